@@ -18,9 +18,14 @@ static bool check_shape(const hbi_image *image, const hbi_format_facts *format, 
     return true;
 }
 
+int hbi_quality_of(const hbi_encoder *encoder) {
+    int quality = encoder->options->quality;
+    return quality == HBI_UNSET_QUALITY ? HBI_USUAL_QUALITY : quality;
+}
+
 bool hbi_check_quality(const hbi_encoder *encoder) {
     int quality = encoder->options->quality;
-    return (quality >= 1 && quality <= 100) ||
+    return (quality >= HBI_UNSET_QUALITY && quality <= 100) ||
            hbc_fail(encoder->error, HBC_ERROR_ARGUMENT, "a quality of %d is outside 1 to 100",
                     quality);
 }

@@ -42,6 +42,7 @@ extern const hbi_writer hbi_jpeg_writer, hbi_png_writer, hbi_webp_writer, hbi_bm
 
 /* For the writers that have a quality. */
 bool hbi_check_quality(const hbi_encoder *encoder);
+int hbi_quality_of(const hbi_encoder *encoder);
 
 /* `shape` needs no pixels. The options give the format, and must last until the encoder is closed.
  * Close it even if this fails; one that is zeroed may be closed too. */

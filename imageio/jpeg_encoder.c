@@ -33,7 +33,7 @@ static bool start_jpeg(hbi_encoder *encoder) {
     state->jpeg.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
     if (setjmp(state->failure.escape))
         return false;
-    write_header(&state->jpeg, &encoder->shape, encoder->stream, encoder->options->quality);
+    write_header(&state->jpeg, &encoder->shape, encoder->stream, hbi_quality_of(encoder));
     return true;
 }
 

@@ -10,7 +10,7 @@ hbi_options hbi_default_options(void) {
         .max_pixels = 1000000000,
         .filter = HBI_FILTER_LANCZOS3,
         .background = {255, 255, 255},
-        .quality = 85,
+        .quality = HBI_UNSET_QUALITY,
     };
 }
 

@@ -27,7 +27,7 @@ static bool start_webp(hbi_encoder *encoder) {
         return false;
     if (!WebPConfigInit(&state->config) || !WebPPictureInit(&state->picture))
         return hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "libwebp does not match its headers");
-    state->config.quality = (float)encoder->options->quality;
+    state->config.quality = (float)hbi_quality_of(encoder);
     WebPMemoryWriterInit(&state->coded);
     state->picture.use_argb = true;
     state->picture.width = shape->width;

@@ -10,4 +10,5 @@ add_library(batch STATIC
   packer.c parallel.c parts.c record.c survey.c tuned_schedules.c walk.c work.c)
 target_include_directories(batch PUBLIC include)
 target_link_libraries(batch PUBLIC hbimage
-  PRIVATE allocation arguments atomic_file folders PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)
+  PRIVATE allocation arguments atomic_file folders printable
+    PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)

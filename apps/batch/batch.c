@@ -8,6 +8,7 @@
 #include "labels.h"
 #include "pack_folder.h"
 #include "parts.h"
+#include "printable.h"
 #include "survey.h"
 #include "work.h"
 
@@ -135,7 +136,7 @@ int batch_main(const batch_app *app, void *own, int argc, char **argv) {
                      ? act(app, &settings, &error)
                      : EXIT_USAGE;
     if (status == EXIT_USAGE)
-        fprintf(stderr, "%s: %s\n", app->name, error.message);
+        print_error(app->name, &error);
     free(settings.arguments);
     return status;
 }

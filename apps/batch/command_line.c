@@ -126,6 +126,12 @@ static bool set_overwrite(batch_settings *settings, const char *text, hbc_error 
     return true;
 }
 
+static bool set_hidden(batch_settings *settings, const char *text, hbc_error *error) {
+    (void)text, (void)error;
+    settings->walks_hidden = true;
+    return true;
+}
+
 static bool set_quiet(batch_settings *settings, const char *text, hbc_error *error) {
     (void)text, (void)error;
     settings->quiet = true;
@@ -153,6 +159,7 @@ static bool ask_for_version(batch_settings *settings, const char *text, hbc_erro
 static const batch_option shared_options[] = {
     {'o', "output", "OUT", "a folder, a file, a pattern with %s, or -", set_output, true},
     {0, "from-list", "FILE", "take inputs from FILE, a path on each line", add_list, true},
+    {0, "hidden", NULL, "walk hidden and system folders too", set_hidden, true},
     {0, "format", "F", "jpg, png, webp, bmp or tga (default: by OUT, else the input's)",
      set_format},
     {'q', "quality", "N", "of JPEG and WebP output, 1 to 100 (default 85)", set_quality},

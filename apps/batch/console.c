@@ -1,8 +1,8 @@
 #include "console.h"
 
 #include "allocation.h"
+#include "printable.h"
 
-#include <ctype.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -27,11 +27,10 @@ console open_console(const char *app_name, bool quiet) {
 void say(console *screen, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *line = formatted_from(format, arguments);
+    char *raw = formatted_from(format, arguments);
     va_end(arguments);
-    for (char *at = line; *at; at++)
-        if (iscntrl((unsigned char)*at))
-            *at = '?';
+    char *line = printable(raw, ONE_LINE);
+    free(raw);
     pthread_mutex_lock(&lock);
     fprintf(stderr, "%s%s: %s\n", screen->is_drawn ? CLEAR_LINE : "", screen->app_name, line);
     if (screen->is_drawn)

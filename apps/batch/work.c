@@ -4,6 +4,7 @@
 #include "job.h"
 #include "packer.h"
 #include "parallel.h"
+#include "printable.h"
 
 #include <stdlib.h>
 
@@ -68,7 +69,7 @@ static void tidy_up(void *shared) {
 /* A run that stops once it has written a file can no longer say that nothing was done. */
 static void fail_the_rest(run *batch, const hbc_error *fault) {
     clear_progress(&batch->screen);
-    fprintf(stderr, "%s: %s\n", batch->app->name, fault->message);
+    print_error(batch->app->name, fault);
     const item_list *list = &batch->list;
     for (item *input = list->items; input < list->items + list->count; input++) {
         if (input->state == ITEM_WAITING || (input->state == ITEM_DONE && !input->had_turn))

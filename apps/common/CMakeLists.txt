@@ -9,6 +9,9 @@ target_link_libraries(arguments PUBLIC hbimage)
 add_library(folders STATIC folders.c)
 target_link_libraries(folders PUBLIC allocation)
 
+add_library(printable STATIC printable.c)
+target_link_libraries(printable PUBLIC allocation)
+
 # libhbimage keeps its own copy private.
 add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c)
 target_include_directories(atomic_file INTERFACE ${PROJECT_SOURCE_DIR}/imageio)

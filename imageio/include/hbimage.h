@@ -100,13 +100,17 @@ typedef enum {
     HBI_PROFILE_IGNORE,  /* the pixels stay, and the output has no profile */
 } hbi_profile_use;
 
+/* With no quality set, output has the usual one. But a lossless WebP stays lossless, and an output
+ * that replaces its input is coded as that was. */
+enum { HBI_UNSET_QUALITY = 0, HBI_USUAL_QUALITY = 85 };
+
 typedef struct {
     int64_t max_pixels;      /* a larger input or thumbnail is refused; one billion */
     bool exact;              /* take no shortcut in decoding; false */
     hbi_filter filter;       /* Lanczos 3 */
     hbi_colour background;   /* of padding, and behind alpha that a format cannot hold; white */
     hbi_format format;       /* to write; unknown, which follows the output's extension */
-    int quality;             /* of JPEG and WebP output, 1 to 100; 85 */
+    int quality;             /* of JPEG and WebP output, 1 to 100; HBI_UNSET_QUALITY */
     bool keep_16_bits;       /* hbi_decode and hbi_thumbnail give deep pictures in 16 bits; false */
     bool linear;             /* resize in linear light; false */
     bool no_rotate;          /* leave the EXIF orientation unapplied; false */
@@ -115,6 +119,9 @@ typedef struct {
     bool salvage;       /* give what can be had of a damaged picture, rather than fail; false */
     int64_t max_memory; /* in bytes, for whatever must hold a whole picture; 2 GiB */
     int max_scans;      /* of a JPEG; 256 */
+    /* The output will take the input's place. It then gets all the metadata that its format can
+     * hold, and a file with more frames than the first is refused. False. */
+    bool replaces_input;
 } hbi_options;
 
 HBC_EXPORT hbi_options hbi_default_options(void);

@@ -19,6 +19,7 @@ typedef struct {
     const char *manifest;
     int threads;
     bool quiet, resume, overwrite;
+    bool walks_hidden;    /* --hidden was given */
     bool has_profile_use; /* --icc was given */
     uint64_t recipe;      /* a digest of the options that bear on the bytes of an output */
     enum { BATCH_RUN, BATCH_HELP, BATCH_VERSION, BATCH_LIST_SCHEDULES, BATCH_NOTHING } action;

@@ -37,7 +37,7 @@ START_TEST(each_bad_file_gets_a_line_and_the_rest_are_done) {
                      "hbthumb: in/link.jpg: No such file or directory\n"
                      "hbthumb: in/z.jpg: not a JPEG, PNG or WebP file\n"
                      "hbthumb: notes.txt: not a JPEG, PNG or WebP file\n"
-                     "hbthumb: two?lines.png: No such file or directory\n"
+                     "hbthumb: two\\x0alines.png: No such file or directory\n"
                      "hbthumb: 2 done, 7 failed\n");
     ck_assert_str_eq(RUN("ls", "out").out, "good.png\nlast.jpg\n");
 }

@@ -1,0 +1,56 @@
+#include "printable.h"
+
+#include "allocation.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+
+static bool is_control(wchar_t character) {
+    return character < 0x20 || (character >= 0x7f && character <= 0x9f);
+}
+
+/* Unicode's Bidi_Control characters, and the line and paragraph separators that lie among them. */
+static bool reorders_text(wchar_t character) {
+    return character == 0x061c || character == 0x200e || character == 0x200f ||
+           (character >= 0x2028 && character <= 0x202e) ||
+           (character >= 0x2066 && character <= 0x2069);
+}
+
+/* Returns the count of bytes that it took. */
+static size_t write_character(FILE *copy, const char *text, size_t left, line_policy lines) {
+    wchar_t character = 0;
+    size_t length = mbrtowc(&character, text, left, &(mbstate_t){0});
+    if (length > left) {
+        fprintf(copy, "\\x%02x", (unsigned char)*text);
+        return 1;
+    }
+    bool is_layout = lines == KEEPING_LINES && (character == '\n' || character == '\t');
+    if (is_layout || !(is_control(character) || reorders_text(character)))
+        fwrite(text, 1, length, copy);
+    else
+        fprintf(copy, length == 1 ? "\\x%02x" : "\\u%04x", (unsigned)character);
+    return length;
+}
+
+char *printable(const char *text, line_policy lines) {
+    locale_t utf8 = allocated(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    locale_t earlier = uselocale(utf8);
+    char *result = NULL;
+    size_t size = 0;
+    FILE *copy = allocated(open_memstream(&result, &size));
+    for (const char *end = text + strlen(text); text < end;)
+        text += write_character(copy, text, (size_t)(end - text), lines);
+    fclose(copy);
+    uselocale(earlier);
+    freelocale(utf8);
+    return allocated(result);
+}
+
+void print_error(const char *program, const hbc_error *error) {
+    char *message = printable(error->message, KEEPING_LINES);
+    fprintf(stderr, "%s: %s\n", program, message);
+    free(message);
+}
