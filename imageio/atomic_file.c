@@ -4,15 +4,75 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <inttypes.h>
+#include <linux/limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static bool fail_from_errno(hbc_error *error) {
     return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
 }
+
+/* Replacing */
+
+struct stat hbi_entry_at(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0 ? status : (struct stat){0};
+}
+
+bool hbi_is_read_only(const char *path, const struct stat *status) {
+    return !(status->st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) ||
+           (access(path, W_OK) != 0 && errno == EACCES);
+}
+
+/* An access control list is such an attribute. One that the folder gave the new file goes first,
+ * since it might let in more people. */
+static void copy_attributes(const char *path, int file) {
+    fremovexattr(file, "system.posix_acl_access");
+    if (listxattr(path, NULL, 0) <= 0)
+        return;
+    char *names = malloc(XATTR_LIST_MAX), *value = malloc(XATTR_SIZE_MAX);
+    ssize_t length = names && value ? listxattr(path, names, XATTR_LIST_MAX) : 0;
+    for (ssize_t at = 0; at < length; at += (ssize_t)strlen(names + at) + 1) {
+        ssize_t size = getxattr(path, names + at, value, XATTR_SIZE_MAX);
+        if (size >= 0)
+            fsetxattr(file, names + at, value, size, 0);
+    }
+    free(value);
+    free(names);
+}
+
+bool hbi_copy_access(const char *path, int file) {
+    struct stat old, new;
+    if (stat(path, &old) != 0 || fstat(file, &new) != 0)
+        return true;
+    bool has_group = new.st_gid == old.st_gid || fchown(file, -1, old.st_gid) == 0;
+    copy_attributes(path, file);
+    /* What one group was allowed must not pass to another. */
+    fchmod(file, old.st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+    return (new.st_uid == old.st_uid || fchown(file, old.st_uid, -1) == 0) && has_group;
+}
+
+static bool is_as_found(const struct stat *now, const struct stat *found) {
+    return now->st_ino == found->st_ino && now->st_size == found->st_size &&
+           now->st_mtim.tv_sec == found->st_mtim.tv_sec &&
+           now->st_mtim.tv_nsec == found->st_mtim.tv_nsec;
+}
+
+bool hbi_rename_over(const char *from, const char *to, const struct stat *found, hbc_error *error) {
+    if (found->st_mode == 0 && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
+        return true;
+    /* Some file systems lack that flag, so a failure above tells nothing. */
+    struct stat now = hbi_entry_at(to);
+    if (!is_as_found(&now, found))
+        return hbc_fail(error, HBC_ERROR_SYSTEM,
+                        "something else changed it during the run, so it is left as it is");
+    return rename(from, to) == 0 || fail_from_errno(error);
+}
+
+/* Temporary files */
 
 /* Beside `path`, since a rename cannot cross file systems. Not from mkstemp, whose files are
  * private whatever the umask. */
@@ -32,33 +92,68 @@ static void forget_temporary(hbi_atomic_file *file) {
     file->temporary_path = NULL;
 }
 
-static bool create_temporary(hbi_atomic_file *file, hbc_error *error) {
+static bool create_temporary(hbi_atomic_file *file, mode_t mode, hbc_error *error) {
     file->temporary_path = temporary_path_for(file->path);
-    if (file->temporary_path)
-        file->stream = fopen(file->temporary_path, "w+bxe");
+    int descriptor = file->temporary_path
+                         ? open(file->temporary_path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, mode)
+                         : -1;
+    file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
     if (file->stream)
         return true;
     fail_from_errno(error);
-    forget_temporary(file);
+    if (descriptor < 0)
+        forget_temporary(file);
+    else
+        close(descriptor);
     return false;
 }
 
-bool hbi_atomic_open(hbi_atomic_file *file, const char *path, hbc_error *error) {
-    *file = (hbi_atomic_file){.path = path};
-    struct stat existing;
-    /* The rename would replace a device or a pipe. */
-    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode))
-        return hbc_fail(error, HBC_ERROR_SYSTEM, "it exists and is not a regular file");
-    while (create_temporary(file, error)) {
+static bool create_locked_temporary(hbi_atomic_file *file, mode_t mode, hbc_error *error) {
+    while (create_temporary(file, mode, error)) {
         /* The lock shows that it is in use, and goes when the process does. Until it was taken,
          * another run could mistake the file for an abandoned one and remove it. */
         flock(fileno(file->stream), LOCK_EX);
         if (access(file->temporary_path, F_OK) == 0 || errno != ENOENT)
             return true;
-        hbi_atomic_close(file);
-        file->stream = NULL;
+        fclose(file->stream);
+        forget_temporary(file);
     }
     return false;
+}
+
+static bool begin_file(hbi_atomic_file *file, const struct stat *found, hbc_error *error) {
+    struct stat existing;
+    if (found->st_mode == 0 || stat(file->path, &existing) != 0)
+        return create_locked_temporary(file, DEFFILEMODE, error);
+    /* The rename would replace a device or a pipe. */
+    if (!S_ISREG(existing.st_mode))
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "it exists and is not a regular file");
+    if (!file->is_guarded && hbi_is_read_only(file->path, &existing))
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "it is read-only");
+    /* It starts private, since whoever opened it now could read it later. */
+    if (!create_locked_temporary(file, S_IRUSR | S_IWUSR, error))
+        return false;
+    file->changes_owner = !hbi_copy_access(file->path, fileno(file->stream));
+    return true;
+}
+
+bool hbi_atomic_open(hbi_atomic_file *file, const char *path, hbc_error *error) {
+    struct stat found = hbi_entry_at(path);
+    char *target = S_ISLNK(found.st_mode) ? realpath(path, NULL) : NULL;
+    *file = (hbi_atomic_file){.path = target ? target : path, .link_target = target};
+    return begin_file(file, &found, error);
+}
+
+bool hbi_atomic_open_over(hbi_atomic_file *file, const char *path, const struct stat *found,
+                          hbc_error *error) {
+    *file = (hbi_atomic_file){.path = path, .is_guarded = true, .expected = *found};
+    return begin_file(file, found, error);
+}
+
+static bool give_name(const hbi_atomic_file *file, hbc_error *error) {
+    if (file->is_guarded)
+        return hbi_rename_over(file->temporary_path, file->path, &file->expected, error);
+    return rename(file->temporary_path, file->path) == 0 || fail_from_errno(error);
 }
 
 bool hbi_atomic_commit(hbi_atomic_file *file, hbc_error *error) {
@@ -66,8 +161,7 @@ bool hbi_atomic_commit(hbi_atomic_file *file, hbc_error *error) {
         return fail_from_errno(error);
     /* A network file system may report a full disk only on closing, which must not unlock it. */
     int lock = fcntl(fileno(file->stream), F_DUPFD_CLOEXEC, 0);
-    bool renamed = (fclose(file->stream) == 0 && rename(file->temporary_path, file->path) == 0) ||
-                   fail_from_errno(error);
+    bool renamed = fclose(file->stream) == 0 ? give_name(file, error) : fail_from_errno(error);
     file->stream = NULL;
     if (lock >= 0)
         close(lock);
@@ -82,6 +176,8 @@ void hbi_atomic_close(hbi_atomic_file *file) {
     if (file->temporary_path)
         unlink(file->temporary_path);
     forget_temporary(file);
+    free(file->link_target);
+    *file = (hbi_atomic_file){0};
 }
 
 void hbi_atomic_remove_if_abandoned(int folder, const char *name) {
