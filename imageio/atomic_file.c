@@ -55,18 +55,18 @@ bool hbi_copy_access(const char *path, int file) {
     return (new.st_uid == old.st_uid || fchown(file, old.st_uid, -1) == 0) && has_group;
 }
 
-static bool is_as_found(const struct stat *now, const struct stat *found) {
-    return now->st_ino == found->st_ino && now->st_size == found->st_size &&
-           now->st_mtim.tv_sec == found->st_mtim.tv_sec &&
-           now->st_mtim.tv_nsec == found->st_mtim.tv_nsec;
+bool hbi_is_as_found(const char *path, const struct stat *found) {
+    struct stat now = hbi_entry_at(path);
+    return now.st_ino == found->st_ino && now.st_size == found->st_size &&
+           now.st_mtim.tv_sec == found->st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == found->st_mtim.tv_nsec;
 }
 
 bool hbi_rename_over(const char *from, const char *to, const struct stat *found, hbc_error *error) {
     if (found->st_mode == 0 && renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0)
         return true;
     /* Some file systems lack that flag, so a failure above tells nothing. */
-    struct stat now = hbi_entry_at(to);
-    if (!is_as_found(&now, found))
+    if (!hbi_is_as_found(to, found))
         return hbc_fail(error, HBC_ERROR_SYSTEM,
                         "something else changed it during the run, so it is left as it is");
     return rename(from, to) == 0 || fail_from_errno(error);

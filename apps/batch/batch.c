@@ -4,6 +4,7 @@
 #include "clashes.h"
 #include "command_line.h"
 #include "history.h"
+#include "idle_options.h"
 #include "inputs.h"
 #include "labels.h"
 #include "pack_folder.h"
@@ -20,7 +21,6 @@ static bool gather_items(run *batch, hbc_error *error) {
     batch->folders = locate_output_folders(&batch->outputs);
     if (!find_inputs(batch->settings, &(search){list, &batch->folders, &batch->screen}, error))
         return false;
-    note_marked_folders(&batch->folders, &list->marked_folders);
     for (size_t i = 0; !batch->settings->quiet && i < list->marked_folders.count; i++)
         say(&batch->screen, "%s: passed over, as it holds earlier outputs",
             list->marked_folders.items[i]);
@@ -47,33 +47,46 @@ static bool plan_run(run *batch, hbc_error *error) {
     if (!parse_destination(batch->settings, &batch->outputs, error) ||
         !gather_items(batch, error) || !check_input_count(batch, error))
         return false;
+    warn_of_idle_options(batch->settings, &batch->outputs, &batch->list, &batch->screen);
     if (!batch->outputs.packing)
         fail_clashing_items(&batch->outputs, &batch->list, batch->settings->overwrite);
-    else if (!check_pack_folder(batch, error))
+    else if (!find_old_dataset(&batch->old, batch->settings, &batch->outputs, &batch->list, error))
         return false;
     keep_own_part(batch->settings, &batch->outputs, &batch->list);
     open_cursor(&batch->members, batch->settings, &batch->list);
     return true;
 }
 
-static bool prepare_to_write(run *batch, hbc_error *error) {
-    bool packs = batch->outputs.packing != NULL;
-    if ((packs || count_items(&batch->list, ITEM_WAITING) > 0) &&
-        (!prepare_destination(&batch->outputs, error) ||
-         !mark_output_folders(&batch->folders, error) || !open_history(batch, error)))
+static bool open_output_folder(run *batch, hbc_error *error) {
+    if (!prepare_destination(&batch->outputs, error) || !open_history(batch, error))
         return false;
-    return (!packs || open_folder_manifest(batch, error)) &&
-           open_manifest(&batch->book.rows, batch->settings->manifest, &batch->outputs, error);
+    if (batch->outputs.packing && (!open_folder_manifest(batch, error) ||
+                                   !vet_old_dataset(&batch->old, batch->settings, &batch->outputs,
+                                                    &batch->list, batch->journals, error)))
+        return false;
+    return mark_output_folders(&batch->folders, error);
+}
+
+static bool prepare_to_write(run *batch, hbc_error *error) {
+    bool has_work = batch->outputs.packing || count_items(&batch->list, ITEM_WAITING) > 0;
+    const char *path = batch->settings->manifest;
+    return (!has_work || open_output_folder(batch, error)) &&
+           (is_folder_manifest(batch, path) ||
+            open_manifest(&batch->book.rows, path, &batch->outputs, error));
 }
 
 static int carry_out(run *batch, hbc_error *error) {
     ledger *book = &batch->book;
     bool has_run = prepare_to_write(batch, error) && work_through_items(batch, error);
-    close_history(batch, true);
     bool has_every_row = close_manifest(&book->rows);
-    bool has_folder_rows = close_folder_manifest(batch, has_run && !batch->was_cut_short);
+    bool has_folder_rows = close_folder_manifest(batch, has_run && !batch->was_cut_short &&
+                                                            !batch->has_spared_old_dataset);
+    close_history(batch, true);
     if (!has_run)
         return EXIT_USAGE;
+    if (batch->has_spared_old_dataset)
+        say(&batch->screen, "no sample was made, so the dataset in %s is left as it was",
+            batch->outputs.folder);
     if (!has_every_row)
         say(&batch->screen, "%s", book->rows.error.message);
     if (!has_folder_rows)
@@ -90,17 +103,22 @@ static int run_batch(const batch_app *app, const batch_settings *settings, hbc_e
         .settings = settings,
         .context = hbi_context_open(settings->schedule, error),
         .screen = open_console(app->name, settings->quiet),
+        .earlier_work = {PTHREAD_MUTEX_INITIALIZER},
         .book = {&batch.list, &batch.screen, .lock = PTHREAD_MUTEX_INITIALIZER},
         .companions = {settings, PTHREAD_MUTEX_INITIALIZER},
     };
     if (!batch.context)
         return EXIT_USAGE;
+    open_claims(&batch.claims);
     /* A limit on file size then fails the write, as a full disk does, and ends nothing. */
     signal(SIGXFSZ, SIG_IGN);
     int status = plan_run(&batch, error) ? carry_out(&batch, error) : EXIT_USAGE;
     clear_progress(&batch.screen);
     close_cursor(&batch.members);
     close_finder(&batch.companions);
+    close_work_finder(&batch.earlier_work);
+    close_claims(&batch.claims);
+    free_old_dataset(&batch.old);
     free_items(&batch.list);
     free_output_folders(&batch.folders);
     release_destination(&batch.outputs);

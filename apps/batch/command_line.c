@@ -67,6 +67,7 @@ static bool set_max_scans(batch_settings *settings, const char *text, hbc_error 
 }
 
 static bool set_background(batch_settings *settings, const char *text, hbc_error *error) {
+    settings->has_background = true;
     return hbi_parse_colour(text, &settings->image.background, error);
 }
 
@@ -157,9 +158,12 @@ static bool ask_for_version(batch_settings *settings, const char *text, hbc_erro
 }
 
 static const batch_option shared_options[] = {
-    {'o', "output", "OUT", "a folder, a file, a pattern with %s, or -", set_output, true},
-    {0, "from-list", "FILE", "take inputs from FILE, a path on each line", add_list, true},
-    {0, "hidden", NULL, "walk hidden and system folders too", set_hidden, true},
+    {'o', "output", "OUT", "a folder, a file, a pattern with %s, or -", set_output,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "from-list", "FILE", "take inputs from FILE, a path on each line", add_list,
+     BATCH_REPEATS | BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "hidden", NULL, "walk hidden and system folders too", set_hidden,
+     BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "format", "F", "jpg, png, webp, bmp or tga (default: by OUT, else the input's)",
      set_format},
     {'q', "quality", "N", "of JPEG and WebP output, 1 to 100 (default 85)", set_quality},
@@ -168,18 +172,27 @@ static const batch_option shared_options[] = {
     {0, "icc", "USE", "of a colour profile: convert to sRGB (default), keep or ignore",
      set_profile_use},
     {0, "keep-metadata", NULL, "copy EXIF, with its GPS position, and XMP", set_keep_metadata},
-    {0, "salvage", NULL, "make what can be made of a damaged picture, and warn", set_salvage, true},
+    {0, "salvage", NULL, "make what can be made of a damaged picture, and warn", set_salvage,
+     BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "schedule", "S", "auto (default), a name, or the path of a plugin", set_schedule},
     {0, "list-schedules", NULL, "say which schedules can run here", ask_for_schedules},
-    {'j', "jobs", "N", "threads (default: all that the process may use)", set_threads, true},
-    {0, "max-pixels", "N", "refuse larger pictures (default 1000000000)", set_max_pixels, true},
+    {'j', "jobs", "N", "threads (default: all that the process may use)", set_threads,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "max-pixels", "N", "refuse larger pictures (default 1000000000)", set_max_pixels,
+     BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "max-memory", "SIZE", "refuse a picture that needs more to be held (default 2G)",
-     set_max_memory, true},
-    {0, "max-scans", "N", "refuse a JPEG with more scans (default 256)", set_max_scans, true},
-    {0, "manifest", "FILE", "write a line of JSON about each input", set_manifest, true},
-    {0, "resume", NULL, "keep the outputs that are up to date", set_resume, true},
-    {0, "overwrite", NULL, "let an output replace its own input", set_overwrite, true},
-    {0, "quiet", NULL, "print only failures and warnings", set_quiet, true},
+     set_max_memory, BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "max-scans", "N", "refuse a JPEG with more scans (default 256)", set_max_scans,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "manifest", "FILE", "write a line of JSON about each input", set_manifest,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "resume", NULL, "keep the outputs that are up to date", set_resume,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "overwrite", NULL,
+     "let an output replace its own input, or a file that\n"
+     "hbimage did not make",
+     set_overwrite, BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "quiet", NULL, "print only failures and warnings", set_quiet, BATCH_NOT_IN_TYPED_OPTIONS},
     {'h', "help", NULL, "show this help", ask_for_help},
     {0, "version", NULL, "show the version", ask_for_version},
 };
@@ -224,24 +237,34 @@ static getopt_tables tables_for(const batch_app *app) {
 /* A digest for each option, so that only the order of one option's own values matters. */
 typedef struct {
     uint64_t digests[MAX_OPTIONS];
+    const char *texts[MAX_OPTIONS]; /* the last value of each, or NULL */
 } given_values;
 
 static void note_value(given_values *given, const batch_app *app, size_t index) {
     const batch_option *option = option_at(app, index);
-    if (!option->leaves_bytes_alone && !(option->set == set_schedule && app->schedules_agree))
+    given->texts[index] = optarg;
+    if (!(option->traits & BATCH_NOT_IN_TYPED_OPTIONS) &&
+        !(option->set == set_schedule && app->schedules_agree))
         given->digests[index] =
             digest_text(digest_text(given->digests[index], option->name), optarg ? optarg : "");
 }
 
-static uint64_t recipe_of(const batch_app *app, const given_values *given) {
-    uint64_t recipe = digest_text(digest_text(EMPTY_DIGEST, app->name), HB_VERSION);
+static uint64_t digest_as_typed(const batch_app *app, const given_values *given,
+                                const batch_settings *settings) {
+    uint64_t digest = digest_text(digest_text(EMPTY_DIGEST, app->name), "0.1.0");
     for (size_t i = 0; i < MAX_OPTIONS; i++)
-        recipe += given->digests[i];
-    return recipe;
+        digest += given->digests[i];
+    return digest + (app->schedules_agree ? 0 : digest_of_tuned_schedules(settings->schedule));
 }
 
-void batch_add_to_recipe(batch_settings *settings, const void *bytes, size_t size) {
-    settings->recipe = digest_bytes(settings->recipe, bytes, size);
+void batch_add_to_typed_options(batch_settings *settings, const void *bytes, size_t size) {
+    settings->typed_options = digest_bytes(settings->typed_options, bytes, size);
+}
+
+static bool check_given_once(const batch_option *option, const char *earlier, hbc_error *error) {
+    return !earlier || (option->traits & BATCH_REPEATS) || strcmp(earlier, optarg) == 0 ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s is given twice, as '%s' and as '%s'",
+                    option->name, earlier, optarg);
 }
 
 static bool apply(const batch_app *app, int code, const char *typed, given_values *given,
@@ -251,8 +274,10 @@ static bool apply(const batch_app *app, int code, const char *typed, given_value
         return add_argument(settings, (batch_argument){optarg, false}, error);
     for (size_t i = 0; i < option_count(app); i++) {
         if (code == code_of(app, i)) {
+            const batch_option *option = option_at(app, i);
+            const char *earlier = given->texts[i];
             note_value(given, app, i);
-            return option_at(app, i)->set(settings, optarg, error);
+            return option->set(settings, optarg, error) && check_given_once(option, earlier, error);
         }
     }
     if (code == ':')
@@ -289,9 +314,7 @@ bool parse_command_line(const batch_app *app, int argc, char **argv, batch_setti
         if (settings->action != BATCH_RUN)
             return true;
     }
-    settings->recipe = recipe_of(app, &given);
-    if (!app->schedules_agree)
-        settings->recipe += digest_of_tuned_schedules(settings->schedule);
+    settings->typed_options = digest_as_typed(app, &given, settings);
     /* Those after "--". */
     for (int i = optind; i < argc; i++)
         if (!add_argument(settings, (batch_argument){argv[i], false}, error))

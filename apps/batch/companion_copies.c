@@ -1,67 +1,189 @@
+/* All the copies beside one output share a record, whose name is the output's less its extension.
+ * That record also shows which copies are left from companions that are gone. */
 #include "companion_copies.h"
 
+#include "digest.h"
 #include "file_ranges.h"
-#include "history.h"
+#include "folders.h"
+#include "job_outputs.h"
 #include "naming.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-/* "x/a.jpg" and "y/a.png" have outputs of their own, yet their captions would share a name. */
-static pthread_mutex_t naming_lock = PTHREAD_MUTEX_INITIALIZER;
+typedef struct {
+    struct stat found;
+    bool is_there; /* the file holds the companion's bytes already */
+} planned_copy;
 
-static bool is_copy_of(const batch_companion *companion, const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && (size_t)status.st_size == companion->size &&
-           range_holds(path, 0, companion->bytes, companion->size);
+typedef struct {
+    const batch_job *job;
+    uint64_t name;   /* of the record */
+    json_t *earlier; /* for each field, the checksums that its copies have had */
+    json_t *own;     /* the `companions` of the new record */
+    planned_copy *copies;
+    string_list stale; /* paths */
+    bool has_changes;
+} copying;
+
+uint64_t digest_companions(uint64_t digest, const contents *held) {
+    for (size_t i = 0; i < held->companion_count; i++) {
+        const batch_companion *companion = &held->companions[i];
+        digest = digest_number(digest_text(digest, companion->field),
+                               checksum_of_bytes(companion->bytes, companion->size));
+    }
+    return digest;
 }
 
-/* The plan knows nothing of companions, so only the journal can vouch for a file in the way. */
-static bool check_name_is_free(const batch_job *job, const batch_companion *companion,
-                               const char *path, hbc_error *error) {
-    struct stat status;
-    return lstat(path, &status) != 0 || job->batch->settings->overwrite ||
-           was_made_before(job->batch, job->item) || is_copy_of(companion, path) ||
-           hbc_fail(error, HBC_ERROR_DATA,
-                    "its companion would overwrite %s, which may be an original (--overwrite "
-                    "allows that)",
-                    path);
+static char *path_beside(const char *path, const char *field) {
+    return formatted("%.*s.%s", (int)length_without_extension(path), path, field);
 }
 
-static bool write_copy(const batch_job *job, const batch_companion *companion, pending_output *copy,
-                       hbc_error *error) {
-    if (!open_output(job->own, copy, error))
-        return false;
-    fwrite(companion->bytes, 1, companion->size, copy->file.stream); /* the commit checks it */
-    hbc_error cause = {0};
-    pthread_mutex_lock(&job->own->lock);
-    pthread_mutex_lock(&naming_lock);
-    bool written =
-        check_name_is_free(job, companion, copy->path, error) &&
-        (hbi_atomic_commit(&copy->file, &cause) || fail_to_write(copy, cause.message, error));
-    pthread_mutex_unlock(&naming_lock);
-    hbi_atomic_close(&copy->file);
-    pthread_mutex_unlock(&job->own->lock);
+static char *copy_path(const copying *work, const char *field) {
+    return path_beside(work->job->own->outputs->path, field);
+}
+
+static uint64_t record_name(const batch_job *job) {
+    char *output = output_name(&job->batch->outputs, job->item), *stem = path_beside(output, "");
+    uint64_t name = digest_text(EMPTY_DIGEST, stem);
+    free(stem);
+    free(output);
+    return name;
+}
+
+/* Planning */
+
+static void gather_earlier_copies(copying *work) {
+    record_search search = search_records(index_of(work->job->batch->journals), work->name);
+    for (record made; next_record(&search, &made); release_record(&made)) {
+        const char *field = NULL;
+        json_t *checksum = NULL;
+        json_object_foreach(made.companions, field, checksum) {
+            if (!json_object_get(work->earlier, field))
+                json_object_set_new(work->earlier, field, json_array());
+            json_array_append(json_object_get(work->earlier, field), checksum);
+        }
+    }
+}
+
+static bool is_earlier_copy(const copying *work, const char *field, const occupant *found) {
+    const json_t *checksums = json_object_get(work->earlier, field);
+    for (size_t i = 0; i < json_array_size(checksums); i++)
+        if (is_remains_of(found, digest_of_json(json_array_get(checksums, i))))
+            return true;
+    return false;
+}
+
+/* A file that holds the same bytes but is not ours stays the user's. It may be the companion. */
+static bool plan_copy(copying *work, const batch_companion *companion, const char *path,
+                      planned_copy *plan, hbc_error *error) {
+    if (strcmp(path, work->job->own->outputs->path) == 0)
+        return hbc_fail(error, HBC_ERROR_DATA, "its output and a companion would both be %s", path);
+    occupant found = occupant_at(path);
+    uint64_t content = checksum_of_bytes(companion->bytes, companion->size);
+    bool is_ours = is_earlier_copy(work, companion->field, &found);
+    *plan = (planned_copy){found.status, is_occupied(&found) &&
+                                             file_holds(path, companion->bytes, companion->size)};
+    if (is_ours || !plan->is_there)
+        json_object_set_new(work->own, companion->field, json_of_digest(content));
+    work->has_changes = work->has_changes || !plan->is_there;
+    return plan->is_there || check_replaceable(work->job->batch->settings, "its companion", path,
+                                               &found.status, is_ours, error);
+}
+
+/* With the outputs beside the inputs, a copy may by now be the input's own file. */
+static void note_if_stale(copying *work, const char *field) {
+    char *path = copy_path(work, field), *beside_input = path_beside(work->job->item->path, field);
+    occupant found = occupant_at(path);
+    if (is_earlier_copy(work, field, &found) && !are_one_file(path, beside_input)) {
+        list_add(&work->stale, "%s", path);
+        work->has_changes = true;
+    }
+    free(beside_input);
+    free(path);
+}
+
+static bool plan_copies(copying *work, hbc_error *error) {
+    const contents *held = &work->job->held;
+    bool is_clear = true;
+    for (size_t i = 0; is_clear && i < held->companion_count; i++) {
+        char *path = copy_path(work, held->companions[i].field);
+        is_clear = plan_copy(work, &held->companions[i], path, &work->copies[i], error);
+        free(path);
+        json_object_del(work->earlier, held->companions[i].field);
+    }
+    const char *field = NULL;
+    json_t *checksums = NULL;
+    json_object_foreach(work->earlier, field, checksums) {
+        note_if_stale(work, field);
+    }
+    return is_clear;
+}
+
+/* Writing */
+
+static bool write_copy(const copying *work, const batch_companion *companion,
+                       const planned_copy *plan, hbc_error *error) {
+    lane *own = work->job->own;
+    own->copy.path = copy_path(work, companion->field);
+    own->copy.found.status = plan->found;
+    bool written = open_output(own, &own->copy, error);
+    if (written) {
+        fwrite(companion->bytes, 1, companion->size, own->copy.file.stream);
+        written = commit_output(own, &own->copy, error); /* which sees if the write failed */
+    }
+    close_output(own, &own->copy);
     return written;
 }
 
+static bool carry_out_plan(const copying *work, hbc_error *error) {
+    const contents *held = &work->job->held;
+    journal *log = work->job->batch->journals;
+    bool is_done =
+        !log || append_record(log, &(record){work->name, .companions = work->own}, error);
+    for (size_t i = 0; is_done && i < work->stale.count; i++)
+        is_done = unlink(work->stale.items[i]) == 0 ||
+                  hbc_fail(error, HBC_ERROR_SYSTEM, "cannot remove %s: %s", work->stale.items[i],
+                           strerror(errno));
+    for (size_t i = 0; is_done && i < held->companion_count; i++)
+        is_done = work->copies[i].is_there ||
+                  write_copy(work, &held->companions[i], &work->copies[i], error);
+    if (log && !is_done)
+        log->is_ahead_of_files = true;
+    return is_done;
+}
+
+static bool update_copies(const batch_job *job, uint64_t name, hbc_error *error) {
+    copying work = {job, name, allocated(json_object()), allocated(json_object()),
+                    allocated(calloc(job->held.companion_count + 1, sizeof(planned_copy)))};
+    if (job->batch->journals)
+        gather_earlier_copies(&work);
+    bool is_done = plan_copies(&work, error) && (!work.has_changes || carry_out_plan(&work, error));
+    list_free(&work.stale);
+    free(work.copies);
+    json_decref(work.own);
+    json_decref(work.earlier);
+    return is_done;
+}
+
 bool copy_companions_out(const batch_job *job, hbc_error *error) {
-    if (job->held.companion_count == 0 || job->batch->outputs.kind == TO_STANDARD_OUTPUT)
+    run *batch = job->batch;
+    if (!batch->settings->takes_companions || batch->outputs.kind == TO_STANDARD_OUTPUT)
         return true;
-    char *output = output_path(&job->batch->outputs, job->item, 0);
-    pending_output *copy = &job->own->copy;
-    bool copied = true;
-    for (size_t i = 0; copied && i < job->held.companion_count; i++) {
-        const batch_companion *companion = &job->held.companions[i];
-        copy->path =
-            formatted("%.*s.%s", (int)length_without_extension(output), output, companion->field);
-        if (strcmp(copy->path, output) == 0)
-            copied = hbc_fail(error, HBC_ERROR_DATA, "its output and a companion would both be %s",
-                              output);
-        else
-            copied = is_copy_of(companion, copy->path) || write_copy(job, companion, copy, error);
-        free(copy->path);
-    }
-    free(output);
-    return copied;
+    uint64_t name = record_name(job);
+    claim_group *group = group_of(&batch->claims, name);
+    bool is_done = false;
+    pthread_mutex_lock(&group->lock);
+    if (job->held.companion_count == 0)
+        is_done = is_claimed(group, name) || update_copies(job, name, error);
+    else if (claim_stem(group, name, digest_companions(EMPTY_DIGEST, &job->held)))
+        is_done = update_copies(job, name, error);
+    else
+        hbc_fail(error, HBC_ERROR_DATA,
+                 "its companions would overwrite those of another input, beside %s",
+                 job->own->outputs->path);
+    pthread_mutex_unlock(&group->lock);
+    return is_done;
 }

@@ -3,6 +3,7 @@
 #include "allocation.h"
 #include "folders.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,6 +86,25 @@ static bool check_steps_up(const char *text, hbc_error *error) {
     return sound;
 }
 
+/* Other tools have fields such as %w, which here would be part of a name. A folder that exists may
+ * have any name, and "%e9" is a character from a URL. */
+static bool check_no_other_fields(const char *text, hbc_error *error) {
+    for (const char *at = strchr(text, '%'); at; at = strchr(at + 1, '%')) {
+        if (!isalpha((unsigned char)at[1]) || at[1] == 's' ||
+            (isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])))
+            continue;
+        char *part = allocated(strndup(text, strchrnul(at, '/') - text));
+        bool exists = access(part, F_OK) == 0;
+        free(part);
+        if (!exists)
+            return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                            "-o has %.2s, but the only field of a pattern is "
+                            "%" PLACEHOLDER,
+                            at);
+    }
+    return true;
+}
+
 bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
                          hbc_error *error) {
     *format = HBI_FORMAT_NPY;
@@ -120,7 +140,7 @@ bool parse_destination(const batch_settings *settings, destination *outputs, hbc
         .part_count = settings->part_count,
     };
     if (!check_no_encoder_options(settings->output, error) ||
-        !check_steps_up(settings->output, error))
+        !check_no_other_fields(settings->output, error) || !check_steps_up(settings->output, error))
         return false;
     classify(settings->output, outputs);
     if (outputs->packing && outputs->kind != TO_FOLDER)

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 char *read_range(const char *path, off_t offset, size_t size) {
@@ -40,4 +41,10 @@ bool range_holds(const char *path, off_t offset, const char *bytes, size_t size)
     bool holds = found && memcmp(found, bytes, size) == 0;
     free(found);
     return holds;
+}
+
+bool file_holds(const char *path, const char *bytes, size_t size) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size == size &&
+           range_holds(path, 0, bytes, size);
 }

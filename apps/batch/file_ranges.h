@@ -9,5 +9,7 @@
 char *read_range(const char *path, off_t offset, size_t size);
 bool write_range(int file, off_t offset, const char *bytes, size_t size);
 bool range_holds(const char *path, off_t offset, const char *bytes, size_t size);
+/* Whether the file has these bytes and no more. */
+bool file_holds(const char *path, const char *bytes, size_t size);
 
 #endif

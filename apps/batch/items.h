@@ -42,7 +42,7 @@ typedef enum { FROM_THIS_RUN, FROM_FINISHED_PACK, FROM_PARTIAL_PACK } sample_ori
 typedef struct {
     char *bytes;
     size_t size;
-    uint64_t source, content; /* as in a record */
+    uint64_t source, input, content; /* as in a record */
     int64_t label;
     json_t *quoted; /* companions for the manifest; may be NULL */
     sample_origin origin;

@@ -2,14 +2,11 @@
 
 #include "companion_copies.h"
 #include "digest.h"
-#include "folders.h"
 #include "history.h"
+#include "job_outputs.h"
 #include "labels.h"
-#include "naming.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 void open_lane(lane *own, const run *batch, int threads) {
@@ -35,31 +32,7 @@ void abandon_lane(lane *own, const run *batch) {
         unlink(own->copy.file.temporary_path);
 }
 
-bool fail_to_write(const pending_output *output, const char *cause, hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", output->path, cause);
-}
-
-bool open_output(lane *own, pending_output *output, hbc_error *error) {
-    if (!make_folders_for(output->path, error))
-        return false;
-    hbc_error cause = {0};
-    pthread_mutex_lock(&own->lock);
-    bool opened = hbi_atomic_open(&output->file, output->path, &cause);
-    pthread_mutex_unlock(&own->lock);
-    return opened || fail_to_write(output, cause.message, error);
-}
-
 /* The steps of a job */
-
-static bool name_outputs(const batch_job *job, hbc_error *error) {
-    for (size_t i = 0; i < job->batch->outputs.variant_count; i++) {
-        pending_output *output = &job->own->outputs[i];
-        output->path = output_path(&job->batch->outputs, job->item, i);
-        if (!check_replaceable(job->batch, job->item, i, output->path, &output->replaces, error))
-            return false;
-    }
-    return true;
-}
 
 static void pass_on_findings(const batch_job *job) {
     const hbi_findings *findings = job->input.findings;
@@ -74,68 +47,11 @@ static void pass_on_findings(const batch_job *job) {
         batch_remark(job, BATCH_NOTE, "%s", findings->notes);
 }
 
-static void record_outputs(const batch_job *job) {
-    const run *batch = job->batch;
-    const item_details *details = job->item->details;
-    for (size_t i = 0; batch->journals && i < batch->outputs.variant_count; i++) {
-        const pending_output *output = &job->own->outputs[i];
-        record made = {
-            .name = digest_of_output_name(&batch->outputs, job->item),
-            .source = job->source,
-            .options = batch->settings->recipe,
-            .content = checksum_of_file(fileno(output->file.stream)),
-            .replaces = output->replaces,
-            .size = details->sizes[i],
-            .is_salvaged = details->is_salvaged,
-            .message = details->message,
-        };
-        append_record(&batch->journals[i], &made);
-    }
-}
-
-/* It will be the only copy, so it must outlast a power cut, and be no less private. */
-static bool make_fit_to_replace_input(const pending_output *output, hbc_error *error) {
-    int file = fileno(output->file.stream);
-    struct stat input;
-    if (stat(output->path, &input) == 0)
-        fchmod(file, input.st_mode & ACCESSPERMS);
-    return fsync(file) == 0 || fail_to_write(output, strerror(errno), error);
-}
-
-static bool commit_outputs(const batch_job *job, hbc_error *error) {
-    if (job->batch->outputs.kind == TO_STANDARD_OUTPUT)
-        return true;
-    if (job->item->is_in_place && !make_fit_to_replace_input(job->own->outputs, error))
+static bool make_outputs(batch_job *job, hbc_error *error) {
+    if (!job->batch->app->process(job->own->worker, job, error))
         return false;
-    record_outputs(job);
-    bool committed = true;
-    hbc_error cause = {0};
-    pthread_mutex_lock(&job->own->lock);
-    for (size_t i = 0; committed && i < job->batch->outputs.variant_count; i++)
-        committed = hbi_atomic_commit(&job->own->outputs[i].file, &cause) ||
-                    fail_to_write(&job->own->outputs[i], cause.message, error);
-    pthread_mutex_unlock(&job->own->lock);
-    return committed;
-}
-
-static void close_outputs(const batch_job *job) {
-    pthread_mutex_lock(&job->own->lock);
-    for (size_t i = 0; i < job->batch->outputs.variant_count; i++) {
-        pending_output *output = &job->own->outputs[i];
-        hbi_atomic_close(&output->file);
-        free(output->path);
-        *output = (pending_output){0};
-    }
-    pthread_mutex_unlock(&job->own->lock);
-}
-
-static bool make_outputs(const batch_job *job, hbc_error *error) {
-    bool made = name_outputs(job, error) && job->batch->app->process(job->own->worker, job, error);
-    if (made)
-        pass_on_findings(job);
-    made = made && copy_companions_out(job, error) && commit_outputs(job, error);
-    close_outputs(job);
-    return made;
+    pass_on_findings(job);
+    return copy_companions_out(job, error) && commit_outputs(job, error);
 }
 
 static bool make_sample(batch_job *job, hbc_error *error) {
@@ -167,17 +83,15 @@ static json_t *quoted_companions(const batch_job *job) {
 }
 
 /* A sample holds its label and its companions, so it is out of date once they change. */
-static void begin_sample(batch_job *job) {
-    uint64_t source = digest_number(job->source, job->label);
-    for (size_t i = 0; i < job->held.companion_count; i++) {
-        const batch_companion *companion = &job->held.companions[i];
-        source = digest_number(digest_text(source, companion->field),
-                               checksum_of_bytes(companion->bytes, companion->size));
-    }
-    job->source = job->source == 0 ? 0 : source;
+static uint64_t digest_of_extras(const batch_job *job) {
+    if (!job->batch->outputs.packing)
+        return EMPTY_DIGEST;
+    return digest_companions(digest_number(EMPTY_DIGEST, job->label), &job->held);
+}
+
+static void begin_sample(const batch_job *job) {
     packed_sample *sample = job->item->details->sample = allocated(malloc(sizeof *sample));
-    *sample = (packed_sample){
-        .source = job->source, .label = job->label, .quoted = quoted_companions(job)};
+    *sample = (packed_sample){.label = job->label, .quoted = quoted_companions(job)};
 }
 
 static bool read_contents(batch_job *job, hbc_error *error) {
@@ -189,6 +103,8 @@ static bool read_contents(batch_job *job, hbc_error *error) {
     job->label = label_of(&batch->list, job->item, &job->held);
     if (batch->outputs.packing)
         begin_sample(job);
+    if (batch->journals)
+        job->print = take_fingerprint(job->item, &job->held, digest_of_extras(job));
     return !job->held.problem || hbc_fail(error, HBC_ERROR_DATA, "%s", job->held.problem);
 }
 
@@ -215,30 +131,49 @@ static bool run_job(batch_job *job, hbc_error *error) {
         own->worker = job->batch->app->new_worker(job->batch->context, own->threads, &own->fatal);
     if (!own->worker)
         return false;
+    complete_fingerprint(&job->print);
     hbi_findings findings = {0};
     job->input = input_of(job);
     job->input.findings = &findings;
-    job->item->details->sizes[0] = (output_size){0};
     bool made = job->batch->outputs.packing ? make_sample(job, error) : make_outputs(job, error);
     job->input.findings = NULL;
     return made;
 }
 
-static bool recall_or_run(batch_job *job, hbc_error *error) {
+static bool repeat_warning(const batch_job *job) {
     const item_details *details = job->item->details;
-    if (!job->batch->settings->resume || !recall_item(job->batch, job->item, job->source))
-        return run_job(job, error);
     if (details->is_salvaged && details->message)
         say(&job->batch->screen, "%s: %s", item_name(job->item), details->message);
-    return job->batch->outputs.packing || copy_companions_out(job, error);
+    return true;
+}
+
+static bool recall_or_make_sample(batch_job *job, hbc_error *error) {
+    bool is_recalled =
+        job->batch->settings->resume && recall_packed_item(job->batch, job->item, &job->print);
+    bool is_done = is_recalled ? repeat_warning(job) : run_job(job, error);
+    job->item->details->sample->source = job->print.stamp;
+    job->item->details->sample->input = job->print.checksum;
+    return is_done;
+}
+
+static bool keep_or_make_outputs(batch_job *job, hbc_error *error) {
+    bool is_done = vet_outputs(job, error);
+    if (is_done && job->item->details->was_done_earlier)
+        is_done = repeat_warning(job) && copy_companions_out(job, error);
+    else if (is_done)
+        is_done = run_job(job, error);
+    close_outputs(job);
+    return is_done;
 }
 
 bool process_item(run *batch, lane *own, item *input) {
     item_details *details = details_of(input);
     details->sizes = allocated(calloc(batch->outputs.variant_count, sizeof *details->sizes));
-    batch_job job = {batch, own, input, batch->journals ? stamp_of_source(input) : 0};
+    batch_job job = {batch, own, input};
     hbc_error error = {0};
-    if (read_contents(&job, &error) && recall_or_run(&job, &error))
+    if (read_contents(&job, &error) &&
+        (batch->outputs.packing ? recall_or_make_sample(&job, &error)
+                                : keep_or_make_outputs(&job, &error)))
         input->state = ITEM_DONE;
     else if (blames_the_input(&error))
         fail_item(input, "%s", error.message);

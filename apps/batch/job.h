@@ -1,15 +1,16 @@
-/* The work on one input. Its outputs are written under temporary names, and renamed once all of
- * them are whole and in the journal. */
+/* The work on one input. */
 #ifndef BATCH_JOB_H
 #define BATCH_JOB_H
 
-#include "atomic_file.h"
+#include "fingerprint.h"
 #include "run.h"
 
 typedef struct {
     char *path;
+    occupant found; /* there, before the work */
+    bool is_typed;  /* the user gave this very name */
+    bool is_kept;   /* it is up to date, and is not written again */
     hbi_atomic_file file;
-    uint64_t replaces;
 } pending_output;
 
 /* What one thread keeps from input to input. */
@@ -27,7 +28,8 @@ struct batch_job {
     run *batch;
     lane *own;
     item *item;
-    uint64_t source; /* stamped before it is read, so that a change meanwhile shows later */
+    fingerprint print;
+    json_t *work; /* for the record of an output that replaces its input; else NULL */
     contents held;
     int64_t label;
     hbi_input input;
@@ -38,9 +40,6 @@ void open_lane(lane *own, const run *batch, int threads);
 void close_lane(lane *own, const run *batch);
 /* From another thread, as the process ends: removes the temporary files and lets none follow. */
 void abandon_lane(lane *own, const run *batch);
-
-bool open_output(lane *own, pending_output *output, hbc_error *error);
-bool fail_to_write(const pending_output *output, const char *cause, hbc_error *error);
 
 /* Leaves the item done or failed; or else sets the lane's `fatal`, and returns false. */
 bool process_item(run *batch, lane *own, item *input);

@@ -1,5 +1,5 @@
 /* What apps call during a job. */
-#include "job.h"
+#include "job_outputs.h"
 #include "naming.h"
 
 #include <stdlib.h>
@@ -34,6 +34,10 @@ static bool target_at(const batch_job *job, size_t variant, batch_target *target
 hbi_options batch_options_of(const batch_job *job) {
     hbi_options options = job->batch->settings->image;
     options.format = output_format(&job->batch->outputs, job->item);
+    options.replaces_input = job->item->is_in_place;
+    /* Converting would clip an original's colours for good. */
+    if (options.replaces_input && !job->batch->settings->has_profile_use)
+        options.profile = HBI_PROFILE_KEEP;
     return options;
 }
 
@@ -46,6 +50,8 @@ void batch_note_size(const batch_job *job, int width, int height) {
 }
 
 bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hbc_error *error) {
+    if (job->own->outputs[variant].is_kept)
+        return true;
     job->item->details->sizes[variant] = (output_size){image->width, image->height};
     batch_target target;
     return target_at(job, variant, &target, error) &&

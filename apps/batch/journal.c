@@ -1,8 +1,6 @@
 #include "journal.h"
 
-#include "atomic_file.h"
 #include "folders.h"
-#include "item_table.h"
 #include "naming.h"
 
 #include <errno.h>
@@ -12,7 +10,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define JOURNAL_NAME HBI_OWN_FILE_PREFIX "journal"
 #define VERSION_KEY "hbimage_journal"
 
 enum { JOURNAL_VERSION = 1 };
@@ -24,25 +21,11 @@ static char *journal_path(const destination *outputs, size_t variant) {
     return path;
 }
 
-bool journal_exists(const destination *outputs, size_t variant) {
+bool has_writable_journal(const destination *outputs, size_t variant) {
     char *path = journal_path(outputs, variant);
-    bool exists = access(path, F_OK) == 0;
+    bool is_writable = access(path, W_OK) == 0;
     free(path);
-    return exists;
-}
-
-/* With its newline, if it has one. By pread, so that threads need not share a position. */
-static char *line_at(const journal *log, off_t place) {
-    for (size_t room = 512;; room *= 2) {
-        char *line = allocated(calloc(room + 1, 1));
-        ssize_t count = pread(log->file, line, room, place);
-        char *newline = strchr(line, '\n');
-        if (newline)
-            newline[1] = '\0';
-        if (count < 0 || strlen(line) < room || newline)
-            return line;
-        free(line);
-    }
+    return is_writable;
 }
 
 /* Opening */
@@ -63,7 +46,7 @@ static bool open_and_lock(journal *log, struct stat *status) {
 }
 
 static bool check_heading(const journal *log, hbc_error *error) {
-    char *line = line_at(log, 0);
+    char *line = line_at(log->file, 0);
     json_t *heading = json_loads(line, 0, NULL);
     json_int_t version = json_integer_value(json_object_get(heading, VERSION_KEY));
     json_decref(heading);
@@ -84,151 +67,137 @@ static void write_heading(journal *log) {
         unlink(log->path);
 }
 
-/* Or the next record would be lost with it. */
-static void end_torn_line(journal *log) {
+static bool ends_with_newline(const journal *log) {
     char last = 0;
-    if (pread(log->file, &last, 1, log->opening_size - 1) == 1 && last != '\n' &&
-        write(log->file, "\n", 1) != 1)
-        log->failure = errno;
+    return pread(log->file, &last, 1, log->opening_size - 1) == 1 && last == '\n';
 }
 
-bool open_journal(journal *log, const destination *outputs, size_t variant, const item_list *list,
-                  hbc_error *error) {
-    *log = (journal){outputs, list, journal_path(outputs, variant), .file = -1};
+bool open_journal(journal *log, const destination *outputs, size_t variant, hbc_error *error) {
+    *log = (journal){journal_path(outputs, variant), -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct stat status;
     if (!make_folders_for(log->path, &(hbc_error){0}) || !open_and_lock(log, &status)) {
         log->failure = errno;
         return true;
     }
     log->opening_size = status.st_size;
-    if (log->opening_size == 0)
+    if (log->opening_size == 0) {
         write_heading(log);
-    else if (check_heading(log, error))
-        end_torn_line(log);
-    else
-        return false;
-    return true;
+        return true;
+    }
+    log->may_be_torn = !ends_with_newline(log);
+    return check_heading(log, error);
 }
 
 void close_journal(journal *log) {
     if (log->file >= 0)
         close(log->file);
-    free(log->places);
+    close_index(&log->index);
     free(log->path);
 }
 
 /* Records */
 
-typedef struct {
-    const destination *outputs;
-    uint64_t name;
-} wanted_name;
-
-static bool has_name(const item *candidate, const void *key) {
-    const wanted_name *wanted = key;
-    return digest_of_output_name(wanted->outputs, candidate) == wanted->name;
+const journal_index *index_of(journal *log) {
+    pthread_mutex_lock(&log->lock);
+    if (!log->has_index)
+        log->index = open_index(log->path);
+    log->has_index = true;
+    pthread_mutex_unlock(&log->lock);
+    return &log->index;
 }
 
-static item_table table_of_names(const journal *log) {
-    item_table names = new_item_table(log->list);
-    for (size_t i = 0; i < log->list->count; i++) {
-        const item *input = &log->list->items[i];
-        if (input->state == ITEM_WAITING || input->state == ITEM_DONE)
-            add_to_table(&names, digest_of_output_name(log->outputs, input), input);
-    }
-    return names;
+/* Or the next record would be lost with it. Returns an errno, or 0. */
+static int end_torn_line(journal *log) {
+    if (log->may_be_torn && write(log->file, "\n", 1) != 1)
+        return errno;
+    log->may_be_torn = false;
+    return 0;
 }
 
-/* Returns the count of records. Those of other runs' outputs go to `others`, unless it is NULL. */
-static size_t place_records(journal *log, FILE *stream, FILE *others) {
-    item_table names = table_of_names(log);
-    char *line = NULL;
-    size_t room = 0, count = 0;
-    ssize_t length = 0;
-    for (off_t place = 0; (length = getline(&line, &room, stream)) > 0; place += length) {
-        record parsed;
-        if (line[length - 1] != '\n' || !parse_record(line, &parsed))
-            continue;
-        const item *owner =
-            find_in_table(&names, parsed.name, has_name, &(wanted_name){log->outputs, parsed.name});
-        if (owner)
-            log->places[owner - log->list->items] = place;
-        else if (others)
-            fputs(line, others);
-        free(parsed.message);
-        count++;
-    }
-    free(line);
-    free_item_table(&names);
-    return count;
-}
-
-/* Returns the count of records, or -1 if some could not be read. */
-static ssize_t scan(journal *log, FILE *others) {
-    if (!log->places)
-        log->places = allocated(calloc(log->list->count, sizeof *log->places));
-    FILE *stream = fopen(log->path, "re");
-    if (!stream)
-        return -1;
-    ssize_t count = (ssize_t)place_records(log, stream, others);
-    if (ferror(stream))
-        count = -1;
-    fclose(stream);
-    return count;
-}
-
-void find_last_records(journal *log) {
-    if (log->opening_size > 0)
-        scan(log, NULL);
-}
-
-bool read_last_record(const journal *log, const item *input, record *found) {
-    off_t place = log->places ? log->places[input - log->list->items] : 0;
-    if (place == 0)
-        return false;
-    char *line = line_at(log, place);
-    bool parsed = parse_record(line, found);
-    free(line);
-    return parsed;
-}
-
-void append_record(journal *log, const record *made) {
-    int failure = log->failure == 0 ? write_json_line(log->file, json_of_record(made)) : 0;
-    if (failure != 0)
-        log->failure = failure;
+bool append_record(journal *log, const record *made, hbc_error *error) {
+    if (log->failure != 0)
+        return true;
+    int failure = end_torn_line(log);
+    if (failure == 0)
+        failure = write_json_line(log->file, json_of_record(made));
+    if (failure == 0)
+        return true;
+    log->may_be_torn = true;
+    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", log->path, strerror(failure));
 }
 
 /* Compacting */
 
 static void copy_line(const journal *log, off_t place, FILE *copy) {
-    char *line = line_at(log, place);
+    char *line = line_at(log->file, place);
     fputs(line, copy);
     free(line);
 }
 
-static void rewrite(journal *log, hbi_atomic_file *copy) {
-    copy_line(log, 0, copy->stream);
-    ssize_t count = scan(log, copy->stream);
-    for (size_t i = 0; i < log->list->count; i++)
-        if (log->places[i] != 0)
-            copy_line(log, log->places[i], copy->stream);
-    if (count == 0)
-        unlink(log->path);
-    else if (count > 0)
-        hbi_atomic_commit(copy, &(hbc_error){0});
+/* Only a record of this run is known to be of the file that is there. A killed run may have left
+ * one whose output never got its name, and then an older one still counts. */
+static void copy_records_from(const journal *log, size_t newest, FILE *copy) {
+    const index_entry *entries = log->index.entries;
+    size_t end = newest + 1;
+    while (entries[newest].place < log->opening_size && end < log->index.count &&
+           entries[end].name == entries[newest].name)
+        end++;
+    while (end-- > newest)
+        copy_line(log, entries[end].place, copy);
+}
+
+/* The order is the same at any -j: first by name, and then this run's outputs as it met them. */
+static void copy_records(const journal *log, const destination *outputs, const item_list *list,
+                         FILE *copy) {
+    const journal_index *index = &log->index;
+    bool *is_of_item = allocated(calloc(index->count, sizeof *is_of_item));
+    size_t *in_order = allocated(calloc(list->count + 1, sizeof *in_order)), count = 0;
+    for (const item *input = list->items; input < list->items + list->count; input++) {
+        uint64_t name = input->state == ITEM_DONE ? digest_of_output_name(outputs, input) : 0;
+        size_t entry = first_entry_of(index, name);
+        if (entry < index->count && index->entries[entry].name == name) {
+            is_of_item[entry] = true;
+            in_order[count++] = entry;
+        }
+    }
+    for (size_t i = 0; i < index->count; i++)
+        if (!is_of_item[i] && (i == 0 || index->entries[i].name != index->entries[i - 1].name))
+            copy_records_from(log, i, copy);
+    for (size_t i = 0; i < count; i++)
+        copy_records_from(log, in_order[i], copy);
+    free(in_order);
+    free(is_of_item);
+}
+
+static void rewrite(const journal *log, const destination *outputs, const item_list *list) {
+    hbi_atomic_file copy;
+    hbc_error ignored = {0};
+    if (hbi_atomic_open(&copy, log->path, &ignored)) {
+        copy_line(log, 0, copy.stream);
+        copy_records(log, outputs, list, copy.stream);
+        hbi_atomic_commit(&copy, &ignored);
+    }
+    hbi_atomic_close(&copy);
+}
+
+/* Many short runs into one folder, as from xargs, must not each pay for all of it. */
+static bool is_worth_compacting(const journal *log, off_t size) {
+    enum { SMALL_SIZE = 1 << 16 };
+    return size < SMALL_SIZE || size - log->opening_size >= log->opening_size / 4;
 }
 
 /* A failure here loses nothing. */
-void compact_journal(journal *log) {
+void compact_journal(journal *log, const destination *outputs, const item_list *list) {
     struct stat status;
-    if (log->file < 0 || flock(log->file, LOCK_EX | LOCK_NB) != 0 ||
-        fstat(log->file, &status) != 0 || status.st_nlink == 0)
+    if (log->failure != 0 || flock(log->file, LOCK_EX | LOCK_NB) != 0 ||
+        fstat(log->file, &status) != 0 || status.st_nlink == 0 ||
+        !is_worth_compacting(log, status.st_size))
         return;
-    /* Many short runs into one folder, as from xargs, must not each pay for all of it. */
-    if (!log->places && status.st_size - log->opening_size < log->opening_size / 4)
-        return;
-    hbi_atomic_file copy;
-    if (hbi_atomic_open(&copy, log->path, &(hbc_error){0}))
-        rewrite(log, &copy);
-    hbi_atomic_close(&copy);
+    close_index(&log->index);
+    log->index = open_index(log->path);
+    if (log->index.is_whole && log->index.count == 0)
+        unlink(log->path);
+    else if (log->index.is_whole && !log->is_ahead_of_files &&
+             (status.st_size > log->opening_size || log->may_be_torn))
+        rewrite(log, outputs, list);
 }

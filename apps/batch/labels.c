@@ -44,10 +44,15 @@ int64_t label_of(const item_list *list, const item *input, const contents *held)
     return given ? number_in(given) : class_of(&list->classes, input);
 }
 
-void write_classes(const item_list *list, FILE *stream) {
+char *text_of_classes(const item_list *list) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = allocated(open_memstream(&text, &size));
     for (size_t i = 0; i < list->classes.count; i++) {
         for (const char *at = list->classes.items[i]; *at; at++)
             putc(*at == '\n' || *at == '\r' ? '?' : *at, stream);
         putc('\n', stream);
     }
+    fclose(stream);
+    return allocated(text);
 }

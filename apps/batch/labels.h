@@ -10,6 +10,6 @@ void settle_classes(item_list *list);
 /* The number in its companion if it has one, else that of its class, else BATCH_NO_LABEL. */
 int64_t label_of(const item_list *list, const item *input, const contents *held);
 /* A name on each line. */
-void write_classes(const item_list *list, FILE *stream);
+char *text_of_classes(const item_list *list);
 
 #endif

@@ -1,8 +1,10 @@
 #include "manifest.h"
 
+#include "atomic_file.h"
 #include "folders.h"
 #include "inputs.h"
 #include "json_lines.h"
+#include "manifest_reader.h"
 #include "naming.h"
 
 #include <errno.h>
@@ -13,6 +15,13 @@
 
 enum { MANIFEST_VERSION = 1 };
 
+/* Returns NULL if there is none. */
+static const char *reason_to_keep(const char *path, const struct stat *status) {
+    if (!is_manifest(path))
+        return "a file that is not a manifest";
+    return hbi_is_read_only(path, status) ? "a file that is read-only" : NULL;
+}
+
 bool check_manifest(const batch_settings *settings, item_list *list, hbc_error *error) {
     const char *path = settings->manifest;
     struct stat status;
@@ -21,15 +30,16 @@ bool check_manifest(const batch_settings *settings, item_list *list, hbc_error *
     bool is_input = is_list(settings, identity_of(&status));
     size_t kept = 0;
     for (const item *input = list->items; input < list->items + list->count; input++) {
-        bool is_manifest = item_is_file(input, identity_of(&status));
-        if (is_manifest && input->state == ITEM_PASSED_OVER)
+        bool is_same = item_is_file(input, identity_of(&status));
+        if (is_same && input->state == ITEM_PASSED_OVER)
             continue;
-        is_input = is_input || is_manifest;
+        is_input = is_input || is_same;
         list->items[kept++] = *input;
     }
     list->count = kept;
-    return !is_input ||
-           hbc_fail(error, HBC_ERROR_ARGUMENT, "the manifest %s would overwrite an input", path);
+    const char *victim = is_input ? "an input" : reason_to_keep(path, &status);
+    return !victim ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "the manifest %s would overwrite %s", path, victim);
 }
 
 static bool fail_to_write(const manifest *rows, int cause, hbc_error *error) {

@@ -12,8 +12,8 @@ typedef struct {
     hbc_error error; /* no row is written after it */
 } manifest;
 
-/* After the survey. Fails if the manifest would replace an input or a list. One that a walk met
- * is taken out of the items, so that a rerun gives the same rows. */
+/* After the survey. Fails if the manifest would replace anything but a manifest or an empty file.
+ * One that a walk met is taken out of the items, so that a rerun gives the same rows. */
 bool check_manifest(const batch_settings *settings, item_list *list, hbc_error *error);
 
 /* Replaces the file. Close it even if this fails; one that is zeroed may be closed too. */

@@ -5,7 +5,6 @@
 #include "folders.h"
 
 #include <fcntl.h>
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,7 +43,6 @@ void free_output_folders(output_folders *folders) {
     for (size_t i = 0; i < folders->count; i++)
         free(folders->items[i].path);
     free(folders->items);
-    tdestroy(folders->marked, free);
 }
 
 bool is_marked_as_output(const char *folder) {
@@ -93,29 +91,6 @@ bool check_output_folders(const item_list *list, hbc_error *error) {
     return true;
 }
 
-static int compare_paths(const void *first, const void *second) {
-    return strcmp(first, second);
-}
-
-void note_marked_folders(output_folders *folders, const string_list *paths) {
-    for (size_t i = 0; i < paths->count; i++) {
-        char *real = realpath(paths->items[i], NULL);
-        if (real && *(char **)allocated(tsearch(real, &folders->marked, compare_paths)) != real)
-            free(real);
-    }
-}
-
-bool lies_in_marked_folder(const output_folders *folders, const char *path) {
-    char *real = folders->marked ? realpath(path, NULL) : NULL;
-    bool is_inside = false;
-    for (char *slash = NULL; real && !is_inside && (slash = strrchr(real, '/'));) {
-        *slash = '\0';
-        is_inside = tfind(real, &folders->marked, compare_paths) != NULL;
-    }
-    free(real);
-    return is_inside;
-}
-
 static bool write_marker(const char *path, hbc_error *error) {
     hbc_error cause = {0};
     hbi_atomic_file file;
@@ -131,7 +106,7 @@ static bool write_marker(const char *path, hbc_error *error) {
 bool mark_output_folders(const output_folders *folders, hbc_error *error) {
     bool marked = true;
     for (size_t i = 0; marked && i < folders->count; i++) {
-        if (!folders->items[i].in_an_input)
+        if (!folders->items[i].in_an_input || is_marked_as_output(folders->items[i].path))
             continue;
         char *path = formatted("%s" MARKER_NAME, folders->items[i].path);
         marked = make_folders_for(path, error) && write_marker(path, error);

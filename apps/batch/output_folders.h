@@ -15,7 +15,6 @@ typedef struct {
 typedef struct {
     output_folder *items;
     size_t count;
-    void *marked; /* a tree of the real paths of the marked folders that walks passed over */
 } output_folders;
 
 /* One for each variant, or none if -o is a single file. */
@@ -30,10 +29,6 @@ bool note_walked_folder(output_folders *folders, file_identity walked, bool is_s
 bool is_nearest_to_outputs(const output_folders *folders, file_identity folder);
 /* After the survey. Fails if a walk found an image or a signal in an output folder. */
 bool check_output_folders(const item_list *list, hbc_error *error);
-/* After the walks. */
-void note_marked_folders(output_folders *folders, const string_list *paths);
-/* Whether a file is there, below one of those. No walk has seen it, yet it may be an original. */
-bool lies_in_marked_folder(const output_folders *folders, const char *path);
 /* Makes and marks those that lie in an input folder. */
 bool mark_output_folders(const output_folders *folders, hbc_error *error);
 

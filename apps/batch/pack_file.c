@@ -1,5 +1,6 @@
 #include "pack_file.h"
 
+#include "atomic_file.h"
 #include "file_ranges.h"
 #include "naming.h"
 
@@ -34,9 +35,23 @@ bool recall_sample(const char *pack_path, const record *last, packed_sample *sam
     return sample->origin != FROM_THIS_RUN;
 }
 
-pack_file begin_pack(const batch_settings *settings, char *path) {
-    return (pack_file){settings, path, partial_path_of(path), -1,
-                       (off_t)settings->packing->head_size};
+int open_partial_file(const char *partial_path, const char *path) {
+    struct stat status;
+    bool replaces = stat(path, &status) == 0;
+    int file = open(partial_path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW,
+                    replaces ? S_IRUSR | S_IWUSR : DEFFILEMODE);
+    if (file < 0 || !replaces)
+        return file;
+    hbi_copy_access(path, file);
+    /* A resumed run must be able to open it again. */
+    if (fstat(file, &status) == 0)
+        fchmod(file, status.st_mode | S_IWUSR);
+    return file;
+}
+
+pack_file begin_pack(const batch_settings *settings, char *path, struct stat found) {
+    return (pack_file){settings, path, partial_path_of(path),
+                       found,    -1,   (off_t)settings->packing->head_size};
 }
 
 static bool fail_to_pack(const pack_file *pack, hbc_error *error) {
@@ -59,7 +74,7 @@ static bool copy_from_finished(const pack_file *pack) {
 static bool open_partial(pack_file *pack) {
     if (pack->file >= 0)
         return true;
-    pack->file = open(pack->partial_path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666);
+    pack->file = open_partial_file(pack->partial_path, pack->path);
     return pack->file >= 0 && copy_from_finished(pack);
 }
 
@@ -101,16 +116,25 @@ static bool is_unchanged(const pack_file *pack, const char *head, const char *ta
            range_holds(pack->path, pack->length, tail, packing->tail_size);
 }
 
-static bool publish(pack_file *pack, const char *head, const char *tail) {
+static bool complete_partial(pack_file *pack, const char *head, const char *tail) {
     const batch_packing *packing = pack->settings->packing;
     if (!open_partial(pack) || !write_range(pack->file, 0, head, packing->head_size) ||
         !write_range(pack->file, pack->length, tail, packing->tail_size) ||
         ftruncate(pack->file, pack->length + (off_t)packing->tail_size) != 0)
         return false;
+    hbi_copy_access(pack->path, pack->file);
     /* A network file system may report a full disk only on closing. */
     bool is_closed = close(pack->file) == 0;
     pack->file = -1;
-    return is_closed && rename(pack->partial_path, pack->path) == 0;
+    return is_closed;
+}
+
+static bool publish(pack_file *pack, const char *head, const char *tail, hbc_error *error) {
+    if (!complete_partial(pack, head, tail))
+        return fail_to_pack(pack, error);
+    hbc_error cause = {0};
+    return hbi_rename_over(pack->partial_path, pack->path, &pack->found, &cause) ||
+           hbc_fail(error, cause.status, "cannot write %s: %s", pack->path, cause.message);
 }
 
 bool finish_pack(pack_file *pack, hbc_error *error) {
@@ -120,7 +144,7 @@ bool finish_pack(pack_file *pack, hbc_error *error) {
     if (is_unchanged(pack, head, tail))
         unlink(pack->partial_path);
     else
-        finished = publish(pack, head, tail) || fail_to_pack(pack, error);
+        finished = publish(pack, head, tail, error);
     free(tail);
     free(head);
     return finished;

@@ -4,6 +4,7 @@
 #include "naming.h"
 #include "pack_file.h"
 #include "pack_folder.h"
+#include "parts.h"
 
 #include <stdlib.h>
 
@@ -21,9 +22,17 @@ struct packer {
 
     /* The rest is the writer's. */
     pack_file pack;
+    /* Until there is a sample, no pack of the old dataset gives way to an empty one. */
+    bool spares_old_dataset;
     int64_t *labels; /* of each row, if the packing has such a file */
     hbc_error error;
 };
+
+static void begin_pack_of(packer *own, size_t sample) {
+    const run *batch = own->batch;
+    char *path = pack_path(&batch->outputs, sample);
+    own->pack = begin_pack(batch->settings, path, old_entry_at(&batch->old, path));
+}
 
 packer *new_packer(run *batch) {
     const batch_packing *packing = batch->outputs.packing;
@@ -32,9 +41,7 @@ packer *new_packer(run *batch) {
                     allocated(calloc(batch->list.count + 1, sizeof(bool)))};
     if (packing->write_labels)
         own->labels = allocated(calloc(batch->list.count + 1, sizeof *own->labels));
-    /* A lone pack is there even if nothing goes into it. */
-    if (packing->capacity == 0)
-        own->pack = begin_pack(batch->settings, pack_path(&batch->outputs, 0));
+    own->spares_old_dataset = has_old_samples(&batch->old) && count_samples(&batch->list) > 0;
     return own;
 }
 
@@ -55,8 +62,7 @@ static bool write_sample(packer *own, item *input) {
         return false;
     if (own->labels)
         own->labels[sample->row] = sample->label;
-    record_sample(own->batch, input);
-    return true;
+    return record_sample(own->batch, input, &own->error);
 }
 
 static bool end_pack(packer *own) {
@@ -66,18 +72,37 @@ static bool end_pack(packer *own) {
     return finished;
 }
 
-static bool write_item(packer *own, item *input) {
+static bool pack_item(packer *own, item *input) {
     const destination *outputs = &own->batch->outputs;
     if (input->state == ITEM_PASSED_OVER)
         return true;
     size_t number = sample_number(outputs, input), capacity = outputs->packing->capacity;
     if (!own->pack.path)
-        own->pack = begin_pack(own->batch->settings, pack_path(outputs, number));
+        begin_pack_of(own, number);
     bool is_last = capacity > 0 && (number + 1) % capacity == 0;
     return (input->state != ITEM_DONE || write_sample(own, input)) && (!is_last || end_pack(own));
 }
 
+/* The first sample is preceded by the failures that were held back, which may fill whole packs. */
+static bool write_item(packer *own, item *input) {
+    if (!own->spares_old_dataset)
+        return pack_item(own, input);
+    if (input->state != ITEM_DONE)
+        return true;
+    own->spares_old_dataset = false;
+    bool written = true;
+    for (item *next = own->batch->list.items; written && next <= input; next++)
+        written = pack_item(own, next);
+    return written;
+}
+
 bool finish_packing(packer *own) {
+    own->batch->has_spared_old_dataset = own->spares_old_dataset;
+    if (own->spares_old_dataset)
+        return true;
+    /* A lone pack is there even if nothing goes into it. */
+    if (!own->pack.path && own->batch->outputs.packing->capacity == 0)
+        begin_pack_of(own, 0);
     size_t rows = own->pack.count;
     return (!own->pack.path || end_pack(own)) &&
            write_label_files(own->batch, own->labels, rows, &own->error);

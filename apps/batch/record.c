@@ -1,42 +1,53 @@
 #include "record.h"
 
-#include "digest.h"
-
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
-#include <zlib.h>
+#include <string.h>
 
 /* As text, since many readers of JSON keep only 53 bits of a number. */
-static json_t *json_of_digest(uint64_t digest) {
+json_t *json_of_digest(uint64_t digest) {
     char text[2 * sizeof digest + 1];
     snprintf(text, sizeof text, "%016" PRIx64, digest);
     return json_string_nocheck(text);
 }
 
-static uint64_t digest_in(const json_t *object, const char *key) {
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? strtoull(text, NULL, 16) : 0;
+uint64_t digest_of_json(const json_t *text) {
+    return json_is_string(text) ? strtoull(json_string_value(text), NULL, 16) : 0;
+}
+
+static void set_digest(json_t *object, const char *key, uint64_t digest) {
+    if (digest != 0)
+        json_object_set_new_nocheck(object, key, json_of_digest(digest));
+}
+
+static void set_number(json_t *object, const char *key, json_int_t number) {
+    if (number != 0)
+        json_object_set_new_nocheck(object, key, json_integer(number));
 }
 
 json_t *json_of_record(const record *made) {
     json_t *object = allocated(json_object());
-    json_object_set_new(object, "name", json_of_digest(made->name));
-    json_object_set_new(object, "source", json_of_digest(made->source));
-    json_object_set_new(object, "options", json_of_digest(made->options));
-    json_object_set_new(object, "content", json_of_digest(made->content));
-    json_object_set_new(object, "width", json_integer(made->size.width));
-    json_object_set_new(object, "height", json_integer(made->size.height));
-    if (made->replaces != 0 && made->replaces != made->content)
-        json_object_set_new(object, "replaces", json_of_digest(made->replaces));
-    if (made->offset != 0)
-        json_object_set_new(object, "offset", json_integer(made->offset));
+    set_digest(object, "name", made->name);
+    set_digest(object, "source", made->source);
+    set_digest(object, "options", made->options);
+    set_digest(object, "content", made->content);
+    set_digest(object, "input", made->input);
+    set_number(object, "width", made->size.width);
+    set_number(object, "height", made->size.height);
+    set_number(object, "offset", made->offset);
     if (made->is_salvaged)
         json_object_set_new(object, "salvaged", json_true());
     if (made->message)
         json_object_set_new(object, "message", json_of_text(made->message));
+    if (made->work)
+        json_object_set(object, "work", made->work);
+    if (made->companions)
+        json_object_set(object, "companions", made->companions);
     return object;
+}
+
+static uint64_t digest_in(const json_t *object, const char *key) {
+    return digest_of_json(json_object_get(object, key));
 }
 
 bool parse_record(const char *line, record *parsed) {
@@ -45,6 +56,7 @@ bool parse_record(const char *line, record *parsed) {
     *parsed = (record){
         .name = digest_in(object, "name"),
         .source = digest_in(object, "source"),
+        .input = digest_in(object, "input"),
         .options = digest_in(object, "options"),
         .content = digest_in(object, "content"),
         .replaces = digest_in(object, "replaces"),
@@ -52,51 +64,27 @@ bool parse_record(const char *line, record *parsed) {
         .size = {(int)json_integer_value(json_object_get(object, "width")),
                  (int)json_integer_value(json_object_get(object, "height"))},
         .is_salvaged = json_is_true(json_object_get(object, "salvaged")),
+        .message = message ? formatted("%s", message) : NULL,
+        .work = json_incref(json_object_get(object, "work")),
+        .companions = json_incref(json_object_get(object, "companions")),
     };
-    if (parsed->name != 0 && message)
-        parsed->message = formatted("%s", message);
     json_decref(object);
+    if (parsed->name == 0)
+        release_record(parsed);
     return parsed->name != 0;
 }
 
-static uint64_t digest_time(uint64_t digest, struct timespec time) {
-    return digest_number(digest_number(digest, time.tv_sec), time.tv_nsec);
+uint64_t name_in_line(const char *line) {
+    static const char start[] = "{\"name\":\"";
+    size_t length = strlen(line);
+    bool is_whole =
+        strncmp(line, start, strlen(start)) == 0 && strcmp(line + length - 2, "}\n") == 0;
+    return is_whole ? strtoull(line + strlen(start), NULL, 16) : 0;
 }
 
-/* The time of the last change of status shows a file that was replaced by `cp -p`. */
-uint64_t stamp_of_source(const item *input) {
-    struct stat status;
-    if (is_standard_input(input) || stat_item(input, &status) != 0 || !S_ISREG(status.st_mode))
-        return 0;
-    uint64_t digest = digest_number(digest_text(EMPTY_DIGEST, input->path), status.st_size);
-    return digest_time(digest_time(digest, status.st_mtim), status.st_ctim);
-}
-
-uint64_t checksum_of_file(int file) {
-    unsigned char block[1 << 15];
-    uLong crc = 0;
-    off_t size = 0;
-    ssize_t count = 0;
-    for (; (count = pread(file, block, sizeof block, size)) > 0; size += count)
-        crc = crc32(crc, block, (uInt)count);
-    return count < 0 ? 0 : (uint64_t)size << 32 | crc;
-}
-
-uint64_t checksum_of_bytes(const char *bytes, size_t size) {
-    return (uint64_t)size << 32 | crc32_z(0, (const Bytef *)bytes, size);
-}
-
-size_t size_in_checksum(uint64_t checksum) {
-    return checksum >> 32;
-}
-
-uint64_t checksum_at(const char *path) {
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return 0;
-    uint64_t checksum =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) ? checksum_of_file(file) : 0;
-    close(file);
-    return checksum;
+void release_record(record *parsed) {
+    free(parsed->message);
+    json_decref(parsed->work);
+    json_decref(parsed->companions);
+    *parsed = (record){0};
 }

@@ -2,33 +2,35 @@
 #ifndef BATCH_RECORD_H
 #define BATCH_RECORD_H
 
+#include "checksum.h"
 #include "items.h"
 #include "json_lines.h"
 
 /* 0 stands for what is not known, and matches nothing. */
 typedef struct {
-    uint64_t name;     /* of the output, below the journal's folder */
-    uint64_t source;   /* see stamp_of_source */
-    uint64_t options;  /* the settings' `recipe` */
-    uint64_t content;  /* see checksum_of_file */
-    uint64_t replaces; /* the content that the output has until this one is renamed over it */
-    off_t offset;      /* of an output in a pack */
+    uint64_t name;          /* of the output, below the journal's folder */
+    uint64_t source, input; /* see fingerprint.h */
+    uint64_t options;       /* see recipe.h */
+    uint64_t content;       /* the output's checksum */
+    uint64_t replaces;      /* that of the output before it, in a journal of release 0.1.0 */
+    off_t offset;           /* of an output in a pack */
     output_size size;
     bool is_salvaged;
-    char *message; /* may be NULL */
+
+    /* These may be NULL. */
+    char *message;
+    json_t *work;       /* if the output replaced its own input: all that was done to that file */
+    json_t *companions; /* in a record of their own: the checksum of each field's copy */
 } record;
 
-json_t *json_of_record(const record *made);
-/* Fails on a torn line. Otherwise release the message with free(). */
-bool parse_record(const char *line, record *parsed);
+json_t *json_of_digest(uint64_t digest);
+uint64_t digest_of_json(const json_t *text);
 
-/* Changes whenever the file does, without reading it. 0 for a pipe. */
-uint64_t stamp_of_source(const item *input);
-/* Of the bytes and not the times, so that equal runs leave equal journals. 0 if it is unreadable.
- */
-uint64_t checksum_of_file(int file);
-uint64_t checksum_at(const char *path);
-uint64_t checksum_of_bytes(const char *bytes, size_t size);
-size_t size_in_checksum(uint64_t checksum);
+json_t *json_of_record(const record *made);
+/* Fails on a torn line. Otherwise release the record. */
+bool parse_record(const char *line, record *parsed);
+/* Much faster than parsing. It is 0 for most lines that are not records. */
+uint64_t name_in_line(const char *line);
+void release_record(record *parsed);
 
 #endif

@@ -4,9 +4,13 @@
 
 #include "archive_cursor.h"
 #include "companions.h"
+#include "in_place.h"
 #include "journal.h"
 #include "ledger.h"
+#include "old_dataset.h"
 #include "output_folders.h"
+#include "recipe.h"
+#include "stem_claims.h"
 
 typedef struct {
     char *path, *partial_path; /* NULL unless it has been opened */
@@ -22,11 +26,16 @@ typedef struct {
     output_folders folders;
     item_list list;
     journal *journals; /* one for each variant, or NULL if the run keeps none */
+    recipe *recipes;   /* likewise */
+    work_finder earlier_work;
+    stem_claims claims;
     ledger book;
     archive_cursor members;
     companion_finder companions;
     folder_manifest own_manifest;
-    bool was_cut_short; /* by a fault that is no input's */
+    old_dataset old;
+    bool has_spared_old_dataset; /* since no sample was made */
+    bool was_cut_short;          /* by a fault that is no input's */
 } run;
 
 #endif

@@ -32,6 +32,16 @@ bool make_folders_for(const char *path, hbc_error *error) {
     return made;
 }
 
+char *path_with_real_folder(const char *path) {
+    const char *name = basename(path);
+    char *folder = formatted("%.*s.", (int)(name - path), path), *real = realpath(folder, NULL);
+    char *result =
+        real ? formatted("%s/%s", strcmp(real, "/") == 0 ? "" : real, name) : formatted("%s", path);
+    free(real);
+    free(folder);
+    return result;
+}
+
 bool are_one_file(const char *first_path, const char *second_path) {
     struct stat first, second;
     return first_path && second_path && stat(first_path, &first) == 0 &&

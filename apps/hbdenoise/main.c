@@ -22,6 +22,12 @@ static const batch_option options[] = {
     {0, "fast", NULL, "one pass with a hard threshold, which leaves more noise", set_fast},
 };
 
+static void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+    (void)variant;
+    const hbi_denoising *own = settings->own;
+    fprintf(text, "sigma %a fast %d", own->sigma, own->fast);
+}
+
 static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
     return hbi_filterer_new(context, threads, error);
 }
@@ -49,6 +55,7 @@ int main(int argc, char **argv) {
         .purpose = "Removes noise from JPEG, PNG and WebP files.",
         .options = options,
         .option_count = HBC_COUNT(options),
+        .describe_work = describe_work,
         .new_worker = new_worker,
         .free_worker = free_worker,
         .process = process,

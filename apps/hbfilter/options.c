@@ -85,22 +85,22 @@ static bool set_multiply_free(batch_settings *settings, const char *text, hbc_er
     return settings->reports = ((filter_settings *)settings->own)->prints_program = true;
 }
 
-/* The weights go into the recipe, so it does not matter where they came from. */
 static const batch_option options[] = {
     {0, "kernel", "FILE", "rows of numbers, or npy; up to 64 x 64, or 256 in a line", set_kernel,
-     true},
+     BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "preset", "NAME",
      "sharpen:AMOUNT, unsharp:SIGMA,AMOUNT, sobel-x, sobel-y,\n"
      "box:SIDE, disc:RADIUS, gaussian:SIGMA or\nmotion:LENGTH,DEGREES; the numbers may be left out",
-     set_preset, true},
+     set_preset, BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "normalise", NULL, "scale the kernel so that it keeps the brightness", set_normalise},
     {0, "down", "2", "keep every second row and column", set_down},
     {0, "up", "2", "first put a zero after each pixel, each way", set_up},
     {0, "tolerance", "E", "the worst error allowed, in levels (default 1)", set_tolerance},
     {0, "general", NULL, "use the built-in code, and compile none for this kernel", set_general},
-    {0, "explain", NULL, "print the plan, its operations and its error bound", set_explain, true},
+    {0, "explain", NULL, "print the plan, its operations and its error bound", set_explain,
+     BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "multiply-free", NULL, "print a program of shifts, additions and halvings",
-     set_multiply_free, true},
+     set_multiply_free, BATCH_NOT_IN_TYPED_OPTIONS},
 };
 
 /* Doubling leaves three pixels in four at zero. */
@@ -188,8 +188,9 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
     if (!check_options(settings, error) || !keep_brightness(own, error))
         return false;
     hbi_weights kernel = convolution->kernel;
-    batch_add_to_recipe(settings, &kernel.rows, sizeof kernel.rows);
-    batch_add_to_recipe(settings, kernel.weights, sizeof(float) * kernel.rows * kernel.columns);
+    batch_add_to_typed_options(settings, &kernel.rows, sizeof kernel.rows);
+    batch_add_to_typed_options(settings, kernel.weights,
+                               sizeof(float) * kernel.rows * kernel.columns);
     convolution->keeps_alpha = true;
     own->context = hbi_context_open(settings->schedule, error);
     own->convolver = own->context ? hbi_convolver_new(own->context, convolution, error) : NULL;
@@ -198,10 +199,23 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
            (!own->prints_program || print_program(convolution, report, error));
 }
 
+/* The weights count, and not where they came from. */
+static void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+    (void)variant;
+    const hbi_convolution *convolution = convolution_of(settings);
+    const hbi_weights *kernel = &convolution->kernel;
+    fprintf(text, "down %d up %d tolerance %a general %d rows %d", convolution->halves,
+            convolution->doubles, convolution->tolerance > 0 ? convolution->tolerance : 1,
+            convolution->is_general, kernel->rows);
+    for (int i = 0; i < kernel->rows * kernel->columns; i++)
+        fprintf(text, " %a", kernel->weights[i]);
+}
+
 void add_filter_options(batch_app *app) {
     app->options = options;
     app->option_count = HBC_COUNT(options);
     app->prepare = prepare;
+    app->describe_work = describe_work;
 }
 
 void release_filter_settings(filter_settings *own) {

@@ -10,6 +10,8 @@
 /* Commas, and what a row pasted from NumPy or MATLAB has instead or besides. */
 #define SEPARATORS ",[] \t\r\n"
 
+enum { USUAL_ORDER = 2 };
+
 static hbi_signal_options *signal_of(const batch_settings *settings) {
     return &((iir_settings *)settings->own)->signal;
 }
@@ -82,7 +84,8 @@ static bool set_zero_phase(batch_settings *settings, const char *text, hbc_error
 
 static const batch_option options[] = {
     {0, "gaussian", "SIGMA", "blur images; in pixels, from 0 to 1000", set_gaussian},
-    {0, "sos", "SECTION", "filter signals with b0,b1,b2,a0,a1,a2; may be repeated", add_section},
+    {0, "sos", "SECTION", "filter signals with b0,b1,b2,a0,a1,a2; may be repeated", add_section,
+     BATCH_REPEATS},
     {0, "lowpass", "HZ", "a Butterworth low-pass with this cutoff", set_lowpass},
     {0, "highpass", "HZ", "a Butterworth high-pass; with --lowpass, a band", set_highpass},
     {0, "order", "N", "of each Butterworth filter, 1 to 32 (default 2)", set_order},
@@ -122,8 +125,21 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
     return check_cutoffs(signal, error);
 }
 
+static void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+    (void)variant;
+    const iir_settings *own = settings->own;
+    const hbi_signal_options *signal = &own->signal;
+    fprintf(text, "gaussian %a band %a %a order %d zero-phase %d rate %a", own->sigma,
+            signal->highpass, signal->lowpass, signal->order > 0 ? signal->order : USUAL_ORDER,
+            signal->zero_phase, signal->rate);
+    for (size_t i = 0; i < signal->section_count; i++)
+        for (int tap = 0; tap < 3; tap++)
+            fprintf(text, " %a %a", signal->sections[i].b[tap], signal->sections[i].a[tap]);
+}
+
 void add_iir_options(batch_app *app) {
     app->options = options;
     app->option_count = HBC_COUNT(options);
     app->prepare = prepare;
+    app->describe_work = describe_work;
 }

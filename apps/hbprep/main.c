@@ -83,6 +83,7 @@ int main(int argc, char **argv) {
         .option_count = prep_option_count,
         .schedules_agree = true,
         .prepare = settle_options,
+        .describe_work = describe_work,
         .new_worker = new_worker,
         .free_worker = free_worker,
         .process = process,

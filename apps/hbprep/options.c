@@ -173,7 +173,8 @@ static bool set_part(batch_settings *settings, const char *text, hbc_error *erro
 const batch_option prep_options[] = {
     {0, "resize", "SIZE", "N for the short side, or WxH to stretch", set_resize},
     {0, "crop", "SIZE", "N or WxH: keep the middle, after resizing", set_crop},
-    {0, "buckets", "LIST", "WxH,WxH...: cover the one nearest in shape, and crop", add_buckets},
+    {0, "buckets", "LIST", "WxH,WxH...: cover the one nearest in shape, and crop", add_buckets,
+     BATCH_REPEATS},
     {0, "bucket-area", "SIZE", "make buckets of at most the area of N x N, or WxH",
      set_bucket_area},
     {0, "bucket-step", "N", "their sides are multiples of this (default 64)", set_bucket_step},
@@ -194,7 +195,8 @@ const batch_option prep_options[] = {
     {0, "mean", "R,G,B", "subtract this; implies --float", set_mean},
     {0, "std", "R,G,B", "then divide by this; implies --float", set_deviation},
     {0, "to", "KIND", "files (default), webdataset or npy", set_output},
-    {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size, true},
-    {0, "part", "I/N", "do only part I of N, counted from 0", set_part, true},
+    {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size,
+     BATCH_NOT_IN_TYPED_OPTIONS},
+    {0, "part", "I/N", "do only part I of N, counted from 0", set_part, BATCH_NOT_IN_TYPED_OPTIONS},
 };
 const size_t prep_option_count = HBC_COUNT(prep_options);

@@ -70,6 +70,16 @@ static hbi_format default_format(const batch_settings *settings) {
     return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
 }
 
+static void choose_packing(batch_settings *settings) {
+    prep_settings *own = settings->own;
+    own->array = array_packing();
+    own->shards = shard_packing(own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE);
+    if (own->output == TO_FILES)
+        return;
+    settings->packing = own->output == TO_NPY ? &own->array : &own->shards;
+    settings->other_packing = own->output == TO_NPY ? &own->shards : &own->array;
+}
+
 bool settle_options(batch_settings *settings, hbc_error *error) {
     prep_settings *own = settings->own;
     const char *conflict = conflict_in(settings);
@@ -83,9 +93,20 @@ bool settle_options(batch_settings *settings, hbc_error *error) {
     settings->image.format = default_format(settings);
     settings->can_write_arrays = settings->takes_companions = true;
     settings->archives = &tar_reader;
-    own->packing = own->output == TO_NPY
-                       ? array_packing()
-                       : shard_packing(own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE);
-    settings->packing = own->output == TO_FILES ? NULL : &own->packing;
+    choose_packing(settings);
     return hbi_check_preparation(&own->preparation, error);
+}
+
+void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+    (void)variant;
+    const prep_settings *own = settings->own;
+    const hbi_preparation *plan = &own->preparation;
+    fprintf(text, "to %d like %d pillow %d mask %d float %d resize %d %dx%d crop %dx%d",
+            own->output, plan->like, plan->pillow_release ? plan->pillow_release : HBI_USUAL_PILLOW,
+            plan->is_mask, own->is_float, plan->short_side, plan->size.width, plan->size.height,
+            plan->crop.width, plan->crop.height);
+    for (int i = 0; i < 3; i++)
+        fprintf(text, " %a %a", own->levels.mean[i], own->levels.deviation[i]);
+    for (size_t i = 0; i < plan->bucket_count; i++)
+        fprintf(text, " %dx%d", plan->buckets[i].width, plan->buckets[i].height);
 }

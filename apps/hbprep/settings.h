@@ -16,7 +16,7 @@ typedef struct {
     hbi_normalisation levels;
     prep_output output;
     int shard_size; /* 0 if it is not given */
-    batch_packing packing;
+    batch_packing array, shards;
 } prep_settings;
 
 extern const batch_option prep_options[];
@@ -24,5 +24,6 @@ extern const size_t prep_option_count;
 
 /* Once all the options are in, so that their order does not matter. */
 bool settle_options(batch_settings *settings, hbc_error *error);
+void describe_work(const batch_settings *settings, size_t variant, FILE *text);
 
 #endif

@@ -71,7 +71,7 @@ static const batch_option options[] = {
     {'s', "size", "SIZE",
      "N, WxH, Wx or xH (default " DEFAULT_SIZE "), then > to only shrink,\n"
      "< to only enlarge or ! to stretch; may be repeated",
-     add_size},
+     add_size, BATCH_REPEATS},
     {0, "fit", "FIT", "inside (default), cover, pad or stretch", set_fit},
     {0, "enlarge", NULL, "let inside and pad make a picture larger", set_enlarge},
     {0, "filter", "F", "lanczos3 (default), bicubic, bilinear, box or nearest", set_filter},
@@ -97,6 +97,11 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
     settings->variants = own->sizes;
     settings->variant_count = own->count;
     return true;
+}
+
+static void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+    const hbi_box *box = &((const thumb_settings *)settings->own)->boxes[variant];
+    fprintf(text, "%dx%d fit %d scaling %d", box->width, box->height, box->fit, box->scaling);
 }
 
 static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
@@ -130,6 +135,7 @@ int main(int argc, char **argv) {
         .option_count = HBC_COUNT(options),
         .schedules_agree = true,
         .prepare = prepare,
+        .describe_work = describe_work,
         .new_worker = new_worker,
         .free_worker = free_worker,
         .process = process,

@@ -21,7 +21,10 @@ typedef struct {
     bool quiet, resume, overwrite;
     bool walks_hidden;    /* --hidden was given */
     bool has_profile_use; /* --icc was given */
-    uint64_t recipe;      /* a digest of the options that bear on the bytes of an output */
+    bool has_background;
+    /* The digest of the options as they were typed, which is all that the journals of release 0.1.0
+     * have to show what work an original has been through. */
+    uint64_t typed_options;
     enum { BATCH_RUN, BATCH_HELP, BATCH_VERSION, BATCH_LIST_SCHEDULES, BATCH_NOTHING } action;
 
     /* The rest is for the app to set too. */
@@ -37,9 +40,16 @@ typedef struct {
     bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
     const batch_archive_reader *archives; /* may be NULL */
     const batch_packing *packing;         /* NULL if each output is a file */
+    const batch_packing *other_packing;   /* whose files a run that packs clears out */
     int part, part_count;                 /* which stretch of the inputs to do, from 0 */
     void *own;
 } batch_settings;
+
+/* The traits of an option. */
+enum {
+    BATCH_REPEATS = 1, /* its values add up, so a second one does not contradict the first */
+    BATCH_NOT_IN_TYPED_OPTIONS = 2,
+};
 
 typedef struct {
     char letter;          /* 0 if it has none */
@@ -47,11 +57,11 @@ typedef struct {
     const char *argument; /* as --help shows it; NULL if it takes none */
     const char *help;
     bool (*set)(batch_settings *settings, const char *text, hbc_error *error);
-    bool leaves_bytes_alone; /* so --resume redoes nothing if it changes */
+    unsigned traits;
 } batch_option;
 
-/* For `prepare`: makes --resume redo the outputs if these bytes change, as it does for options. */
-void batch_add_to_recipe(batch_settings *settings, const void *bytes, size_t size);
+/* For `prepare`, of data that an option only names. */
+void batch_add_to_typed_options(batch_settings *settings, const void *bytes, size_t size);
 
 /* The work on one input. */
 typedef struct batch_job batch_job;
@@ -95,6 +105,9 @@ typedef struct {
 
     /* Called once all the options are in. A failure is bad usage. It may be NULL. */
     bool (*prepare)(batch_settings *settings, hbc_error *error);
+    /* Prints the value of each of the app's own settings that bears on a variant's bytes. --resume
+     * redoes an output if this text changes. */
+    void (*describe_work)(const batch_settings *settings, size_t variant, FILE *text);
     /* A worker holds what one thread keeps from input to input. `threads` is its share of -j. */
     void *(*new_worker)(hbi_context *context, int threads, hbc_error *error);
     void (*free_worker)(void *worker);

@@ -2,9 +2,9 @@ add_library(batch_harness STATIC batch_harness.c)
 target_include_directories(batch_harness PUBLIC . ../hbthumb)
 target_link_libraries(batch_harness PUBLIC app_harness PkgConfig::JANSSON)
 
-foreach(topic manifest resume safety stopping)
+foreach(topic in_place manifest options ownership released resume safety stopping)
   hb_add_suite(batch_${topic} SOURCES test_${topic}.c LIBRARIES batch_harness)
-  add_dependencies(test_batch_${topic} hbthumb hbiir hbdenoise)
+  add_dependencies(test_batch_${topic} hbthumb hbprep hbiir hbdenoise hbfilter)
 endforeach()
 
 # A real disk can be filled only where a process may have mounts of its own.

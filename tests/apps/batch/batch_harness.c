@@ -12,6 +12,10 @@
 
 enum { MICROSECONDS_BETWEEN_LOOKS = 200 };
 
+outcome run_script(const char *script) {
+    return RUN("sh", "-c", text_of("PATH=\"$0:$PATH\"; %s", script), HB_BUILD_DIR "/bin");
+}
+
 void make_pictures(int count) {
     for (int i = 0; i < count; i++)
         (i % 2 ? make_jpeg : make_png)(text_of("in/%d/%d.%s", i % 3, i, i % 2 ? "jpg" : "png"),
@@ -98,6 +102,17 @@ void wait_for_lines(const char *path, size_t count) {
         }
     }
     fclose(file);
+}
+
+int finish_run(const background_run *run, const char *path) {
+    size_t size = 0;
+    const char *bytes = path ? read_file(path, &size) : "";
+    ck_assert_int_eq(write(run->input, bytes + size - size / 10, size / 10), size / 10);
+    close(run->input);
+    int status = 0;
+    ck_assert_int_eq(waitpid(run->id, &status, 0), run->id);
+    ck_assert(WIFEXITED(status));
+    return WEXITSTATUS(status);
 }
 
 int stop_run(const background_run *run, int signal) {

@@ -8,6 +8,10 @@
 
 #define JOURNAL ".hbimage-journal"
 
+/* Takes a format for a shell script, in which the apps go by their names. */
+#define SCRIPT(...) run_script(text_of(__VA_ARGS__))
+outcome run_script(const char *script);
+
 /* Makes in/0/0.png, in/1/1.jpg and so on, in three folders, each of its own size. */
 void make_pictures(int count);
 /* Writes a JPEG that lacks its second half. */
@@ -32,6 +36,8 @@ void feed_most_of(const background_run *run, const char *path);
 /* Returns once at least `count` paths match the pattern. */
 void wait_for_files(const char *pattern, size_t count);
 void wait_for_lines(const char *path, size_t count);
+/* Sends the last tenth of the file, unless that is NULL, and returns the exit status. */
+int finish_run(const background_run *run, const char *path);
 /* Sends the signal, and returns the one that ended the program, or 0 if it exited. */
 int stop_run(const background_run *run, int signal);
 

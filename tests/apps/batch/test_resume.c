@@ -20,11 +20,14 @@ static const struct {
      "touch -r in/1/1.jpg x; sleep .02; cp -p x in/1/1.jpg",
      "-s 10 -q 80", 5},
     {"rm out/1/1.jpg", "-s 10 -q 80", 5},
-    {"printf x | dd of=out/1/1.jpg bs=1 seek=99 conv=notrunc", "-s 10 -q 80", 5},
-    {"\"$0\" in/1/1.jpg -o out/1 -s 5", "-s 10 -q 80", 5},
-    {"truncate -s -9 out/" JOURNAL, "-s 10 -q 80", 5},
+    {": >out/1/1.jpg", "-s 10 -q 80", 5},
+    {"printf x | dd of=out/1/1.jpg bs=1 seek=99 conv=notrunc", "-s 10 -q 80 --overwrite", 5},
+    {"truncate -s -9 out/" JOURNAL, "-s 10 -q 80 --overwrite", 5},
+    {"chmod -R go= in", "-s 10 -q 80", 6},
+    {"cp -al in backup", "-s 10 -q 80", 6},
+    {"mv in old; cp -r old in", "-s 10 -q 80", 6},
     {"head -c 5000 /dev/zero >> out/" JOURNAL, "-s 10 -q 80", 6},
-    {"rm out/" JOURNAL, "-s 10 -q 80", 0},
+    {"rm out/" JOURNAL, "-s 10 -q 80 --overwrite", 0},
 };
 
 START_TEST(only_what_changed_is_done_again) {
@@ -53,6 +56,25 @@ START_TEST(one_missing_size_is_made_again) {
     ASSERT_CONTAINS(errors_of(result, 0), "(1 by an earlier run)");
     assert_same_trees("before", "out");
     ck_assert(same_bytes("first", "second"));
+}
+END_TEST
+
+START_TEST(an_added_size_is_made_alone) {
+    enter_temporary_folder();
+    make_pictures(2);
+    assert_success(SHELL("\"$0\" in -o out -s 9 -s 5 && ln out/5/1/1.jpg first"));
+    assert_success(SHELL("\"$0\" in -o out -s 7 -s 9 -s 5 --resume"));
+    ck_assert_uint_eq(inode_of("out/5/1/1.jpg"), inode_of("first"));
+    assert_success(SHELL("\"$0\" in -o fresh -s 7 -s 9 -s 5"));
+    assert_same_trees("out", "fresh");
+}
+END_TEST
+
+START_TEST(the_spelling_of_a_path_does_not_count) {
+    enter_temporary_folder();
+    make_pictures(2);
+    assert_success(HBTHUMB("in", "-o", "out"));
+    ASSERT_CONTAINS(errors_of(HBTHUMB("./in/", "-o", "./out/", "--resume"), 0), "(2 by an earlier");
 }
 END_TEST
 
@@ -94,12 +116,11 @@ START_TEST(reruns_do_not_make_the_journal_grow) {
 }
 END_TEST
 
-START_TEST(a_lone_file_gets_no_journal) {
+START_TEST(a_typed_name_gets_no_journal) {
     enter_temporary_folder();
     make_pictures(1);
-    assert_success(HBTHUMB("in/0/0.png", "-o", "out"));
     assert_success(HBTHUMB("in", "-o", "out/a.png"));
-    ck_assert_str_eq(RUN("ls", "-A", "out").out, "0.png\na.png\n");
+    ck_assert_str_eq(RUN("ls", "-A", "out").out, "a.png\n");
 }
 END_TEST
 
@@ -141,11 +162,13 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_what_changed_is_done_again, 0, HBC_COUNT(changes));
     tcase_add_test(tests, one_missing_size_is_made_again);
+    tcase_add_test(tests, an_added_size_is_made_alone);
+    tcase_add_test(tests, the_spelling_of_a_path_does_not_count);
     tcase_add_test(tests, a_pipe_is_always_read);
     tcase_add_test(tests, another_app_has_other_options);
     tcase_add_test(tests, runs_may_share_an_output_folder);
     tcase_add_test(tests, reruns_do_not_make_the_journal_grow);
-    tcase_add_test(tests, a_lone_file_gets_no_journal);
+    tcase_add_test(tests, a_typed_name_gets_no_journal);
     tcase_add_test(tests, a_journal_of_version_1_is_read);
     tcase_add_loop_test(tests, an_unknown_journal_stops_the_run, 0, HBC_COUNT(strangers));
 }

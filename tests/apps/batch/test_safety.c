@@ -74,13 +74,15 @@ START_TEST(an_output_that_was_edited_is_kept) {
 }
 END_TEST
 
-/* As if the second run was killed between its record and its rename. */
+/* As if a run was killed between its record and its rename, and another finished after it. */
 START_TEST(an_output_that_was_about_to_be_replaced_is_no_original) {
     enter_temporary_folder();
     make_png("in/a.png", 8, 8);
-    assert_success(SHELL("\"$0\" in -o in/t && cp in/t/a.png old && \"$0\" in -o in/t -s 4 && "
-                         "cp old in/t/a.png && \"$0\" in -o in/t -s 4 --resume"));
-    assert_picture("in/t/a.png", HBI_FORMAT_PNG, 4, 4);
+    make_png("b.png", 8, 8);
+    assert_success(SCRIPT("hbthumb in -o out && hbthumb in -o small -s 4 && "
+                          "tail -n1 small/" JOURNAL " >>out/" JOURNAL " && hbthumb b.png -o out && "
+                          "hbthumb in -o out -s 4 --resume"));
+    assert_picture("out/a.png", HBI_FORMAT_PNG, 4, 4);
 }
 END_TEST
 

@@ -24,7 +24,7 @@ START_TEST(a_companion_replaces_only_its_earlier_copy) {
     make_dataset();
     write_text("out/3.txt", "the user's");
     write_text("in/cat/3.txt", "first");
-    assert_says(HBPREP("in/cat -o out"), 1, "would overwrite out/3.txt");
+    assert_says(HBPREP("in/cat -o out"), 1, "out/3.txt would overwrite");
     ck_assert_str_eq(files_in("out"), "3.txt deep/4.png ");
     ck_assert_str_eq(read_file("out/3.txt", NULL), "the user's");
     assert_success(HBPREP("in/cat -o out --overwrite"));

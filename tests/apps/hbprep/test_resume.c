@@ -48,8 +48,8 @@ static const char *const changes[][2] = {
 START_TEST(only_what_changed_is_done_again) {
     const char *run = text_of("\"$0\" in -o out --crop 8 %s", packings[_i % 2]);
     make_dataset();
-    outcome resumed =
-        script_with_hbprep(text_of("%s --quiet; %s; %s --resume", run, changes[_i / 2][0], run));
+    outcome resumed = script_with_hbprep(
+        text_of("%s --quiet; %s; %s --resume --overwrite", run, changes[_i / 2][0], run));
     ASSERT_CONTAINS(resumed.err, changes[_i / 2][1]);
     script_with_hbprep(text_of("mv out resumed; %s", run));
     output_of("diff -r -x " JOURNAL " resumed out");

@@ -15,7 +15,7 @@ static const char *const destinations[][3] = {
     {"out", "--format=bmp", "a.bmp sub/b.bmp "},
     {"out/x.png/", "--format=tga", "x.png/a.tga x.png/sub/b.tga "},
     {"out/tn_%s.png", "--quiet", "tn_a.png tn_b.png "},
-    {"out/%s/%d-%s.JPG", "--quiet", "a/%d-a.JPG b/%d-b.JPG "},
+    {"out/%s/5%-%s.JPG", "--quiet", "a/5%-a.JPG b/5%-b.JPG "},
     {"out/%s_small", "--quiet", "a_small.jpg b_small.png "},
     {"out/%s", "--format=bmp", "a.bmp b.bmp "},
 };
@@ -208,7 +208,8 @@ START_TEST(a_write_that_fails_midway_leaves_the_old_output) {
     make_png("small.png", 2, 2);
     const char *format = formats[_i], *old = text_of("out/big.%s", format);
     write_text(old, "old");
-    outcome result = SHELL(text_of("ulimit -f 4; \"$0\" *.png -o out -q 100 --format %s", format));
+    outcome result =
+        SHELL(text_of("ulimit -f 4; \"$0\" *.png -o out --overwrite --format %s", format));
     ck_assert_str_eq(errors_of(result, 1),
                      text_of("hbthumb: big.png: cannot write %s: File too large\n"
                              "hbthumb: 1 done, 1 failed\n",

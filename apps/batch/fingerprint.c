@@ -1,0 +1,42 @@
+#include "fingerprint.h"
+
+#include "digest.h"
+
+static uint64_t digest_time(uint64_t digest, struct timespec time) {
+    return digest_number(digest_number(digest, time.tv_sec), time.tv_nsec);
+}
+
+/* The time of the last change of status shows a file that was replaced by `cp -p`. */
+static uint64_t stamp_of(const struct stat *status, uint64_t extras) {
+    uint64_t digest = digest_number(digest_number(extras, status->st_ino), status->st_size);
+    return digest_time(digest_time(digest, status->st_mtim), status->st_ctim);
+}
+
+static uint64_t with_extras(uint64_t checksum, uint64_t extras) {
+    return checksum == 0 ? 0 : digest_number(extras, checksum);
+}
+
+fingerprint take_fingerprint(const item *input, const contents *held, uint64_t extras) {
+    if (input->is_member)
+        return (fingerprint){.checksum =
+                                 with_extras(checksum_of_bytes(held->bytes, held->size), extras)};
+    struct stat status;
+    if (is_standard_input(input) || stat_item(input, &status) != 0 || !S_ISREG(status.st_mode))
+        return (fingerprint){0};
+    return (fingerprint){input->path, extras, stamp_of(&status, extras)};
+}
+
+void complete_fingerprint(fingerprint *print) {
+    if (print->path)
+        print->checksum = with_extras(checksum_at(print->path), print->extras);
+    print->path = NULL;
+}
+
+bool matches_record(fingerprint *print, const record *made) {
+    if (print->stamp != 0 && print->stamp == made->source) {
+        *print = (fingerprint){.stamp = print->stamp, .checksum = made->input};
+        return true;
+    }
+    complete_fingerprint(print);
+    return print->checksum != 0 && print->checksum == made->input;
+}

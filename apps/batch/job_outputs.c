@@ -1,0 +1,184 @@
+#include "job_outputs.h"
+
+#include "folders.h"
+#include "history.h"
+#include "naming.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* One file */
+
+static bool fail_to_write(const pending_output *output, const char *cause, hbc_error *error) {
+    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", output->path, cause);
+}
+
+bool open_output(lane *own, pending_output *output, hbc_error *error) {
+    if (!is_occupied(&output->found) && !make_folders_for(output->path, error))
+        return false;
+    hbc_error cause = {0};
+    pthread_mutex_lock(&own->lock);
+    bool opened = output->is_typed ? hbi_atomic_open(&output->file, output->path, &cause)
+                                   : hbi_atomic_open_over(&output->file, output->path,
+                                                          &output->found.status, &cause);
+    pthread_mutex_unlock(&own->lock);
+    return opened || fail_to_write(output, cause.message, error);
+}
+
+/* With the lane's lock. */
+static bool rename_output(pending_output *output, hbc_error *error) {
+    hbc_error cause = {0};
+    return hbi_atomic_commit(&output->file, &cause) || fail_to_write(output, cause.message, error);
+}
+
+bool commit_output(lane *own, pending_output *output, hbc_error *error) {
+    pthread_mutex_lock(&own->lock);
+    bool renamed = rename_output(output, error);
+    pthread_mutex_unlock(&own->lock);
+    return renamed;
+}
+
+void close_output(lane *own, pending_output *output) {
+    pthread_mutex_lock(&own->lock);
+    hbi_atomic_close(&output->file);
+    free(output->path);
+    *output = (pending_output){0};
+    pthread_mutex_unlock(&own->lock);
+}
+
+/* Vetting */
+
+/* A file whose stamp alone has changed gets a new record, so that it need not be read again. */
+static void keep_output(batch_job *job, size_t variant, record *made) {
+    job->own->outputs[variant].is_kept = true;
+    job->item->details->sizes[variant] = made->size;
+    if (made->source != job->print.stamp) {
+        made->source = job->print.stamp;
+        append_record(&job->batch->journals[variant], made, &(hbc_error){0});
+    }
+}
+
+/* `made` gets the record of the file that is there, if it has one. */
+static bool vet_output(batch_job *job, size_t variant, record *made, hbc_error *error) {
+    run *batch = job->batch;
+    const batch_settings *settings = batch->settings;
+    pending_output *output = &job->own->outputs[variant];
+    output->path = output_path(&batch->outputs, job->item, variant);
+    output->is_typed = batch->outputs.kind == TO_FILE;
+    bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
+    output->found =
+        needs_record ? occupant_at(output->path) : (occupant){hbi_entry_at(output->path)};
+    /* An output that has replaced its input is the only copy, so it counts as an original. */
+    bool is_ours =
+        needs_record && is_occupied(&output->found) &&
+        find_record_of(index_of(&batch->journals[variant]),
+                       digest_of_output_name(&batch->outputs, job->item), &output->found, made) &&
+        !made->work;
+    if (is_ours && settings->resume && made->content == output->found.content &&
+        is_up_to_date(batch, job->item, variant, &job->print, made))
+        keep_output(job, variant, made);
+    return output->is_kept || output->is_typed ||
+           check_replaceable(settings, "its output", output->path, &output->found.status, is_ours,
+                             error);
+}
+
+static bool vet_each_output(batch_job *job, hbc_error *error) {
+    record made = {0};
+    bool is_clear = true, are_all_kept = true;
+    for (size_t i = 0; is_clear && i < job->batch->outputs.variant_count; i++) {
+        release_record(&made);
+        is_clear = vet_output(job, i, &made, error);
+        are_all_kept = are_all_kept && job->own->outputs[i].is_kept;
+    }
+    if (are_all_kept)
+        take_over(job->item, &made);
+    release_record(&made);
+    return is_clear;
+}
+
+static void skip_work_done(batch_job *job, record *earlier) {
+    run *batch = job->batch;
+    job->own->outputs->is_kept = true;
+    job->item->details->sizes[0] = earlier->size;
+    take_over(job->item, earlier);
+    if (!batch->settings->resume)
+        say(&batch->screen, "%s: left as it is, since an earlier run did the same to it",
+            item_name(job->item));
+}
+
+static bool vet_in_place(batch_job *job, hbc_error *error) {
+    run *batch = job->batch;
+    pending_output *output = job->own->outputs;
+    output->path = output_path(&batch->outputs, job->item, 0);
+    output->found = occupant_at(output->path);
+    record earlier = find_earlier_work(&batch->earlier_work, output->path, &output->found);
+    job->work = json_incref(earlier.work);
+    if (includes_work(job->work, batch->recipes->work) ||
+        includes_work(job->work, batch->settings->typed_options))
+        skip_work_done(job, &earlier);
+    release_record(&earlier);
+    json_array_append_new(job->work, json_of_digest(batch->recipes->work));
+    if (output->is_kept)
+        return true;
+    if (batch->outputs.kind == TO_FILE && hbi_is_read_only(output->path, &output->found.status))
+        return fail_to_write(output, "it is read-only", error);
+    return batch->journals->failure == 0 ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "work in place needs a journal; cannot write %s: %s",
+                    batch->journals->path, strerror(batch->journals->failure));
+}
+
+bool vet_outputs(batch_job *job, hbc_error *error) {
+    if (job->batch->outputs.kind == TO_STANDARD_OUTPUT)
+        return true;
+    return job->item->is_in_place ? vet_in_place(job, error) : vet_each_output(job, error);
+}
+
+/* Committing */
+
+/* It will be the only copy, so it must outlast a power cut. */
+static bool make_fit_to_replace_input(const pending_output *output, hbc_error *error) {
+    if (output->file.changes_owner)
+        return fail_to_write(output, "you may not give a file its owner and group", error);
+    return fsync(fileno(output->file.stream)) == 0 || fail_to_write(output, strerror(errno), error);
+}
+
+static bool record_output(const batch_job *job, size_t variant, hbc_error *error) {
+    journal *log = &job->batch->journals[variant];
+    record made = record_for(job->batch, job->item, variant);
+    made.source = job->print.stamp;
+    made.input = job->print.checksum;
+    made.content = checksum_of_file(fileno(job->own->outputs[variant].file.stream));
+    made.work = job->work;
+    bool is_recorded = append_record(log, &made, error);
+    /* If a power cut lost this record, the next run would do the work on top of its result. */
+    if (job->item->is_in_place)
+        fdatasync(log->file);
+    return is_recorded;
+}
+
+bool commit_outputs(batch_job *job, hbc_error *error) {
+    const run *batch = job->batch;
+    pending_output *outputs = job->own->outputs;
+    size_t count = batch->outputs.kind == TO_STANDARD_OUTPUT ? 0 : batch->outputs.variant_count;
+    if (job->item->is_in_place && !make_fit_to_replace_input(outputs, error))
+        return false;
+    bool committed = true;
+    for (size_t i = 0; committed && batch->journals && i < count; i++)
+        committed = outputs[i].is_kept || record_output(job, i, error);
+    pthread_mutex_lock(&job->own->lock);
+    for (size_t i = 0; committed && i < count; i++)
+        committed = outputs[i].is_kept || rename_output(&outputs[i], error);
+    pthread_mutex_unlock(&job->own->lock);
+    for (size_t i = 0; !committed && batch->journals && i < count; i++)
+        batch->journals[i].is_ahead_of_files = true;
+    return committed;
+}
+
+void close_outputs(batch_job *job) {
+    for (size_t i = 0; i < job->batch->outputs.variant_count; i++)
+        close_output(job->own, &job->own->outputs[i]);
+    json_decref(job->work);
+    job->work = NULL;
+}
