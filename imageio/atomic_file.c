@@ -44,15 +44,19 @@ static void copy_attributes(const char *path, int file) {
     free(names);
 }
 
-bool hbi_copy_access(const char *path, int file) {
-    struct stat old, new;
-    if (stat(path, &old) != 0 || fstat(file, &new) != 0)
-        return true;
-    bool has_group = new.st_gid == old.st_gid || fchown(file, -1, old.st_gid) == 0;
+static bool copy_access(const char *path, const struct stat *old, int file,
+                        const struct stat *new) {
+    bool has_group = new->st_gid == old->st_gid || fchown(file, -1, old->st_gid) == 0;
     copy_attributes(path, file);
     /* What one group was allowed must not pass to another. */
-    fchmod(file, old.st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
-    return (new.st_uid == old.st_uid || fchown(file, old.st_uid, -1) == 0) && has_group;
+    fchmod(file, old->st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+    return (new->st_uid == old->st_uid || fchown(file, old->st_uid, -1) == 0) && has_group;
+}
+
+void hbi_copy_access(const char *path, int file) {
+    struct stat old, new;
+    if (stat(path, &old) == 0 && fstat(file, &new) == 0)
+        copy_access(path, &old, file, &new);
 }
 
 bool hbi_is_as_found(const char *path, const struct stat *found) {
@@ -108,12 +112,13 @@ static bool create_temporary(hbi_atomic_file *file, mode_t mode, hbc_error *erro
     return false;
 }
 
-static bool create_locked_temporary(hbi_atomic_file *file, mode_t mode, hbc_error *error) {
+static bool create_locked_temporary(hbi_atomic_file *file, mode_t mode, struct stat *status,
+                                    hbc_error *error) {
     while (create_temporary(file, mode, error)) {
         /* The lock shows that it is in use, and goes when the process does. Until it was taken,
          * another run could mistake the file for an abandoned one and remove it. */
         flock(fileno(file->stream), LOCK_EX);
-        if (access(file->temporary_path, F_OK) == 0 || errno != ENOENT)
+        if (fstat(fileno(file->stream), status) != 0 || status->st_nlink > 0)
             return true;
         fclose(file->stream);
         forget_temporary(file);
@@ -122,18 +127,18 @@ static bool create_locked_temporary(hbi_atomic_file *file, mode_t mode, hbc_erro
 }
 
 static bool begin_file(hbi_atomic_file *file, const struct stat *found, hbc_error *error) {
-    struct stat existing;
-    if (found->st_mode == 0 || stat(file->path, &existing) != 0)
-        return create_locked_temporary(file, DEFFILEMODE, error);
+    struct stat existing = *found, new = {0};
+    if (found->st_mode == 0 || (S_ISLNK(found->st_mode) && stat(file->path, &existing) != 0))
+        return create_locked_temporary(file, DEFFILEMODE, &new, error);
     /* The rename would replace a device or a pipe. */
     if (!S_ISREG(existing.st_mode))
         return hbc_fail(error, HBC_ERROR_SYSTEM, "it exists and is not a regular file");
     if (!file->is_guarded && hbi_is_read_only(file->path, &existing))
         return hbc_fail(error, HBC_ERROR_SYSTEM, "it is read-only");
     /* It starts private, since whoever opened it now could read it later. */
-    if (!create_locked_temporary(file, S_IRUSR | S_IWUSR, error))
+    if (!create_locked_temporary(file, S_IRUSR | S_IWUSR, &new, error))
         return false;
-    file->changes_owner = !hbi_copy_access(file->path, fileno(file->stream));
+    file->changes_owner = !copy_access(file->path, &existing, fileno(file->stream), &new);
     return true;
 }
 

@@ -41,8 +41,8 @@ struct stat hbi_entry_at(const char *path);
 /* It goes by the mode too, so that it holds for root. */
 bool hbi_is_read_only(const char *path, const struct stat *status);
 /* Gives an open file the permissions, owner and extended attributes of the one at `path`, if there
- * is one. Returns false if the owner or the group had to differ. */
-bool hbi_copy_access(const char *path, int file);
+ * is one. */
+void hbi_copy_access(const char *path, int file);
 /* Whether nothing has been put at the path, or written to it, since it was `found`. */
 bool hbi_is_as_found(const char *path, const struct stat *found);
 /* Fails, and changes nothing, unless `to` is still as it was `found`. */

@@ -11,9 +11,12 @@ typedef struct {
     uint64_t extras;  /* a digest of whatever else goes into the output; it is part of both below */
     uint64_t stamp;   /* of the inode, size and times; 0 unless the input is a regular file */
     uint64_t checksum; /* 0 for a pipe */
+    size_t size;
+    char *bytes; /* of a small file, which the app then need not read again; else NULL */
 } fingerprint;
 
-/* Take it before the input is read, so that a change meanwhile shows later. */
+/* Take it before the input is read, so that a change meanwhile shows later. Release its bytes with
+ * free(). */
 fingerprint take_fingerprint(const item *input, const contents *held, uint64_t extras);
 /* Reads the file, unless that has been done. */
 void complete_fingerprint(fingerprint *print);

@@ -114,6 +114,8 @@ static hbi_input input_of(const batch_job *job) {
         return (hbi_input){.bytes = pipe->bytes, .size = pipe->size, .stream = pipe->stream};
     if (job->item->is_member)
         return (hbi_input){.bytes = job->held.bytes, .size = job->held.size};
+    if (job->print.bytes)
+        return (hbi_input){.bytes = job->print.bytes, .size = job->print.size};
     return (hbi_input){.path = job->item->path};
 }
 
@@ -179,6 +181,7 @@ bool process_item(run *batch, lane *own, item *input) {
         fail_item(input, "%s", error.message);
     else if (own->worker)
         own->fatal = error;
+    free(job.print.bytes);
     release_contents(&job.held);
     return input->state != ITEM_WAITING;
 }

@@ -108,18 +108,17 @@ const journal_index *index_of(journal *log) {
 
 /* Or the next record would be lost with it. Returns an errno, or 0. */
 static int end_torn_line(journal *log) {
-    if (log->may_be_torn && write(log->file, "\n", 1) != 1)
-        return errno;
-    log->may_be_torn = false;
-    return 0;
+    return atomic_exchange(&log->may_be_torn, false) ? write_line(log->file, "\n") : 0;
 }
 
 bool append_record(journal *log, const record *made, hbc_error *error) {
     if (log->failure != 0)
         return true;
+    char *line = line_of_record(made);
     int failure = end_torn_line(log);
     if (failure == 0)
-        failure = write_json_line(log->file, json_of_record(made));
+        failure = write_line(log->file, line);
+    free(line);
     if (failure == 0)
         return true;
     log->may_be_torn = true;

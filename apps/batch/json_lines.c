@@ -9,21 +9,25 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
-int write_json_line(int file, json_t *object) {
-    char *line = allocated(json_dumps(allocated(object), JSON_COMPACT));
-    json_decref(object);
-    size_t size = strlen(line);
-    line[size++] = '\n';
-    int failure = 0;
+int write_line(int file, const char *line) {
     /* A write is cut short when the disk fills, and only the next one says so. */
-    for (size_t done = 0; done < size && failure == 0;) {
-        ssize_t written = write(file, line + done, size - done);
+    for (size_t left = strlen(line); left > 0;) {
+        ssize_t written = write(file, line, left);
         if (written < 0)
-            failure = errno;
-        else
-            done += (size_t)written;
+            return errno;
+        line += written;
+        left -= (size_t)written;
     }
+    return 0;
+}
+
+int write_json_line(int file, json_t *object) {
+    char *text = allocated(json_dumps(allocated(object), JSON_COMPACT)),
+         *line = formatted("%s\n", text);
+    int failure = write_line(file, line);
     free(line);
+    free(text);
+    json_decref(object);
     return failure;
 }
 

@@ -5,8 +5,10 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-/* Takes the object. The line goes in one write, so threads and processes may append to one file.
- * Returns an errno, or 0. */
+/* The line goes in one write, so threads and processes may append to one file. Returns an errno,
+ * or 0. */
+int write_line(int file, const char *line);
+/* Likewise. Takes the object. */
 int write_json_line(int file, json_t *object);
 
 /* JSON holds only Unicode, so each byte that is not UTF-8 becomes U+FFFD. */

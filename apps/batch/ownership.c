@@ -1,9 +1,17 @@
 #include "ownership.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 occupant occupant_at(const char *path) {
     occupant found = {hbi_entry_at(path)};
-    if (S_ISREG(found.status.st_mode) || S_ISLNK(found.status.st_mode))
+    if (S_ISLNK(found.status.st_mode))
         found.content = checksum_at(path);
+    int file = S_ISREG(found.status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
+    if (file >= 0) {
+        found.content = extend_checksum(0, file, 0, found.status.st_size);
+        close(file);
+    }
     return found;
 }
 

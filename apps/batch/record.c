@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define LINE_START "{\"name\":\""
+
 /* As text, since many readers of JSON keep only 53 bits of a number. */
 json_t *json_of_digest(uint64_t digest) {
     char text[2 * sizeof digest + 1];
@@ -15,35 +17,42 @@ uint64_t digest_of_json(const json_t *text) {
     return json_is_string(text) ? strtoull(json_string_value(text), NULL, 16) : 0;
 }
 
-static void set_digest(json_t *object, const char *key, uint64_t digest) {
-    if (digest != 0)
-        json_object_set_new_nocheck(object, key, json_of_digest(digest));
+/* These two return the new end of the text. */
+
+static char *put_digest(char *end, const char *key, uint64_t digest) {
+    return digest == 0 ? end : end + sprintf(end, ",\"%s\":\"%016" PRIx64 "\"", key, digest);
 }
 
-static void set_number(json_t *object, const char *key, json_int_t number) {
-    if (number != 0)
-        json_object_set_new_nocheck(object, key, json_integer(number));
+static char *put_number(char *end, const char *key, int64_t number) {
+    return number == 0 ? end : end + sprintf(end, ",\"%s\":%" PRId64, key, number);
 }
 
-json_t *json_of_record(const record *made) {
-    json_t *object = allocated(json_object());
-    set_digest(object, "name", made->name);
-    set_digest(object, "source", made->source);
-    set_digest(object, "options", made->options);
-    set_digest(object, "content", made->content);
-    set_digest(object, "input", made->input);
-    set_number(object, "width", made->size.width);
-    set_number(object, "height", made->size.height);
-    set_number(object, "offset", made->offset);
-    if (made->is_salvaged)
-        json_object_set_new(object, "salvaged", json_true());
-    if (made->message)
-        json_object_set_new(object, "message", json_of_text(made->message));
-    if (made->work)
-        json_object_set(object, "work", made->work);
-    if (made->companions)
-        json_object_set(object, "companions", made->companions);
-    return object;
+static char *text_of_rare_fields(const record *made) {
+    json_t *object =
+        json_pack("{so* so* sO* sO*}", "salvaged", made->is_salvaged ? json_true() : NULL,
+                  "message", made->message ? json_of_text(made->message) : NULL, "work", made->work,
+                  "companions", made->companions);
+    char *text = allocated(json_dumps(allocated(object), JSON_COMPACT | JSON_EMBED));
+    json_decref(object);
+    return text;
+}
+
+/* The usual fields need no escaping, and Jansson takes long enough to show on small pictures. */
+char *line_of_record(const record *made) {
+    char usual[512] = "", *end = usual;
+    end = put_digest(end, "source", made->source);
+    end = put_digest(end, "options", made->options);
+    end = put_digest(end, "content", made->content);
+    end = put_digest(end, "input", made->input);
+    end = put_number(end, "width", made->size.width);
+    end = put_number(end, "height", made->size.height);
+    put_number(end, "offset", made->offset);
+    bool has_rare = made->is_salvaged || made->message || made->work || made->companions;
+    char *rare = has_rare ? text_of_rare_fields(made) : NULL;
+    char *line = formatted(LINE_START "%016" PRIx64 "\"%s%s%s}\n", made->name, usual,
+                           rare ? "," : "", rare ? rare : "");
+    free(rare);
+    return line;
 }
 
 static uint64_t digest_in(const json_t *object, const char *key) {
@@ -75,11 +84,9 @@ bool parse_record(const char *line, record *parsed) {
 }
 
 uint64_t name_in_line(const char *line) {
-    static const char start[] = "{\"name\":\"";
-    size_t length = strlen(line);
-    bool is_whole =
-        strncmp(line, start, strlen(start)) == 0 && strcmp(line + length - 2, "}\n") == 0;
-    return is_whole ? strtoull(line + strlen(start), NULL, 16) : 0;
+    size_t start = strlen(LINE_START), length = strlen(line);
+    bool is_whole = strncmp(line, LINE_START, start) == 0 && strcmp(line + length - 2, "}\n") == 0;
+    return is_whole ? strtoull(line + start, NULL, 16) : 0;
 }
 
 void release_record(record *parsed) {

@@ -26,7 +26,8 @@ typedef struct {
 json_t *json_of_digest(uint64_t digest);
 uint64_t digest_of_json(const json_t *text);
 
-json_t *json_of_record(const record *made);
+/* With its newline. Release it with free(). */
+char *line_of_record(const record *made);
 /* Fails on a torn line. Otherwise release the record. */
 bool parse_record(const char *line, record *parsed);
 /* Much faster than parsing. It is 0 for most lines that are not records. */
