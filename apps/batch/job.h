@@ -8,6 +8,7 @@
 typedef struct {
     char *path;
     occupant found; /* there, before the work */
+    record earlier; /* of that file, if it is ours */
     bool is_typed;  /* the user gave this very name */
     bool is_kept;   /* it is up to date, and is not written again */
     hbi_atomic_file file;

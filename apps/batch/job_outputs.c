@@ -41,6 +41,7 @@ bool commit_output(lane *own, pending_output *output, hbc_error *error) {
 }
 
 void close_output(lane *own, pending_output *output) {
+    release_record(&output->earlier);
     pthread_mutex_lock(&own->lock);
     hbi_atomic_close(&output->file);
     free(output->path);
@@ -60,12 +61,12 @@ static void keep_output(batch_job *job, size_t variant, record *made) {
     }
 }
 
-/* `made` gets the record of the file that is there, if it has one. */
-static bool vet_output(batch_job *job, size_t variant, record *made, hbc_error *error) {
+static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
     run *batch = job->batch;
     const batch_settings *settings = batch->settings;
     pending_output *output = &job->own->outputs[variant];
     output->path = output_path(&batch->outputs, job->item, variant);
+    record *made = &output->earlier;
     output->is_typed = batch->outputs.kind == TO_FILE;
     bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
     output->found =
@@ -85,16 +86,13 @@ static bool vet_output(batch_job *job, size_t variant, record *made, hbc_error *
 }
 
 static bool vet_each_output(batch_job *job, hbc_error *error) {
-    record made = {0};
     bool is_clear = true, are_all_kept = true;
     for (size_t i = 0; is_clear && i < job->batch->outputs.variant_count; i++) {
-        release_record(&made);
-        is_clear = vet_output(job, i, &made, error);
+        is_clear = vet_output(job, i, error);
         are_all_kept = are_all_kept && job->own->outputs[i].is_kept;
     }
     if (are_all_kept)
-        take_over(job->item, &made);
-    release_record(&made);
+        take_over(job->item, &job->own->outputs->earlier);
     return is_clear;
 }
 
@@ -144,6 +142,11 @@ static bool make_fit_to_replace_input(const pending_output *output, hbc_error *e
     return fsync(fileno(output->file.stream)) == 0 || fail_to_write(output, strerror(errno), error);
 }
 
+static bool says_the_same(const record *first, const record *second) {
+    return first->source == second->source && first->input == second->input &&
+           first->options == second->options && first->content == second->content;
+}
+
 static bool record_output(const batch_job *job, size_t variant, hbc_error *error) {
     journal *log = &job->batch->journals[variant];
     record made = record_for(job->batch, job->item, variant);
@@ -151,6 +154,8 @@ static bool record_output(const batch_job *job, size_t variant, hbc_error *error
     made.input = job->print.checksum;
     made.content = checksum_of_file(fileno(job->own->outputs[variant].file.stream));
     made.work = job->work;
+    if (says_the_same(&made, &job->own->outputs[variant].earlier))
+        return true;
     bool is_recorded = append_record(log, &made, error);
     /* If a power cut lost this record, the next run would do the work on top of its result. */
     if (job->item->is_in_place)
