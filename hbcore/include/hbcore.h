@@ -203,6 +203,18 @@ typedef struct hbc_workspace hbc_workspace;
 /* A run uses up to `threads` threads, 0 meaning hbc_cpu_count(). None outlives the run. */
 HBC_EXPORT hbc_workspace *hbc_workspace_new(int threads, hbc_error *error);
 HBC_EXPORT void hbc_workspace_free(hbc_workspace *workspace);
+/* Releases its scratch memory on the host. Later runs allocate again. */
+HBC_EXPORT void hbc_workspace_trim(hbc_workspace *workspace);
+
+/* In bytes. What was refused is added too, so `used` is then over `limit`. */
+typedef struct {
+    int64_t limit, used;
+} hbc_budget;
+
+/* From now on, runs add their scratch memory on the host to the budget, and fail as if memory had
+ * run out rather than pass its limit. They count what one thread would need, however many there
+ * are, and whatever earlier runs left allocated. NULL ends the counting. */
+HBC_EXPORT void hbc_workspace_set_budget(hbc_workspace *workspace, hbc_budget *budget);
 
 /* Computes the output's window, which must not overlap an input. */
 HBC_EXPORT bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs,

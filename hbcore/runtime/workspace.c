@@ -22,6 +22,7 @@ enum {
 struct Slot {
     char *memory;
     size_t capacity;
+    int64_t allowed; /* the budget covers this many bytes of it */
 };
 
 typedef struct {
@@ -41,6 +42,9 @@ typedef struct {
 
 struct hbc_workspace {
     DeviceSpace on_device;
+    hbc_budget *budget;       /* may be NULL */
+    Worker charged;           /* never runs; its slots hold the most that any thread was allowed */
+    pthread_mutex_t charging; /* guards those two during a run */
     int size;
     Member members[];
 };
@@ -54,10 +58,29 @@ static bool add_slots(Worker *worker, int count) {
     return true;
 }
 
+static bool charge(hbc_workspace *workspace, int number, int64_t bytes) {
+    Worker *charged = &workspace->charged;
+    hbc_budget *budget = workspace->budget;
+    pthread_mutex_lock(&workspace->charging);
+    bool fits = number < charged->slot_count || add_slots(charged, number + 1);
+    if (fits && bytes > charged->slots[number].allowed) {
+        budget->used += bytes - charged->slots[number].allowed;
+        charged->slots[number].allowed = bytes;
+    }
+    fits = fits && budget->used <= budget->limit;
+    pthread_mutex_unlock(&workspace->charging);
+    return fits;
+}
+
 static void *reserve(Worker *worker, int number, int64_t bytes) {
     if (bytes < 0 || (number >= worker->slot_count && !add_slots(worker, number + 1)))
         return NULL;
     struct Slot *slot = &worker->slots[number];
+    if (worker->workspace->budget && bytes > slot->allowed) {
+        if (!charge(worker->workspace, number, bytes))
+            return NULL;
+        slot->allowed = bytes;
+    }
     size_t needed = (size_t)bytes + OVERREAD;
     if (needed > slot->capacity) {
         /* Sizes creep up from one step to the next, so leave some room. */
@@ -121,23 +144,42 @@ hbc_workspace *hbc_workspace_new(int threads, hbc_error *error) {
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
         return NULL;
     }
-    workspace->on_device = (DeviceSpace){0};
-    workspace->size = size;
+    *workspace = (hbc_workspace){.charging = PTHREAD_MUTEX_INITIALIZER, .size = size};
     for (int i = 0; i < size; i++)
         workspace->members[i] = (Member){.worker = {reserve, share, workspace, NULL, 0}};
     return workspace;
+}
+
+static void forget_charges(const Worker *worker) {
+    for (int slot = 0; slot < worker->slot_count; slot++)
+        worker->slots[slot].allowed = 0;
+}
+
+void hbc_workspace_set_budget(hbc_workspace *workspace, hbc_budget *budget) {
+    workspace->budget = budget;
+    forget_charges(&workspace->charged);
+    for (int i = 0; i < workspace->size; i++)
+        forget_charges(&workspace->members[i].worker);
+}
+
+void hbc_workspace_trim(hbc_workspace *workspace) {
+    for (int i = 0; i < workspace->size; i++) {
+        Worker *worker = &workspace->members[i].worker;
+        for (int slot = 0; slot < worker->slot_count; slot++)
+            free(worker->slots[slot].memory);
+        free(worker->slots);
+        worker->slots = NULL;
+        worker->slot_count = 0;
+    }
 }
 
 void hbc_workspace_free(hbc_workspace *workspace) {
     if (!workspace)
         return;
     device_space_release(&workspace->on_device);
-    for (int i = 0; i < workspace->size; i++) {
-        Worker *worker = &workspace->members[i].worker;
-        for (int slot = 0; slot < worker->slot_count; slot++)
-            free(worker->slots[slot].memory);
-        free(worker->slots);
-    }
+    hbc_workspace_trim(workspace);
+    free(workspace->charged.slots);
+    pthread_mutex_destroy(&workspace->charging);
     free(workspace);
 }
 
