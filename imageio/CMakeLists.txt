@@ -10,6 +10,7 @@ add_library(hbimage SHARED
   atomic_file.c
   bitmap_encoder.c
   blur.c
+  budget.c
   cascade.c
   colour.c
   converter.c

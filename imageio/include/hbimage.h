@@ -117,7 +117,7 @@ typedef struct {
     hbi_profile_use profile; /* what becomes of an ICC profile; convert */
     bool keep_metadata;      /* copy EXIF, with its GPS position, and XMP to the output; false */
     bool salvage;       /* give what can be had of a damaged picture, rather than fail; false */
-    int64_t max_memory; /* in bytes, for whatever must hold a whole picture; 2 GiB */
+    int64_t max_memory; /* in bytes, for whole pictures and scratch memory; 2 GiB */
     int max_scans;      /* of a JPEG; 256 */
     /* The output will take the input's place. It then gets all the metadata that its format can
      * hold, and a file with more frames than the first is refused. False. */
