@@ -1,4 +1,5 @@
 /* Convolves a file. */
+#include "budget.h"
 #include "format.h"
 #include "image.h"
 #include "options.h"
@@ -20,7 +21,12 @@ static bool convolve_picture(hbi_convolver *convolver, hbi_filterer *filterer, c
         !hbi_image_like(&shape, shape.height, out, error))
         return false;
     hbc_array from = array_of(in), to = array_of(out);
-    return hbi_convolve(convolver, filterer, &from, &to, error);
+    hbc_budget budget = hbi_budget_beside(bytes, options);
+    hbi_filterer_set_budget(filterer, &budget);
+    bool done = hbi_charge_codec(&budget, out, error) &&
+                hbi_convolve(convolver, filterer, &from, &to, error);
+    hbi_close_filter_budget(filterer, &budget, "convolving", options, error);
+    return done;
 }
 
 bool hbi_convolve_input(hbi_convolver *convolver, hbi_filterer *filterer, const hbi_input *input,
@@ -31,6 +37,7 @@ bool hbi_convolve_input(hbi_convolver *convolver, hbi_filterer *filterer, const 
     hbi_picture_reader reader;
     hbi_image picture = {0}, result = {0};
     bool done = hbi_picture_open(&reader, input, &chosen, HBI_READ_TRULY, error) &&
+                hbi_check_upright_not_thin(&reader) &&
                 hbi_picture_read_upright(&reader, 1, &picture);
     chosen.format = hbi_format_to_write(chosen.format, output, reader.decoder.format);
     hbi_picture_close(&reader);

@@ -1,4 +1,5 @@
 /* Denoises a file strip by strip, from its decoder to its encoder. */
+#include "budget.h"
 #include "format.h"
 #include "image.h"
 #include "options.h"
@@ -14,14 +15,20 @@ enum {
     STRIP_UNIT = 128,
     TALLEST_STRIP = 512,
     STRIP_PIXELS = 1 << 21, /* unless one unit has more */
+    BUDGET_A_PIXEL = 64,    /* bytes, for each of a strip; it and the kernel's stages take less */
     METERED_ROWS = 16,
 };
 
 /* Estimating */
 
 static bool feed_meter(hbi_picture_reader *reader, hbi_noise_meter *meter, hbc_error *error) {
+    const hbi_options *options = reader->decoder.options;
+    const hbi_image *shape = &reader->shape;
+    hbc_budget budget = hbi_budget_beside(0, options);
     hbi_image batch = {0};
-    bool flowing = hbi_image_like(&reader->shape, METERED_ROWS, &batch, error);
+    bool flowing =
+        hbi_charge_codec(&budget, shape, error) &&
+        hbi_scratch_like(&budget, shape, MIN(METERED_ROWS, shape->height), &batch, error);
     while (flowing && reader->rows_left > 0) {
         hbi_image rows = hbi_rows(&batch, 0, MIN(reader->rows_left, METERED_ROWS));
         flowing = hbi_picture_read(reader, &rows);
@@ -29,6 +36,7 @@ static bool feed_meter(hbi_picture_reader *reader, hbi_noise_meter *meter, hbc_e
             hbi_noise_meter_add(meter, &rows);
     }
     hbi_image_free(&batch);
+    hbi_close_budget(&budget, "denoising", options, error);
     return flowing;
 }
 
@@ -43,11 +51,17 @@ static bool meter_picture(hbi_picture_reader *reader, double *sigma, hbc_error *
     return fed;
 }
 
+static bool open_picture(hbi_picture_reader *reader, const hbi_input *input,
+                         const hbi_options *options, hbc_error *error) {
+    return hbi_picture_open(reader, input, options, HBI_READ_TRULY, error) &&
+           hbi_check_not_thin(reader->shape.width, reader->shape.height, error);
+}
+
 static bool estimate_noise(const hbi_input *input, const hbi_options *options, double *sigma,
                            hbc_error *error) {
     hbi_picture_reader reader;
-    bool done = hbi_picture_open(&reader, input, options, HBI_READ_TRULY, error) &&
-                meter_picture(&reader, sigma, error);
+    bool done =
+        open_picture(&reader, input, options, error) && meter_picture(&reader, sigma, error);
     hbi_picture_close(&reader);
     return done;
 }
@@ -60,6 +74,7 @@ typedef struct {
     hbi_picture_reader reader;
     hbi_encoder encoder;
     hbi_sink sink;
+    hbc_budget budget;
 
     hbi_image window; /* holds the input's rows from `top` to `bottom` */
     int top, bottom;
@@ -68,11 +83,16 @@ typedef struct {
 } job;
 
 static bool allocate_strips(job *work, const hbi_image *shape, hbc_error *error) {
-    int units = STRIP_PIXELS / STRIP_UNIT / shape->width;
+    int64_t held = work->upright.pixels ? (int64_t)hbi_row_size(shape) * shape->height : 0;
+    hbc_budget *budget = &work->budget;
+    *budget = hbi_budget_beside(held, work->reader.decoder.options);
+    hbi_filterer_set_budget(work->filterer, budget);
+    int units = (int)MIN(STRIP_PIXELS, budget->limit / BUDGET_A_PIXEL) / STRIP_UNIT / shape->width;
     int rows = MIN(MAX(units, 1) * STRIP_UNIT, TALLEST_STRIP);
-    return hbi_image_like(shape, MIN(rows, shape->height), &work->denoised, error) &&
-           hbi_image_like(shape, MIN(rows + 2 * HBI_DENOISE_MARGIN, shape->height), &work->window,
-                          error);
+    return hbi_charge_codec(budget, shape, error) &&
+           hbi_scratch_like(budget, shape, MIN(rows, shape->height), &work->denoised, error) &&
+           hbi_scratch_like(budget, shape, MIN(rows + 2 * HBI_DENOISE_MARGIN, shape->height),
+                            &work->window, error);
 }
 
 static bool slide_window(job *work, int top, int bottom) {
@@ -108,10 +128,9 @@ static bool denoise_strips(job *work, const hbi_output *output, hbi_options *opt
     written.metadata = &decoder->metadata;
     options->format = hbi_format_to_write(options->format, output, decoder->format);
     bool flowing =
-        allocate_strips(work, stored, error) &&
         (decoder->orientation == HBI_UPRIGHT ||
          hbi_picture_new_upright(&work->reader, 1, &work->upright)) &&
-        hbi_sink_open(&work->sink, output, HBI_IN_ORDER) &&
+        allocate_strips(work, stored, error) && hbi_sink_open(&work->sink, output, HBI_IN_ORDER) &&
         hbi_encoder_open(&work->encoder, &written, work->sink.stream, options, &work->sink.cause);
     for (int first = 0; flowing && first < stored->height; first += work->denoised.height)
         flowing = denoise_strip_at(work, first, error);
@@ -121,8 +140,9 @@ static bool denoise_strips(job *work, const hbi_output *output, hbi_options *opt
 static bool denoise(hbi_filterer *filterer, const hbi_input *input, const hbi_output *output,
                     hbi_denoising denoising, hbi_options *options, hbc_error *error) {
     job work = {.filterer = filterer, .denoising = denoising};
-    bool done = hbi_picture_open(&work.reader, input, options, HBI_READ_TRULY, error) &&
+    bool done = open_picture(&work.reader, input, options, error) &&
                 denoise_strips(&work, output, options, error);
+    hbi_close_filter_budget(filterer, &work.budget, "denoising", options, error);
     hbi_image_free(&work.window);
     hbi_image_free(&work.denoised);
     hbi_image_free(&work.upright);

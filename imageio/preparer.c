@@ -15,7 +15,7 @@ struct hbi_preparer {
     int threads;
     hbi_converter converter;
     hbi_target target;
-    hbi_exact_resizer *exact;
+    hbi_exact_resizer *exact; /* NULL after a job that took much memory */
 };
 
 hbi_preparer *hbi_preparer_new(hbi_context *context, int threads, hbc_error *error) {
@@ -39,6 +39,11 @@ void hbi_preparer_free(hbi_preparer *preparer) {
     free(preparer);
 }
 
+/* In RGB, and a copy of it. */
+static int64_t sample_bytes(const hbi_frame *frame) {
+    return 2 * 3 * frame->x.size * frame->y.size;
+}
+
 static bool frame_picture(const hbi_decoder *decoder, const hbi_preparation *preparation,
                           hbi_frame *frame) {
     hbi_image upright = hbi_upright_shape(hbi_decoder_shape(decoder), decoder->orientation);
@@ -49,8 +54,7 @@ static bool frame_picture(const hbi_decoder *decoder, const hbi_preparation *pre
     return hbi_check_size("the resized picture", frame->x.resized, frame->y.resized, &unlimited,
                           decoder->error) &&
            hbi_check_size("the sample", frame->x.size, frame->y.size, options, decoder->error) &&
-           hbi_check_memory("the sample", 2 * 3 * frame->x.size * frame->y.size, options,
-                            decoder->error);
+           hbi_check_memory("the sample", sample_bytes(frame), options, decoder->error);
 }
 
 /* As a thumbnail is made */
@@ -156,6 +160,27 @@ static bool resize_into_frame(hbi_exact_resizer *resizer, const hbi_decoder *dec
     return hbi_exact_resize_part(resizer, &plan, &in, &out, decoder->error);
 }
 
+static bool resize_within_limit(hbi_preparer *preparer, const hbi_decoder *decoder,
+                                const hbi_image *picture, const hbi_frame *frame,
+                                int pillow_release, hbi_image *sample) {
+    hbc_error *error = decoder->error;
+    int64_t held = (int64_t)hbi_row_size(picture) * picture->height + sample_bytes(frame);
+    if (!preparer->exact)
+        preparer->exact = hbi_exact_resizer_new(preparer->context, preparer->threads, error);
+    if (!preparer->exact ||
+        !hbi_check_memory("holding the picture and the sample", held, decoder->options, error))
+        return false;
+    hbc_budget budget = hbi_budget_beside(held, decoder->options);
+    hbi_exact_resizer_set_budget(preparer->exact, &budget);
+    bool done = hbi_charge_codec(&budget, picture, error) &&
+                resize_into_frame(preparer->exact, decoder, picture, frame, pillow_release, sample);
+    if (hbi_close_budget(&budget, "the sample", decoder->options, error)) {
+        hbi_exact_resizer_free(preparer->exact);
+        preparer->exact = NULL;
+    }
+    return done;
+}
+
 /* Repeats grey and drops alpha. Each channel was resized alone, so it is not too late. */
 static bool convert_to_rgb(hbi_image *image, hbc_error *error) {
     hbi_image rgb;
@@ -187,8 +212,8 @@ static bool prepare_exactly(hbi_preparer *preparer, const hbi_input *input,
     if (done && picture.is_16_bit && !is_mask)
         clip_to_8_bits(&picture, decoder);
     done = done &&
-           resize_into_frame(preparer->exact, decoder, &picture, &frame,
-                             preparation->pillow_release, sample) &&
+           resize_within_limit(preparer, decoder, &picture, &frame, preparation->pillow_release,
+                               sample) &&
            ((is_mask && sample->channels == 1) || convert_to_rgb(sample, error)) &&
            hbi_metadata_copy(&decoder->metadata, &sample->metadata, error);
     hbi_image_free(&picture);

@@ -21,9 +21,18 @@ static double input_row_size(const hbi_resize_plan *plan) {
     return (double)plan->x.in_size * plan->channels;
 }
 
+bool hbi_wastes_a_pass(const hbi_resize_plan *plan, double pixels_between) {
+    enum { HARMLESS = 1 << 26, MOST_WASTE = 16 };
+    double in = (double)plan->x.in_size * plan->y.in_size,
+           out = (double)plan->x.out_size * plan->y.out_size;
+    return pixels_between > fmax(HARMLESS, MOST_WASTE * (in + out));
+}
+
 /* The order of the passes shows in the rounding, so this goes by the plan alone: the rows that a
  * kernel asks for may differ between schedules. */
 static bool should_narrow_first(const hbi_resize_plan *plan) {
+    if (hbi_wastes_a_pass(plan, (plan->x.end - plan->x.start) * plan->y.out_size))
+        return true;
     double rows = (HBI_STRIP_ROWS + WIDEST_FILTER) * input_rows_per_output(plan);
     return plan->x.out_size < plan->x.in_size && input_rows_per_output(plan) > 1 &&
            fmin(rows, plan->y.in_size) * input_row_size(plan) > WINDOW_LIMIT;
@@ -46,6 +55,11 @@ static bool slide_window(hbi_row_resizer *rows, hbc_error *error) {
     window->height = kept;
 
     size_t size = rows->needed.count * window->stride;
+    if (size > rows->window_charged) {
+        if (!hbi_charge(rows->budget, (int64_t)(size - rows->window_charged)))
+            return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+        rows->window_charged = size;
+    }
     if (size <= rows->window_capacity)
         return true;
     uint8_t *grown = realloc(window->pixels, size);
@@ -65,11 +79,14 @@ static bool move_to_strip(hbi_row_resizer *rows, int64_t first, hbc_error *error
             slide_window(rows, error));
 }
 
-static bool plan_with(hbi_resizer **resizer, hbi_context *context, int threads,
+static bool plan_with(hbi_resizer **resizer, hbi_context *context, int threads, hbc_budget *budget,
                       const hbi_resize_plan *plan, hbc_error *error) {
     if (!*resizer)
         *resizer = hbi_resizer_new(context, threads, error);
-    return *resizer && hbi_resizer_plan(*resizer, plan, error);
+    if (!*resizer)
+        return false;
+    hbi_resizer_set_budget(*resizer, budget);
+    return hbi_resizer_plan(*resizer, plan, error);
 }
 
 /* Every filter copies such an axis exactly. */
@@ -85,21 +102,25 @@ static bool begin_narrowing(hbi_row_resizer *rows, hbi_context *context, hbi_res
     plan.y = unchanged(plan.y.in_size);
     int height = on_device ? choose_strip_height(&plan, true) : HBI_BATCH_ROWS;
     plan.y = unchanged(height);
-    return plan_with(&rows->narrower, context, 1, &plan, error) &&
-           hbi_image_new(plan.x.out_size, height, plan.channels, &rows->narrowed, error) &&
-           (!on_device ||
-            hbi_image_new(plan.x.in_size, height, plan.channels, &rows->gathered, error));
+    hbi_image narrow = {.width = plan.x.out_size, .channels = plan.channels},
+              wide = {.width = plan.x.in_size, .channels = plan.channels};
+    return plan_with(&rows->narrower, context, 1, rows->budget, &plan, error) &&
+           hbi_scratch_like(rows->budget, &narrow, height, &rows->narrowed, error) &&
+           (!on_device || hbi_scratch_like(rows->budget, &wide, height, &rows->gathered, error));
 }
 
 bool hbi_row_resizer_begin(hbi_row_resizer *rows, hbi_context *context, int threads,
-                           const hbi_resize_plan *plan, const hbi_image *out, hbc_error *error) {
+                           hbc_budget *budget, const hbi_resize_plan *plan, const hbi_image *out,
+                           hbc_error *error) {
+    rows->budget = budget;
+    rows->window_charged = 0;
     hbi_resize_plan rest = *plan;
     bool narrows_first = should_narrow_first(plan);
     if (narrows_first)
         rest.x = unchanged(out->width);
     hbi_image_free(&rows->narrowed);
     hbi_image_free(&rows->gathered);
-    if (!plan_with(&rows->resizer, context, threads, &rest, error) ||
+    if (!plan_with(&rows->resizer, context, threads, budget, &rest, error) ||
         (narrows_first && !begin_narrowing(rows, context, *plan, error)))
         return false;
     rows->out = *out;

@@ -7,18 +7,15 @@
 
 #include <math.h>
 
+typedef struct {
+    const hbi_original *original;
+    hbi_target *targets;
+    size_t count;
+    hbc_budget *budget;
+} job;
+
 static double shrink_of(const hbi_side *side) {
     return (side->end - side->start) / (double)side->size;
-}
-
-/* Roughly: the thumbnail, its copy, and the narrowed rows that a strip of it needs. */
-static int64_t bytes_needed(const hbi_target *target, const hbi_decoder *decoder) {
-    enum { ROWS_HELD = 24 };
-    const hbi_layout *layout = &target->stored;
-    double rows = fmin(ROWS_HELD * shrink_of(&layout->y), decoder->height);
-    double held = rows * (double)layout->x.size * (target->is_fine ? sizeof(float) : 1);
-    double thumbnail = (double)(layout->x.padded * layout->y.padded) * (decoder->is_16_bit ? 2 : 1);
-    return (int64_t)(held + 2 * thumbnail) * decoder->channels;
 }
 
 static bool needs_fine_resize(const hbi_target *target, const hbi_decoder *decoder) {
@@ -36,9 +33,7 @@ bool hbi_target_lay_out(hbi_target *target, const hbi_original *original, hbi_la
     target->stored = hbi_stored_layout(layout, &upright, decoder->orientation);
     target->is_fine = needs_fine_resize(target, decoder);
     return hbi_check_size("the thumbnail", layout.x.padded, layout.y.padded, decoder->options,
-                          decoder->error) &&
-           hbi_check_memory("the thumbnail", bytes_needed(target, decoder), decoder->options,
-                            decoder->error);
+                          decoder->error);
 }
 
 static hbi_axis axis_of(const hbi_side *side, int decoded_size, double scale) {
@@ -54,7 +49,17 @@ static bool flattens_in_resize(const hbi_target *target, const hbi_original *ori
            hbi_colour_channels_with(&target->image, options->background) < target->image.channels;
 }
 
-static bool begin_fine(hbi_target *target, const hbi_original *original, hbi_resize_plan size) {
+/* The fine resize always does the rows first. */
+static bool check_stretch(const hbi_resize_plan *plan, hbc_error *error) {
+    return !hbi_wastes_a_pass(plan, (plan->y.end - plan->y.start) * plan->x.out_size) ||
+           hbc_fail(error, HBC_ERROR_DATA,
+                    "the picture is %d x %d, past the limit for stretching to %d x %d with alpha, "
+                    "16 bits or linear light",
+                    plan->x.in_size, plan->y.in_size, plan->x.out_size, plan->y.out_size);
+}
+
+static bool begin_fine(hbi_target *target, const job *work, hbi_resize_plan size) {
+    const hbi_original *original = work->original;
     const hbi_options *options = original->decoder->options;
     hbc_error *error = original->decoder->error;
     hbi_colour back = options->background;
@@ -64,10 +69,15 @@ static bool begin_fine(hbi_target *target, const hbi_original *original, hbi_res
                           {back.red, back.green, back.blue}};
     if (!target->fine)
         target->fine = hbi_fine_resizer_new(original->context, original->threads, error);
-    return target->fine && hbi_fine_resizer_begin(target->fine, &plan, &target->image, error);
+    if (!target->fine)
+        return false;
+    hbi_fine_resizer_set_budget(target->fine, work->budget);
+    return check_stretch(&size, error) &&
+           hbi_fine_resizer_begin(target->fine, &plan, &target->image, error);
 }
 
-static bool begin(hbi_target *target, const hbi_original *original) {
+static bool begin(hbi_target *target, const job *work) {
+    const hbi_original *original = work->original;
     const hbi_decoder *decoder = original->decoder;
     hbi_resize_plan plan = {
         .x = axis_of(&target->stored.x, decoder->scaled_width, decoder->scale),
@@ -80,9 +90,9 @@ static bool begin(hbi_target *target, const hbi_original *original) {
     if (!hbi_image_like(&shape, plan.y.out_size, &target->image, decoder->error))
         return false;
     return target->is_fine
-               ? begin_fine(target, original, plan)
-               : hbi_row_resizer_begin(&target->plain, original->context, original->threads, &plan,
-                                       &target->image, decoder->error);
+               ? begin_fine(target, work, plan)
+               : hbi_row_resizer_begin(&target->plain, original->context, original->threads,
+                                       work->budget, &plan, &target->image, decoder->error);
 }
 
 /* As hbi_row_resizer_push. */
@@ -138,19 +148,14 @@ static bool pad(hbi_image *image, const hbi_layout *layout, hbi_colour backgroun
     return true;
 }
 
-static bool finish(hbi_target *target, const hbi_original *original) {
+static bool finish(hbi_target *target, const job *work) {
+    const hbi_original *original = work->original;
     const hbi_decoder *decoder = original->decoder;
     hbi_image *image = &target->image;
     return convert(image, original) && turn_upright(image, decoder->orientation, decoder->error) &&
            pad(image, &target->upright, decoder->options->background, decoder->error) &&
            hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
 }
-
-typedef struct {
-    const hbi_original *original;
-    hbi_target *targets;
-    size_t count;
-} job;
 
 /* The least by which any side of any thumbnail shrinks. */
 static double shrink_for_decoder(const job *work) {
@@ -166,9 +171,9 @@ static double shrink_for_decoder(const job *work) {
     return fmax(least, 1);
 }
 
-static bool for_each_target(const job *work, bool (*step)(hbi_target *, const hbi_original *)) {
+static bool for_each_target(const job *work, bool (*step)(hbi_target *, const job *)) {
     for (size_t i = 0; i < work->count; i++)
-        if (!step(&work->targets[i], work->original))
+        if (!step(&work->targets[i], work))
             return false;
     return true;
 }
@@ -178,7 +183,8 @@ static bool stream_rows(const job *work) {
     hbi_decoder *decoder = work->original->decoder;
     hbi_image shape = hbi_decoder_shape(decoder), batch;
     shape.width = decoder->scaled_width;
-    if (!hbi_image_like(&shape, HBI_BATCH_ROWS, &batch, decoder->error))
+    if (!hbi_charge_codec(work->budget, &shape, decoder->error) ||
+        !hbi_scratch_like(work->budget, &shape, HBI_BATCH_ROWS, &batch, decoder->error))
         return false;
     bool flowing = true;
     for (int left = decoder->scaled_height; flowing && left > 0; left -= HBI_BATCH_ROWS) {
@@ -191,13 +197,36 @@ static bool stream_rows(const job *work) {
     return flowing && decoder->reader->finish(decoder);
 }
 
+/* All the thumbnails, and a copy of one while it is turned or padded. */
+static int64_t bytes_held(const hbi_target *targets, size_t count, const hbi_decoder *decoder) {
+    int64_t pixels = 0, largest = 0;
+    for (const hbi_target *target = targets; target < targets + count; target++) {
+        int64_t own = target->stored.x.padded * target->stored.y.padded;
+        pixels += own;
+        largest = own > largest ? own : largest;
+    }
+    return (pixels + largest) * decoder->channels * (decoder->is_16_bit ? 2 : 1);
+}
+
 bool hbi_make_targets(const hbi_original *original, hbi_target *targets, size_t count) {
-    job work = {original, targets, count};
-    return original->decoder->reader->start(original->decoder, shrink_for_decoder(&work)) &&
-           for_each_target(&work, begin) && stream_rows(&work) && for_each_target(&work, finish);
+    hbi_decoder *decoder = original->decoder;
+    const char *what = count == 1 ? "the thumbnail" : "the set of thumbnails";
+    int64_t held = bytes_held(targets, count, decoder);
+    hbc_budget budget = hbi_budget_beside(held, decoder->options);
+    job work = {original, targets, count, &budget};
+    bool done = hbi_check_memory(what, held, decoder->options, decoder->error) &&
+                decoder->reader->start(decoder, shrink_for_decoder(&work)) &&
+                for_each_target(&work, begin) && stream_rows(&work) &&
+                for_each_target(&work, finish);
+    if (hbi_close_budget(&budget, what, decoder->options, decoder->error))
+        for (size_t i = 0; i < count; i++)
+            hbi_target_release(&targets[i]);
+    return done;
 }
 
 void hbi_target_release(hbi_target *target) {
     hbi_row_resizer_release(&target->plain);
     hbi_fine_resizer_free(target->fine);
+    target->plain = (hbi_row_resizer){0};
+    target->fine = NULL;
 }

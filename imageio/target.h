@@ -28,6 +28,7 @@ bool hbi_target_lay_out(hbi_target *target, const hbi_original *original, hbi_la
 /* Starts the decoder and reads it to its end. Leaves each thumbnail in its `image`, which the
  * caller takes or frees, even after a failure. */
 bool hbi_make_targets(const hbi_original *original, hbi_target *targets, size_t count);
+/* Releases its resizers. It can still be used again. */
 void hbi_target_release(hbi_target *target);
 
 #endif

@@ -20,6 +20,23 @@ void hbi_filterer_free(hbi_filterer *filterer) {
     free(filterer);
 }
 
+void hbi_filterer_set_budget(hbi_filterer *filterer, hbc_budget *budget) {
+    hbc_workspace_set_budget(filterer->workspace, budget);
+}
+
+void hbi_filterer_trim(hbi_filterer *filterer) {
+    hbc_workspace_trim(filterer->workspace);
+}
+
+bool hbi_check_not_thin(int width, int height, hbc_error *error) {
+    enum { TALLEST_THIN = 65535, LEAST_WIDTH = 16 };
+    return height <= TALLEST_THIN || width >= LEAST_WIDTH ||
+           hbc_fail(error, HBC_ERROR_DATA,
+                    "the picture is %d x %d, too thin to filter: the limit is %d rows for one that "
+                    "is under %d wide",
+                    width, height, TALLEST_THIN, LEAST_WIDTH);
+}
+
 static int sample_bytes(const hbi_image *image) {
     return image->is_16_bit ? 2 : 1;
 }

@@ -3,7 +3,7 @@
 #define HBI_FILTERER_H
 
 #include "context.h"
-#include "hbimage_filters.h"
+#include "scratch.h"
 
 struct hbi_filterer {
     hbi_context *context;

@@ -91,7 +91,8 @@ bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "the noise's sigma must be from 0 to 255, not %g", denoising.sigma);
     if (!check_pictures(in, out, error) || !check_strip(in, in_first_row, height, error) ||
-        !check_strip(out, out_first_row, height, error))
+        !check_strip(out, out_first_row, height, error) ||
+        !hbi_check_not_thin(in->width, height, error))
         return false;
     const hbc_kernel *kernel = context_kernel(
         filterer->context, (Variant){DENOISE, in->channels, in->is_16_bit, denoising.fast}, error);

@@ -38,7 +38,9 @@ bool band_begin(Band *band, Blocking blocking, int outputs, hbc_error *error) {
     band->shift = blocking.largest_shift;
     band->outputs = outputs;
     band->blocks = (outputs + block - 1) / block;
-    return (reserve(&band->windows, outputs, sizeof(Window)) &&
+    size_t bytes = outputs * sizeof(Window) + band->blocks * sizeof(int32_t);
+    return (hbi_charge(band->budget, (int64_t)bytes) &&
+            reserve(&band->windows, outputs, sizeof(Window)) &&
             reserve(&band->first, band->blocks, sizeof(int32_t))) ||
            out_of_memory(band, error);
 }
@@ -63,7 +65,8 @@ bool band_lay_out(Band *band, hbc_type type, size_t scratch_count, hbc_error *er
     place_blocks(band);
     band->type = type;
     size_t bytes = band->outputs * band->taps * hbc_type_size(type);
-    if (!reserve(&band->weights, bytes, 1) ||
+    if (!hbi_charge(band->budget, (int64_t)(bytes + scratch_count * sizeof(double))) ||
+        !reserve(&band->weights, bytes, 1) ||
         !reserve(&band->scratch, scratch_count, sizeof(double)))
         return out_of_memory(band, error);
     memset(band->weights.data, 0, bytes);

@@ -3,6 +3,7 @@
 #define HBI_BAND_H
 
 #include "resize/filter.h"
+#include "scratch.h"
 
 /* Memory that is kept from one picture to the next. */
 typedef struct {
@@ -31,6 +32,7 @@ typedef struct {
     int32_t shift;
     hbc_type type; /* of the weights */
     Reserve windows, weights, first, scratch;
+    hbc_budget *budget; /* each building is charged to it, unless it is NULL */
 } Band;
 
 /* Makes room for the windows. */

@@ -14,6 +14,7 @@ typedef struct {
 struct hbi_exact_resizer {
     hbi_context *context;
     hbc_workspace *workspace;
+    hbc_budget *budget;
     hbc_device *device; /* NULL until it is needed */
     Band x, y;
     Between between[2];
@@ -66,6 +67,11 @@ void hbi_exact_resizer_free(hbi_exact_resizer *resizer) {
     free(resizer);
 }
 
+void hbi_exact_resizer_set_budget(hbi_exact_resizer *resizer, hbc_budget *budget) {
+    resizer->budget = resizer->x.budget = resizer->y.budget = budget;
+    hbc_workspace_set_budget(resizer->workspace, budget);
+}
+
 static bool reserve_on_device(hbi_exact_resizer *resizer, Reserve *memory, size_t bytes,
                               hbc_error *error) {
     if (bytes <= memory->capacity)
@@ -95,7 +101,8 @@ static bool make_room(hbi_exact_resizer *resizer, Between *between, Pass pass, c
     size_t bytes = out->stride * out->height;
     Reserve *memory = in->on_device ? &between->device : &between->host;
     bool has_room = in->on_device ? reserve_on_device(resizer, memory, bytes, error)
-                                  : reserve(memory, bytes, 1) ||
+                                  : (hbi_charge(resizer->budget, (int64_t)bytes) &&
+                                     reserve(memory, bytes, 1)) ||
                                         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
     out->pixels = memory->data;
     return has_room;

@@ -11,6 +11,7 @@
 struct hbi_fine_resizer {
     hbi_context *context;
     hbc_workspace *workspace;
+    hbc_budget *budget;
     const hbc_kernel *across, *down; /* `down` is NULL until a picture has begun */
     Band x, y;
     SrgbTables srgb;
@@ -46,6 +47,11 @@ void hbi_fine_resizer_free(hbi_fine_resizer *resizer) {
     free(resizer);
 }
 
+void hbi_fine_resizer_set_budget(hbi_fine_resizer *resizer, hbc_budget *budget) {
+    resizer->budget = resizer->x.budget = resizer->y.budget = budget;
+    hbc_workspace_set_budget(resizer->workspace, budget);
+}
+
 static size_t row_floats(const hbi_fine_resizer *resizer) {
     return (size_t)resizer->out.width * resizer->out.channels;
 }
@@ -55,7 +61,8 @@ static bool make_room(hbi_fine_resizer *resizer, hbc_error *error) {
     free(resizer->held);
     resizer->capacity =
         (int)MIN(2 * (resizer->y.taps + HBI_STRIP_ROWS), resizer->plan.size.y.in_size);
-    resizer->held = reallocarray(NULL, resizer->capacity, row_floats(resizer) * sizeof(float));
+    size_t bytes = resizer->capacity * row_floats(resizer) * sizeof(float);
+    resizer->held = hbi_charge(resizer->budget, (int64_t)bytes) ? malloc(bytes) : NULL;
     resizer->first_held = resizer->rows_seen = resizer->rows_made = 0;
     return resizer->held || hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
 }

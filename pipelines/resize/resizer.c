@@ -43,6 +43,11 @@ void hbi_resizer_free(hbi_resizer *resizer) {
     free(resizer);
 }
 
+void hbi_resizer_set_budget(hbi_resizer *resizer, hbc_budget *budget) {
+    resizer->x.budget = resizer->y.budget = budget;
+    hbc_workspace_set_budget(resizer->workspace, budget);
+}
+
 static bool plan_for(hbi_resizer *resizer, Pipeline method, const hbi_resize_plan *plan,
                      hbc_error *error) {
     resizer->kernel = NULL;
