@@ -73,7 +73,7 @@ static const hbc_setting other_methods[PIPELINE_COUNT] = {
     [FINE_ACROSS] = {"linear", 1},
     [FINE_DOWN] = {"linear", 1},
     [EXACT_ALPHA] = {"divides", 1},
-    [CONVOLVE] = {"keeps_alpha", 1},
+    [CONVOLVE] = {"has_alpha", 1},
 };
 
 enum { VARIANT_COUNT = PIPELINE_COUNT * (MOST_CHANNELS + 1) * 2 * 2 };
