@@ -191,7 +191,6 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
     batch_add_to_typed_options(settings, &kernel.rows, sizeof kernel.rows);
     batch_add_to_typed_options(settings, kernel.weights,
                                sizeof(float) * kernel.rows * kernel.columns);
-    convolution->keeps_alpha = true;
     own->context = hbi_context_open(settings->schedule, error);
     own->convolver = own->context ? hbi_convolver_new(own->context, convolution, error) : NULL;
     FILE *report = stream_for_reports(settings);

@@ -56,6 +56,7 @@ hbi_convolver *hbi_convolver_new(hbi_context *context, const hbi_convolution *co
     }
     *convolver = (hbi_convolver){context, *convolution, taps, .loading = PTHREAD_MUTEX_INITIALIZER};
     convolver->settings.kernel.weights = NULL;
+    convolver->taps.smooths &= !convolution->keeps_alpha;
     return convolver;
 }
 
@@ -82,16 +83,18 @@ typedef struct {
 static hbc_request request_for(const hbi_convolver *convolver, hbc_type type, int channels,
                                Parts *parts) {
     const hbi_convolution *settings = &convolver->settings;
-    Variant variant = {CONVOLVE,          channels,
-                       type == HBC_U16,   settings->keeps_alpha && channels % 2 == 0,
-                       type == HBC_F32,   1 + settings->halves,
+    bool has_alpha = channels % 2 == 0 && (type != HBC_F32 || settings->keeps_alpha);
+    Variant variant = {CONVOLVE,          channels,        type == HBC_U16,
+                       has_alpha,         type == HBC_F32, 1 + settings->halves,
                        convolver->taps.up};
     return request_for_variant(context_plugin(convolver->context), variant, &parts->constants);
 }
 
-/* Floats have no levels, so they get only what is as exact as f32. */
-static hbc_request specialised(const hbi_convolver *convolver, hbc_type type, hbc_request request,
+/* Floats have no levels, and dividing by alpha would enlarge an error, so both get only what is as
+ * exact as f32. */
+static hbc_request specialised(const hbi_convolver *convolver, hbc_type type, int channels,
                                Parts *parts) {
+    hbc_request request = request_for(convolver, type, channels, parts);
     const double room_to_round = 0x1p-24 * (type == HBC_U8 ? UINT8_MAX : UINT16_MAX);
     double tolerance = convolver->settings.tolerance ? convolver->settings.tolerance : 1;
     hbc_array inputs[CONVOLVE_INPUTS];
@@ -99,8 +102,9 @@ static hbc_request specialised(const hbi_convolver *convolver, hbc_type type, hb
     parts->binding = (hbc_binding){"taps", inputs[TAPS_INPUT]};
     request.source.bindings = &parts->binding;
     request.source.binding_count = 1;
-    request.source.tolerance =
-        type == HBC_F32 ? 0 : fmax(tolerance - last_rounding - room_to_round, 0);
+    request.source.tolerance = type == HBC_F32 || channels % 2 == 0
+                                   ? 0
+                                   : fmax(tolerance - last_rounding - room_to_round, 0);
     return request;
 }
 
@@ -111,7 +115,7 @@ static hbc_kernel *load_kernel(const hbi_convolver *convolver, hbc_type type, in
     if (convolver->settings.is_general)
         return hbc_kernel_load(&general, error);
     hbc_error cause = {0};
-    hbc_request own = specialised(convolver, type, general, &parts);
+    hbc_request own = specialised(convolver, type, channels, &parts);
     hbc_kernel *kernel = hbc_kernel_load(&own, &cause);
     if (cause.status == HBC_ERROR_COMPILER)
         return hbc_kernel_load(&general, error);
@@ -160,8 +164,7 @@ char *hbi_explain_convolution(const hbi_convolver *convolver, hbc_type type, hbc
     if (!check_type(type, error))
         return NULL;
     Parts parts;
-    hbc_request request =
-        specialised(convolver, type, request_for(convolver, type, 1, &parts), &parts);
+    hbc_request request = specialised(convolver, type, 1, &parts);
     char *text = hbc_explain_plans(&request, figures, error);
     if (text && figures && type != HBC_F32)
         figures->error_bound += last_rounding;

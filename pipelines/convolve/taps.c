@@ -19,6 +19,24 @@ static int weight_number(int size, int up, int phase, int tap) {
     return number >= 0 && number < size ? number : -1;
 }
 
+/* White noise comes out stronger, beside the level of a flat picture, if the squares of the weights
+ * add up to more than the square of their sum. That is so for sharpening, but neither for a mean
+ * nor for Lanczos. */
+static void find_gains(PhaseTaps *taps) {
+    const double slack = 1.001; /* for a phase that is a copy but for rounding */
+    int area = taps->rows * taps->columns;
+    taps->smooths = true;
+    for (int phase = 0; phase < taps->up * taps->up; phase++) {
+        double gain = 0, squares = 0;
+        for (int i = phase * area; i < (phase + 1) * area; i++) {
+            gain += taps->values[i];
+            squares += (double)taps->values[i] * taps->values[i];
+        }
+        taps->gains[phase] = (float)gain;
+        taps->smooths &= gain > 0 && squares <= slack * gain * gain;
+    }
+}
+
 PhaseTaps phase_taps(const hbi_weights *kernel, int up) {
     PhaseTaps taps = {NULL,
                       up,
@@ -34,6 +52,8 @@ PhaseTaps phase_taps(const hbi_weights *kernel, int up) {
         if (row >= 0 && column >= 0)
             taps.values[i] = kernel->weights[row * kernel->columns + column];
     }
+    if (taps.values)
+        find_gains(&taps);
     return taps;
 }
 
@@ -41,4 +61,6 @@ void convolve_arrays(PhaseTaps *taps, hbc_array inputs[CONVOLVE_INPUTS]) {
     inputs[TAPS_INPUT] = FLOATS(taps->values, taps->up, taps->up, taps->rows, taps->columns);
     inputs[2] = hbc_dense_array(&taps->top, HBC_I32, 0, NULL);
     inputs[3] = hbc_dense_array(&taps->left, HBC_I32, 0, NULL);
+    inputs[4] = FLOATS(taps->gains, taps->up, taps->up);
+    inputs[5] = hbc_dense_array(&taps->smooths, HBC_I32, 0, NULL);
 }

@@ -4,12 +4,14 @@
 
 #include "hbimage_filters.h"
 
-enum { CONVOLVE_INPUTS = 4, TAPS_INPUT = 1 };
+enum { CONVOLVE_INPUTS = 6, TAPS_INPUT = 1 };
 
 typedef struct {
     float *values; /* release them with free() */
     int up, rows, columns;
     int32_t top, left;
+    float gains[2 * 2];
+    int32_t smooths; /* every phase keeps the sign of a flat picture, and adds no noise to it */
 } PhaseTaps;
 
 /* `values` is NULL if memory runs out. */

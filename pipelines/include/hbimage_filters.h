@@ -99,13 +99,15 @@ HBC_EXPORT bool hbi_check_weights(const hbi_weights *kernel, hbc_error *error);
 /* From a name and its numbers, as in "box:5". docs/hbfilter.md lists them. */
 HBC_EXPORT bool hbi_preset_weights(const char *text, hbi_weights *kernel, hbc_error *error);
 
-/* A correlation, centred on row rows / 2 and column columns / 2, with edges repeated. */
+/* A correlation, centred on row rows / 2 and column columns / 2, with edges repeated. Of integers,
+ * the last of 2 or 4 channels is alpha. It weights the colours, and only a kernel that smooths
+ * filters it. Each channel of floats is filtered alone. */
 typedef struct {
     hbi_weights kernel;
     bool halves;      /* keeps the even rows and columns of the result */
     bool doubles;     /* first puts a zero after each pixel, each way */
     double tolerance; /* in levels of an integer result, rounding included; 0 means 1 */
-    bool keeps_alpha; /* copies the last of 2 or 4 channels, rather than filter it */
+    bool keeps_alpha; /* copies the last of 2 or 4 channels, whatever the kernel and the type */
     bool is_general;  /* uses the built-in code for any weights, rather than compile these */
 } hbi_convolution;
 

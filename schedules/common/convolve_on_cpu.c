@@ -13,16 +13,16 @@ static hbc_stage *schedule_out(hbc_schedule *schedule, int rows, int task_column
              hbc_parameter(schedule, "task_columns", task_columns) / pixels);
     hbc_parallel(out, fused(out, "y_tile, x_tile", "task"));
     hbc_split(out, "y", "strip", "y", rows * up);
-    inline_all(schedule, "level");
     hbc_flush_denormals(schedule);
     return out;
 }
 
 static hbc_stage *schedule_planes(hbc_schedule *schedule, hbc_stage *out) {
-    int bytes = hbc_constant(schedule, "floats") ? 4 : hbc_constant(schedule, "bits") / 8;
-    hbc_stage *planes =
-        tiled(schedule, "planes", "c, q, y, x", hbc_constant(schedule, "channels"),
-              hbc_constant(schedule, "down"), ROWS, hbc_vector_bytes(schedule) / bytes);
+    bool in_floats = hbc_constant(schedule, "floats") || hbc_constant(schedule, "weighs");
+    int bytes = in_floats ? 4 : hbc_constant(schedule, "bits") / 8;
+    hbc_stage *planes = tiled(schedule, inline_convolution(schedule), "c, q, y, x",
+                              hbc_constant(schedule, "channels"), hbc_constant(schedule, "down"),
+                              ROWS, hbc_vector_bytes(schedule) / bytes);
     hbc_compute_at(planes, out, "strip");
     return planes;
 }

@@ -6,10 +6,9 @@ enum { THREADS = 128, WARPS = 4, WORD = 4 };
 
 static void schedule_pixels(hbc_schedule *schedule) {
     int channels = hbc_constant(schedule, "channels");
-    inline_all(schedule, "level");
-    launch_along(
-        tiled(schedule, "planes", "c, q, y, x", channels, hbc_constant(schedule, "down"), WORD, 1),
-        "c, q, y, x", THREADS);
+    launch_along(tiled(schedule, inline_convolution(schedule), "c, q, y, x", channels,
+                       hbc_constant(schedule, "down"), WORD, 1),
+                 "c, q, y, x", THREADS);
     launch_along(tiled(schedule, "out", "x, c", WORD, channels), "y, x", THREADS);
 }
 

@@ -24,4 +24,11 @@ static inline int convolution_terms(hbc_schedule *schedule) {
     return hbc_constant(schedule, "bits") == 8 && !hbc_constant(schedule, "floats") ? 2 : 3;
 }
 
+/* Inlines what a convolution does after its sums. Returns the name of the stage that they read. */
+static inline const char *inline_convolution(hbc_schedule *schedule) {
+    bool weighs = hbc_constant(schedule, "weighs");
+    inline_all(schedule, weighs ? "planes, sums, cover, smoothed, own, filled, level" : "level");
+    return weighs ? "weighted" : "planes";
+}
+
 #endif
