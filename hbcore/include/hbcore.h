@@ -186,6 +186,8 @@ typedef struct {
     /* The caller's tables are made already, for the tunables as `source` has them. It is an error
      * if the schedule wants others. */
     bool tables_are_fixed;
+    void (*on_compile)(void *user); /* unless NULL, called before the wait for the C compiler */
+    void *user;
 } hbc_request;
 
 typedef struct hbc_kernel hbc_kernel;
@@ -231,6 +233,8 @@ HBC_EXPORT char *hbc_explain(const hbc_request *request, hbc_error *error);
 typedef struct {
     double error_bound; /* the largest of any sum */
     double multiplies, additions;
+    double cost, cost_as_written; /* in vector instructions, with the plans and without */
+    double unrolled_terms;        /* which set the code's length, and the time to compile it */
 } hbc_figures;
 
 /* The part of hbc_explain that tells of those plans. `figures` may be NULL. */

@@ -90,6 +90,8 @@ static bool publish(const char *library, const char *path, hbc_error *error) {
 
 void compile_kernel(const hbc_schedule *schedule, const char *path) {
     Unit *unit = schedule->unit;
+    if (schedule->request->on_compile)
+        schedule->request->on_compile(schedule->request->user);
     const char *source = emit_kernel(lower(schedule, NULL));
     if (schedule->target.is_gpu)
         source = formatted(unit, "%s%s", source, device_images_in_c(unit, source));

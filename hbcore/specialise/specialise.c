@@ -78,7 +78,18 @@ static void describe_weights(const KnownSum *sum, Text *text) {
              nonzero_count(weights->values, count), sizes.count);
 }
 
-static void add_figures(hbc_figures *figures, const Method *method) {
+/* Loops in floats over every weight, zeros included. */
+static double cost_as_written(const Problem *problem) {
+    const Weights *weights = &problem->weights;
+    double steps =
+        ceil((double)(weights->sizes[INNER] + problem->band_margin) / problem->float_depth);
+    return weights->results * weights->sizes[OUTER] * steps * problem->float_cost;
+}
+
+static void add_figures(hbc_figures *figures, const Problem *problem, const Method *method) {
+    figures->cost += method->work.cost;
+    figures->cost_as_written += cost_as_written(problem);
+    figures->unrolled_terms += method->network ? method->work.additions + 1 : 0;
     figures->error_bound = fmax(figures->error_bound, bound_of(method));
     figures->multiplies += method->work.multiplies;
     figures->additions += method->work.additions;
@@ -92,7 +103,7 @@ static Expr *planned(Program *program, const KnownSum *sum) {
     describe_methods(&sum->problem, methods, method, &program->plans);
     if (!method)
         return NULL;
-    add_figures(&program->figures, method);
+    add_figures(&program->figures, &sum->problem, method);
     sum->step.stage->plan->inexact = true;
     return zero_beyond_table(sum, method->network ? network_code(sum, method)
                                                   : looped_code(sum, method));
