@@ -56,6 +56,7 @@ add_library(hbimage SHARED
   webp_decoder.c
   webp_encoder.c
   weights_file.c
+  weights_headings.c
   weights_text.c
   whole_jobs.c
   zero_phase.c)

@@ -14,7 +14,7 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
 
 add_library(hbi_pipelines OBJECT context.c filterer.c
   biquad/balance.c biquad/butterworth.c biquad/iir.c biquad/section.c
-  convolve/convolver.c convolve/presets.c convolve/taps.c
+  convolve/convolver.c convolve/payback.c convolve/presets.c convolve/taps.c
   denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c
   resize/band.c resize/exact_band.c resize/exact_resizer.c resize/filter.c resize/fine_resizer.c

@@ -15,3 +15,4 @@ foreach(topic accuracy damage deep_jpeg depth geometry jpeg metadata orientation
 endforeach()
 hb_add_suite(imageio_files SOURCES test_files.c LIBRARIES test_pictures PkgConfig::STB)
 hb_add_suite(imageio_public_files SOURCES test_public_files.c LIBRARIES test_pictures)
+hb_add_suite(imageio_scratch SOURCES test_scratch.c LIBRARIES test_pictures)
