@@ -2,6 +2,8 @@
  * mean is then settled for the whole file, and only then are the numbers read. */
 #include "weights_text.h"
 
+#include "weights_headings.h"
+
 #include <ctype.h>
 #include <locale.h>
 #include <math.h>
@@ -48,7 +50,8 @@ static bool is_spreadsheet_error(const char *hash) {
 
 static bool starts_comment(const char *at, char before) {
     return (*at == '#' && !is_spreadsheet_error(at)) ||
-           (*at == '%' && !isdigit((unsigned char)before)) || strncmp(at, "//", 2) == 0;
+           (*at == '%' && !isdigit((unsigned char)before)) || strncmp(at, "//", 2) == 0 ||
+           strncmp(at, "```", 3) == 0;
 }
 
 static void tidy(char *text) {
@@ -174,6 +177,27 @@ static bool settle_separators(char *text, hbc_error *error) {
     return true;
 }
 
+/* The same, for a file that names its separator. */
+static bool use_separator(char *text, char separator, hbc_error *error) {
+    if (separator == ',')
+        return true;
+    if (!make_points(text, false, error))
+        return false;
+    for (char *at = text; !strchr(BLANKS, separator) && (at = strchr(at, separator));)
+        *at = ',';
+    return true;
+}
+
+/* Leaves only numbers and what parts them. */
+static bool settle_text(char *text, hbc_error *error) {
+    tidy(text);
+    char separator = hbi_take_separator_line(text);
+    bool had_titles = hbi_take_titles(text);
+    return make_points(text, true, error) &&
+           (separator ? use_separator(text, separator, error) : settle_separators(text, error)) &&
+           hbi_check_not_numbered(text, had_titles, error);
+}
+
 typedef struct {
     const char *text, *at;
     locale_t plain; /* has a decimal point, whatever the host program's locale */
@@ -294,13 +318,12 @@ static bool read_rows(Reader *reader) {
 }
 
 bool hbi_parse_weights(char *text, hbi_weights *kernel, hbc_error *error) {
-    tidy(text);
     *kernel = (hbi_weights){malloc(MOST_WEIGHTS * sizeof(float))};
     Reader reader = {text, text, newlocale(LC_ALL_MASK, "C", (locale_t)0), kernel, .error = error};
     bool done = kernel->weights && reader.plain;
     if (!done)
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    done = done && make_points(text, true, error) && settle_separators(text, error);
+    done = done && settle_text(text, error);
     reader.tabs_part_cells = !strpbrk(text, ",[");
     done = done && read_rows(&reader);
     if (reader.plain)

@@ -54,6 +54,19 @@ static const char *const readings[][2] = {
     {"[1;2;1]", "1|2|1|"},
     {"1\n2\n1\n", "1|2|1|"},
     {"7", "7|"},
+    {"sep=,\r\n1,-2.5,3\r\n0.25,5,6\r\n", USUAL},
+    {"\ufeff\"sep=;\"\n1;-2,5;3\n0,25;5;6\n", USUAL},
+    {"sep=|\n1|-2.5|3\n0.25|5|6\n", USUAL},
+    {"sep=;\n0,25\n0,5\n0,25\n", "0.25|0.5|0.25|"},
+    {"My kernel,,\n,,\n1,-2.5,3\n0.25,5,6\n", USUAL},
+    {"sep=;\n\"Blur 3x3, with sigma 1.5\";;\nleft;middle;right\n1;-2,5;3\n0,25;5;6", USUAL},
+    {"\u042f\u0434\u0440\u043e\n1 -2.5 3\n0.25 5 6", USUAL},
+    {"```csv\n1,-2.5,3\n0.25,5,6\n```\n", USUAL},
+    {"0 1 2\n-1 0 1\n-2 -1 0", "0 1 2|-1 0 1|-2 -1 0|"},
+    {"0 -1 -2\n1 0 -1\n2 1 0", "0 -1 -2|1 0 -1|2 1 0|"},
+    {"0.0,1,2\n0.5,0.5,0.5", "0 1 2|0.5 0.5 0.5|"},
+    {"0\n1\n0", "0|1|0|"},
+    {"0 0.5 0.5", "0 0.5 0.5|"},
 };
 
 START_TEST(each_way_of_writing_gives_its_numbers) {
@@ -63,8 +76,21 @@ START_TEST(each_way_of_writing_gives_its_numbers) {
 }
 
 #define PARTS_OR_POINT "a comma could part two numbers or be a decimal point"
+#define HEADER "looks like a header that numbers the columns, so the file is ambiguous"
+#define INDEX "starts what looks like an index column, so the file is ambiguous"
 
 static const char *const refusals[][2] = {
+    {"0,1,2\n0.0625,0.125,0.0625\n0.125,0.25,0.125\n0.0625,0.125,0.0625\n", "line 1 " HEADER},
+    {"0,1,2\n-1,0,1\n-2,0,2\n-1,0,1\n", "line 1 " HEADER},
+    {"Blur\n0;1;2\n0,5;1;0,5\n0,5;1;0,5\n", "line 2 " HEADER},
+    {",0,1\n0,1,-1\n1,1,-1\n", "line 1 " HEADER},
+    {"   0  1  2\n0  1  2  1\n1  2  4  2\n", "line 1 " HEADER},
+    {"0\n0.25\n0.5\n0.25\n", "line 1 " HEADER},
+    {"0,-1,0,1\n1,-2,0,2\n2,-1,0,1\n", "line 1 " INDEX},
+    {"0,-1,0,1\n", "line 1 " INDEX},
+    {"\"\",\"V1\",\"V2\"\n\"1\",0.25,0.25\n\"2\",0.25,0.25\n", "line 2 " INDEX},
+    {"NaN,nan,1\n1,2,1", "line 1: 'NaN' is not a number"},
+    {"O,1,0\n1,2,1", "line 1: 'O' is not a number"},
     {"# two\r\n1 2\r\n\r\n3 4 5\r\n", "line 4: a row has 3 numbers, but that of line 2 has 2"},
     {"1,2\n3", "line 2: a row has 1 number, but that of line 1 has 2"},
     {"\n0,25\n0,5\n0,25\n", "line 2: " PARTS_OR_POINT},
@@ -80,7 +106,7 @@ static const char *const refusals[][2] = {
     {"\t1\n2\t", "line 2: '2' is below an empty cell"},
     {"#DIV/0!,2\n3,4", "line 1: '#DIV/0!' is not a number"},
     {"1,2\n#N/A,4", "line 2: '#N/A' is not a number"},
-    {"Blur\n1 1", "line 1: 'Blur' is not a number"},
+    {"1 1\nBlur\n1 1", "line 2: 'Blur' is not a number"},
     {"1\nnan", "line 2: 'nan' is not a number"},
     {"0x10", "line 1: '0x10' is not a number"},
     {"50% 50%", "line 1: '50%' is not a number"},
