@@ -2,12 +2,14 @@
 
 #include "arguments.h"
 #include "folders.h"
+#include "printable.h"
 
 #include <err.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static hbi_convolution *convolution_of(const batch_settings *settings) {
     return &((filter_settings *)settings->own)->convolution;
@@ -182,6 +184,15 @@ static FILE *stream_for_reports(const batch_settings *settings) {
     return output_is_taken ? stderr : stdout;
 }
 
+/* It stays out of the manifest, which must not depend on what is cached. */
+static void print_notice(const char *message, void *user) {
+    (void)user;
+    char *line = printable(message, ONE_LINE);
+    const char *over_progress = isatty(STDERR_FILENO) ? "\r\033[K" : "";
+    fprintf(stderr, "%shbfilter: %s\n", over_progress, line);
+    free(line);
+}
+
 static bool prepare(batch_settings *settings, hbc_error *error) {
     filter_settings *own = settings->own;
     hbi_convolution *convolution = &own->convolution;
@@ -191,6 +202,9 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
     batch_add_to_typed_options(settings, &kernel.rows, sizeof kernel.rows);
     batch_add_to_typed_options(settings, kernel.weights,
                                sizeof(float) * kernel.rows * kernel.columns);
+    convolution->notify = settings->quiet ? NULL : print_notice;
+    if (!settings->output && settings->argument_count > 0)
+        warnx("no -o is given, so no input is filtered");
     own->context = hbi_context_open(settings->schedule, error);
     own->convolver = own->context ? hbi_convolver_new(own->context, convolution, error) : NULL;
     FILE *report = stream_for_reports(settings);

@@ -1,19 +1,28 @@
+#include "convolve/payback.h"
 #include "convolve/taps.h"
 #include "filterer.h"
 
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { TYPE_COUNT = 3 };
 static const double last_rounding = 0.5;
 
+/* The code for one format of samples. Each part is made when a picture first needs it. */
+typedef struct {
+    atomic_bool is_planned;
+    double least_results; /* of a picture that gets the kernel's own code */
+    _Atomic(hbc_kernel *) own, general;
+} Code;
+
 struct hbi_convolver {
     hbi_context *context;
     hbi_convolution settings; /* with no weights */
     PhaseTaps taps;
-    _Atomic(hbc_kernel *) kernels[TYPE_COUNT][MOST_CHANNELS];
+    Code code[TYPE_COUNT][MOST_CHANNELS];
     pthread_mutex_t loading; /* or every thread of a batch would compile the same kernel */
 };
 
@@ -36,6 +45,9 @@ bool hbi_check_weights(const hbi_weights *kernel, hbc_error *error) {
 static bool check_convolution(const hbi_convolution *convolution, hbc_error *error) {
     if (convolution->halves && convolution->doubles)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a convolution cannot both halve and double");
+    if (convolution->is_general && (convolution->tolerance != 0 || convolution->always_compiles))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the general code has no plan, so it %s",
+                        convolution->always_compiles ? "cannot be compiled" : "takes no tolerance");
     if (convolution->tolerance != 0 &&
         !(convolution->tolerance >= last_rounding && isfinite(convolution->tolerance)))
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
@@ -63,8 +75,11 @@ hbi_convolver *hbi_convolver_new(hbi_context *context, const hbi_convolution *co
 void hbi_convolver_free(hbi_convolver *convolver) {
     if (!convolver)
         return;
-    for (int i = 0; i < TYPE_COUNT * MOST_CHANNELS; i++)
-        hbc_kernel_free(convolver->kernels[i / MOST_CHANNELS][i % MOST_CHANNELS]);
+    for (int i = 0; i < TYPE_COUNT * MOST_CHANNELS; i++) {
+        const Code *code = &convolver->code[i / MOST_CHANNELS][i % MOST_CHANNELS];
+        hbc_kernel_free(code->own);
+        hbc_kernel_free(code->general);
+    }
     pthread_mutex_destroy(&convolver->loading);
     free(convolver->taps.values);
     free(convolver);
@@ -108,20 +123,88 @@ static hbc_request specialised(const hbi_convolver *convolver, hbc_type type, in
     return request;
 }
 
-static hbc_kernel *load_kernel(const hbi_convolver *convolver, hbc_type type, int channels,
-                               hbc_error *error) {
+/* Only a plan vouches for a tolerance that is tighter than the usual one. */
+static double least_results_for(const hbi_convolver *convolver, hbc_figures plan) {
+    const hbi_convolution *settings = &convolver->settings;
+    bool is_strict = settings->tolerance != 0 && settings->tolerance < 1;
+    if (settings->is_general)
+        return INFINITY;
+    return settings->always_compiles || is_strict ? 0 : results_to_repay(plan);
+}
+
+static bool plan_code(const hbi_convolver *convolver, hbc_type type, int channels, Code *code,
+                      hbc_error *error) {
+    hbc_figures figures = {0};
+    if (!convolver->settings.is_general) {
+        Parts parts;
+        hbc_request request = specialised(convolver, type, channels, &parts);
+        char *text = hbc_explain_plans(&request, &figures, error);
+        if (!text)
+            return false;
+        free(text);
+    }
+    code->least_results = least_results_for(convolver, figures);
+    code->is_planned = true;
+    return true;
+}
+
+static void notify(const hbi_convolver *convolver, const char *message) {
+    if (convolver->settings.notify)
+        convolver->settings.notify(message, convolver->settings.user);
+}
+
+static void tell_of_compiling(void *convolver) {
+    notify(convolver, "compiling code for this kernel, which is kept for next time");
+}
+
+static hbc_kernel *load(hbi_convolver *convolver, hbc_request request, hbc_error *error) {
+    request.on_compile = tell_of_compiling;
+    request.user = convolver;
+    return hbc_kernel_load(&request, error);
+}
+
+static hbc_kernel *load_general(hbi_convolver *convolver, hbc_type type, int channels,
+                                hbc_error *error) {
     Parts parts;
-    hbc_request general = request_for(convolver, type, channels, &parts);
-    if (convolver->settings.is_general)
-        return hbc_kernel_load(&general, error);
+    return load(convolver, request_for(convolver, type, channels, &parts), error);
+}
+
+static hbc_kernel *load_own(hbi_convolver *convolver, hbc_type type, int channels,
+                            hbc_error *error) {
+    Parts parts;
     hbc_error cause = {0};
-    hbc_request own = specialised(convolver, type, channels, &parts);
-    hbc_kernel *kernel = hbc_kernel_load(&own, &cause);
-    if (cause.status == HBC_ERROR_COMPILER)
-        return hbc_kernel_load(&general, error);
+    hbc_kernel *kernel = load(convolver, specialised(convolver, type, channels, &parts), &cause);
+    if (cause.status == HBC_ERROR_COMPILER) {
+        char message[2 * sizeof cause.message];
+        snprintf(message, sizeof message, "using the general code instead: %s", cause.message);
+        notify(convolver, message);
+        return load_general(convolver, type, channels, error);
+    }
     if (!kernel)
         hbc_fail(error, cause.status, "%s", cause.message);
     return kernel;
+}
+
+/* The code must be planned. It goes by the whole picture, so that its strips agree. */
+static _Atomic(hbc_kernel *) *slot_for(const hbi_convolver *convolver, Code *code,
+                                       const hbc_array *in) {
+    double results = (double)hbi_convolved_length(convolver, in->dims[0].size) *
+                     (double)hbi_convolved_length(convolver, in->dims[1].size) *
+                     (double)in->dims[2].size;
+    int phases = convolver->taps.up * convolver->taps.up; /* a plan's costs are for all of them */
+    return results / phases >= code->least_results ? &code->own : &code->general;
+}
+
+static const hbc_kernel *load_once(hbi_convolver *convolver, Code *code, const hbc_array *in,
+                                   hbc_error *error) {
+    int channels = (int)in->dims[2].size;
+    if (!code->is_planned && !plan_code(convolver, in->type, channels, code, error))
+        return NULL;
+    _Atomic(hbc_kernel *) *slot = slot_for(convolver, code, in);
+    if (!*slot)
+        *slot =
+            (slot == &code->own ? load_own : load_general)(convolver, in->type, channels, error);
+    return *slot;
 }
 
 static bool check_type(hbc_type type, hbc_error *error) {
@@ -138,15 +221,12 @@ static const hbc_kernel *kernel_for(hbi_convolver *convolver, const hbc_array *i
                  MOST_CHANNELS);
         return NULL;
     }
-    int channels = (int)in->dims[2].size;
-    _Atomic(hbc_kernel *) *shared = &convolver->kernels[hbc_type_size(in->type) / 2][channels - 1];
-    hbc_kernel *kernel = *shared;
+    Code *code = &convolver->code[hbc_type_size(in->type) / 2][in->dims[2].size - 1];
+    const hbc_kernel *kernel = code->is_planned ? *slot_for(convolver, code, in) : NULL;
     if (kernel)
         return kernel;
     pthread_mutex_lock(&convolver->loading);
-    kernel = *shared;
-    if (!kernel)
-        *shared = kernel = load_kernel(convolver, in->type, channels, error);
+    kernel = load_once(convolver, code, in, error);
     pthread_mutex_unlock(&convolver->loading);
     return kernel;
 }
@@ -159,14 +239,35 @@ bool hbi_convolve(hbi_convolver *convolver, hbi_filterer *filterer, const hbc_ar
     return kernel && hbc_kernel_run(kernel, inputs, out, filterer->workspace, error);
 }
 
+/* Takes the text of the plans, and adds where the chosen one is not used. */
+static char *with_verdict(char *plans, double least_results, hbc_error *error) {
+    if (least_results == 0)
+        return plans;
+    char *text = NULL;
+    int length =
+        isinf(least_results)
+            ? asprintf(&text, "%sThe general code runs instead, and nothing is compiled.\n", plans)
+            : asprintf(&text, "%sOn fewer than %.0f samples, the general code runs instead.\n",
+                       plans, ceil(least_results));
+    free(plans);
+    if (length >= 0)
+        return text;
+    hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    return NULL;
+}
+
 char *hbi_explain_convolution(const hbi_convolver *convolver, hbc_type type, hbc_figures *figures,
                               hbc_error *error) {
     if (!check_type(type, error))
         return NULL;
     Parts parts;
     hbc_request request = specialised(convolver, type, 1, &parts);
-    char *text = hbc_explain_plans(&request, figures, error);
-    if (text && figures && type != HBC_F32)
-        figures->error_bound += last_rounding;
-    return text;
+    hbc_figures plan;
+    char *text = hbc_explain_plans(&request, &plan, error);
+    if (!text)
+        return NULL;
+    plan.error_bound += type == HBC_F32 ? 0 : last_rounding;
+    if (figures)
+        *figures = plan;
+    return with_verdict(text, least_results_for(convolver, plan), error);
 }

@@ -104,11 +104,16 @@ HBC_EXPORT bool hbi_preset_weights(const char *text, hbi_weights *kernel, hbc_er
  * filters it. Each channel of floats is filtered alone. */
 typedef struct {
     hbi_weights kernel;
-    bool halves;      /* keeps the even rows and columns of the result */
-    bool doubles;     /* first puts a zero after each pixel, each way */
-    double tolerance; /* in levels of an integer result, rounding included; 0 means 1 */
-    bool keeps_alpha; /* copies the last of 2 or 4 channels, whatever the kernel and the type */
-    bool is_general;  /* uses the built-in code for any weights, rather than compile these */
+    bool halves;          /* keeps the even rows and columns of the result */
+    bool doubles;         /* first puts a zero after each pixel, each way */
+    double tolerance;     /* in levels of an integer result, rounding included; 0 means 1 */
+    bool keeps_alpha;     /* copies the last of 2 or 4 channels, whatever the kernel and the type */
+    bool is_general;      /* uses the built-in code for any weights, rather than compile these */
+    bool always_compiles; /* even where that cannot save time, as for a benchmark */
+    /* Unless NULL, gets a line of text before the wait for a compiler, and if that fails. It is
+     * called within hbi_convolve, by one thread at a time. */
+    void (*notify)(const char *message, void *user);
+    void *user;
 } hbi_convolution;
 
 /* The code for one convolution. Threads may share it. */
@@ -122,7 +127,7 @@ HBC_EXPORT void hbi_convolver_free(hbi_convolver *convolver);
 /* What a width or a height becomes. */
 HBC_EXPORT int64_t hbi_convolved_length(const hbi_convolver *convolver, int64_t length);
 /* Arrays are height x width x 1 to 4 channels, of u8, u16 or f32. Code is compiled for each format
- * on first use, and cached; where that cannot be done, the general code runs. */
+ * on first use, and cached. The general code runs where that cannot be done, or cannot pay. */
 HBC_EXPORT bool hbi_convolve(hbi_convolver *convolver, hbi_filterer *filterer, const hbc_array *in,
                              const hbc_array *out, hbc_error *error);
 
@@ -135,6 +140,9 @@ HBC_EXPORT char *hbi_explain_convolution(const hbi_convolver *convolver, hbc_typ
 typedef struct {
     float mean[3], deviation[3];
 } hbi_normalisation;
+
+/* Means go from -1 to 1, and deviations are above 0 and at most 10. */
+HBC_EXPORT bool hbi_check_normalisation(hbi_normalisation levels, hbc_error *error);
 
 /* Gives (level / 255 - mean) / deviation of 8-bit RGB, as three dense planes. They are on the
  * device if `in` is. */

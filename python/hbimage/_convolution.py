@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Hashable
 
     from numpy.typing import ArrayLike
+
+_log = logging.getLogger("hbimage")
 
 
 class _Convolution(NamedTuple):
@@ -38,14 +41,15 @@ def convolve(
     *,
     down: int = 1,
     up: int = 1,
-    tolerance: float = 1,
+    tolerance: float | None = None,
     general: bool = False,
     schedule: Schedule = "auto",
     threads: int = 1,
 ) -> Array:
     """Correlates each channel with the kernel, centred on index k // 2. Edges are repeated.
 
-    Each new kernel is compiled and cached, unless `general` is set.
+    Of integers, the last of 2 or 4 channels is alpha. A new kernel is compiled and cached where
+    that can save time, unless `general` is set.
     """
     workspace = workspace_for(schedule, threads)
     weights = np.atleast_2d(np.asarray(kernel).astype(np.float32, casting="same_kind"))
@@ -53,14 +57,18 @@ def convolve(
         raise ValueError(f"a kernel must have one or two dimensions, not {weights.ndim}")
     if down not in (1, 2) or up not in (1, 2):
         raise ValueError("down and up must each be 1 or 2")
-    if not tolerance >= 0.5:
+    if tolerance is not None and not tolerance >= 0.5:
         raise ValueError("the tolerance must be at least 0.5, which rounding alone takes")
     rows, columns = weights.shape
-    convolution = _Convolution(rows, columns, down == 2, up == 2, tolerance, general)
+    convolution = _Convolution(rows, columns, down == 2, up == 2, tolerance or 0, general)
     # A path is hashable, though PathLike does not promise it.
     convolver = _convolver(cast("Hashable", schedule), weights.tobytes(), convolution)
     source = picture_of(array, floats=True)
+    in_floats = source.array.dtype.kind == "f"
+    if in_floats and tolerance is not None:
+        raise ValueError("floats have no levels, so they take no tolerance=")
     width, height = (-(-length * up // down) for length in (source.width, source.height))
     target = picture_like(source, width, height)
-    _native.convolve(workspace, convolver, source, target, source.array.dtype.kind == "f")
+    if notice := _native.convolve(workspace, convolver, source, target, in_floats):
+        _log.info("%s", notice.decode(errors="replace"))
     return cast("Array", target.array)

@@ -3,6 +3,14 @@
 
 #define CONVOLVER "hbimage.convolver"
 
+/* The last of this thread's call. Taking the GIL to log it at once could deadlock with a fork. */
+static _Thread_local char notice[256];
+
+static void keep_notice(const char *message, void *user) {
+    (void)user;
+    snprintf(notice, sizeof notice, "%s", message);
+}
+
 static void drop_convolver(PyObject *capsule) {
     hbi_convolver_free(PyCapsule_GetPointer(capsule, CONVOLVER));
 }
@@ -11,7 +19,7 @@ static void drop_convolver(PyObject *capsule) {
 static PyObject *new_convolver(PyObject *module, PyObject *arguments) {
     (void)module;
     Workspace *workspace = NULL;
-    hbi_convolution convolution = {0};
+    hbi_convolution convolution = {.notify = keep_notice};
     hbi_weights *kernel = &convolution.kernel;
     int halves = 0, doubles = 0, is_general = 0;
     if (!PyArg_ParseTuple(arguments, "O&O&iippdp", to_workspace, &workspace, to_pointer,
@@ -53,10 +61,11 @@ static PyObject *convolve(PyObject *module, PyObject *arguments) {
         return NULL;
     hbc_array from = array_of(&in, in_floats), to = array_of(&out, in_floats);
     hbc_error error = {0};
+    *notice = '\0';
     PyThreadState *thread = leave_python();
-    hbi_convolve(convolver, workspace->filterer, &from, &to, &error);
+    bool done = hbi_convolve(convolver, workspace->filterer, &from, &to, &error);
     return_to_python(thread);
-    return none_or_raise(&error);
+    return done ? PyBytes_FromString(notice) : raise_error(&error);
 }
 
 PyMethodDef convolution_functions[] = {

@@ -81,7 +81,9 @@ static double largest_error(const hbi_convolution *convolution, const hbc_array 
 
 static hbi_convolver *convolver_on(int schedule, const hbi_convolution *convolution) {
     hbc_error error = {0};
-    hbi_convolver *convolver = hbi_convolver_new(context_number(schedule), convolution, &error);
+    hbi_convolution settings = *convolution;
+    settings.always_compiles = !settings.is_general;
+    hbi_convolver *convolver = hbi_convolver_new(context_number(schedule), &settings, &error);
     ASSERT_OK(error);
     return convolver;
 }
@@ -133,6 +135,17 @@ START_TEST(so_is_the_general_kernel) {
                                    .halves = _i % 3 == 1, .doubles = _i % 3 == 2,
                                    .is_general = true};
     assert_within_bound(_i, convolution, HBC_U8, 3);
+}
+
+START_TEST(alpha_weights_the_colours) {
+    hbi_convolution convolution = {random_kernel(&(rng){1}, DENSE, 4, 5, _i % 3 == 2 ? 4 : 1),
+                                   .halves = _i % 3 == 1, .doubles = _i % 3 == 2,
+                                   .keeps_alpha = _i == AVX512};
+    hbi_convolver *convolver = convolver_on(_i, &convolution);
+    hbc_array in = random_samples((Format){HBC_U8, 21, 70, _i % 2 ? 4 : 2});
+    hbc_array out = convolved(convolver, filterer_on(_i, 2), &in);
+    ck_assert_double_le(largest_error(&convolution, &in, &out), 0.52);
+    hbi_convolver_free(convolver);
 }
 
 /* For each result. Differences along both sides leave out what the borders cost. */
@@ -205,7 +218,8 @@ START_TEST(bad_arguments_are_refused) {
     } cases[] = {{{{weights, 65, 2}}, "up to 64 each way"},
                  {{{not_a_number, 1, 2}}, "row 1, column 2"},
                  {{{weights, 1, 1}, true, true}, "both halve and double"},
-                 {{{weights, 1, 1}, .tolerance = 0.4}, "at least 0.5"}};
+                 {{{weights, 1, 1}, .tolerance = 0.4}, "at least 0.5"},
+                 {{{weights, 1, 1}, .tolerance = 2, .is_general = true}, "takes no tolerance"}};
     hbc_error error = {0};
     ck_assert_ptr_null(hbi_convolver_new(context_number(PORTABLE), &cases[_i].convolution, &error));
     ASSERT_CONTAINS(error.message, cases[_i].message);
@@ -216,8 +230,9 @@ void add_tests(TCase *tests) {
                         SCHEDULE_COUNT * seed_count(KIND_COUNT));
     tcase_add_loop_test(tests, so_are_the_largest, 0, SCHEDULE_COUNT * seed_count(1));
     tcase_add_loop_test(tests, so_is_the_general_kernel, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, alpha_weights_the_colours, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, every_tap_is_in_a_matrix_product, 0, 6);
     tcase_add_loop_test(tests, tiles_of_zeros_are_dropped, 0, 2);
     tcase_add_loop_test(tests, wrong_products_spoil_the_picture, 0, 6);
-    tcase_add_loop_test(tests, bad_arguments_are_refused, 0, 4);
+    tcase_add_loop_test(tests, bad_arguments_are_refused, 0, 5);
 }

@@ -50,6 +50,23 @@ def test_a_kernel_that_is_changed_in_place_or_transposed_is_a_new_kernel():
             assert np.abs(result - correlated(array, view)).max() <= 0.5
 
 
+def test_a_blurred_logo_keeps_its_colour_and_gets_a_soft_edge():
+    logo = np.zeros((20, 20, 4), np.uint8)
+    logo[5:15, 5:15] = 200, 100, 50, 255
+    kernel = np.full((5, 5), 1 / 25)
+    result = hbimage.convolve(logo, kernel, general=True)
+    assert np.abs(result[..., 3] - correlated(logo[..., 3], kernel)).max() <= 0.51
+    assert np.all(result[result[..., 3] > 0][:, :3] == (200, 100, 50))
+
+
+def test_compiling_is_logged(caplog, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with caplog.at_level("INFO", "hbimage"):
+        for _ in range(2):
+            hbimage.convolve(noise(9, 11), [0.125, 0, 0, 0, 0.875])
+    assert caplog.text.count("compiling code for this kernel") == 1
+
+
 def test_float64_is_refused_with_the_types_that_are_taken():
     with pytest.raises(TypeError, match="uint8, uint16 or float32, not float64"):
         hbimage.convolve(np.ones((4, 4)), [1])

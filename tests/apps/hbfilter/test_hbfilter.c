@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define HBFILTER(...) RUN_APP("hbfilter", __VA_ARGS__)
@@ -34,7 +35,6 @@ static hbc_array samples_in(const char *path) {
 
 /* Of out.png from in.png convolved in float64, in levels. */
 static double worst_error(hbi_convolution convolution) {
-    convolution.keeps_alpha = true;
     hbc_array in = samples_in("in.png"), out = samples_in("out.png");
     ck_assert(out.type == in.type && out.dims[2].size == in.dims[2].size);
     for (int i = 0; i < 2; i++)
@@ -128,11 +128,75 @@ START_TEST(a_kernel_has_its_own_code_at_each_scale) {
     ASSERT_WITHIN_A_LEVEL(LOPSIDED, .halves = _i == 1, .doubles = _i == 2);
 }
 
-START_TEST(alpha_is_kept_at_each_scale) {
+START_TEST(alpha_weights_the_colours_at_each_scale) {
     static const char *const scales[] = {"--up=1", "--down=2", "--up=2"};
     set_up(_i % 2 ? 2 : 4, false);
     FILTER("--kernel=k.txt", scales[_i / 2], "--general");
     ASSERT_WITHIN_A_LEVEL(LOPSIDED, .halves = _i / 2 == 1, .doubles = _i / 2 == 2);
+}
+
+/* A square of one grey, on clear black. */
+static hbi_image saved_logo(int channels, int level) {
+    hbi_image logo = flat_picture(48, 48, channels, 0);
+    for (int y = 16; y < 32; y++)
+        for (int x = 16; x < 32; x++) {
+            memset(pixel_at(&logo, x, y), level, channels);
+            pixel_at(&logo, x, y)[channels - 1] = UINT8_MAX;
+        }
+    save_png("in.png", &logo);
+    return logo;
+}
+
+static void assert_shows_only(const hbi_image *image, int level) {
+    for (int y = 0; y < image->height; y++)
+        for (int x = 0; x < image->width; x++) {
+            const uint8_t *pixel = pixel_at(image, x, y);
+            ck_assert_msg(pixel[image->channels - 1] == 0 || pixel[0] == level, "%d at %d, %d",
+                          pixel[0], x, y);
+        }
+}
+
+START_TEST(a_blurred_logo_keeps_its_colour_and_gets_the_soft_edge_of_hbiir) {
+    enter_temporary_folder();
+    int channels = _i ? 2 : 4;
+    saved_logo(channels, 200);
+    FILTER("--preset=gaussian:3", _i ? "--general" : "--quiet");
+    assert_success(RUN_APP("hbiir", "in.png", "-o", "iir.png", "--gaussian=3"));
+    hbi_image out = decoded("out.png"), iir = decoded("iir.png");
+    assert_shows_only(&out, 200);
+    for (int x = 0; x < out.width; x++)
+        ck_assert_int_le(
+            abs(pixel_at(&out, x, 24)[channels - 1] - pixel_at(&iir, x, 24)[channels - 1]), 1);
+}
+
+START_TEST(a_kernel_with_negative_lobes_smooths_too) {
+    enter_temporary_folder();
+    saved_logo(4, 200);
+    write_text("cubic.txt", "-1 9 9 -1");
+    FILTER("--kernel=cubic.txt", "--normalise", "--general");
+    hbi_image out = decoded("out.png");
+    assert_shows_only(&out, 200);
+    ck_assert_int_eq(pixel_at(&out, 16, 24)[3], 128);
+}
+
+START_TEST(sharpening_copies_alpha_and_gives_a_logo_no_rim) {
+    enter_temporary_folder();
+    hbi_image logo = saved_logo(4, 100);
+    FILTER("--preset=sharpen", "--general");
+    hbi_image out = decoded("out.png");
+    assert_shows_only(&out, 100);
+    for (int i = 3; i < out.stride * out.height; i += 4)
+        ck_assert_int_eq(out.pixels[i], logo.pixels[i]);
+}
+
+START_TEST(an_opaque_picture_stays_opaque_whatever_the_gain) {
+    enter_temporary_folder();
+    hbi_image white = flat_picture(9, 9, 4, UINT8_MAX);
+    save_png("in.png", &white);
+    write_text("dim.txt", "0.2 0.2");
+    FILTER("--kernel=dim.txt", "--general");
+    hbi_image out = decoded("out.png");
+    ck_assert_mem_eq(pixel_at(&out, 4, 4), ((uint8_t[]){102, 102, 102, UINT8_MAX}), 4);
 }
 
 START_TEST(sixteen_bits_stay_and_are_within_one_of_their_levels) {
@@ -299,21 +363,67 @@ static outcome run_with_compiler(const char *compiler, const char *arguments) {
     return RUN("sh", "-c", script, APP_PATH("hbfilter"));
 }
 
+#define COMPILING "hbfilter: compiling code for this kernel"
+
+static const char *errors_with_noting_compiler(const char *arguments) {
+    if (!file_exists("noting-cc")) {
+        write_text("noting-cc", "#!/bin/sh\necho ran >> log\nexec cc \"$@\"\n");
+        ck_assert_int_eq(chmod("noting-cc", S_IRWXU), 0);
+    }
+    return errors_of(run_with_compiler("./noting-cc", arguments), 0);
+}
+
 START_TEST(a_kernel_is_compiled_once_for_all_files_threads_and_runs) {
     set_up(1, false);
-    write_text("noting-cc", "#!/bin/sh\necho ran >> log\nexec cc \"$@\"\n");
-    assert_success(
-        RUN("sh", "-c", "chmod +x noting-cc; for n in a b c; do cp in.png $n.png; done"));
-    assert_success(run_with_compiler("./noting-cc", "?.png -o out -j2 --kernel k.txt"));
+    assert_success(RUN("sh", "-c", "for n in a b c; do cp in.png $n.png; done"));
+    const char *errors = errors_with_noting_compiler("?.png -o out -j2 --kernel k.txt");
+    ASSERT_CONTAINS(errors, COMPILING);
     ck_assert_str_eq(read_file("log", NULL), "ran\n");
-    assert_success(run_with_compiler("./noting-cc", "in.png -o out.png --kernel k.txt"));
+    ck_assert_str_eq(errors_with_noting_compiler("in.png -o out.png --kernel k.txt"), "");
+    ck_assert(same_bytes("out.png", "out/a.png"));
     ck_assert_str_eq(read_file("log", NULL), "ran\n");
     ASSERT_WITHIN_A_LEVEL(LOPSIDED);
 }
 
+START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
+    set_up(1, false);
+    hbi_weights row = {free_after_test(calloc(256, sizeof(float))), 1, 256};
+    rng random = {3};
+    const char *text = "";
+    for (int i = 0; i < row.columns; i++) {
+        row.weights[i] = (float)random_between(&random, 1, 99999);
+        text = text_of("%s %g", text, row.weights[i]);
+    }
+    write_text("k.txt", text);
+    const char *errors =
+        errors_with_noting_compiler("in.png -o out.png --kernel k.txt --normalise --explain >plan");
+    ck_assert_str_eq(errors, "");
+    ck_assert(!file_exists("log"));
+    const char *plan = read_file("plan", NULL);
+    ASSERT_CONTAINS(plan, "The general code runs instead");
+    ASSERT_WITHIN_A_LEVEL(adding_up_to(1, row));
+}
+
+/* Each picture decides alone, so its bytes do not depend on what else a run has left to do. */
+START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
+    set_up(1, false);
+#define LONG_PLAN "--preset unsharp:10 "
+    const char *plan = run_with_compiler("false", LONG_PLAN "--explain").out;
+    int side = (int)sqrt(number_after("On fewer than ", plan)) + 1;
+    hbi_image large = flat_picture(side, side, 1, 0);
+    save_png("large.png", &large);
+    outcome small = run_with_compiler("false", LONG_PLAN "in.png -o out.png");
+    ck_assert_str_eq(errors_of(small, 0), "");
+    const char *errors = errors_of(run_with_compiler("false", LONG_PLAN "*[ne].png -o both"), 0);
+    ASSERT_CONTAINS(errors, COMPILING);
+    ck_assert(same_bytes("both/in.png", "out.png"));
+}
+
 START_TEST(with_no_compiler_the_general_code_runs) {
     set_up(3, false);
-    assert_success(run_with_compiler("no-such-compiler", "in.png -o out.png --kernel k.txt"));
+    outcome result = run_with_compiler("no-such-compiler", "in.png -o out.png --kernel k.txt");
+    const char *errors = errors_of(result, 0);
+    ASSERT_CONTAINS(errors, "using the general code instead");
     ASSERT_WITHIN_A_LEVEL(LOPSIDED);
 }
 
@@ -321,7 +431,12 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, each_preset_is_the_kernel_that_the_manual_gives);
     tcase_add_test(tests, the_kernel_option_takes_a_preset_even_if_a_folder_has_its_name);
     tcase_add_loop_test(tests, a_kernel_has_its_own_code_at_each_scale, 0, 3);
-    tcase_add_loop_test(tests, alpha_is_kept_at_each_scale, 0, 6);
+    tcase_add_loop_test(tests, alpha_weights_the_colours_at_each_scale, 0, 6);
+    tcase_add_loop_test(tests, a_blurred_logo_keeps_its_colour_and_gets_the_soft_edge_of_hbiir, 0,
+                        2);
+    tcase_add_test(tests, a_kernel_with_negative_lobes_smooths_too);
+    tcase_add_test(tests, sharpening_copies_alpha_and_gives_a_logo_no_rim);
+    tcase_add_test(tests, an_opaque_picture_stays_opaque_whatever_the_gain);
     tcase_add_test(tests, sixteen_bits_stay_and_are_within_one_of_their_levels);
     tcase_add_test(tests, normalising_keeps_the_brightness_and_so_do_presets_when_doubling);
     tcase_add_test(tests, explaining_needs_no_input_and_keeps_out_of_a_piped_picture);
@@ -333,6 +448,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_limit_on_pixels_holds_for_the_result_too);
     tcase_add_test(tests, resuming_redoes_a_file_only_if_the_weights_have_changed);
     tcase_add_test(tests, a_kernel_is_compiled_once_for_all_files_threads_and_runs);
-    if (!*SANITIZERS) /* a sanitized build does not precompile that code */
-        tcase_add_test(tests, with_no_compiler_the_general_code_runs);
+    if (*SANITIZERS) /* such a build does not precompile the general code */
+        return;
+    tcase_add_test(tests, a_long_row_that_would_gain_nothing_is_not_compiled);
+    tcase_add_test(tests, a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it);
+    tcase_add_test(tests, with_no_compiler_the_general_code_runs);
 }
