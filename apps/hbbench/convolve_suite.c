@@ -71,8 +71,11 @@ static bool check_ours(void *state, const void *task, finding *found, hbc_error 
     entrant *own = state;
     const trial *work = task;
     hbi_convolver_free(own->convolver);
-    own->convolver = hbi_convolver_new(
-        own->context, &(hbi_convolution){work->kernel, .is_general = own->is_general}, error);
+    own->convolver =
+        hbi_convolver_new(own->context,
+                          &(hbi_convolution){work->kernel, .is_general = own->is_general,
+                                             .always_compiles = !own->is_general},
+                          error);
     memset(work->out.pixels, 0, work->out.stride * work->out.height);
     return own->convolver && convolve(own, work, error) &&
            (judge(work, found) <= 1 ||

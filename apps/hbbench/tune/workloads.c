@@ -137,7 +137,7 @@ static hbi_convolution convolution_in(float weights[TAPS]) {
     unsigned short seed[3] = {1, 2, 3};
     for (int i = 0; i < TAPS; i++)
         weights[i] = (float)(2 * erand48(seed) / TAPS);
-    return (hbi_convolution){{weights, KERNEL_SIDE, KERNEL_SIDE}};
+    return (hbi_convolution){{weights, KERNEL_SIDE, KERNEL_SIDE}, .always_compiles = true};
 }
 
 static hbc_array as_array(const scene *data, void *pixels) {
