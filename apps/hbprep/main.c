@@ -48,12 +48,25 @@ static bool write_to_shard(const worker *tools, const batch_job *job, const hbi_
     return written;
 }
 
+/* The floats are held beside the sample, and once more on their way into a pack. */
+static bool check_floats_fit(const batch_settings *settings, const hbi_image *image,
+                             hbc_error *error) {
+    const prep_settings *own = settings->own;
+    int64_t floats = own->is_float * (own->output == TO_FILES ? 1 : 2),
+            bytes = (1 + floats * (int64_t)sizeof(float)) * image->stride * image->height;
+    return floats == 0 || bytes <= settings->image.max_memory ||
+           hbc_fail(error, HBC_ERROR_DATA,
+                    "the sample in floats needs %.1f MiB, over the limit (--max-memory)",
+                    (double)bytes / (1 << 20));
+}
+
 static bool save(const worker *tools, const batch_job *job, const hbi_image *image,
                  hbc_error *error) {
     const prep_settings *own = batch_settings_of(job)->own;
     batch_target target;
     batch_note_size(job, image->width, image->height);
-    if (!batch_target_of(job, &target, error))
+    if (!check_floats_fit(batch_settings_of(job), image, error) ||
+        !batch_target_of(job, &target, error))
         return false;
     if (own->output == TO_NPY)
         return write_row(own, tools->filterer, image, &target.output, error);

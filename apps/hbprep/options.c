@@ -2,7 +2,6 @@
 #include "arguments.h"
 #include "settings.h"
 
-#include <float.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,12 +104,12 @@ static bool set_float(batch_settings *settings, const char *text, hbc_error *err
 }
 
 /* One number for all three channels, or one for each. */
-static bool parse_levels(const char *text, float least, float most, float levels[3]) {
+static bool parse_levels(const char *text, float levels[3]) {
     int count = 0;
     char *end = NULL;
     for (const char *at = text; count < 3 && (count == 0 || *end == ','); at = end + 1) {
-        float level = levels[count++] = strtof(at, &end);
-        if (end == at || !(level >= least && level <= most))
+        levels[count++] = strtof(at, &end);
+        if (end == at)
             return false;
     }
     if (count == 1)
@@ -118,22 +117,18 @@ static bool parse_levels(const char *text, float least, float most, float levels
     return count != 2 && *end == '\0';
 }
 
-/* A mean in levels of 0 to 255 is a common slip, which would spoil every sample. */
 static bool set_mean(batch_settings *settings, const char *text, hbc_error *error) {
     own_of(settings)->is_float = true;
-    return parse_levels(text, -1, 1, own_of(settings)->levels.mean) ||
+    return parse_levels(text, own_of(settings)->levels.mean) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
-                    "--mean takes one number or three, from -1 to 1, as in 0.485,0.456,0.406, "
-                    "not '%s'",
-                    text);
+                    "--mean takes one number or three, as in 0.485,0.456,0.406, not '%s'", text);
 }
 
 static bool set_deviation(batch_settings *settings, const char *text, hbc_error *error) {
     own_of(settings)->is_float = true;
-    return parse_levels(text, FLT_MIN, FLT_MAX, own_of(settings)->levels.deviation) ||
+    return parse_levels(text, own_of(settings)->levels.deviation) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
-                    "--std takes one number or three, above 0, as in 0.229,0.224,0.225, not '%s'",
-                    text);
+                    "--std takes one number or three, as in 0.229,0.224,0.225, not '%s'", text);
 }
 
 static bool set_output(batch_settings *settings, const char *text, hbc_error *error) {

@@ -94,7 +94,8 @@ bool settle_options(batch_settings *settings, hbc_error *error) {
     settings->can_write_arrays = settings->takes_companions = true;
     settings->archives = &tar_reader;
     choose_packing(settings);
-    return hbi_check_preparation(&own->preparation, error);
+    return hbi_check_normalisation(own->levels, error) &&
+           hbi_check_preparation(&own->preparation, error);
 }
 
 void describe_work(const batch_settings *settings, size_t variant, FILE *text) {

@@ -210,6 +210,7 @@ static const char *const misuses[][2] = {
     {"--mean 0,1,0,1", "--mean takes one number or three"},
     {"--mean 123.7,116.3,103.5", "from -1 to 1"},
     {"--std 0", "above 0"},
+    {"--std 58.4,57.1,57.4", "divide levels by 255"},
     {"--to parquet", "--to takes files, webdataset or npy"},
     {"--to npy --resize 8", "needs one size for all"},
     {"--to npy --crop 8 --format png", "no other --format"},
