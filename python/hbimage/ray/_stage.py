@@ -96,7 +96,8 @@ def prepare(
     also `txt` and `json`. A bad file keeps its row, with the status "failed". The other arguments
     are those of `hbimage.load`, with hbprep's defaults. `remote_args` go to `map_batches`.
     """
-    options["pillow"] = options.get("pillow") or _USUAL_PILLOW
+    if like:
+        options["pillow"] = options.get("pillow") or _USUAL_PILLOW
     chosen = format or ("png" if options.get("mask") else "jpg")
     if options.get("mask") and chosen != "png":
         raise ValueError("only png keeps a mask's indices, so give no other format")
