@@ -29,6 +29,13 @@ _NO_SIZE = (0, 0)
 _PROFILE_USES = {None: _DEFAULT, "convert": 0, "ignore": 2}  # as hbi_profile_use
 
 
+class _Unasked(int):
+    """A default size, which unlike one that the caller gave never leads to padding."""
+
+
+_USUAL_RESIZE, _USUAL_CROP = _Unasked(256), _Unasked(224)
+
+
 class ImageWarning(UserWarning):
     """A file was loaded, but something in it was odd or damaged."""
 
@@ -78,7 +85,7 @@ def _switch(value: bool | None) -> int:
     return _DEFAULT if value is None else bool(value)
 
 
-def _recipe(resize: Size, crop: Size, like: str | None, options: LoadOptions) -> _native.Recipe:
+def _check_options(like: str | None, options: LoadOptions) -> None:
     unknown = options.keys() - LoadOptions.__annotations__.keys()
     if unknown:
         raise TypeError(f"there is no option {min(unknown)!r}")
@@ -86,7 +93,39 @@ def _recipe(resize: Size, crop: Size, like: str | None, options: LoadOptions) ->
         raise ValueError(f"icc can be 'convert' or 'ignore', not {options['icc']!r}")
     if options.get("linear") and (like or options.get("mask")):
         raise ValueError("linear light goes with neither a likeness nor a mask")
+    if options.get("background") is not None and (like or options.get("mask")):
+        raise ValueError("background= needs like=None and no mask; the others pad with 0")
+    if options.get("mask") and options.get("filter") not in (None, "nearest"):
+        raise ValueError("a mask takes the nearest pixel, so give no other filter=")
+    if options.get("mask") and options.get("icc") == "convert":
+        raise ValueError("a mask keeps its stored values, so icc= cannot be 'convert'")
+
+
+def _check_usual_crop(crop: Size, size: tuple[int, int]) -> None:
+    if isinstance(crop, _Unasked) and min(size) < crop:
+        raise ValueError(
+            f"the default crop of {crop} would pad a picture whose short side is {min(size)}; give "
+            f"crop=None or crop={min(size)}, or crop={crop} to pad it"
+        )
+
+
+def _check_usual_resize(resize: Size, crop: Size, original: tuple[int, int]) -> None:
+    if not isinstance(resize, _Unasked):
+        return
+    width, height = (side * resize // min(original) for side in original)
+    crop_width, crop_height = _sides(crop, "crop")
+    if crop_width > width or crop_height > height:
+        raise ValueError(
+            f"the default resize to {resize} leaves {width} x {height}, which the crop would pad; "
+            f"give a larger resize= or resize=None, or resize={resize} to pad it"
+        )
+
+
+def _recipe(resize: Size, crop: Size, like: str | None, options: LoadOptions) -> _native.Recipe:
+    _check_options(like, options)
     size, buckets = _sides(resize, "resize"), options.get("buckets")
+    if resize is not None:
+        _check_usual_crop(crop, size)
     return _native.new_recipe(
         like=like,
         pillow=pillow_release(options.get("pillow"), like),
@@ -151,8 +190,8 @@ class Loader:
 
     def __init__(
         self,
-        resize: Size = 256,
-        crop: Size = 224,
+        resize: Size = _USUAL_RESIZE,
+        crop: Size = _USUAL_CROP,
         like: Likeness | None = "torchvision",
         **options: Unpack[LoadOptions],
     ) -> None:
@@ -167,6 +206,11 @@ class Loader:
         except _native.BadImageError as error:
             raise _native.BadImageError(_about(path_or_bytes, str(error))) from None
         owner, address, shape, depth, original_size, salvaged, notes = prepared
+        resize, crop = self._arguments[:2]
+        if resize is None:
+            _check_usual_crop(crop, original_size)
+        elif crop is not _USUAL_CROP:
+            _check_usual_resize(resize, crop, original_size)
         pixels = np.asarray(_LibraryPixels(owner, address, shape, depth))
         return Sample(pixels, original_size, salvaged, notes.decode(errors="replace"))
 
@@ -180,15 +224,16 @@ class Loader:
 
 def load(
     path_or_bytes: Source,
-    resize: Size = 256,
-    crop: Size = 224,
+    resize: Size = _USUAL_RESIZE,
+    crop: Size = _USUAL_CROP,
     like: Likeness | None = "torchvision",
     **options: Unpack[LoadOptions],
 ) -> NDArray[Any]:
     """Decodes a JPEG, PNG or WebP file to 8-bit RGB, resizes it and crops its middle.
 
     `resize` is the short side or (width, height), and `crop` a side or (width, height). None skips
-    either. Anything odd about the file is an ImageWarning.
+    either. A crop pads only if both are given; otherwise that is a ValueError. Anything odd about
+    the file is an ImageWarning.
     """
     sample = Loader(resize, crop, like, **options)(path_or_bytes)
     if sample.notes:

@@ -75,21 +75,27 @@ def denoise(
     return cast("Array", target.array)
 
 
+def _for_each_colour(numbers: float | Sequence[float], name: str) -> tuple[float, ...]:
+    given = tuple(np.ravel(numbers).tolist())
+    if len(given) not in (1, 3):
+        raise ValueError(f"{name} must be one number, or three: red, green and blue")
+    return given if len(given) == 3 else given * 3
+
+
 def normalise(
     array: Array,
-    mean: Sequence[float] = (0, 0, 0),
-    std: Sequence[float] = (1, 1, 1),
+    mean: float | Sequence[float] = (0, 0, 0),
+    std: float | Sequence[float] = (1, 1, 1),
     *,
     schedule: Schedule = "auto",
     threads: int = 1,
 ) -> Array:
     """Gives (level / 255 - mean) / std of 8-bit RGB, as float32 of 3 x height x width."""
     workspace = workspace_for(schedule, threads)
-    if len(mean) != 3 or len(std) != 3:
-        raise ValueError("mean and std must each have three numbers: red, green and blue")
+    levels = _for_each_colour(mean, "mean"), _for_each_colour(std, "std")
     source = picture_of(array)
     planes, address = empty_beside(source, (3, source.height, source.width), np.float32)
-    _native.normalise(workspace, source, address, tuple(mean), tuple(std))
+    _native.normalise(workspace, source, address, *levels)
     return cast("Array", planes)
 
 

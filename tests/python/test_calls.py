@@ -62,7 +62,7 @@ def test_normalise():
     assert planes.dtype == np.float32
     np.testing.assert_allclose(planes, ((array / 255 - mean) / std).transpose(2, 0, 1), atol=1e-6)
     for bad in {"std": (1, 0, 1)}, {"mean": (1, 2)}:
-        with pytest.raises(ValueError, match="mean"):
+        with pytest.raises(ValueError, match=r"mean|deviation"):
             hbimage.normalise(array, **bad)
 
 
