@@ -17,15 +17,25 @@ static const struct {
     char kind;
     long double least, most;
 } types[] = {
-    [HBC_U8] = {'u', 0, UINT8_MAX},          [HBC_I8] = {'i', INT8_MIN, INT8_MAX},
-    [HBC_U16] = {'u', 0, UINT16_MAX},        [HBC_I16] = {'i', INT16_MIN, INT16_MAX},
-    [HBC_U32] = {'u', 0, UINT32_MAX},        [HBC_I32] = {'i', INT32_MIN, INT32_MAX},
-    [HBC_I64] = {'i', INT64_MIN, INT64_MAX}, [HBC_F32] = {'f', 0, 0},
+    [HBC_U8] = {'u', 0, UINT8_MAX},
+    [HBC_I8] = {'i', INT8_MIN, INT8_MAX},
+    [HBC_U16] = {'u', 0, UINT16_MAX},
+    [HBC_I16] = {'i', INT16_MIN, INT16_MAX},
+    [HBC_U32] = {'u', 0, UINT32_MAX},
+    [HBC_I32] = {'i', INT32_MIN, INT32_MAX},
+    [HBC_I64] = {'i', INT64_MIN, INT64_MAX},
+    [HBC_F32] = {'f', 0, 0},
+    [HBC_F64] = {'f', 0, 0},
 };
 
 bool hbi_store_number(long double value, hbc_type type, void *element) {
     if (type == HBC_F32) {
         float rounded = (float)value;
+        memcpy(element, &rounded, sizeof rounded);
+        return isfinite(rounded) || !isfinite(value);
+    }
+    if (type == HBC_F64) {
+        double rounded = (double)value;
         memcpy(element, &rounded, sizeof rounded);
         return isfinite(rounded) || !isfinite(value);
     }

@@ -34,7 +34,8 @@ bool hbi_npy_write(FILE *stream, const hbc_array *array, hbc_error *error);
 /* Gives a whole, dense array its `data`, unless it is too large. Release that with free(). */
 bool hbi_allocate_array(hbc_array *array, hbc_error *error);
 
-/* Rounds to f32, but fails on a value that is out of range or, for an integer type, not whole. */
+/* Rounds to a float, but fails on a value that is out of range or, for an integer type, not whole.
+ */
 bool hbi_store_number(long double value, hbc_type type, void *element);
 
 #endif

@@ -5,6 +5,7 @@
 #include "npy.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,6 +67,8 @@ static bool load_input(hbc_port port, const char *value, hbc_array *array, hbc_e
     long double number = strtold(value, &end);
     if (*end)
         return load_file(port, value, array, error);
+    if (port.type == HBC_F64 && isfinite((double)number)) /* rounding twice could miss by a bit */
+        number = strtod(value, NULL);
     if (port.rank > 0)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s=%s: this input takes an .npy file",
                         port.name, value);

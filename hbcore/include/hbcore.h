@@ -54,6 +54,7 @@ typedef enum {
     HBC_F32,
     HBC_BF16, /* these two are only for hbc_set_precision */
     HBC_F16,
+    HBC_F64,
 } hbc_type;
 
 HBC_EXPORT const char *hbc_type_name(hbc_type type);

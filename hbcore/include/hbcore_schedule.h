@@ -141,10 +141,11 @@ enum {
 };
 /* Says which operands stay in AMX tiles; any other is loaded at each use. By default both do. */
 HBC_EXPORT void hbc_preload(hbc_stage *stage, int operands);
-/* Lets the stage fuse f32 products with additions, and reorder its sums. With HBC_BF16 or HBC_F16,
- * each operand in a sum of products also becomes the sum of 1 to 3 numbers of that type. */
+/* Lets the stage fuse float products with additions, and reorder its sums. With HBC_BF16 or
+ * HBC_F16, each operand in an f32 sum of products also becomes the sum of 1 to 3 numbers of that
+ * type. */
 HBC_EXPORT void hbc_set_precision(hbc_stage *stage, hbc_type operands, int terms);
-/* Lets the kernel take denormal f32 numbers for zero, as some processors are very slow on them. */
+/* Lets the kernel take denormal numbers for zero, as some processors are very slow on them. */
 HBC_EXPORT void hbc_flush_denormals(hbc_schedule *schedule);
 /* On a GPU, each stage that is computed whole is one launch. Its outermost loop counts blocks, and
  * one more loop counts the threads or the warps of a block. */

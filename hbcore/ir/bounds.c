@@ -114,7 +114,7 @@ static Interval bound_moving(Bounder *bounder, Expr *e) {
         return bound_variable(bounder, e);
     if (e->op == OP_LINEAR && cannot_wrap(e))
         return bound_linear(bounder, e);
-    if (e->op == OP_CAST && e->operands[0]->type != HBC_F32 &&
+    if (e->op == OP_CAST && !type_is_float(e->operands[0]->type) &&
         range_within(e->operands[0]->range, type_range(e->type)))
         return bound(bounder, e->operands[0]);
     if (e->op == OP_SELECT)

@@ -55,7 +55,7 @@ Expr *expr_intern(Unit *unit, struct Expr parts) {
 }
 
 bool expr_is(Expr *e, int64_t value) {
-    return e->op == OP_CONSTANT && e->type != HBC_F32 && e->value == value;
+    return e->op == OP_CONSTANT && !type_is_float(e->type) && e->value == value;
 }
 
 Expr *expr_constant(Unit *unit, hbc_type type, int64_t value) {
@@ -127,7 +127,7 @@ Expr *expr_binary(Unit *unit, Op op, Expr *a, Expr *b) {
     hbc_type type = op_is_comparison(op) ? mask_type(a->type) : a->type;
     if (a->op == OP_CONSTANT && b->op == OP_CONSTANT)
         return expr_constant(unit, type, scalar_binary(op, a->type, a->value, b->value));
-    Expr *simpler = a->type == HBC_F32 ? NULL : simplify_integer(unit, op, a, b);
+    Expr *simpler = type_is_float(a->type) ? NULL : simplify_integer(unit, op, a, b);
     if (simpler)
         return simpler;
     Expr *operands[] = {a, b};

@@ -74,7 +74,3 @@ int64_t known_value(Expr *e, int64_t *variables) {
                              known_value(operands[1], variables));
     }
 }
-
-double number_of(hbc_type type, int64_t value) {
-    return type == HBC_F32 ? bits_float(value) : (double)value;
-}

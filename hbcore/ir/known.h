@@ -8,6 +8,5 @@
 bool is_known(Unit *unit, Expr *e);
 /* `variables` has the value of each by its id, and is written to. */
 int64_t known_value(Expr *e, int64_t *variables);
-double number_of(hbc_type type, int64_t value);
 
 #endif

@@ -50,9 +50,10 @@ static const char *call_text(Unit *unit, Expr *e) {
 }
 
 const char *expr_text(Unit *unit, Expr *e) {
+    if (e->op == OP_CONSTANT && type_is_float(e->type))
+        return formatted(unit, "%#.*g", e->type == HBC_F32 ? 9 : 17, number_of(e->type, e->value));
     if (e->op == OP_CONSTANT)
-        return e->type == HBC_F32 ? formatted(unit, "%#.9g", bits_float(e->value))
-                                  : formatted(unit, "%" PRId64, e->value);
+        return formatted(unit, "%" PRId64, e->value);
     if (e->op == OP_VARIABLE)
         return e->variable->name;
     if (e->op == OP_LINEAR) {

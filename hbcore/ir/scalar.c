@@ -18,6 +18,7 @@ static const struct {
     [HBC_F32] = {"f32", 4, {INT64_MIN, INT64_MAX}},
     [HBC_BF16] = {"bf16", 2, {INT64_MIN, INT64_MAX}},
     [HBC_F16] = {"f16", 2, {INT64_MIN, INT64_MAX}},
+    [HBC_F64] = {"f64", 8, {INT64_MIN, INT64_MAX}},
 };
 
 static const struct {
@@ -83,11 +84,15 @@ bool type_is_float(hbc_type type) {
 }
 
 bool type_is_half(hbc_type type) {
-    return type > HBC_F32;
+    return type == HBC_BF16 || type == HBC_F16;
 }
 
-bool type_named(const char *name, int count, hbc_type *type) {
-    for (int i = 0; i < count; i++)
+bool type_is_in_language(hbc_type type) {
+    return (unsigned)type < TYPE_COUNT && !type_is_half(type);
+}
+
+bool type_named(const char *name, hbc_type *type) {
+    for (int i = 0; i < TYPE_COUNT; i++)
         if (!strcmp(types[i].name, name)) {
             *type = (hbc_type)i;
             return true;
@@ -123,6 +128,20 @@ float bits_float(int64_t bits) {
     return number;
 }
 
+int64_t real_bits(hbc_type type, double number) {
+    int64_t bits;
+    memcpy(&bits, &number, sizeof bits);
+    return type == HBC_F32 ? float_bits((float)number) : bits;
+}
+
+double number_of(hbc_type type, int64_t value) {
+    if (type != HBC_F64)
+        return type == HBC_F32 ? bits_float(value) : (double)value;
+    double number;
+    memcpy(&number, &value, sizeof number);
+    return number;
+}
+
 int64_t multiply_add(int64_t sum, int64_t a, int64_t b) {
     return (int64_t)((uint64_t)sum + (uint64_t)a * (uint64_t)b);
 }
@@ -148,19 +167,22 @@ static int64_t wrap(hbc_type type, int64_t a) {
 int64_t scalar_cast(hbc_type to, hbc_type from, int64_t a) {
     if (to == from)
         return a;
-    if (to == HBC_F32)
+    if (to == HBC_F32 && !type_is_float(from)) /* by way of a double, an i64 would round twice */
         return float_bits((float)a);
-    return wrap(to, from == HBC_F32 ? (int64_t)bits_float(a) : a);
+    if (type_is_float(to))
+        return real_bits(to, number_of(from, a));
+    return wrap(to, type_is_float(from) ? (int64_t)number_of(from, a) : a);
 }
 
-static int64_t float_binary(Op op, float a, float b) {
+/* A double has over twice the digits of an f32, so rounding its result again gives that of f32. */
+static int64_t float_binary(Op op, hbc_type type, double a, double b) {
     switch (op) {
-    case OP_ADD: return float_bits(a + b);
-    case OP_SUB: return float_bits(a - b);
-    case OP_MUL: return float_bits(a * b);
-    case OP_DIV: return float_bits(a / b);
-    case OP_MIN: return float_bits(a < b ? a : b);
-    case OP_MAX: return float_bits(a > b ? a : b);
+    case OP_ADD: return real_bits(type, a + b);
+    case OP_SUB: return real_bits(type, a - b);
+    case OP_MUL: return real_bits(type, a * b);
+    case OP_DIV: return real_bits(type, a / b);
+    case OP_MIN: return real_bits(type, a < b ? a : b);
+    case OP_MAX: return real_bits(type, a > b ? a : b);
     case OP_LT: return -(a < b);
     case OP_LE: return -(a <= b);
     case OP_EQ: return -(a == b);
@@ -190,8 +212,8 @@ static int64_t integer_binary(Op op, int bits, int64_t a, int64_t b) {
 }
 
 int64_t scalar_binary(Op op, hbc_type type, int64_t a, int64_t b) {
-    if (type == HBC_F32)
-        return float_binary(op, bits_float(a), bits_float(b));
+    if (type_is_float(type))
+        return float_binary(op, type, number_of(type, a), number_of(type, b));
     int64_t result = integer_binary(op, 8 * types[type].size, a, b);
     return op_is_comparison(op) ? result : wrap(type, result);
 }
@@ -205,6 +227,7 @@ int64_t scalar_read(hbc_type type, const void *data, int64_t index) {
     case HBC_U32:
     case HBC_I32: return wrap(type, ((const uint32_t *)data)[index]);
     case HBC_I64: return ((const int64_t *)data)[index];
+    case HBC_F64: return real_bits(type, ((const double *)data)[index]);
     default: return float_bits(((const float *)data)[index]);
     }
 }
@@ -218,6 +241,7 @@ void scalar_write(hbc_type type, void *data, int64_t index, int64_t value) {
     case HBC_U32:
     case HBC_I32: ((uint32_t *)data)[index] = (uint32_t)value; break;
     case HBC_I64: ((int64_t *)data)[index] = value; break;
+    case HBC_F64: ((double *)data)[index] = number_of(type, value); break;
     default: ((float *)data)[index] = bits_float(value);
     }
 }

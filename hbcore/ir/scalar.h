@@ -1,17 +1,17 @@
 /* Types, operations, and what each operation means on single numbers.
- * A number of any type travels in an int64_t: an integer as itself, an f32 as its bits. */
+ * A number of any type travels in an int64_t: an integer as itself, a float as its bits. */
 #ifndef HBC_SCALAR_H
 #define HBC_SCALAR_H
 
 #include "hbcore.h"
 
-enum { LANGUAGE_TYPE_COUNT = HBC_F32 + 1, TYPE_COUNT = HBC_F16 + 1 };
+enum { TYPE_COUNT = HBC_F64 + 1 };
 
 typedef enum {
     OP_CONSTANT,
     OP_VARIABLE,
     OP_LINEAR, /* value + the sum of factors[i] * operands[i]: the normal form of i64 sums */
-    OP_CAST,   /* wraps integers; an f32 operand is already in range */
+    OP_CAST,   /* wraps integers; a float operand is already in range */
     OP_ADD,
     OP_SUB,
     OP_MUL,
@@ -52,8 +52,9 @@ const char *op_symbol(Op op);
 bool op_is_binary(Op op);
 bool op_is_comparison(Op op);
 
-/* Looks among the first `count` types. */
-bool type_named(const char *name, int count, hbc_type *type);
+bool type_named(const char *name, hbc_type *type);
+/* All but bf16 and f16. */
+bool type_is_in_language(hbc_type type);
 bool type_is_float(hbc_type type);
 /* bf16 and f16 are only ever converted, loaded and multiplied, and never by the functions below. */
 bool type_is_half(hbc_type type);
@@ -63,6 +64,9 @@ hbc_type unsigned_type(int size);
 
 int64_t float_bits(float number);
 float bits_float(int64_t bits);
+/* The f32 or f64 that is nearest to the number. */
+int64_t real_bits(hbc_type type, double number);
+double number_of(hbc_type type, int64_t value);
 int64_t floor_div(int64_t a, int64_t b);
 int64_t floor_mod(int64_t a, int64_t b);
 /* sum + a * b, wrapping. */

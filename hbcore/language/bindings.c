@@ -13,7 +13,7 @@ int64_t element_count(const hbc_array *array) {
 }
 
 static bool can_be_bound(const hbc_array *array) {
-    bool fits = array->data && !array->on_device && (unsigned)array->type < LANGUAGE_TYPE_COUNT &&
+    bool fits = array->data && !array->on_device && type_is_in_language(array->type) &&
                 array->rank >= 0 && array->rank <= HBC_MAX_RANK;
     double count = 1;
     for (int d = 0; fits && d < array->rank; d++) {

@@ -119,7 +119,7 @@ static void parse_promises(Parser *parser, Buffer *input) {
         } else {
             return;
         }
-        if (input->type == HBC_F32)
+        if (type_is_float(input->type))
             parser_fail(parser, at, "only integers can be ascending or have a range");
     }
 }
@@ -131,7 +131,7 @@ static void parse_input(Parser *parser) {
     parser_expect(parser, ":");
     Buffer shape = {.name = name.text, .values = bound_values(unit, parser->source, name.text)};
     if (!scope_type(parser, parser->token.text, &shape.type))
-        parser_expected(parser, "a type (u8, i8, u16, i16, u32, i32, i64 or f32)");
+        parser_expected(parser, "a type (u8, i8, u16, i16, u32, i32, i64, f32 or f64)");
     parser_take(parser);
     if (parser_accept(parser, "["))
         parse_sizes(parser, &shape);

@@ -1,6 +1,7 @@
 #include "ir/bounds.h"
 #include "language/parser.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_NESTING = 500, MOST_ARGUMENTS = HBC_MAX_RANK };
@@ -112,10 +113,15 @@ static Expr *parse_ranges(Parser *parser) {
     return expr_sum(parser->unit, variable, body);
 }
 
+static Expr *negated_float(Unit *unit, Expr *a) {
+    return expr_binary(unit, OP_MUL, a, expr_constant(unit, a->type, real_bits(a->type, -1)));
+}
+
 static Operand negated(Parser *parser, Operand a) {
-    if (a.expr->type == HBC_F32) {
-        Operand minus_one = {expr_constant(parser->unit, HBC_F32, float_bits(-1)), .at = a.at};
-        return typed_binary(parser, a.at, OP_MUL, a, minus_one);
+    if (type_is_float(a.expr->type)) {
+        a.expr = negated_float(parser->unit, a.expr);
+        a.precise = a.precise ? negated_float(parser->unit, a.precise) : NULL;
+        return a;
     }
     Operand zero = {index_constant(parser->unit, 0), .untyped = true, .at = a.at};
     return typed_binary(parser, a.at, OP_SUB, zero, a);
@@ -161,6 +167,14 @@ static Operand parse_name(Parser *parser, Token name) {
     return buffer ? parse_load(parser, name, buffer) : parse_function(parser, name);
 }
 
+static Operand written_number(Unit *unit, Token token) {
+    if (token.kind == TOKEN_INTEGER)
+        return (Operand){index_constant(unit, token.value), .untyped = true};
+    return (Operand){expr_constant(unit, HBC_F32, token.value),
+                     .precise = expr_constant(unit, HBC_F64, real_bits(HBC_F64, token.precise)),
+                     .needs_f64 = isinf(bits_float(token.value))};
+}
+
 /* primary = number | name [arguments] | "sum" "(" ranges ")" | "(" expression ")" | "-" primary */
 static Operand parse_primary(Parser *parser) {
     descend(parser);
@@ -174,8 +188,7 @@ static Operand parse_primary(Parser *parser) {
     } else if (token.kind == TOKEN_NAME) {
         result = parse_name(parser, parser_take(parser));
     } else if (token.kind == TOKEN_INTEGER || token.kind == TOKEN_FLOAT) {
-        result.untyped = parser_take(parser).kind == TOKEN_INTEGER;
-        result.expr = expr_constant(parser->unit, result.untyped ? HBC_I64 : HBC_F32, token.value);
+        result = written_number(parser->unit, parser_take(parser));
     } else {
         parser_expected(parser, "an expression");
     }

@@ -10,7 +10,7 @@ static bool is_reserved(const char *name) {
         if (!strcmp(words[i], name))
             return true;
     hbc_type type;
-    return type_named(name, LANGUAGE_TYPE_COUNT, &type);
+    return type_named(name, &type) && type <= HBC_F32;
 }
 
 const Binding *scope_find(const Parser *parser, const char *name) {
@@ -20,13 +20,17 @@ const Binding *scope_find(const Parser *parser, const char *name) {
     return NULL;
 }
 
-bool scope_type(const Parser *parser, const char *name, hbc_type *type) {
+static bool find_alias(const Parser *parser, const char *name, hbc_type *type) {
     for (int i = 0; i < parser->aliases.count; i++)
         if (!strcmp(parser->aliases.items[i].name, name)) {
             *type = parser->aliases.items[i].type;
             return true;
         }
-    return type_named(name, LANGUAGE_TYPE_COUNT, type);
+    return false;
+}
+
+bool scope_type(const Parser *parser, const char *name, hbc_type *type) {
+    return find_alias(parser, name, type) || (type_named(name, type) && type_is_in_language(*type));
 }
 
 Token scope_new_name(Parser *parser, const char *what) {
@@ -36,7 +40,7 @@ Token scope_new_name(Parser *parser, const char *what) {
                     what);
     hbc_type type;
     if (scope_find(parser, name.text) || algorithm_buffer(parser->algorithm, name.text) ||
-        scope_type(parser, name.text, &type))
+        find_alias(parser, name.text, &type))
         parser_fail(parser, name.at, "'%s' is already defined", name.text);
     return name;
 }

@@ -11,7 +11,8 @@ typedef struct {
     const char *text; /* a copy, with a zero after it */
     const char *at;   /* in the source */
     bool starts_line;
-    int64_t value;
+    int64_t value;  /* of a TOKEN_FLOAT, as an f32 */
+    double precise; /* the same, with all the digits that an f64 holds */
 } Token;
 
 /* An expression, and what the type rules know of it besides its type. */
@@ -20,6 +21,8 @@ typedef struct {
     bool untyped;   /* a whole number that takes the type of whatever it meets */
     bool condition; /* a comparison, which is not a number */
     const char *at;
+    Expr *precise;  /* of an f32 made only of written numbers: what it is if it meets an f64 */
+    bool needs_f64; /* it is a written number that is too large for f32 */
 } Operand;
 
 typedef struct {

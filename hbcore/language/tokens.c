@@ -67,9 +67,10 @@ static size_t read_float(Parser *parser, Token *token) {
         unit_raise(parser->unit, HBC_ERROR_SYSTEM, "out of memory");
     char *end;
     float number = strtof_l(token->at, &end, plain);
+    token->precise = strtod_l(token->at, NULL, plain);
     freelocale(plain);
-    if (!isfinite(number))
-        parser_fail(parser, token->at, "this number is too large for f32");
+    if (!isfinite(token->precise))
+        parser_fail(parser, token->at, "this number is too large for f32 or f64");
     token->kind = TOKEN_FLOAT;
     token->value = float_bits(number);
     return end - token->at;

@@ -1,12 +1,23 @@
-/* The type rules. Nothing is converted in silence but whole numbers and indices. */
+/* The type rules. Nothing is converted in silence but written numbers and indices. */
 #include "language/parser.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 static void require_number(Parser *parser, Operand a) {
     if (a.condition)
         parser_fail(parser, a.at, "a comparison is not a number: write select(comparison, 1, 0)");
+    if (a.needs_f64)
+        parser_fail(parser, a.at, "this number is too large for f32");
+}
+
+/* A written number keeps its digits if it is wanted as an f64. */
+static Operand as_precise_as(hbc_type type, Operand a) {
+    return type == HBC_F64 && a.precise ? (Operand){a.precise, .at = a.at} : a;
+}
+
+/* NULL unless it is made only of written numbers and constants. */
+static Expr *precise_value(Unit *unit, Operand a) {
+    return a.untyped ? expr_cast(unit, HBC_F64, a.expr) : a.precise;
 }
 
 static void require_condition(Parser *parser, Operand a) {
@@ -22,6 +33,8 @@ static Expr *adapt(Parser *parser, Operand number, hbc_type type) {
 }
 
 static void unify(Parser *parser, const char *at, Operand *a, Operand *b) {
+    *a = as_precise_as(b->expr->type, *a);
+    *b = as_precise_as(a->expr->type, *b);
     require_number(parser, *a);
     require_number(parser, *b);
     hbc_type left = a->expr->type, right = b->expr->type;
@@ -29,7 +42,8 @@ static void unify(Parser *parser, const char *at, Operand *a, Operand *b) {
         a->expr = adapt(parser, *a, right);
     } else if (b->untyped) {
         b->expr = adapt(parser, *b, left);
-    } else if ((left == HBC_I64 && right != HBC_F32) || (right == HBC_I64 && left != HBC_F32)) {
+    } else if ((left == HBC_I64 || right == HBC_I64) && !type_is_float(left) &&
+               !type_is_float(right)) {
         a->expr = expr_cast(parser->unit, HBC_I64, a->expr);
         b->expr = expr_cast(parser->unit, HBC_I64, b->expr);
     } else if (left != right) {
@@ -42,15 +56,20 @@ static void unify(Parser *parser, const char *at, Operand *a, Operand *b) {
 Operand typed_binary(Parser *parser, const char *at, Op op, Operand a, Operand b) {
     bool shifts = op == OP_SHL || op == OP_SHR;
     bool needs_integers = shifts || op == OP_MOD || op == OP_AND || op == OP_OR || op == OP_XOR;
-    if (needs_integers && (a.expr->type == HBC_F32 || b.expr->type == HBC_F32))
-        parser_fail(parser, at, "'%s' needs integers, not f32", op_symbol(op));
+    hbc_type widest = a.expr->type > b.expr->type ? a.expr->type : b.expr->type;
+    if (needs_integers && type_is_float(widest))
+        parser_fail(parser, at, "'%s' needs integers, not %s", op_symbol(op),
+                    hbc_type_name(widest));
     if (shifts && !a.untyped && !b.untyped)
         b.expr = expr_cast(parser->unit, a.expr->type, b.expr);
+    Expr *left = precise_value(parser->unit, a), *right = precise_value(parser->unit, b);
+    bool stays_written = left && right && widest == HBC_F32 && !op_is_comparison(op);
     unify(parser, at, &a, &b);
     return (Operand){.expr = expr_binary(parser->unit, op, a.expr, b.expr),
                      .untyped = a.untyped && b.untyped && !op_is_comparison(op),
                      .condition = op_is_comparison(op),
-                     .at = a.at};
+                     .at = a.at,
+                     .precise = stays_written ? expr_binary(parser->unit, op, left, right) : NULL};
 }
 
 Operand typed_logic(Parser *parser, Op op, Operand a, Operand b) {
@@ -64,29 +83,36 @@ Operand typed_select(Parser *parser, Operand condition, Operand a, Operand b) {
     require_condition(parser, condition);
     if (a.untyped && b.untyped)
         a = (Operand){.expr = typed_number(parser, a), .at = a.at};
+    Unit *unit = parser->unit;
+    Expr *left = precise_value(unit, a), *right = precise_value(unit, b);
     unify(parser, b.at, &a, &b);
-    return (Operand){expr_select(parser->unit, condition.expr, a.expr, b.expr), .at = condition.at};
+    return (Operand){expr_select(unit, condition.expr, a.expr, b.expr), .at = condition.at,
+                     .precise =
+                         left && right ? expr_select(unit, condition.expr, left, right) : NULL};
 }
 
-/* C leaves an f32 that does not fit undefined, so it is clamped first. */
+/* C leaves a float that does not fit undefined, so it is clamped first. */
 static Expr *clamp_float(Unit *unit, Expr *a, hbc_type type) {
     Range range = type_range(type);
-    float high = (float)range.high;
-    if (hbc_type_size(type) >= 4) /* it was rounded up */
-        high = nextafterf(high, 0);
-    a = expr_binary(unit, OP_MAX, a, expr_constant(unit, HBC_F32, float_bits((float)range.low)));
-    return expr_binary(unit, OP_MIN, a, expr_constant(unit, HBC_F32, float_bits(high)));
+    int64_t low = scalar_cast(a->type, HBC_I64, range.low),
+            high = scalar_cast(a->type, HBC_I64, range.high);
+    if (hbc_type_size(type) >= hbc_type_size(a->type))
+        high--; /* it was rounded up, and these are the bits of the float below */
+    a = expr_binary(unit, OP_MAX, a, expr_constant(unit, a->type, low));
+    return expr_binary(unit, OP_MIN, a, expr_constant(unit, a->type, high));
 }
 
 Operand typed_cast(Parser *parser, hbc_type type, Operand a) {
     Unit *unit = parser->unit;
+    a = as_precise_as(type, a);
     require_number(parser, a);
     Expr *value = a.expr;
-    if (value->type == HBC_F32 && type != HBC_F32)
+    bool from_float = type_is_float(value->type), to_float = type_is_float(type);
+    if (from_float && !to_float)
         value = clamp_float(unit, value, type);
-    /* Processors convert only between f32 and i32, so whatever fits goes by way of i32. */
-    if ((value->type == HBC_F32 && hbc_type_size(type) < 4) ||
-        (type == HBC_F32 && range_within(value->range, type_range(HBC_I32))))
+    /* Processors convert only between floats and i32, so whatever fits goes by way of i32. */
+    if ((from_float && hbc_type_size(type) < 4) ||
+        (to_float && range_within(value->range, type_range(HBC_I32))))
         value = expr_cast(unit, HBC_I32, value);
     return (Operand){.expr = expr_cast(unit, type, value), .at = a.at};
 }
@@ -98,7 +124,8 @@ Expr *typed_number(Parser *parser, Operand a) {
 
 Expr *typed_index(Parser *parser, Operand a) {
     require_number(parser, a);
-    if (a.expr->type == HBC_F32)
-        parser_fail(parser, a.at, "expected an integer, not f32: convert it with i32(...)");
+    if (type_is_float(a.expr->type))
+        parser_fail(parser, a.at, "expected an integer, not %s: convert it with i32(...)",
+                    hbc_type_name(a.expr->type));
     return expr_cast(parser->unit, HBC_I64, a.expr);
 }

@@ -241,7 +241,7 @@ static const char *near_miss(Contraction *sum) {
 static bool divides_by_data(Unit *unit, Expr *e, Table *seen) {
     Exprs quotients = expr_find(unit, e, OP_DIV), loads = expr_find(unit, e, OP_LOAD);
     for (int i = 0; i < quotients.count; i++)
-        if (quotients.items[i]->type == HBC_F32 &&
+        if (type_is_float(quotients.items[i]->type) &&
             set_has_kind(quotients.items[i]->operands[1]->free, VARIABLE_PURE))
             return true;
     for (int i = 0; i < loads.count; i++) {
@@ -294,8 +294,9 @@ static bool is_in_long_sum(Expr *e) {
 }
 
 const char *match_sum(const Finder *finder, Expr *e, Contraction *sum) {
-    if (e->type == HBC_I64)
-        return "it is summed in i64, which no matrix instruction does";
+    if (e->type == HBC_I64 || e->type == HBC_F64)
+        return formatted(finder->step.unit, "it is summed in %s, which no matrix instruction does",
+                         hbc_type_name(e->type));
     if (is_in_long_sum(e))
         return "it would have to be stored for every term of the sum around it; make it a stage to "
                "allow that";

@@ -63,8 +63,8 @@ static bool is_to_be_inlined(const Step *step) {
 void apply_precision(const Step *step) {
     Stage *stage = step->stage;
     Precision precision = {.terms = step->directive->number};
-    if (!type_named(step->directive->words[0], TYPE_COUNT, &precision.type) ||
-        !type_is_float(precision.type))
+    if (!type_named(step->directive->words[0], &precision.type) ||
+        (precision.type != HBC_F32 && !type_is_half(precision.type)))
         step_fail(step, "the operands can be f32, bf16 or f16");
     if (precision.terms < 1 || precision.terms > (type_is_half(precision.type) ? MOST_TERMS : 1))
         step_fail(step, "an operand is 1 to %d terms of bf16 or f16, or 1 of f32", MOST_TERMS);

@@ -24,7 +24,7 @@ static Patterns parse_list(Unit *unit, const char **text);
 static void parse_call(Unit *unit, const char **text, Pattern *call) {
     call->kind = PATTERN_CALL;
     call->name = take_word(unit, text);
-    call->typed = type_named(call->name, TYPE_COUNT, &call->type);
+    call->typed = type_named(call->name, &call->type);
     call->op = call->typed ? OP_CAST : op_called(call->name);
     assert(**text == '(');
     ++*text;
@@ -45,7 +45,7 @@ static const Pattern *parse_pattern(Unit *unit, const char **text) {
         const char *word = take_word(unit, text);
         pattern->kind = PATTERN_HOLE;
         pattern->number = word[1] - 'a';
-        pattern->typed = word[2] == ':' && type_named(word + 3, TYPE_COUNT, &pattern->type);
+        pattern->typed = word[2] == ':' && type_named(word + 3, &pattern->type);
         assert(pattern->typed || !word[2]);
     } else if (strchr("-0123456789", **text)) {
         pattern->kind = PATTERN_NUMBER;

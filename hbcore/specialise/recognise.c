@@ -207,6 +207,8 @@ const char *recognise(const Step *step, Expr *e, KnownSum *sum) {
         return "";
     if (step->stage->scan || expr_find(unit, term, OP_SUM).count > 0)
         return "it is in a scan, or its term holds another sum";
+    if (e->type == HBC_F64)
+        return "it is summed in f64, and plans are made for f32 and integers";
     if (step->stage->plan->calls_blas)
         return "the schedule hands it to CBLAS";
     describe_data(sum, term->operands[!known]);

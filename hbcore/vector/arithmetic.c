@@ -7,7 +7,7 @@ static Value *infix(Machine *machine, Op op, Value *a, Value *b) {
 
 /* CUDA has no -fwrapv. */
 const char *wrapping_text(Machine *machine, Op op, hbc_type type, const char *a, const char *b) {
-    if (!machine->target.is_gpu || type == HBC_F32)
+    if (!machine->target.is_gpu || type_is_float(type))
         return formatted(machine->unit, "%s %s %s", a, op_symbol(op), b);
     const char *bits = type == HBC_I64 ? "u64" : "u32";
     return formatted(machine->unit, "(%s)%s %s (%s)%s", bits, a, op_symbol(op), bits, b);
@@ -128,7 +128,7 @@ Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b) {
         return wrapping(machine, e->op, a, masked_count(machine, e->operands[1], b));
     if (e->op == OP_SHL || e->op == OP_SHR)
         return shift(machine, e->op, a, masked_count(machine, e->operands[1], b));
-    if (e->type == HBC_F32)
+    if (type_is_float(e->type))
         return float_arithmetic(machine, e->op, a, b);
     if (e->op == OP_DIV || e->op == OP_MOD)
         return divide(machine, e, a, b);
@@ -193,7 +193,7 @@ Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int c
     if (count == 1 && value->repeated && value->repeated->shape.type == value->shape.type)
         return value_repeat(machine, convert_by_c(machine, type, value->repeated),
                             value->shape.lanes);
-    if (value->shape.lanes == 1 || type == HBC_F32 || value->shape.type == HBC_F32) {
+    if (value->shape.lanes == 1 || type_is_float(type) || type_is_float(value->shape.type)) {
         for (int i = 0; i < count; i++)
             converted[i] = convert_by_c(machine, type, parts[i]);
         value = value_join(machine, converted, count);

@@ -72,23 +72,34 @@ const char *instruction_function(Machine *machine, Instruction *instruction, Sha
     return name;
 }
 
+static void define_fused(Machine *machine, const char *name, Shape shape) {
+    int bytes = shape_bytes(shape);
+    machine_define(machine,
+                   "#if __has_builtin(__builtin_elementwise_fma)\n"
+                   "#define %s __builtin_elementwise_fma\n"
+                   "#else\n"
+                   "#define %s(a, b, c) __builtin_ia32_vfmaddp%c%s\n"
+                   "#endif\n",
+                   name, name, shape.type == HBC_F32 ? 's' : 'd',
+                   bytes == 64   ? "512_mask(a, b, c, -1, 4)"
+                   : bytes == 32 ? "256(a, b, c)"
+                                 : "(a, b, c)");
+}
+
 /* Builtins, so that the C compiler can choose the form that suits its registers. */
 const char *fused_text(Machine *machine, Shape shape, const char *a, const char *b, const char *c) {
     Unit *unit = machine->unit;
+    const char *suffix = shape.type == HBC_F32 ? "f" : "";
     if (machine->target.is_gpu)
-        return formatted(unit, "__fmaf_rn(%s, %s, %s)", a, b, c);
-    if (!(machine->target.features & HBC_CPU_AVX2) || shape.lanes == 2)
+        return formatted(unit, "__fma%s_rn(%s, %s, %s)", suffix, a, b, c);
+    if (!(machine->target.features & HBC_CPU_AVX2))
         return NULL;
     if (shape.lanes == 1)
-        return formatted(unit, "__builtin_fmaf(%s, %s, %s)", a, b, c);
-    if (machine_lacks(machine, "fma"))
-        machine_define(
-            machine,
-            "#if __has_builtin(__builtin_elementwise_fma)\n"
-            "#define fma4 __builtin_elementwise_fma\n#define fma8 fma4\n#define fma16 fma4\n"
-            "#else\n"
-            "#define fma4 __builtin_ia32_vfmaddps\n#define fma8 __builtin_ia32_vfmaddps256\n"
-            "#define fma16(a, b, c) __builtin_ia32_vfmaddps512_mask(a, b, c, -1, 4)\n"
-            "#endif\n");
-    return formatted(unit, "fma%d((%s), (%s), (%s))", shape.lanes, a, b, c);
+        return formatted(unit, "__builtin_fma%s(%s, %s, %s)", suffix, a, b, c);
+    if (shape_bytes(shape) < BLOCK)
+        return NULL;
+    const char *name = formatted(unit, "fma_%s", shape_name(machine, shape));
+    if (machine_lacks(machine, name))
+        define_fused(machine, name, shape);
+    return formatted(unit, "%s((%s), (%s), (%s))", name, a, b, c);
 }

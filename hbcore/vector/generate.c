@@ -21,7 +21,7 @@ static Value *generate_index(Tiler *tiler, Expr *e, hbc_type type, const Point *
     Unit *unit = machine->unit;
     Value *whole[WIDEST_VECTOR], *offsets[WIDEST_VECTOR];
     Expr *shared = NULL;
-    bool alike = type != HBC_F32 && lanes > 1;
+    bool alike = !type_is_float(type) && lanes > 1;
     for (int i = 0; i < lanes; i++) {
         Expr *lane = expr_at(tiler, e, points[i].unused ? points : &points[i]);
         int64_t offset;

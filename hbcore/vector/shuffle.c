@@ -4,6 +4,10 @@ static int bytes_in(Value *value) {
     return shape_bytes(value->shape);
 }
 
+static bool is_scalar_float(Shape shape) {
+    return (shape.type == HBC_F32 || shape.type == HBC_F64) && shape.lanes == 1;
+}
+
 Value *value_as(Machine *machine, Value *value, hbc_type type) {
     if (value->shape.type == type)
         return value;
@@ -13,7 +17,9 @@ Value *value_as(Machine *machine, Value *value, hbc_type type) {
     /* A C cast keeps the bits, except to or from a scalar float. */
     if (machine->target.is_gpu && (from.type == HBC_F32 || type == HBC_F32))
         parts.text = type == HBC_F32 ? "__uint_as_float($0)" : "__float_as_uint($0)";
-    else if ((from.type == HBC_F32 && from.lanes == 1) || (type == HBC_F32 && to.lanes == 1))
+    else if (machine->target.is_gpu && (from.type == HBC_F64 || type == HBC_F64))
+        parts.text = type == HBC_F64 ? "__longlong_as_double($0)" : "__double_as_longlong($0)";
+    else if (is_scalar_float(from) || is_scalar_float(to))
         parts.text =
             formatted(machine->unit, "(union { %s from; %s to; }){$0}.to", from_name, to_name);
     else

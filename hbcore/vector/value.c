@@ -1,5 +1,6 @@
 #include "vector/value.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -101,10 +102,10 @@ Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value 
         sum.count = 2;
         sum.operands = term->operands;
     }
-    /* Nested sums share one accumulator, which halves the registers that they need. In f32 that
+    /* Nested sums share one accumulator, which halves the registers that they need. In floats that
      * rounds differently, so they must be parts of one sum, or the stage must allow it. */
     if (term->steps && set_has(term->free, variable) &&
-        (term->shape.type != HBC_F32 || machine->fuses ||
+        (!type_is_float(term->shape.type) || machine->fuses ||
          term->variable->whole == variable->whole)) {
         struct Value inner = *term;
         inner.continues = true;
@@ -115,19 +116,20 @@ Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value 
 }
 
 static const char *constant_text(Unit *unit, hbc_type type, int64_t number) {
-    if (type != HBC_F32) {
+    if (type != HBC_F32 && type != HBC_F64) {
         if (number == INT64_MIN)
             return "(-9223372036854775807 - 1)";
         return formatted(unit, number < 0 ? "(%" PRId64 ")" : "%" PRId64, number);
     }
     /* By its parts, because printf would follow the locale for a decimal point. */
-    float value = bits_float(number);
-    const char *sign = signbit(value) ? "-" : "";
+    double value = number_of(type, number);
+    const char *sign = signbit(value) ? "-" : "", *suffix = type == HBC_F32 ? "f" : "";
     if (!isfinite(value))
-        return formatted(unit, "(%s__builtin_%s)", sign, isnan(value) ? "nanf(\"\")" : "inff()");
-    int exponent;
-    unsigned digits = (unsigned)ldexpf(frexpf(fabsf(value), &exponent), 24);
-    return formatted(unit, "(%s0x%xp%df)", sign, digits, exponent - 24);
+        return formatted(unit, isnan(value) ? "(%s__builtin_nan%s(\"\"))" : "(%s__builtin_inf%s())",
+                         sign, suffix);
+    int exponent, places = type == HBC_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
+    uint64_t digits = (uint64_t)ldexp(frexp(fabs(value), &exponent), places);
+    return formatted(unit, "(%s0x%" PRIx64 "p%d%s)", sign, digits, exponent - places, suffix);
 }
 
 Value *value_constant(Machine *machine, hbc_type type, int64_t number) {

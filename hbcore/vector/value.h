@@ -28,7 +28,7 @@ struct Value {
     Value *steps;             /* only an accumulator has this */
     bool continues;           /* it adds on to the accumulator of the sum around it */
     Instruction *on_tiles;    /* it is summed in an AMX tile, and is the address of the result */
-    bool is_product;          /* of its two f32 operands */
+    bool is_product;          /* of its two float operands */
     bool is_address;
     bool is_brief;   /* written out at each use, not named */
     bool pinned;     /* it reads memory that is only known to be there within its tile */
@@ -45,7 +45,7 @@ typedef struct {
     Target target;
     Table values, defined;
     Text definitions;
-    bool fuses;           /* the tile in hand may fuse f32 products with additions */
+    bool fuses;           /* the tile in hand may fuse float products with additions */
     const Variable *lane; /* on a GPU, a thread's number within its warp */
     Table staged_in;      /* by a buffer's address: the sum in each step of which it is filled */
 } Machine;
@@ -97,7 +97,7 @@ Value *value_from_half(Machine *machine, Value *value);
 Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high);
 
 /* assembly.c */
-/* C for a * b + c in f32, rounded once; NULL if the target has no such instruction. */
+/* C for a * b + c in floats, rounded once; NULL if the target has no such instruction. */
 const char *fused_text(Machine *machine, Shape shape, const char *a, const char *b, const char *c);
 /* The name of a C function that runs the instruction. Its accumulator, if any, comes first. */
 const char *instruction_function(Machine *machine, Instruction *instruction, Shape result,

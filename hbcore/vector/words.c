@@ -88,14 +88,15 @@ static Value *scalar_from(Machine *machine, Source source, hbc_type type) {
 
 Value **fetch_scalars(Access *access, int count) {
     Machine *machine = access->tiler->machine;
-    Shape shape = {access->buffer->type, 1};
+    Shape shape = {access->buffer->type, 1}, bits = {HBC_I64, 1};
     Value **values = NEW_ARRAY(machine->unit, Value *, count);
     const Source *sources = shape_bytes(shape) <= WORD ? load_elements(access, count) : NULL;
     for (int i = 0; i < count; i++) {
         if (sources)
             values[i] = scalar_from(machine, sources[i], shape.type);
         else if (access->addresses[i].base != UNUSED)
-            values[i] = access_load(access, access->addresses[i], shape);
+            values[i] =
+                value_as(machine, access_load(access, access->addresses[i], bits), shape.type);
         else
             values[i] = value_zero(machine, shape);
     }
@@ -209,7 +210,8 @@ static Value *chunk_of(Machine *machine, Value *const *words, int bytes) {
 static void store_scalars(Access *access, Expr *value, Points points, Values *statements) {
     Value **values = generate(access->tiler, value, points, 1);
     for (int i = 0; i < points.count; i++) {
-        Value *statement = access_store(access, access->addresses[i], values[i]);
+        Value *bits = value_as(access->tiler->machine, values[i], HBC_I64);
+        Value *statement = access_store(access, access->addresses[i], bits);
         APPEND(access->tiler->machine->unit, *statements, statement);
     }
 }

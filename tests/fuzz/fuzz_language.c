@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     assert(pipeline ? error.status == HBC_OK : error.status != HBC_OK && *error.message);
     for (size_t i = 0; pipeline && i < hbc_pipeline_input_count(pipeline); i++) {
         hbc_port input = hbc_pipeline_input(pipeline, i);
-        assert(strlen(input.name) > 0 && input.type <= HBC_F32);
+        assert(strlen(input.name) > 0 && (input.type <= HBC_F32 || input.type == HBC_F64));
         assert(input.rank >= 0 && input.rank <= HBC_MAX_RANK);
     }
     hbc_pipeline_free(pipeline);

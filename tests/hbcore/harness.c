@@ -42,8 +42,8 @@ static int64_t random_size(Trial *trial) {
 /* Floats are small whole numbers, whose sums are exact in any order. */
 static int64_t random_element(rng *random, const Buffer *input, int64_t previous) {
     Range range = input->allowed;
-    if (input->type == HBC_F32)
-        return float_bits((float)random_between(random, -9, 9));
+    if (type_is_float(input->type))
+        return real_bits(input->type, random_between(random, -9, 9));
     if (input->ascending)
         return previous + random_between(random, 0, 3);
     if (random_between(random, 0, 7) == 0)

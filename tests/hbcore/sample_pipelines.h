@@ -54,6 +54,11 @@ static const char *const pipelines[] = {
     "input a: u8[n]\ninput k: i32 in -3..3\ninput anywhere: i32[n]\n"
     "s(x) = a(x ^ 1) + a(x / k)\n"
     "output out(x < n) = s(x | 2) + s(x & -4) + s(x / -2) + s(x / k) + u8(anywhere(anywhere(x)))\n",
+    /* A sum and a scan in f64, of whole numbers that f32 cannot hold, and a transposition. */
+    "input a: f64[h, w]\ninput b: u32[h, w]\n"
+    "mixed(y, x) = sum(r < 4: a(x, y + r) * f64(b(y, x + r)))\n"
+    "total(y, x) = scan(x: a(y, 0), total(y, x - 2) + mixed(y, x))\n"
+    "output out(y < h, x < w) = total(y, x) - f64(f32(mixed(y, x)))\n",
 };
 
 #endif

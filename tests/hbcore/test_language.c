@@ -130,7 +130,7 @@ static const struct {
     {HEAD "output out(x < n) = x \xe2\x88\x92 1", "only plain ASCII"},
     {"input a: i32[n]\nf(v) = v\noutput out(x < n) = f(a(x))", "clamp it"},
     {"input k: i32\nf(v) = v\noutput out(x < 9) = f(i32(x) + k)", "keep it in i64"},
-    {"input a: f64[n]", "expected a type"},
+    {"input a: f16[n]", "expected a type"},
     {"input a: u8[0]", "a size must be from 1"},
     {"input a: u8[n, m] ascending", "one dimension"},
     {"input a: u8[n] in 5..3", "must be from 5 to 255"},

@@ -2,8 +2,12 @@
 #include "harness.h"
 #include "ir/expr.h"
 
+static const hbc_type types[] = {HBC_U8,  HBC_I8,  HBC_U16, HBC_I16, HBC_U32,
+                                 HBC_I32, HBC_I64, HBC_F32, HBC_F64};
+enum { LANGUAGE_TYPE_COUNT = HBC_COUNT(types) };
+
 static hbc_type any_type(rng *random) {
-    return (hbc_type)random_between(random, 0, LANGUAGE_TYPE_COUNT - 1);
+    return types[random_between(random, 0, LANGUAGE_TYPE_COUNT - 1)];
 }
 
 static const char *any_word(rng *random, const char *const *words, size_t count) {
@@ -42,7 +46,8 @@ static const char *any_expression(rng *random, hbc_type type, int depth) {
         return text_of("select(%s %s %s, %s, %s)", left,
                        any_word(random, comparisons, HBC_COUNT(comparisons)), right, a, b);
     }
-    const char *symbol = any_word(random, operators, type == HBC_F32 ? 2 : HBC_COUNT(operators));
+    const char *symbol =
+        any_word(random, operators, type_is_float(type) ? 2 : HBC_COUNT(operators));
     return text_of("(%s %s %s)", a, symbol, b);
 }
 
@@ -64,9 +69,11 @@ static void in_tiles_of_threads(hbc_schedule *schedule) {
 
 static const char *any_pipeline(rng *random, int number) {
     const char *text = "";
-    for (int type = 0; type < LANGUAGE_TYPE_COUNT; type++)
-        text = text_of("%sinput a_%s: %s[h, w]\n", text, hbc_type_name(type), hbc_type_name(type));
-    hbc_type type = (hbc_type)(number % LANGUAGE_TYPE_COUNT);
+    for (int i = 0; i < LANGUAGE_TYPE_COUNT; i++) {
+        const char *name = hbc_type_name(types[i]);
+        text = text_of("%sinput a_%s: %s[h, w]\n", text, name, name);
+    }
+    hbc_type type = types[number % LANGUAGE_TYPE_COUNT];
     text = text_of("%soutput out(y < h, x < w) = %s", text, any_expression(random, type, 4));
     for (int i = 0; i < 3; i++)
         text = text_of("%s\n + %s", text, any_expression(random, type, 3));

@@ -54,13 +54,13 @@ static int64_t sum_over(World *world, Expr *e) {
 
 static int64_t as_type(const char *name, int64_t bits) {
     hbc_type type;
-    ck_assert(type_named(name, TYPE_COUNT, &type));
+    ck_assert(type_named(name, &type));
     return scalar_cast(type, HBC_I64, bits);
 }
 
 static int64_t saturated(const char *name, int64_t value) {
     hbc_type type;
-    ck_assert(type_named(name, TYPE_COUNT, &type));
+    ck_assert(type_named(name, &type));
     Range range = type_range(type);
     if (value < range.low)
         return range.low;
@@ -219,7 +219,7 @@ static void fill_pools(Search *search) {
     for (size_t i = 0; i < HBC_COUNT(variables); i++)
         APPEND(unit, search->variables, expr_variable(unit, variables[i]));
     for (int type = 0; type < TYPE_COUNT; type++)
-        if (type != HBC_I64)
+        if (type != HBC_I64 && type != HBC_F64) /* no instruction takes them */
             add_loads(search, (hbc_type)type, type_range(type));
     if (search->rule.rule->place != PLACE_MEMORY)
         add_matrices(search);

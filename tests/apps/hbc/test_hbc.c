@@ -142,6 +142,15 @@ START_TEST(scalars_and_constants_reach_the_pipeline) {
                       (uint8_t[]){0, 0, 0, 8, 98, 198});
 }
 
+START_TEST(f64_keeps_its_digits_from_file_to_file) {
+    set_up();
+    write_text("scale.hb", "input a: f64[n]\ninput by: f64\noutput out(x < n) = a(x) * by\n");
+    save("a.npy", (double[]){1e300, 1.0 / 3}, HBC_F64, 1, (int64_t[]){2});
+    ASSERT_STATUS(HBC("run", "scale.hb", "a=a.npy", "by=0.1", ways[_i], "-o", "out.npy"), 0);
+    const double *out = load("out.npy", HBC_F64).data;
+    ck_assert(out[0] == 1e300 * 0.1 && out[1] == 1.0 / 3 * 0.1);
+}
+
 START_TEST(a_bound_input_is_compiled_in_and_not_given_again) {
     set_up();
     save("w.npy", (float[]){1, 0, -1, 0.5F, 0.5F, 0}, HBC_F32, 2, (int64_t[]){2, 3});
@@ -328,6 +337,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_schedule_that_cannot_run_here_can_still_be_read);
     tcase_add_loop_test(tests, a_matrix_product_is_right, 0, HBC_COUNT(ways));
     tcase_add_loop_test(tests, scalars_and_constants_reach_the_pipeline, 0, HBC_COUNT(ways));
+    tcase_add_loop_test(tests, f64_keeps_its_digits_from_file_to_file, 0, HBC_COUNT(ways));
     tcase_add_loop_test(tests, a_bound_input_is_compiled_in_and_not_given_again, 0,
                         HBC_COUNT(ways));
     tcase_add_test(tests, a_tolerance_is_spent_but_not_passed);
