@@ -13,7 +13,8 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${texts})
 
 add_library(hbi_pipelines OBJECT context.c filterer.c
-  biquad/balance.c biquad/butterworth.c biquad/iir.c biquad/section.c
+  biquad/balance.c biquad/butterworth.c biquad/chain.c biquad/iir.c biquad/precision.c
+  biquad/section.c
   convolve/convolver.c convolve/presets.c convolve/taps.c
   denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c

@@ -3,23 +3,29 @@
 # Looking d samples ahead, s[t] = A^d s[t - d] + an FIR of d taps, so d samples go side by side.
 # The usual form, on past outputs, loses all precision where two poles meet in their d-th powers.
 
+const doubles = 0
+type real = select(doubles, f64, f32)
+
 tunable lookahead = 16  # d
 tunable taps = 16       # of the dense FIR. It is doubled, up to twice, to reach d.
 tunable tile = 256      # samples that are filtered apart from the rest; a multiple of d
 tunable run = 1         # tiles whose states are passed on apart from the rest
 
-input in: f32[channels, length]
-input start: f32[channels, 2]          # s[0]
-input gain: f32
-input push: f32[2, tile]               # A^(tile - 1 - j) B
-input near: f32[2, 2, lookahead + 1]   # A^j
-input far: f32[2, 2, run + 1]          # A^(j tile)
+input in: real[channels, length]
+input start: real[channels, 2]          # s[0]
+input gain: real
+input push: real[2, tile]               # A^(tile - 1 - j) B
+input near: real[2, 2, lookahead + 1]   # A^j
+input far: real[2, 2, run + 1]          # A^(j tile)
 
 # The carry pass: the state that each tile, and each run of tiles, would leave if it began at rest;
 # then the true state after each run, and after each of its tiles.
-lanes(c, m, k, p) = sum(n < tile / lookahead:
-    push(k, n * lookahead + p) * in(c, m * tile + n * lookahead + p))
+# In f32 it works at a scale of 2^64, so that a sample which could overflow any stage overflows
+# here. That spoils every later state, and so the caller need only look at the last tile.
+lanes(c, m, k, p) = sum(n < tile / lookahead: push(k, n * lookahead + p)
+    * (in(c, m * tile + n * lookahead + p) * select(doubles == 1, 1.0, 18446744073709551616.0)))
 of_tile(c, m, k) = sum(p < lookahead: lanes(c, m, k, p))
+    * select(doubles == 1, 1.0, 1 / 18446744073709551616.0)
 of_run(c, g, k) = sum(j < run, l < 2: far(k, l, run - 1 - j) * of_tile(c, g * run + j, l))
 after_run(c, g, k) = scan(g: start(c, k), of_run(c, g, k)
     + far(k, 0, run) * after_run(c, g - 1, 0) + far(k, 1, run) * after_run(c, g - 1, 1))

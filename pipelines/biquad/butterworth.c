@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#define LEAST_CUTOFF 1e-7 /* of the rate */
+
 static hbi_section real_pole(hbi_pass pass, double k) {
     double gain = (pass == HBI_LOWPASS ? k : 1) / (1 + k);
     return (hbi_section){{gain, pass == HBI_LOWPASS ? gain : -gain, 0}, {1, (k - 1) / (1 + k), 0}};
@@ -28,6 +30,12 @@ bool hbi_butterworth(hbi_pass pass, int order, double cutoff, double rate, hbi_s
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "the cutoff of %.10g Hz is not below the Nyquist frequency, %.10g Hz",
                         cutoff, rate / 2);
+    /* A pair of poles so near 1 is moved by the rounding of its coefficients, even in f64. */
+    if (order > 1 && cutoff < rate * LEAST_CUTOFF)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "the cutoff of %.10g Hz is too low to be accurate: at this rate, use at "
+                        "least %.10g Hz, or an order of 1",
+                        cutoff, rate * LEAST_CUTOFF);
     double k = tan(M_PI * cutoff / rate);
     if (order % 2 == 1)
         *sections++ = real_pole(pass, k);

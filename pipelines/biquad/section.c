@@ -1,5 +1,4 @@
 #include "biquad/section.h"
-#include "filterer.h"
 
 #include <complex.h>
 #include <float.h>
@@ -16,6 +15,15 @@ static Section state_space(const hbi_section *given) {
     return section;
 }
 
+static double complex outer_pole(const hbi_section *given) {
+    Section form = state_space(given);
+    return form.mean + (form.mean < 0 && form.spread > 0 ? -1 : 1) * csqrt(form.spread);
+}
+
+double largest_pole(const hbi_section *given) {
+    return cabs(outer_pole(given));
+}
+
 bool hbi_check_section(const hbi_section *section, hbc_error *error) {
     if (section->a[0] == 0)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a section's a0 cannot be 0");
@@ -27,10 +35,8 @@ bool hbi_check_section(const hbi_section *section, hbc_error *error) {
     double a1 = section->a[1] / section->a[0], a2 = section->a[2] / section->a[0];
     if (fabs(a2) < 1 && fabs(a1) < 1 + a2)
         return true;
-    Section form = state_space(section);
-    double complex pole =
-        form.mean + (form.mean < 0 && form.spread > 0 ? -1 : 1) * csqrt(form.spread);
-    if (form.spread < 0)
+    double complex pole = outer_pole(section);
+    if (cimag(pole) != 0)
         return hbc_fail(
             error, HBC_ERROR_ARGUMENT,
             "the filter is unstable: its pole %.9g%+.9gi has size %.9g, which must be below 1",
@@ -49,17 +55,20 @@ static Power times(const Section *section, Power a, Power b) {
                    a.diagonal * b.corner + a.corner * b.diagonal};
 }
 
-/* Denormal numbers would slow some processors down. */
-static float rounded(double number) {
-    return fabs(number) < FLT_MIN ? 0 : (float)number;
+void set_real(hbc_type type, void *array, size_t index, double number) {
+    if (type == HBC_F32)
+        ((float *)array)[index] = fabs(number) < FLT_MIN ? 0 : (float)number;
+    else
+        ((double *)array)[index] = fabs(number) < DBL_MIN ? 0 : number;
 }
 
-static void fill_powers(const Section *section, Power base, int64_t count, float *table) {
+static void fill_powers(const Section *section, Power base, int64_t count, void *table) {
     Power power = {1, 0};
     for (int64_t j = 0; j < count; j++, power = times(section, power, base)) {
-        table[j] = table[3 * count + j] = rounded(power.diagonal);
-        table[count + j] = rounded(power.corner);
-        table[2 * count + j] = rounded(section->spread * power.corner);
+        double matrix[] = {power.diagonal, power.corner, section->spread * power.corner,
+                           power.diagonal};
+        for (size_t i = 0; i < HBC_COUNT(matrix); i++)
+            set_real(section->type, table, i * count + j, matrix[i]);
     }
 }
 
@@ -75,13 +84,13 @@ static void fill_tables(Section *section) {
     double state[2] = {0};
     for (int64_t j = 0; j < section->tile; j++) {
         section_step(section, state, j == 0);
-        section->push[section->tile - 1 - j] = rounded(state[0]);
-        section->push[2 * section->tile - 1 - j] = rounded(state[1]);
+        for (int k = 0; k < 2; k++)
+            set_real(section->type, section->push, (k + 1) * section->tile - 1 - j, state[k]);
         whole_tile = times(section, whole_tile, once);
     }
     fill_powers(section, once, section->lookahead + 1, section->near);
     fill_powers(section, whole_tile, section->run + 1, section->far);
-    section->rounded_gain = rounded(section->gain);
+    set_real(section->type, section->rounded_gain, 0, section->gain);
 }
 
 bool section_design(Section *section, const hbi_section *given, const hbc_pipeline *pipeline,
@@ -99,11 +108,14 @@ bool section_design(Section *section, const hbi_section *given, const hbc_pipeli
                         "its 'tile', which like 'run' is at most %d",
                         LARGEST);
     section->lookahead = lookahead, section->tile = tile, section->run = run;
-    section->push = calloc(2 * tile + 4 * (lookahead + 1) + 4 * (run + 1), sizeof(float));
+    section->type = hbc_pipeline_input(pipeline, 0).type;
+    size_t size = hbc_type_size(section->type);
+    section->push = calloc(2 * tile + 4 * (lookahead + 1) + 4 * (run + 1) + 1, size);
     if (!section->push)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    section->near = section->push + 2 * tile;
-    section->far = section->near + 4 * (lookahead + 1);
+    section->near = (char *)section->push + 2 * tile * size;
+    section->far = (char *)section->near + 4 * (lookahead + 1) * size;
+    section->rounded_gain = (char *)section->far + 4 * (run + 1) * size;
     fill_tables(section);
     return true;
 }
@@ -113,8 +125,9 @@ void section_release(Section *section) {
 }
 
 void section_arrays(Section *section, hbc_array inputs[BIQUAD_INPUTS]) {
-    inputs[2] = FLOAT(section->rounded_gain);
-    inputs[3] = FLOATS(section->push, 2, section->tile);
-    inputs[4] = FLOATS(section->near, 2, 2, section->lookahead + 1);
-    inputs[5] = FLOATS(section->far, 2, 2, section->run + 1);
+    hbc_type type = section->type;
+    inputs[2] = hbc_dense_array(section->rounded_gain, type, 0, NULL);
+    inputs[3] = hbc_dense_array(section->push, type, 2, (int64_t[]){2, section->tile});
+    inputs[4] = hbc_dense_array(section->near, type, 3, (int64_t[]){2, 2, section->lookahead + 1});
+    inputs[5] = hbc_dense_array(section->far, type, 3, (int64_t[]){2, 2, section->run + 1});
 }

@@ -26,7 +26,8 @@ typedef enum { HBI_LOWPASS, HBI_HIGHPASS } hbi_pass;
 #define HBI_LARGEST_ORDER 32
 
 /* Designs the filter of SciPy's `butter`, as (order + 1) / 2 sections that each have a gain of 1 in
- * the passband. `cutoff` and `rate` are in Hz. */
+ * the passband. `cutoff` and `rate` are in Hz. Above order 1, a cutoff below 1e-7 of the rate is
+ * refused. */
 HBC_EXPORT bool hbi_butterworth(hbi_pass pass, int order, double cutoff, double rate,
                                 hbi_section *sections, hbc_error *error);
 
@@ -37,10 +38,17 @@ HBC_EXPORT hbi_iir *hbi_iir_new(hbi_context *context, const hbi_section *section
                                 int channels, int threads, hbc_error *error);
 HBC_EXPORT void hbi_iir_free(hbi_iir *iir);
 HBC_EXPORT void hbi_iir_reset(hbi_iir *iir);
-/* Filters the next `frames` samples of each channel, which must be finite. In both arrays, channel
- * c starts at c * stride. Calls of a million samples or more make the best use of threads. */
+/* Filters the next `frames` samples of each channel. In both arrays, channel c starts at
+ * c * stride. Calls of a million samples or more make the best use of threads.
+ *
+ * The arithmetic is in f32, except where that would show: on a large offset, or with a pole that is
+ * very near the unit circle. A sample that is not finite, or a result that the output's type cannot
+ * hold, is HBC_ERROR_DATA. After a failure, reset the filter. */
 HBC_EXPORT bool hbi_iir_run(hbi_iir *iir, const float *in, float *out, size_t frames, size_t stride,
                             hbc_error *error);
+/* The same, all in f64. */
+HBC_EXPORT bool hbi_iir_run_f64(hbi_iir *iir, const double *in, double *out, size_t frames,
+                                size_t stride, hbc_error *error);
 
 /* Pictures, of 8 or 16 bits. The last of 2 or 4 channels is alpha. */
 

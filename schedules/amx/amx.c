@@ -76,6 +76,8 @@ static const hbc_entry entries[] = {
     {.pipeline = FINE_DOWN, .needs = HBC_CPU_AMX, .apply = fine_down_in_vectors},
     {.pipeline = BIQUAD, .needs = HBC_CPU_AMX | HBC_CPU_AVX512, .apply = biquad_on_amx},
     {.pipeline = BIQUAD, .needs = HBC_CPU_AMX, .apply = biquad_on_amx},
+    {.pipeline = BIQUAD_F64, .needs = HBC_CPU_AMX | HBC_CPU_AVX512, .apply = biquad_f64_in_vectors},
+    {.pipeline = BIQUAD_F64, .needs = HBC_CPU_AMX, .apply = biquad_f64_in_vectors},
     {.pipeline = GAUSSIAN, .needs = HBC_CPU_AMX | HBC_CPU_AVX512, .apply = gaussian_on_amx},
     {.pipeline = GAUSSIAN, .needs = HBC_CPU_AMX, .apply = gaussian_on_amx},
     {.pipeline = DENOISE, .needs = HBC_CPU_AMX | HBC_CPU_AVX512, .apply = denoise_on_amx},

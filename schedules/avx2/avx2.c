@@ -31,6 +31,7 @@ static const hbc_entry entries[] = {
     {.pipeline = FINE_ACROSS, .needs = HBC_CPU_AVX2, .apply = fine_across_in_vectors},
     {.pipeline = FINE_DOWN, .needs = HBC_CPU_AVX2, .apply = fine_down_in_vectors},
     {.pipeline = BIQUAD, .needs = HBC_CPU_AVX2, .apply = biquad_in_vectors},
+    {.pipeline = BIQUAD_F64, .needs = HBC_CPU_AVX2, .apply = biquad_f64_in_vectors},
     {.pipeline = GAUSSIAN, .needs = HBC_CPU_AVX2, .apply = gaussian_in_vectors},
     {.pipeline = DENOISE, .needs = HBC_CPU_AVX2, .apply = denoise_in_vectors},
     {.pipeline = CONVOLVE, .needs = HBC_CPU_AVX2, .apply = convolve_in_vectors},

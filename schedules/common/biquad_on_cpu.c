@@ -53,9 +53,9 @@ static Shape schedule_recurrence(hbc_schedule *schedule, int lookahead, int taps
 }
 
 /* Half a vector of taps, doubled. Fewer, doubled twice, need more stores, which slow Zen 4. */
-void biquad_in_vectors(hbc_schedule *schedule) {
-    int lanes = float_lanes(schedule),
-        lookahead = hbc_parameter(schedule, "lookahead", lanes < 8 ? 8 : lanes);
+static void schedule_in_vectors(hbc_schedule *schedule, int lanes, int least_lookahead) {
+    int lookahead =
+        hbc_parameter(schedule, "lookahead", lanes < least_lookahead ? least_lookahead : lanes);
     int taps = hbc_parameter(schedule, "taps", lookahead / 2);
     Shape shape = schedule_recurrence(schedule, lookahead, taps);
     inline_all(schedule, "samples");
@@ -76,6 +76,14 @@ void biquad_in_vectors(hbc_schedule *schedule) {
     hbc_stage *doubled = tiled(schedule, "doubled", "k, t", 2, 4 * lanes);
     hbc_pack(doubled, layout);
     hbc_compute_at(doubled, shape.out, "task");
+}
+
+void biquad_in_vectors(hbc_schedule *schedule) {
+    schedule_in_vectors(schedule, float_lanes(schedule), 8);
+}
+
+void biquad_f64_in_vectors(hbc_schedule *schedule) {
+    schedule_in_vectors(schedule, float_lanes(schedule) / 2, 4);
 }
 
 void biquad_on_amx(hbc_schedule *schedule) {

@@ -1,4 +1,4 @@
-/* After the carry pass, a block takes eight tiles through every other stage in shared memory. */
+/* After the carry pass, a block takes a few tiles through every other stage in shared memory. */
 #include "filters_on_gpu.h"
 
 enum { LOOKAHEAD = 16, TILE = 256, TILES = 8, THREADS = TILES * LOOKAHEAD, RUN = 64 };
@@ -17,7 +17,7 @@ static void schedule_carry(hbc_schedule *schedule) {
 }
 
 /* All but the FIR. */
-static hbc_stage *schedule_recurrence(hbc_schedule *schedule, int taps) {
+static hbc_stage *schedule_recurrence(hbc_schedule *schedule, int taps, int tiles) {
     hbc_set_tunable(schedule, "lookahead", LOOKAHEAD);
     hbc_set_tunable(schedule, "taps", taps);
     hbc_set_tunable(schedule, "tile", TILE);
@@ -26,8 +26,8 @@ static hbc_stage *schedule_recurrence(hbc_schedule *schedule, int taps) {
     inline_all(schedule, "ramp, head, samples, fir, doubled");
 
     hbc_stage *out = tiled(schedule, "out", "t", 4);
-    hbc_split(out, "t", "t", "within", TILES * TILE / 4);
-    hbc_split(out, "within", "round", "member", THREADS);
+    hbc_split(out, "t", "t", "within", tiles * TILE / 4);
+    hbc_split(out, "within", "round", "member", tiles * LOOKAHEAD);
     hbc_unroll(out, "round");
     hbc_gpu_blocks(out, fused(out, "c, t", "block"));
     hbc_gpu_threads(out, "member");
@@ -40,12 +40,21 @@ static hbc_stage *schedule_recurrence(hbc_schedule *schedule, int taps) {
 }
 
 /* Eight taps, doubled once. */
-void biquad_in_threads(hbc_schedule *schedule) {
-    hbc_stage *out = schedule_recurrence(schedule, LOOKAHEAD / 2);
+static void schedule_in_threads(hbc_schedule *schedule, int tiles) {
+    hbc_stage *out = schedule_recurrence(schedule, LOOKAHEAD / 2, tiles);
     in_block(tiled(schedule, "dense", "k, t, r", 2, 4, LOOKAHEAD / 2), "t", out, false);
 }
 
+void biquad_in_threads(hbc_schedule *schedule) {
+    schedule_in_threads(schedule, TILES);
+}
+
+/* Shared memory holds half as many tiles. */
+void biquad_f64_in_threads(hbc_schedule *schedule) {
+    schedule_in_threads(schedule, TILES / 2);
+}
+
 void biquad_on_tensor_cores(hbc_schedule *schedule) {
-    hbc_stage *out = schedule_recurrence(schedule, LOOKAHEAD);
+    hbc_stage *out = schedule_recurrence(schedule, LOOKAHEAD, TILES);
     in_block(in_bf16(tiled(schedule, "dense", "k, t, t", 2, 16, 8), "r", 3), "t", out, true);
 }

@@ -5,6 +5,7 @@
 #include "shorthand.h"
 
 void biquad_in_vectors(hbc_schedule *schedule);
+void biquad_f64_in_vectors(hbc_schedule *schedule);
 void gaussian_in_vectors(hbc_schedule *schedule);
 void denoise_in_vectors(hbc_schedule *schedule);
 void convolve_in_vectors(hbc_schedule *schedule);

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 void biquad_in_threads(hbc_schedule *schedule);
+void biquad_f64_in_threads(hbc_schedule *schedule);
 void gaussian_in_threads(hbc_schedule *schedule);
 void denoise_in_threads(hbc_schedule *schedule);
 void convolve_in_threads(hbc_schedule *schedule);

@@ -60,6 +60,7 @@ static const hbc_entry entries[] = {
     {.pipeline = EXACT_ACROSS, .needs = HBC_GPU_CUDA, .apply = exact_across},
     {.pipeline = EXACT_DOWN, .needs = HBC_GPU_CUDA, .apply = exact_down},
     {.pipeline = BIQUAD, .needs = HBC_GPU_CUDA, .apply = biquad_in_threads},
+    {.pipeline = BIQUAD_F64, .needs = HBC_GPU_CUDA, .apply = biquad_f64_in_threads},
     {.pipeline = GAUSSIAN, .needs = HBC_GPU_CUDA, .apply = gaussian_in_threads},
     {.pipeline = DENOISE, .needs = HBC_GPU_CUDA, .apply = denoise_in_threads},
     {.pipeline = CONVOLVE, .needs = HBC_GPU_CUDA, .apply = convolve_in_threads},

@@ -29,6 +29,7 @@ static const hbc_entry entries[] = {
     {.pipeline = FINE_ACROSS, .apply = fine_across_in_vectors},
     {.pipeline = FINE_DOWN, .apply = fine_down_in_vectors},
     {.pipeline = BIQUAD, .apply = biquad_in_vectors},
+    {.pipeline = BIQUAD_F64, .apply = biquad_f64_in_vectors},
     {.pipeline = GAUSSIAN, .apply = gaussian_in_vectors},
     {.pipeline = DENOISE, .apply = denoise_in_vectors},
     {.pipeline = CONVOLVE, .apply = convolve_in_vectors},

@@ -64,6 +64,7 @@ static const hbc_entry entries[] = {
     {.pipeline = CONV_LAYER, .needs = HBC_GPU_CUDA, .apply = layer_on_tensor_cores},
     {.pipeline = ATTENTION, .needs = HBC_GPU_CUDA, .apply = attention_on_tensor_cores},
     {.pipeline = BIQUAD, .needs = HBC_GPU_CUDA, .apply = biquad_on_tensor_cores},
+    {.pipeline = BIQUAD_F64, .needs = HBC_GPU_CUDA, .apply = biquad_f64_in_threads},
     {.pipeline = GAUSSIAN, .needs = HBC_GPU_CUDA, .apply = gaussian_on_tensor_cores},
     {.pipeline = DENOISE, .needs = HBC_GPU_CUDA, .apply = denoise_on_tensor_cores},
     {.pipeline = CONVOLVE, .needs = HBC_GPU_CUDA, .apply = convolve_on_tensor_cores},

@@ -187,7 +187,74 @@ START_TEST(wrong_products_spoil_the_signal) {
 }
 END_TEST
 
+static double wide_in[CHANNELS][FRAMES], wide_out[CHANNELS][FRAMES];
+
+/* The largest error over the largest output, against the usual loop in long double. */
+static double error_in_f64(const hbi_section *section, int channel, int frames) {
+    const double *b = section->b, *a = section->a;
+    long double first = 0, second = 0, error = 0, peak = 0;
+    for (int t = 0; t < frames; t++) {
+        long double sample = wide_in[channel][t], exact = (b[0] * sample + first) / a[0];
+        first = b[1] * sample - a[1] * exact + second;
+        second = b[2] * sample - a[2] * exact;
+        error = fmaxl(error, fabsl(wide_out[channel][t] - exact));
+        peak = fmaxl(peak, fabsl(exact));
+    }
+    return (double)(error / peak);
+}
+
+START_TEST(f64_is_filtered_in_f64_under_every_schedule) {
+    enum { FIRST_CALL = 18001, LENGTH = 20000 };
+    const hbi_section sections[] = {lowpass(2, 20), resonator(1500, 3000),
+                                    with_poles(-0.99, -0.99)};
+    hbi_context *context = context_number(_i);
+    fill_with_noise();
+    for (int t = 0; t < CHANNELS * LENGTH; t++)
+        wide_in[t % CHANNELS][t / CHANNELS] = in[t % CHANNELS][t / CHANNELS] * M_PI * 1e200;
+    for (size_t i = 0; i < HBC_COUNT(sections); i++) {
+        hbc_error error = {0};
+        hbi_iir *iir = hbi_iir_new(context, &sections[i], 1, CHANNELS, 1 + (int)i % 2, &error);
+        ASSERT_OK(error);
+        hbi_iir_run_f64(iir, wide_in[0], wide_out[0], FIRST_CALL, FRAMES, &error);
+        hbi_iir_run_f64(iir, wide_in[0] + FIRST_CALL, wide_out[0] + FIRST_CALL, LENGTH - FIRST_CALL,
+                        FRAMES, &error);
+        hbi_iir_free(iir);
+        ASSERT_OK(error);
+        for (int c = 0; c < CHANNELS; c++)
+            ck_assert_double_lt(error_in_f64(&sections[i], c, LENGTH), 1e-11);
+    }
+}
+END_TEST
+
+/* The filter forgets the spike at once, so only its own sample of the output overflows. */
+START_TEST(an_overflow_is_an_error_wherever_it_lies) {
+    static const int places[] = {0, 300, 767, 768, 997, 998, 999};
+    hbi_section sections[] = {{{1}, {1}}, {{8}, {1}}};
+    hbc_error error = {0};
+    hbi_iir *iir = hbi_iir_new(context_number(_i), sections, 2, CHANNELS, 1, &error);
+    ASSERT_OK(error);
+    for (size_t i = 0; i < HBC_COUNT(places); i++) {
+        fill_with_noise();
+        in[1][places[i]] = FLT_MAX / 8;
+        hbi_iir_reset(iir);
+        ck_assert(hbi_iir_run(iir, in[0], out[0], 1000, FRAMES, &error));
+        ck_assert(out[1][places[i]] == FLT_MAX && out[1][500] == 8 * in[1][500]);
+        for (int is_nan = false; is_nan <= true; is_nan++) {
+            in[1][places[i]] = is_nan ? NAN : FLT_MAX / 4;
+            hbc_error refusal = {0};
+            hbi_iir_reset(iir);
+            ck_assert(!hbi_iir_run(iir, in[0], out[0], 1000, FRAMES, &refusal));
+            ck_assert_int_eq(refusal.status, HBC_ERROR_DATA);
+            ASSERT_CONTAINS(refusal.message, is_nan ? "NaN" : "beyond the range of float32");
+        }
+    }
+    hbi_iir_free(iir);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, f64_is_filtered_in_f64_under_every_schedule, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, an_overflow_is_an_error_wherever_it_lies, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, the_error_is_at_most_twice_the_serial_loops, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, a_tone_in_the_stop_band_has_no_more_error_than_noise_is_allowed, 0,
                         SCHEDULE_COUNT);
