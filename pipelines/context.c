@@ -68,11 +68,9 @@ static const hbc_source sources[PIPELINE_COUNT] = {
 };
 
 static const hbc_setting other_methods[PIPELINE_COUNT] = {
-    [GAUSSIAN] = {"factor", COARSE_BLUR_FACTOR},
-    [DENOISE] = {"fast", 1},
-    [FINE_ACROSS] = {"linear", 1},
-    [FINE_DOWN] = {"linear", 1},
-    [EXACT_ALPHA] = {"divides", 1},
+    [BIQUAD] = {"doubles", 1},       [GAUSSIAN] = {"factor", COARSE_BLUR_FACTOR},
+    [DENOISE] = {"fast", 1},         [FINE_ACROSS] = {"linear", 1},
+    [FINE_DOWN] = {"linear", 1},     [EXACT_ALPHA] = {"divides", 1},
     [CONVOLVE] = {"keeps_alpha", 1},
 };
 

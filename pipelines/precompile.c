@@ -84,6 +84,7 @@ int main(int count, char **arguments) {
     hbc_loaded_plugin *plugin = hbc_plugin_open(arguments[1], &error);
     precompile(plugin, (Variant){MATMUL}, folder, &error);
     precompile(plugin, (Variant){BIQUAD}, folder, &error);
+    precompile(plugin, (Variant){BIQUAD, .is_other = true}, folder, &error);
     if (level >= USUAL)
         precompile_exact(plugin, folder, &error);
     for (int channels = 1; channels <= MOST_CHANNELS; channels++) {
