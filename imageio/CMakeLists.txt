@@ -51,6 +51,8 @@ add_library(hbimage SHARED
   streams.c
   target.c
   thumbnail.c
+  wav_chunks.c
+  wav_length.c
   wav_signal.c
   webp_decoder.c
   webp_encoder.c

@@ -135,6 +135,12 @@ typedef struct {
     bool zero_phase;          /* forwards and then backwards, as SciPy's sosfiltfilt */
     double rate;              /* in Hz, of an input that states none; 0 if it is not known */
     hbi_format format;        /* to write, as in hbi_options */
+    /* Of npy input: the axis of time, from 0, or from -1 backwards. Without one it is the last, and
+     * an array that looks like samples by channels is refused. */
+    bool has_axis;
+    int axis;
+    /* The output will take the input's place. A WAV then keeps its tags and other chunks. */
+    bool replaces_input;
 } hbi_signal_options;
 
 /* As the sigma of an hbi_denoising, this asks the calls of this header to estimate the noise. They
