@@ -16,10 +16,8 @@ typedef struct {
 
 /* Moves both blocks to `first_frame`, with as many of `frames` as the signal has from there. */
 void hbi_cascade_move(hbi_cascade *cascade, int64_t first_frame, size_t frames);
-/* Filters `in` into `out`, going on from the last call. */
+/* Filters `in` into `out`, going on from the last call. Fails if a sample overflows. */
 bool hbi_cascade_run(hbi_cascade *cascade);
-/* Fails if a sample of the block has overflowed. */
-bool hbi_cascade_check(const hbi_cascade *cascade, const hbi_block *block);
 
 /* Each of these takes the whole group from the source to the target. */
 bool hbi_filter_forwards(hbi_cascade *cascade);

@@ -8,22 +8,47 @@
 #include <stdlib.h>
 #include <string.h>
 
-const float *hbi_find_non_finite(const hbi_block *block, int64_t *channel, int64_t *frame) {
-    for (int c = 0; c < block->channels; c++) {
-        const float *samples = hbi_channel(block, c);
-        for (size_t i = 0; i < block->frames; i++) {
-            if (isfinite(samples[i]))
-                continue;
-            *channel = block->first_channel + c;
-            *frame = block->first_frame + (int64_t)i;
-            return &samples[i];
-        }
-    }
-    return NULL;
+void hbi_copy_samples(const hbi_block *block, void *to, ptrdiff_t to_step, const void *from,
+                      ptrdiff_t from_step) {
+    ptrdiff_t count = (ptrdiff_t)block->frames;
+    if (to_step == 1 && from_step == 1)
+        memcpy(to, from, count * hbi_sample_size(block));
+    else if (block->is_f64)
+        for (ptrdiff_t i = 0; i < count; i++)
+            ((double *)to)[i * to_step] = ((const double *)from)[i * from_step];
+    else
+        for (ptrdiff_t i = 0; i < count; i++)
+            ((float *)to)[i * to_step] = ((const float *)from)[i * from_step];
 }
 
-bool hbi_signal_open(hbi_signal_file *file, FILE *stream, hbc_error *error) {
-    *file = (hbi_signal_file){.stream = stream, .error = error};
+static size_t finite_frames(const hbi_block *block, const void *samples) {
+    size_t i = 0;
+    if (block->is_f64)
+        while (i < block->frames && isfinite(((const double *)samples)[i]))
+            i++;
+    else
+        while (i < block->frames && isfinite(((const float *)samples)[i]))
+            i++;
+    return i;
+}
+
+bool hbi_find_non_finite(const hbi_block *block, int *channel, size_t *frame) {
+    for (*channel = 0; *channel < block->channels; ++*channel) {
+        *frame = finite_frames(block, hbi_channel(block, *channel));
+        if (*frame < block->frames)
+            return true;
+    }
+    return false;
+}
+
+bool hbi_needs_f64(const hbi_signal *signal) {
+    return signal->array.size > (signal->array.kind == 'f' ? 4 : 2);
+}
+
+bool hbi_signal_open(hbi_signal_file *file, FILE *stream, const hbi_signal_options *options,
+                     hbi_findings *findings, hbc_error *error) {
+    *file = (hbi_signal_file){
+        .stream = stream, .error = error, .options = options, .findings = findings};
     if (!hbi_format_of_input(&(hbi_input){.stream = stream}, &file->format, error) ||
         !hbi_check_readable_as(HBI_SIGNALS, file->format, error))
         return false;
@@ -33,8 +58,11 @@ bool hbi_signal_open(hbi_signal_file *file, FILE *stream, hbc_error *error) {
 }
 
 bool hbi_signal_create(hbi_signal_file *file, FILE *stream, hbi_format format,
-                       const hbi_signal *signal, hbc_error *error) {
-    *file = (hbi_signal_file){hbi_facts_of(format)->signal_codec, format, stream, error, *signal};
+                       const hbi_signal_file *source, hbc_error *error) {
+    *file = (hbi_signal_file){hbi_facts_of(format)->signal_codec, format, stream, error,
+                              .signal = source->signal};
+    if (source->options->replaces_input && format == source->format)
+        file->replaced = source;
     return hbi_check_writable(HBI_SIGNALS, format, error) && file->codec->create(file);
 }
 
@@ -57,12 +85,13 @@ static bool reserve_scratch(hbi_signal_file *file, const hbi_block *block) {
 bool hbi_signal_read(hbi_signal_file *file, const hbi_block *block) {
     if (!reserve_scratch(file, block) || !file->codec->read(file, block))
         return false;
-    int64_t channel = 0, frame = 0;
-    const float *found = hbi_find_non_finite(block, &channel, &frame);
-    return !found ||
+    int channel = 0;
+    size_t frame = 0;
+    return !hbi_find_non_finite(block, &channel, &frame) ||
            hbc_fail(file->error, HBC_ERROR_DATA,
-                    "sample %" PRId64 " of channel %" PRId64 ", counting from 0, is %s", frame,
-                    channel, isnan(*found) ? "NaN" : "infinite, or too large for float32");
+                    "sample %" PRId64 " of channel %" PRId64 ", counting from 0, is %s",
+                    block->first_frame + (int64_t)frame, block->first_channel + channel,
+                    isnan(hbi_sample(block, channel, frame)) ? "NaN" : "infinite");
 }
 
 bool hbi_signal_write(hbi_signal_file *file, const hbi_block *block) {

@@ -57,8 +57,9 @@ static bool allocate_blocks(job *work) {
     size_t frames = MIN(BLOCK_SAMPLES / channels, (size_t)signal->frames);
     size_t padding = hbi_padding_of(cascade);
     cascade->in.stride = cascade->out.stride = MAX(frames, padding + 1);
-    cascade->in.samples = calloc(channels * cascade->in.stride, sizeof(float));
-    cascade->out.samples = calloc(channels * cascade->out.stride, sizeof(float));
+    cascade->in.is_f64 = cascade->out.is_f64 = hbi_needs_f64(signal);
+    cascade->in.samples = calloc(channels * cascade->in.stride, hbi_sample_size(&cascade->in));
+    cascade->out.samples = calloc(channels * cascade->out.stride, hbi_sample_size(&cascade->out));
     return (cascade->in.samples && cascade->out.samples) ||
            hbc_fail(work->error, HBC_ERROR_SYSTEM, "out of memory");
 }
@@ -93,10 +94,9 @@ static bool filter_groups(job *work) {
 static bool filter_into(job *work, const hbi_output *output) {
     hbi_format format = hbi_format_to_write(work->options->format, output, work->source.format);
     hbi_sink sink;
-    bool done =
-        hbi_sink_open(&sink, output, HBI_WITH_SEEKS) &&
-        hbi_signal_create(&work->target, sink.stream, format, &work->source.signal, &sink.cause) &&
-        filter_groups(work);
+    bool done = hbi_sink_open(&sink, output, HBI_WITH_SEEKS) &&
+                hbi_signal_create(&work->target, sink.stream, format, &work->source, &sink.cause) &&
+                filter_groups(work);
     hbi_signal_close(&work->target);
     done = done && hbi_sink_commit(&sink);
     hbi_sink_close(&sink, work->error);
@@ -111,7 +111,7 @@ bool hbi_filter_signal_input(hbi_context *context, int threads, const hbi_input 
         return false;
     static const hbi_signal_options none = {0};
     job work = {context, threads, options ? options : &none, .error = error};
-    bool done = hbi_signal_open(&work.source, stream, error);
+    bool done = hbi_signal_open(&work.source, stream, work.options, input->findings, error);
     if (work.source.signal.rate == 0)
         work.source.signal.rate = work.options->rate;
     done = done && design_sections(&work) && filter_into(&work, output);

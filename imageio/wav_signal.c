@@ -1,12 +1,15 @@
-/* WAV, through libsndfile. Integer samples are read as floats from -1 to 1. */
-#include "signal_file.h"
+/* WAV, through libsndfile. Integer samples are read as floats from -1 to 1.
+ *
+ * libsndfile believes the lengths in a header, and drops the chunks that it does not know. So it is
+ * asked only what the header says of the format, and is then shown the samples as a raw file. */
 #include "streams.h"
+#include "wav_length.h"
 
-#include <inttypes.h>
+#include <float.h>
 #include <limits.h>
 #include <math.h>
 #include <sndfile.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
 typedef struct {
@@ -28,33 +31,73 @@ static const encoding *encoding_of(int format) {
     return NULL;
 }
 
+typedef struct {
+    SNDFILE *sound;
+    FILE *stream;
+    int64_t start, end; /* the part of the stream that libsndfile takes for its file */
+    hbi_wav_layout layout;
+} wav_file;
+
 /* libsndfile works through the stream, so that failures stay on it. */
 
-static sf_count_t stream_size(void *stream) {
-    return hbi_stream_size(stream);
+static sf_count_t part_size(void *handle) {
+    const wav_file *wav = handle;
+    return MIN(hbi_stream_size(wav->stream), wav->end) - wav->start;
 }
 
-static sf_count_t stream_seek(sf_count_t offset, int whence, void *stream) {
-    return fseeko(stream, offset, whence) == 0 ? ftello(stream) : -1;
+static sf_count_t part_tell(void *handle) {
+    const wav_file *wav = handle;
+    return ftello(wav->stream) - wav->start;
 }
 
-static sf_count_t stream_read(void *bytes, sf_count_t count, void *stream) {
-    return (sf_count_t)fread(bytes, 1, count, stream);
+static sf_count_t part_seek(sf_count_t offset, int whence, void *handle) {
+    const wav_file *wav = handle;
+    if (whence != SEEK_SET)
+        offset += whence == SEEK_CUR ? part_tell(handle) : part_size(handle);
+    return fseeko(wav->stream, wav->start + offset, SEEK_SET) == 0 ? offset : -1;
 }
 
-static sf_count_t stream_write(const void *bytes, sf_count_t count, void *stream) {
-    return (sf_count_t)fwrite(bytes, 1, count, stream);
+static sf_count_t part_read(void *bytes, sf_count_t count, void *handle) {
+    const wav_file *wav = handle;
+    int64_t left = MAX(wav->end - ftello(wav->stream), 0);
+    return (sf_count_t)fread(bytes, 1, MIN(count, left), wav->stream);
 }
 
-static sf_count_t stream_tell(void *stream) {
-    return ftello(stream);
+static sf_count_t part_write(const void *bytes, sf_count_t count, void *handle) {
+    return (sf_count_t)fwrite(bytes, 1, count, ((wav_file *)handle)->stream);
+}
+
+static bool add_handle(hbi_signal_file *file) {
+    wav_file *wav = file->handle = malloc(sizeof *wav);
+    if (!wav)
+        return hbc_fail(file->error, HBC_ERROR_SYSTEM, "out of memory");
+    *wav = (wav_file){.stream = file->stream};
+    return true;
+}
+
+static void detach(wav_file *wav) {
+    if (wav->sound)
+        sf_close(wav->sound);
 }
 
 /* Why it failed is in a global variable, which other threads overwrite, so that is not asked. */
-static bool attach(hbi_signal_file *file, int mode, SF_INFO *info) {
-    SF_VIRTUAL_IO calls = {stream_size, stream_seek, stream_read, stream_write, stream_tell};
-    file->handle = sf_open_virtual(&calls, mode, info, file->stream);
-    return file->handle != NULL;
+static bool attach(wav_file *wav, int mode, SF_INFO *info, int64_t start, int64_t end) {
+    SF_VIRTUAL_IO calls = {part_size, part_seek, part_read, part_write, part_tell};
+    detach(wav);
+    wav->start = start;
+    wav->end = end;
+    wav->sound = part_seek(0, SEEK_SET, wav) == 0 ? sf_open_virtual(&calls, mode, info, wav) : NULL;
+    return wav->sound != NULL;
+}
+
+static bool attach_to_samples(hbi_signal_file *file, int mode) {
+    const hbi_signal *signal = &file->signal;
+    wav_file *wav = file->handle;
+    int order = wav->layout.is_big_endian ? SF_ENDIAN_BIG : SF_ENDIAN_LITTLE;
+    SF_INFO info = {0, (int)signal->rate, (int)signal->channels,
+                    SF_FORMAT_RAW | (signal->wav_format & SF_FORMAT_SUBMASK) | order};
+    int64_t start = wav->layout.data_start;
+    return attach(wav, mode, &info, start, start + wav->layout.data_size);
 }
 
 static int map_size(const hbi_signal *signal) {
@@ -63,88 +106,72 @@ static int map_size(const hbi_signal *signal) {
 
 /* Reading */
 
-static SF_CHUNK_ITERATOR *find_chunk(SNDFILE *sound, const char *name) {
-    SF_CHUNK_INFO wanted = {.id_size = strlen(name)};
-    memcpy(wanted.id, name, wanted.id_size);
-    return sf_get_chunk_iterator(sound, &wanted);
-}
-
-/* The bytes of samples that the header promises, or 0 if it makes no promise. */
-static int64_t stated_size(SNDFILE *sound, int format) {
-    if ((format & SF_FORMAT_TYPEMASK) == SF_FORMAT_RF64) {
-        struct {
-            int64_t file, samples;
-        } sizes = {0};
-        SF_CHUNK_INFO chunk = {.datalen = sizeof sizes, .data = &sizes};
-        sf_get_chunk_data(find_chunk(sound, "ds64"), &chunk);
-        return sizes.samples;
-    }
-    SF_CHUNK_INFO chunk = {0};
-    sf_get_chunk_size(find_chunk(sound, "data"), &chunk);
-    /* A program that writes to a pipe cannot go back, and leaves a size of about 2 or 4 GB. */
-    bool is_placeholder =
-        chunk.datalen == UINT32_MAX || (chunk.datalen >= 0x7fff0000 && chunk.datalen <= 0x80000000);
-    return is_placeholder ? 0 : chunk.datalen;
-}
-
-/* libsndfile takes the lesser of what is stated and what is there, without a word. It has
- * left the stream at the first sample. */
-static bool check_length(const hbi_signal_file *file, int sample_size) {
-    const hbi_signal *signal = &file->signal;
-    int64_t frame_size = signal->channels * sample_size, taken = signal->frames * frame_size;
-    int64_t stated = stated_size(file->handle, signal->wav_format);
-    if (stated / frame_size > signal->frames)
-        return hbi_fail_truncated(file, taken, stated);
-    int64_t there = hbi_stream_size(file->stream) - ftello(file->stream);
-    return stated > 0 || there <= taken + frame_size ||
-           hbc_fail(file->error, HBC_ERROR_DATA,
-                    "bad WAV: its header states no length, and only %" PRId64
-                    " bytes of its samples can be read",
-                    taken);
+static bool fail_damaged(const hbi_signal_file *file) {
+    return hbc_fail(file->error, HBC_ERROR_DATA,
+                    "bad WAV: its header is truncated or damaged, or names an unknown encoding");
 }
 
 static bool fail_compressed(const hbi_signal_file *file, int format) {
     SF_FORMAT_INFO subtype = {.format = format & SF_FORMAT_SUBMASK};
-    sf_command(file->handle, SFC_GET_FORMAT_INFO, &subtype, sizeof subtype);
+    sf_command(((wav_file *)file->handle)->sound, SFC_GET_FORMAT_INFO, &subtype, sizeof subtype);
     return hbc_fail(file->error, HBC_ERROR_DATA,
                     "compressed WAV (%s) cannot be read; convert it to PCM or float",
                     subtype.name ? subtype.name : "of an unknown kind");
 }
 
-static hbi_npy_layout array_of(const SF_INFO *info) {
-    bool is_double = (info->format & SF_FORMAT_SUBMASK) == SF_FORMAT_DOUBLE;
-    hbi_npy_layout array = {'f', is_double ? sizeof(double) : sizeof(float)};
-    if (info->channels > 1)
-        array.shape[array.rank++] = info->channels;
-    array.shape[array.rank++] = info->frames;
+static hbi_npy_layout array_of(const hbi_signal *signal, const encoding *stored) {
+    bool fits_f32 = stored->bits ? stored->bits <= FLT_MANT_DIG : stored->size == sizeof(float);
+    hbi_npy_layout array = {'f', fits_f32 ? sizeof(float) : sizeof(double)};
+    if (signal->channels > 1)
+        array.shape[array.rank++] = signal->channels;
+    array.shape[array.rank++] = signal->frames;
     return array;
 }
 
-static bool open_wav(hbi_signal_file *file) {
+/* What follows the stated samples is hidden from libsndfile, since it may be more of them. */
+static bool read_format(hbi_signal_file *file) {
+    wav_file *wav = file->handle;
+    hbi_wav_layout *layout = &wav->layout;
     SF_INFO info = {0};
-    if (!attach(file, SFM_READ, &info) || info.channels > HBI_BLOCK_CHANNELS)
-        return hbc_fail(
-            file->error, HBC_ERROR_DATA,
-            "bad WAV: its header is truncated or damaged, or names an unknown encoding");
-    const encoding *stored = encoding_of(info.format);
-    if (!stored)
-        return fail_compressed(file, info.format);
+    if (!hbi_wav_read_layout(file->stream, layout) ||
+        !attach(wav, SFM_READ, &info, 0, layout->data_start + layout->stated_size) ||
+        info.channels > HBI_BLOCK_CHANNELS)
+        return fail_damaged(file);
     hbi_signal *signal = &file->signal;
-    *signal =
-        (hbi_signal){info.channels, info.frames, info.samplerate, array_of(&info), info.format};
-    sf_command(file->handle, SFC_GET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
-    return check_length(file, stored->size);
+    *signal = (hbi_signal){info.channels, .axis = info.channels > 1, .rate = info.samplerate,
+                           .wav_format = info.format};
+    sf_command(wav->sound, SFC_GET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
+    return encoding_of(info.format) || fail_compressed(file, info.format);
+}
+
+static bool open_wav(hbi_signal_file *file) {
+    if (!add_handle(file) || !read_format(file))
+        return false;
+    hbi_signal *signal = &file->signal;
+    hbi_wav_layout *layout = &((wav_file *)file->handle)->layout;
+    const encoding *stored = encoding_of(signal->wav_format);
+    layout->frame_size = signal->channels * stored->size;
+    if (!hbi_wav_measure(file, layout))
+        return false;
+    signal->frames = layout->data_size / layout->frame_size;
+    signal->array = array_of(signal, stored);
+    return attach_to_samples(file, SFM_READ) || fail_damaged(file);
+}
+
+static void *first_in_scratch(const hbi_signal_file *file, const hbi_block *block, int channel) {
+    return (char *)file->scratch + channel * hbi_sample_size(block);
 }
 
 static bool read_wav(hbi_signal_file *file, const hbi_block *block) {
-    float *frames = file->scratch;
+    SNDFILE *sound = ((wav_file *)file->handle)->sound;
     sf_count_t count = (sf_count_t)block->frames;
-    if (sf_seek(file->handle, block->first_frame, SEEK_SET) < 0 ||
-        sf_readf_float(file->handle, frames, count) != count)
+    if (sf_seek(sound, block->first_frame, SEEK_SET) < 0 ||
+        (block->is_f64 ? sf_readf_double(sound, file->scratch, count)
+                       : sf_readf_float(sound, file->scratch, count)) != count)
         return hbi_fail_transfer(file);
-    for (size_t i = 0; i < block->frames; i++)
-        for (int c = 0; c < block->channels; c++)
-            hbi_channel(block, c)[i] = *frames++;
+    for (int c = 0; c < block->channels; c++)
+        hbi_copy_samples(block, hbi_channel(block, c), 1, first_in_scratch(file, block, c),
+                         block->channels);
     return true;
 }
 
@@ -182,27 +209,47 @@ static bool choose_format(hbi_signal *signal, hbc_error *error) {
     return true;
 }
 
-static bool create_wav(hbi_signal_file *file) {
+static bool start_afresh(hbi_signal_file *file) {
     hbi_signal *signal = &file->signal;
+    wav_file *wav = file->handle;
     if (!choose_format(signal, file->error))
         return false;
     SF_INFO info = {0, (int)signal->rate, (int)signal->channels, signal->wav_format};
-    if (!attach(file, SFM_WRITE, &info))
-        return hbi_flush(file->stream, file->error) &&
-               hbc_fail(file->error, HBC_ERROR_DATA, "libsndfile cannot write such a WAV file");
-    /* That chunk holds the time of day, so no two runs would give the same bytes. */
-    sf_command(file->handle, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+    if (!attach(wav, SFM_WRITE, &info, 0, INT64_MAX))
+        return false;
+    /* That chunk holds the time of day, so no two runs would give the same bytes. Asking to leave
+     * it out of a file that would have none, such as RF64, adds it. */
+    double peak = 0;
+    if (sf_command(wav->sound, SFC_GET_SIGNAL_MAX, &peak, sizeof peak))
+        sf_command(wav->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     if (signal->speakers[0] != SF_CHANNEL_MAP_INVALID)
-        sf_command(file->handle, SFC_SET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
+        sf_command(wav->sound, SFC_SET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
     return true;
 }
 
+static bool start_as_replacement(hbi_signal_file *file) {
+    const wav_file *original = file->replaced->handle;
+    wav_file *wav = file->handle;
+    if (!hbi_wav_copy_chunks(original->stream, &original->layout, file->stream, &wav->layout))
+        return hbi_fail_transfer(file->replaced);
+    return hbi_flush(file->stream, file->error) && attach_to_samples(file, SFM_WRITE);
+}
+
+static bool create_wav(hbi_signal_file *file) {
+    if (add_handle(file) && (file->replaced ? start_as_replacement(file) : start_afresh(file)))
+        return true;
+    return hbi_flush(file->stream, file->error) &&
+           hbc_fail(file->error, HBC_ERROR_DATA, "libsndfile cannot write such a WAV file");
+}
+
 static sf_count_t write_floats(hbi_signal_file *file, const hbi_block *block) {
-    float *next = file->scratch;
-    for (size_t i = 0; i < block->frames; i++)
-        for (int c = 0; c < block->channels; c++)
-            *next++ = hbi_channel(block, c)[i];
-    return sf_writef_float(file->handle, file->scratch, (sf_count_t)block->frames);
+    SNDFILE *sound = ((wav_file *)file->handle)->sound;
+    for (int c = 0; c < block->channels; c++)
+        hbi_copy_samples(block, first_in_scratch(file, block, c), block->channels,
+                         hbi_channel(block, c), 1);
+    sf_count_t count = (sf_count_t)block->frames;
+    return block->is_f64 ? sf_writef_double(sound, file->scratch, count)
+                         : sf_writef_float(sound, file->scratch, count);
 }
 
 /* libsndfile would not count what it clips. It takes integers in the high bits of an int. */
@@ -214,7 +261,7 @@ static sf_count_t write_integers(hbi_signal_file *file, const hbi_block *block, 
     int *next = file->scratch;
     for (size_t i = 0; i < block->frames; i++) {
         for (int c = 0; c < block->channels; c++) {
-            double level = rint(hbi_channel(block, c)[i] * to_levels);
+            double level = rint(hbi_sample(block, c, i) * to_levels);
             if (level < -full_scale || level >= full_scale) {
                 level = level < 0 ? -full_scale : full_scale - 1;
                 file->clipped++;
@@ -223,7 +270,8 @@ static sf_count_t write_integers(hbi_signal_file *file, const hbi_block *block, 
             *next++ = MAX(shifted, least);
         }
     }
-    return sf_writef_int(file->handle, file->scratch, (sf_count_t)block->frames);
+    return sf_writef_int(((wav_file *)file->handle)->sound, file->scratch,
+                         (sf_count_t)block->frames);
 }
 
 static bool write_wav(hbi_signal_file *file, const hbi_block *block) {
@@ -233,7 +281,8 @@ static bool write_wav(hbi_signal_file *file, const hbi_block *block) {
 }
 
 static void close_wav(hbi_signal_file *file) {
-    sf_close(file->handle);
+    detach(file->handle);
+    free(file->handle);
 }
 
 const hbi_signal_codec hbi_wav_codec = {open_wav, read_wav, create_wav, write_wav, close_wav};

@@ -4,6 +4,7 @@
 #include "cascade.h"
 #include "streams.h"
 
+#include <math.h>
 #include <sys/param.h>
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     FILE *spool;
 
     bool has_started; /* the pass at hand */
-    float first_values[HBI_BLOCK_CHANNELS];
+    double first_values[HBI_BLOCK_CHANNELS];
 } passes;
 
 /* SciPy refuses a signal that is not longer than its padding. Here it gets all that it can give. */
@@ -37,19 +38,34 @@ static double gain_of(const hbi_cascade *cascade) {
     return gain;
 }
 
-static void add_to_channels(const hbi_block *block, const float *values, double factor) {
-    for (int c = 0; c < block->channels; c++) {
-        double amount = values[c] * factor;
-        float *samples = hbi_channel(block, c);
-        for (size_t i = 0; i < block->frames; i++)
-            samples[i] = (float)(samples[i] + amount);
-    }
+/* False if a sample overflows. */
+static bool add_to_channel(const hbi_block *block, int channel, double amount) {
+    double *wide = hbi_channel(block, channel);
+    float *narrow = hbi_channel(block, channel);
+    size_t i = 0;
+    if (block->is_f64)
+        while (i < block->frames && isfinite(wide[i] += amount))
+            i++;
+    else
+        while (i < block->frames && isfinite(narrow[i] = (float)(narrow[i] + amount)))
+            i++;
+    return i == block->frames;
+}
+
+static bool add_first_values(const passes *work, const hbi_block *block, double factor) {
+    for (int c = 0; c < block->channels; c++)
+        if (!add_to_channel(block, c, work->first_values[c] * factor))
+            return hbc_fail(work->cascade->error, HBC_ERROR_DATA,
+                            "filtering takes the signal beyond the range of float%zu",
+                            8 * hbi_sample_size(block));
+    return true;
 }
 
 static void copy_reversed(const hbi_block *from, const hbi_block *to) {
-    for (int c = 0; c < from->channels; c++)
-        for (size_t i = 0; i < from->frames; i++)
-            hbi_channel(to, c)[from->frames - 1 - i] = hbi_channel(from, c)[i];
+    for (int c = 0; from->frames > 0 && c < from->channels; c++) {
+        char *last = (char *)hbi_channel(to, c) + (from->frames - 1) * hbi_sample_size(to);
+        hbi_copy_samples(from, last, -1, hbi_channel(from, c), 1);
+    }
 }
 
 /* By linearity, a steady start is the filter at rest on x - x0, plus its answer to a constant x0.
@@ -61,14 +77,11 @@ static bool run_steadily(passes *work) {
     if (!work->has_started) {
         hbi_iir_reset(cascade->iir);
         for (int c = 0; c < cascade->in.channels; c++)
-            work->first_values[c] = *hbi_channel(&cascade->in, c);
+            work->first_values[c] = hbi_sample(&cascade->in, c, 0);
         work->has_started = true;
     }
-    add_to_channels(&cascade->in, work->first_values, -1);
-    if (!hbi_cascade_check(cascade, &cascade->in) || !hbi_cascade_run(cascade))
-        return false;
-    add_to_channels(&cascade->out, work->first_values, work->gain);
-    return hbi_cascade_check(cascade, &cascade->out);
+    return add_first_values(work, &cascade->in, -1) && hbi_cascade_run(cascade) &&
+           add_first_values(work, &cascade->out, work->gain);
 }
 
 typedef enum { BEFORE_START, AFTER_END } side;
@@ -81,11 +94,11 @@ static bool run_padding(passes *work, side where) {
     if (!hbi_signal_read(cascade->source, &cascade->out))
         return false;
     for (int c = 0; c < cascade->in.channels; c++) {
-        const float *samples = hbi_channel(&cascade->out, c);
-        double pivot = where == BEFORE_START ? samples[0] : samples[padding];
-        const float *mirrored = where == BEFORE_START ? samples + 1 : samples;
+        double pivot = hbi_sample(&cascade->out, c, where == BEFORE_START ? 0 : padding);
+        size_t farthest = where == BEFORE_START ? padding : padding - 1;
         for (size_t i = 0; i < padding; i++)
-            hbi_channel(&cascade->in, c)[i] = (float)(2 * pivot - mirrored[padding - 1 - i]);
+            hbi_set_sample(&cascade->in, c, i,
+                           2 * pivot - hbi_sample(&cascade->out, c, farthest - i));
     }
     hbi_cascade_move(cascade, first, padding);
     return run_steadily(work);
@@ -95,13 +108,13 @@ typedef enum { LOAD, STORE } transfer;
 
 /* Each block has a place of its own, with its channels end to end. */
 static bool spool_block(const passes *work, transfer way, const hbi_block *block) {
-    int64_t place = block->first_frame * block->channels * (int64_t)sizeof(float);
+    size_t size = hbi_sample_size(block);
+    int64_t place = block->first_frame * block->channels * (int64_t)size;
     bool moved = fseeko(work->spool, place, SEEK_SET) == 0;
     for (int c = 0; moved && c < block->channels; c++) {
-        float *samples = hbi_channel(block, c);
-        moved = (way == STORE
-                     ? fwrite(samples, sizeof(float), block->frames, work->spool)
-                     : fread(samples, sizeof(float), block->frames, work->spool)) == block->frames;
+        void *samples = hbi_channel(block, c);
+        moved = (way == STORE ? fwrite(samples, size, block->frames, work->spool)
+                              : fread(samples, size, block->frames, work->spool)) == block->frames;
     }
     return moved || hbi_fail_temporary_file(work->cascade->error);
 }

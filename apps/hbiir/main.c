@@ -29,6 +29,7 @@ static bool filter_signal(const iir_worker *worker, const batch_job *job,
                           const batch_target *target, hbi_signal_options options,
                           hbc_error *error) {
     options.format = target->options.format;
+    options.replaces_input = target->options.replaces_input;
     int64_t clipped = 0;
     if (!hbi_filter_signal_input(worker->context, worker->threads, batch_input(job),
                                  &target->output, &options, &clipped, error))

@@ -82,6 +82,17 @@ static bool set_zero_phase(batch_settings *settings, const char *text, hbc_error
     return true;
 }
 
+static bool set_axis(batch_settings *settings, const char *text, hbc_error *error) {
+    enum { MOST_AXES = 64 };
+    hbi_signal_options *signal = signal_of(settings);
+    if (signal->has_axis)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "--axis is given twice");
+    int64_t axis = 0;
+    signal->has_axis = parse_integer("--axis", text, -MOST_AXES, MOST_AXES - 1, &axis, error);
+    signal->axis = (int)axis;
+    return signal->has_axis;
+}
+
 static const batch_option options[] = {
     {0, "gaussian", "SIGMA", "blur images; in pixels, from 0 to 1000", set_gaussian},
     {0, "sos", "SECTION", "filter signals with b0,b1,b2,a0,a1,a2; may be repeated", add_section,
@@ -91,6 +102,7 @@ static const batch_option options[] = {
     {0, "order", "N", "of each Butterworth filter, 1 to 32 (default 2)", set_order},
     {0, "zero-phase", NULL, "filter forwards and then backwards", set_zero_phase},
     {0, "rate", "HZ", "samples a second of npy inputs; WAV has its own", set_rate},
+    {0, "axis", "N", "of time in npy inputs, from 0 (default -1, the last)", set_axis},
 };
 
 /* With a rate on the command line, a cutoff that is too high need not wait for an input. */
@@ -116,7 +128,8 @@ static bool prepare(batch_settings *settings, hbc_error *error) {
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "no filter is given; add --gaussian for images, or --sos, --lowpass or "
                         "--highpass for signals");
-    if (own->blurs && (filters || signal->order > 0 || signal->zero_phase || signal->rate > 0))
+    if (own->blurs && (filters || signal->order > 0 || signal->zero_phase || signal->rate > 0 ||
+                       signal->has_axis))
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "--gaussian is for images, and cannot go with the options for signals");
     settings->medium = own->blurs ? HBI_IMAGES : HBI_SIGNALS;

@@ -16,7 +16,7 @@ static void make_inputs(void) {
     save_npy("loud.npy", noise(1, 9, 1e30));
     channel_of(sound, 1)[7] = NAN;
     save_wav("nan.wav", sound, SF_FORMAT_WAV | SF_FORMAT_FLOAT);
-    channel_of(sound, 1)[7] = -1e300;
+    channel_of(sound, 1)[7] = -INFINITY;
     save_npy_as("huge.npy", sound, (hbi_npy_layout){'f', 8, .rank = 2, .shape = {2, 4000}});
     make_png("pictures/a.png", 4, 4);
     write_text("out/old", "");
@@ -48,6 +48,9 @@ static const refusal bad_usage[] = {
     {"hbiir a.wav -o out --sos 0,5,0,0,1,0,0", "--sos takes six numbers"},
     {"hbiir a.wav -o out --sos 1,0,0,1-0.5,0", "--sos takes six numbers"},
     {"hbiir a.wav -o out --sos nan,0,0,1,0,0", "--sos takes six numbers"},
+    {"hbiir pictures -o out --gaussian 2 --axis 0", "--gaussian is for images"},
+    {"hbiir a.npy -o out --lowpass 9 --axis 0 --axis 1", "--axis is given twice"},
+    {"hbiir a.npy -o out --lowpass 9 --axis x", "--axis takes a whole number"},
     {"hbiir a.wav -o out --lowpass 0", "--lowpass takes a number of Hz above 0"},
     {"hbiir a.wav -o out --highpass 1k", "--highpass takes a number of Hz"},
     {"hbiir a.wav -o out --lowpass 1 --lowpass 2", "--lowpass is given twice"},
@@ -74,21 +77,22 @@ static const refusal bad_inputs[] = {
     {"echo 1,2,3 | hbiir - -o out --lowpass 9", "not a WAV or npy file"},
     {"hbiir a.wav -o out --highpass 24000",
      "a.wav: the cutoff of 24000 Hz is not below the Nyquist"},
+    {"hbiir a.wav -o out --lowpass 0.0003 --zero-phase", "use at least 0.0048 Hz"},
     {"hbiir a.npy -o out --lowpass 9", "needs the rate, which npy does not state (--rate)"},
     {"hbiir nan.wav -o - --lowpass 9", "sample 7 of channel 1, counting from 0, is NaN"},
     {"hbiir huge.npy -o out --sos 1,0,0,1,0,0 --zero-phase",
-     "sample 7 of channel 1, counting from 0, is infinite, or too large"},
+     "sample 7 of channel 1, counting from 0, is infinite"},
     {"hbiir loud.npy -o out --sos 1e10,0,0,1,0,0", "beyond the range of float32"},
     {"hbiir loud.npy -o out --sos 1e5,0,0,1,0,0 --zero-phase", "beyond the range of float32"},
     {"head -c 30 a.wav | hbiir - -o out --lowpass 9", "its header is truncated"},
-    {"head -c -1 a.wav > b.wav; hbiir b.wav -o out --lowpass 9",
-     "truncated: it has 15996 of its 16000 bytes"},
+    {"head -c -999 a.wav > b.wav; hbiir b.wav -o out --lowpass 9",
+     "truncated: it has 15000 of its 16000 bytes"},
     {"head -c 999 rf64.wav | hbiir - -o - --lowpass 9", "the file is truncated"},
-    {"(head -c 40 a.wav; head -c 99 /dev/zero) | hbiir - -o out --lowpass 9",
-     "its header states no length"},
+    {"cat a.wav a.wav | hbiir - -o out --lowpass 9", "another WAV file follows"},
     {"head -c -4 a.npy | hbiir - -o out --sos 1,0,0,1,0,0",
      "truncated: it has 31996 of its 32000 bytes"},
     {"cat a.npy a.npy | hbiir - -o out --sos 1,0,0,1,0,0", "more follows the array"},
+    {"hbiir a.npy -o out --sos 1,0,0,1,0,0 --axis 2", "no axis 2: --axis can be from -2 to 1"},
     {"hbiir number.npy -o out --sos 1,0,0,1,0,0", "no axis to filter"},
     {"hbiir adpcm.wav -o out --lowpass 9", "compressed WAV (IMA ADPCM) cannot be read"},
     {"hbiir a.npy -o out/a.wav --sos 1,0,0,1,0,0", "WAV needs a rate"},

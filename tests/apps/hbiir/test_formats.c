@@ -106,7 +106,7 @@ START_TEST(npy_keeps_its_shape_and_comes_out_as_floats) {
     ck_assert_mem_eq(got.shape, given.shape, sizeof got.shape);
     ck_assert_int_eq(got.fortran_order, given.fortran_order);
     ck_assert_int_eq(got.kind, 'f');
-    ck_assert_int_eq(got.size, given.kind == 'f' ? given.size : 4);
+    ck_assert_int_eq(got.size, given.size == 8 ? 8 : 4);
 }
 END_TEST
 
