@@ -66,6 +66,7 @@ def filter_signals(
     target: int,
     channels: int,
     frames: int,
+    is_f64: bool,
     /,
 ) -> None: ...
 def new_recipe(

@@ -121,21 +121,26 @@ static PyObject *filter_signals(PyObject *module, PyObject *arguments) {
     (void)module;
     Workspace *workspace = NULL;
     const hbi_section *sections = NULL;
-    const float *in = NULL;
-    float *out = NULL;
+    const void *in = NULL;
+    void *out = NULL;
     Py_ssize_t section_count = 0, frames = 0;
-    int channels = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&in", to_workspace, &workspace, to_pointer, &sections,
-                          &section_count, to_pointer, &in, to_pointer, &out, &channels, &frames))
+    int channels = 0, is_f64 = 0;
+    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&inp", to_workspace, &workspace, to_pointer,
+                          &sections, &section_count, to_pointer, &in, to_pointer, &out, &channels,
+                          &frames, &is_f64))
         return NULL;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
     hbi_iir *iir = hbi_iir_new(workspace->context, sections, section_count, channels,
                                workspace->threads, &error);
-    if (iir)
+    if (iir && is_f64)
+        hbi_iir_run_f64(iir, in, out, frames, frames, &error);
+    else if (iir)
         hbi_iir_run(iir, in, out, frames, frames, &error);
     hbi_iir_free(iir);
     return_to_python(thread);
+    if (error.status == HBC_ERROR_DATA) /* which would otherwise speak of a bad image */
+        error.status = HBC_ERROR_ARGUMENT;
     return none_or_raise(&error);
 }
 

@@ -89,12 +89,32 @@ def filtered_in_float64(sos, signal):
     return signal
 
 
+@pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-5), (np.float64, 1e-13)])
 @pytest.mark.parametrize("shape", [(5000,), (1,), (2, 3, 700), (2100, 9), (3, 0), (0, 3)])
-def test_sosfilt(shape):
-    signal = np.random.default_rng(0).normal(size=shape)
+def test_sosfilt(shape, dtype, tolerance):
+    signal = np.random.default_rng(0).normal(size=shape).astype(dtype)
     filtered = hbimage.sosfilt(SOS, signal)
-    assert (filtered.dtype, filtered.shape) == (np.float32, shape)
-    np.testing.assert_allclose(filtered, filtered_in_float64(SOS, signal), atol=1e-5)
+    assert (filtered.dtype, filtered.shape) == (dtype, shape)
+    expected = filtered_in_float64(SOS, signal.astype(np.float64))
+    np.testing.assert_allclose(filtered, expected, rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "offset", "result"),
+    [(np.int16, 30000, np.float32), (np.int32, 2**30, np.float64), (np.uint64, 2**50, np.float64)],
+)
+def test_sosfilt_keeps_every_digit_of_integers(dtype, offset, result):
+    signal = (offset + np.arange(1000) % 7).astype(dtype)
+    differences = hbimage.sosfilt([1, -1, 0, 1, 0, 0], signal)
+    assert differences.dtype == result
+    np.testing.assert_array_equal(differences[1:], np.diff(signal.astype(np.int64)))
+
+
+@pytest.mark.parametrize("axis", [0, 1, -2])
+def test_sosfilt_along_an_axis(axis):
+    signal = np.random.default_rng(0).normal(size=(40, 30, 3))
+    expected = filtered_in_float64(SOS, signal.swapaxes(axis, -1)).swapaxes(axis, -1)
+    np.testing.assert_allclose(hbimage.sosfilt(SOS, signal, axis), expected, rtol=0, atol=1e-13)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +123,8 @@ def test_sosfilt(shape):
         ([1, 0, 0, 1, -2.5, 1], [1.0], ValueError, "pole"),
         ([1, 0, 0, 1, 0], [1.0], ValueError, "rows of"),
         (SOS, [1.0, np.nan], ValueError, "finite"),
-        (SOS, [1e300], ValueError, "finite"),
+        ([9, 0, 0, 1, 0, 0], np.float32([1e38]), ValueError, "beyond the range of float32"),
+        ([9, 0, 0, 1, 0, 0], [1e308], ValueError, "beyond the range of float64"),
         (SOS, [1j], TypeError, "real"),
         (SOS, 1.0, ValueError, "axis"),
     ],
