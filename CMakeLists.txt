@@ -31,6 +31,7 @@ add_subdirectory(apps)
 add_subdirectory(tools/draw_images)
 include(cmake/packaging.cmake)
 
+set(CMAKE_BUILD_WITH_INSTALL_RPATH OFF) # nothing below is installed
 if(HB_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

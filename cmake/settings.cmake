@@ -43,7 +43,11 @@ set(HB_SCHEDULE_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hbimage/schedules)
 set(HB_KERNEL_DIR ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/hbimage/kernels)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}")
+# One RUNPATH serves in the build folder and when installed. If it had to change, CMake would make
+# room for that with empty entries, which the loader takes for the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH "$ORIGIN" "$ORIGIN/${bin_to_lib}" "$ORIGIN/../lib")
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # for codecs that are outside the system's folders
 
 find_package(Threads REQUIRED)
 

@@ -28,7 +28,8 @@ endif()
 
 add_executable(precompile precompile.c)
 target_link_libraries(precompile PRIVATE hbi_pipelines)
-set_target_properties(precompile PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+set_target_properties(precompile PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_WITH_INSTALL_RPATH OFF)
 
 # Kernels are named by hash, so those of earlier builds are cleared out first.
 add_custom_command(OUTPUT kernels.cleared

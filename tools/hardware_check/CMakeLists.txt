@@ -23,7 +23,7 @@ hb_embed(fast_dct.hb)
 add_library(fast_dct_schedule MODULE fast_dct_schedule.c)
 target_link_libraries(fast_dct_schedule PRIVATE schedule_shapes)
 set_target_properties(fast_dct_schedule PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_WITH_INSTALL_RPATH OFF)
 
 # All but main(), for the tests too.
 add_library(hardware_check_parts STATIC ${borrowed} ${subjects}
