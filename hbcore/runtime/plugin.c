@@ -103,6 +103,17 @@ static void check_plugin(Unit *unit, const hbc_plugin *plugin, const char *path)
                    path);
 }
 
+/* A plugin need not link libhbcore, so its calls are resolved in the global scope. A host such as
+ * Python loads this library outside that. */
+static void make_library_global(void) {
+    Dl_info info;
+    void *self = dladdr(best_first, &info)
+                     ? dlopen(info.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL)
+                     : NULL;
+    if (self)
+        dlclose(self);
+}
+
 typedef struct {
     const char *name;
     hbc_loaded_plugin *loaded;
@@ -116,6 +127,7 @@ static void open_named(Unit *unit, void *context) {
     hbc_loaded_plugin *loaded = opening->loaded = calloc(1, sizeof *loaded);
     if (!loaded)
         unit_raise(unit, HBC_ERROR_SYSTEM, "out of memory");
+    make_library_global();
     loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!loaded->library)
         unit_raise(unit, HBC_ERROR_PLUGIN, "cannot load schedule %s", dlerror());
