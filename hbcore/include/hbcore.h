@@ -97,6 +97,8 @@ typedef struct {
     hbc_array values; /* whole, and on the host */
 } hbc_binding;
 
+#define HBC_LONGEST_TEXT (256 << 10) /* of a pipeline, in bytes */
+
 typedef struct {
     const char *name; /* plugins find their schedule by it */
     const char *text;

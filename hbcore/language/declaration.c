@@ -219,12 +219,26 @@ static void check_settings(Unit *unit, const Algorithm *algorithm, const hbc_sou
                        algorithm->name, source->constants[i].name);
 }
 
+/* Several passes go through all the stages for each one, and names are looked up one by one. */
+static void check_room(Parser *parser) {
+    enum { MOST_STAGES = 256, MOST_INPUTS = 256, MOST_CONSTANTS = 1024 };
+    const Algorithm *algorithm = parser->algorithm;
+    if (algorithm->stages.count >= MOST_STAGES || algorithm->inputs.count > MOST_INPUTS ||
+        algorithm->constants.count + parser->aliases.count > MOST_CONSTANTS)
+        parser_fail(parser, parser->token.at,
+                    "a pipeline has at most %d stages, %d inputs, and %d constants and types",
+                    MOST_STAGES, MOST_INPUTS, MOST_CONSTANTS);
+}
+
 /* pipeline = {constant | alias | input | stage} output */
 Algorithm *parse_algorithm(Unit *unit, const hbc_source *source) {
     Algorithm *algorithm = NEW(unit, Algorithm);
     algorithm->name = formatted(unit, "%s", source->name);
+    if (strnlen(source->text, HBC_LONGEST_TEXT + 1) > HBC_LONGEST_TEXT)
+        unit_raise(unit, HBC_ERROR_LANGUAGE, "%s: the text of a pipeline has at most %d KiB",
+                   source->path ? source->path : source->name, HBC_LONGEST_TEXT >> 10);
     Parser *parser = &(Parser){.unit = unit, .source = source, .algorithm = algorithm};
-    for (parser_start(parser); !parser_accept(parser, "output");) {
+    for (parser_start(parser); !parser_accept(parser, "output"); check_room(parser)) {
         if (parser->token.kind == TOKEN_END)
             parser_expected(parser, "an output, such as 'output out(x < n) = ...'");
         else if (parser_accept(parser, "const"))

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LARGEST_STEP = 1 << 24, MOST_UNROLLED = 256 };
+enum { LARGEST_STEP = 1 << 24, MOST_UNROLLED = 256, MOST_UNROLLED_IN_A_STAGE = 1024 };
 
 const char *loop_kind_name(LoopKind kind) {
     static const char *const names[] = {"for",    "unrolled", "parallel",
@@ -219,6 +219,13 @@ void apply_sharing(const Step *step) {
     loop->kind = kind;
 }
 
+static int64_t unrolled_steps(Loops loops) {
+    int64_t steps = 1;
+    for (int i = 0; i < loops.count; i++)
+        steps *= loops.items[i].kind == LOOP_UNROLLED ? loops.items[i].extent : 1;
+    return steps;
+}
+
 void apply_unroll(const Step *step) {
     Loop *loop = find_loop(step, step->stage, step->directive->words[0]);
     require_unfused(step, loop->name);
@@ -227,6 +234,10 @@ void apply_unroll(const Step *step) {
         step_fail(step, "only the inner loop of a split, of up to %d steps, can be unrolled",
                   MOST_UNROLLED);
     loop->kind = LOOP_UNROLLED;
+    const Plan *plan = step->stage->plan;
+    if (unrolled_steps(plan->loops) * unrolled_steps(plan->sums) > MOST_UNROLLED_IN_A_STAGE)
+        step_fail(step, "a stage's unrolled loops have at most %d steps in all",
+                  MOST_UNROLLED_IN_A_STAGE);
 }
 
 /* A loop of one step may be left inside the one that is vectorized. Its step is the whole tile. */
