@@ -54,6 +54,12 @@ void *unit_allocate(Unit *unit, size_t size) {
     Block *block = unit->blocks;
     if (!block || size > block->size - block->used) {
         size_t capacity = size > BLOCK_BYTES ? size : BLOCK_BYTES;
+        unit->bytes += capacity;
+        if (unit->most_bytes && unit->bytes > unit->most_bytes)
+            unit_raise(unit, HBC_ERROR_COMPILER,
+                       "this pipeline takes over %zu MiB to compile, which is the limit: split it, "
+                       "or give it smaller tiles",
+                       unit->most_bytes >> 20);
         block = malloc(sizeof *block + capacity);
         if (!block)
             unit_raise(unit, HBC_ERROR_SYSTEM, "out of memory");

@@ -28,7 +28,12 @@ typedef struct {
     hbc_error *error;
     Table expressions;
     int variable_count;
+    size_t bytes;      /* that it holds */
+    size_t most_bytes; /* 0 means no limit */
 } Unit;
+
+/* Each pass allocates as it works, so this also ends one whose time grows faster than its input. */
+#define COMPILING_UNIT ((Unit){.most_bytes = (size_t)1 << 30})
 
 /* False if the work raised an error. Either way the unit keeps its memory until released. */
 bool unit_run(Unit *unit, hbc_error *error, void (*work)(Unit *, void *), void *context);

@@ -33,7 +33,7 @@ static bool fulfil(Order *order, void (*work)(Unit *, void *), hbc_error *error)
     const hbc_request *request = order->request;
     if (!request->plugin || !request->source.name || !request->source.text)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a request needs a plugin, a name and a text");
-    Unit unit = {0};
+    Unit unit = COMPILING_UNIT;
     bool done = unit_run(&unit, error, work, order);
     unit_release(&unit);
     return done;

@@ -28,6 +28,7 @@ hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error) {
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
         return NULL;
     }
+    pipeline->unit = COMPILING_UNIT;
     if (unit_run(&pipeline->unit, error, parse, &(Parsing){pipeline, source}))
         return pipeline;
     hbc_pipeline_free(pipeline);

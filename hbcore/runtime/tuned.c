@@ -96,7 +96,7 @@ bool tune_request(TunedRequest *tuned, const hbc_request *request, const hbc_cho
     tuned->request.plugin = tuned->plugin;
     tuned->request.parameters = tuned->parameters;
     tuned->request.parameter_count = choice->parameter_count;
-    Unit unit = {0};
+    Unit unit = COMPILING_UNIT;
     Vetting vetting = {&tuned->request, request->plugin->found};
     bool is_fit = tuned->plugin && unit_run(&unit, error, vet, &vetting);
     unit_release(&unit);
