@@ -23,8 +23,8 @@ set(sources
   emit/amx.c emit/cpu.c emit/gpu.c emit/prelude.c emit/statements.c emit/sums.c emit/writer.c
   device/device.c device/driver.c device/nvrtc.c device/queue.c device/run.c device/staging.c
   runtime/arguments.c runtime/blas.c runtime/cache.c runtime/compile.c runtime/cpu.c runtime/entry.c
-  runtime/interpret.c runtime/kernel.c runtime/pipeline.c runtime/plugin.c runtime/tuned.c
-  runtime/tuning_file.c runtime/workspace.c)
+  runtime/hash.c runtime/interpret.c runtime/kernel.c runtime/pipeline.c runtime/plugin.c
+  runtime/tuned.c runtime/tuning_file.c runtime/workspace.c)
 
 # Cached kernels are named by this, so that a changed compiler never finds an old one.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)

@@ -17,6 +17,7 @@ target_compile_definitions(test_support PUBLIC
 # gcc 12's leak check misjudges the thread-local storage of a loaded library, and may then crash.
 set(test_environment
   HB_TUNING=off
+  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
   ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0
   UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
@@ -32,18 +33,15 @@ set(suites_with_cubins hbthumb_accelerators products random_gpu_schedules)
 set(unoptimised_suites filter_suites product_suites random_expressions random_schedules recognition
   specialised_suites spellings toeplitz)
 
-# Each way has its own cache, since a kernel's name does not say how it was compiled.
 function(hb_suite_environment name result)
-  set(cache XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache)
-  if(name IN_LIST suites_with_cubins OR (HB_SANITIZE AND name IN_LIST compiling_suites))
-    set(way ${cache}/whole)
-  elseif(name IN_LIST unoptimised_suites)
-    set(way ${cache}/unoptimised HB_PTX_ONLY=1
-      HB_CC=${PROJECT_SOURCE_DIR}/tests/support/unoptimised-cc)
-  else()
-    set(way ${cache}/ptx HB_PTX_ONLY=1)
+  set(environment ${test_environment})
+  if(NOT (name IN_LIST suites_with_cubins OR (HB_SANITIZE AND name IN_LIST compiling_suites)))
+    list(APPEND environment HB_PTX_ONLY=1)
+    if(name IN_LIST unoptimised_suites)
+      list(APPEND environment HB_CC=${PROJECT_SOURCE_DIR}/tests/support/unoptimised-cc)
+    endif()
   endif()
-  set(${result} ${test_environment} ${way} PARENT_SCOPE)
+  set(${result} ${environment} PARENT_SCOPE)
 endfunction()
 
 # One executable a suite. Its sources define add_tests(); kernels compiled on demand stay in the

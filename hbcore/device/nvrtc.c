@@ -19,6 +19,7 @@ typedef struct {
 } Product;
 
 typedef struct {
+    int (*version)(int *major, int *minor);
     int (*create)(void **program, const char *source, const char *name, int header_count,
                   const char *const *headers, const char *const *header_names);
     int (*compile)(void *program, int option_count, const char *const *options);
@@ -27,6 +28,7 @@ typedef struct {
 } Nvrtc;
 
 static const Symbol symbols[] = {
+    {"nvrtcVersion", offsetof(Nvrtc, version)},
     {"nvrtcCreateProgram", offsetof(Nvrtc, create)},
     {"nvrtcCompileProgram", offsetof(Nvrtc, compile)},
     {"nvrtcDestroyProgram", offsetof(Nvrtc, destroy)},
@@ -51,6 +53,17 @@ static Nvrtc open_nvrtc(Unit *unit) {
                    "HB_NVRTC names its libnvrtc.so",
                    problem);
     return nvrtc;
+}
+
+static bool makes_only_ptx(void) {
+    const char *value = getenv("HB_PTX_ONLY");
+    return value && *value == '1';
+}
+
+const char *device_compiler_identity(Unit *unit) {
+    int major = 0, minor = 0;
+    open_nvrtc(unit).version(&major, &minor);
+    return formatted(unit, "NVRTC %d.%d%s", major, minor, makes_only_ptx() ? ", PTX only" : "");
 }
 
 static DeviceImage read_product(Unit *unit, void *program, Product product) {
@@ -95,8 +108,7 @@ static const char *string_literal(Unit *unit, DeviceImage image) {
 
 static void compile_images(Unit *unit, const char *source, DeviceImage *images) {
     Nvrtc nvrtc = open_nvrtc(unit);
-    const char *ptx_only = getenv("HB_PTX_ONLY");
-    if (ptx_only && *ptx_only == '1') { /* any card's driver takes PTX in place of a cubin */
+    if (makes_only_ptx()) { /* any card's driver takes PTX in place of a cubin */
         compile(unit, &nvrtc, source, "-arch=compute_80", NULL, &images[IMAGE_PTX]);
         images[IMAGE_SM_80] = images[IMAGE_SM_90] = images[IMAGE_PTX];
         return;

@@ -30,7 +30,10 @@ typedef struct {
 
 enum { IMAGE_SM_80, IMAGE_SM_90, IMAGE_PTX, IMAGE_COUNT };
 
-/* nvrtc.c. Compiles the CUDA C, and returns C that defines hbc_device_images. */
+/* nvrtc.c */
+/* NVRTC's version, and what it is asked to make. */
+const char *device_compiler_identity(Unit *unit);
+/* Compiles the CUDA C, and returns C that defines hbc_device_images. */
 const char *device_images_in_c(Unit *unit, const char *source);
 
 #endif

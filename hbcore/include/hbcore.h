@@ -193,7 +193,8 @@ typedef struct {
 typedef struct hbc_kernel hbc_kernel;
 
 /* Finds the kernel among those built with the product, then in the user's cache, and only then
- * compiles it. The kernel does not need the request or its plugin afterwards. */
+ * compiles it. If it cannot be compiled, "auto" takes the one that was built for "portable".
+ * The kernel does not need the request or its plugin afterwards. */
 HBC_EXPORT hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error);
 HBC_EXPORT void hbc_kernel_free(hbc_kernel *kernel);
 /* The pipeline with the constants that the schedule chose. Tables are built to match it. */

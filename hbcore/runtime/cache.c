@@ -1,67 +1,88 @@
 #include "runtime/cache.h"
 #include "compiler_identity.h"
+#include "device/program.h"
 #include "language/bindings.h"
+#include "runtime/plugin.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* FNV-1a of 128 bits, in two halves. */
-static const char *hash_of(Unit *unit, const char *text) {
-    const uint64_t prime_low = 0x13b; /* the prime is 2^88 plus this */
-    uint64_t high = 0x6c62272e07bb0142, low = 0x62b821756295c58d;
-    for (; *text; text++) {
-        low ^= (unsigned char)*text;
-        uint64_t carry = ((low >> 32) * prime_low + (((low & UINT32_MAX) * prime_low) >> 32)) >> 32;
-        high = high * prime_low + (low << 24) + carry;
-        low *= prime_low;
-    }
-    return formatted(unit, "%016" PRIx64 "%016" PRIx64, high, low);
-}
-
-const char *kernel_file_name(const hbc_schedule *schedule) {
+const char *precompiled_name(const hbc_schedule *schedule) {
     const hbc_request *request = schedule->request;
     const char *recipe =
         formatted(schedule->unit, "%s\n%" PRIx64 "\n%s\n%s\n%s%s", HBC_COMPILER_IDENTITY,
                   schedule->target.features, request->disabled_rules ? request->disabled_rules : "",
                   schedule_text(schedule), request->source.text,
                   bindings_text(schedule->unit, schedule->algorithm, request->source.tolerance));
-    return formatted(schedule->unit, "%s.so", hash_of(schedule->unit, recipe));
+    return formatted(schedule->unit, "%s.so", hash_of_text(schedule->unit, recipe));
+}
+
+static const char *cached_name(const hbc_schedule *schedule) {
+    Unit *unit = schedule->unit;
+    const char *recipe = formatted(unit, "%s\n%s\n%s", precompiled_name(schedule), compiler_name(),
+                                   schedule->target.is_gpu ? device_compiler_identity(unit) : "");
+    return formatted(unit, "%s.so", hash_of_text(unit, recipe));
 }
 
 static const char *cache_home(Unit *unit) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (cache && *cache == '/')
         return cache;
-    if (home && *home == '/')
-        return formatted(unit, "%s/.cache", home);
-    unit_raise(unit, HBC_ERROR_COMPILER,
-               "this kernel must be compiled, and there is nowhere to keep it: set XDG_CACHE_HOME");
+    return home && *home == '/' ? formatted(unit, "%s/.cache", home) : NULL;
 }
 
-static void make_folders(Unit *unit, const char *path) {
+static bool make_folders(Unit *unit, const char *path) {
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
-        const char *folder = formatted(unit, "%.*s", (int)(end - path), path);
-        if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST)
-            unit_raise(
-                unit, HBC_ERROR_COMPILER,
-                "cannot make %s for compiled kernels: %s; XDG_CACHE_HOME names another place",
-                folder, strerror(errno));
+        if (mkdir(formatted(unit, "%.*s", (int)(end - path), path), S_IRWXU) != 0 &&
+            errno != EEXIST)
+            return false;
     }
+    return true;
 }
 
-const char *cache_folder(Unit *unit) {
-    const char *folder = formatted(unit, "%s/hbimage/kernels", cache_home(unit));
-    make_folders(unit, folder);
-    /* What is in it gets run. */
+/* The user's private folder of kernels, made if need be. NULL if there can be none. */
+static const char *cache_folder(Unit *unit) {
+    const char *home = cache_home(unit);
+    const char *folder = home ? formatted(unit, "%s/hbimage/kernels", home) : NULL;
     struct stat status;
-    if (stat(folder, &status) != 0 || status.st_uid != geteuid() ||
-        (status.st_mode & (S_IWGRP | S_IWOTH)))
+    if (!folder || !make_folders(unit, folder) || stat(folder, &status) != 0 ||
+        !S_ISDIR(status.st_mode))
+        return NULL;
+    /* What is in it gets run. */
+    if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
         unit_raise(unit, HBC_ERROR_COMPILER,
                    "%s holds code, so it must be yours and writable by no one else", folder);
     return folder;
+}
+
+void *open_precompiled(const hbc_schedule *schedule) {
+    Unit *unit = schedule->unit;
+    const char *folder = folder_beside_library(unit, "kernels");
+    return dlopen(formatted(unit, "%s/%s", folder, precompiled_name(schedule)),
+                  RTLD_NOW | RTLD_LOCAL);
+}
+
+/* The loader would map a file that is cut short, and the process would die on touching the rest. */
+static void *open_from(const char *folder, const hbc_schedule *schedule) {
+    Unit *unit = schedule->unit;
+    const char *name = cached_name(schedule), *path = formatted(unit, "%s/%s", folder, name);
+    if (!checksum_matches(unit, path, name)) {
+        if (faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) != 0)
+            return NULL;
+        compile_kernel(schedule, path);
+    }
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+void *open_cached(const hbc_schedule *schedule) {
+    const char *folder = cache_folder(schedule->unit);
+    void *library = folder ? open_from(folder, schedule) : NULL;
+    return library ? library : compile_in_temporary_folder(schedule);
 }

@@ -5,6 +5,7 @@
 #include "runtime/cache.h"
 #include "runtime/cpu.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <spawn.h>
@@ -63,10 +64,14 @@ static bool run_compiler(const char *const *command, const Files *files, hbc_err
            report_log(command[0], files->log, error);
 }
 
+const char *compiler_name(void) {
+    const char *named = getenv("HB_CC");
+    return named && *named ? named : "cc";
+}
+
 static Names command_for(Unit *unit, Target target, const Files *files) {
-    const char *compiler = getenv("HB_CC");
     Names command = {0};
-    APPEND(unit, command, compiler && *compiler ? compiler : "cc");
+    APPEND(unit, command, compiler_name());
     Names flags =
         names_in(unit, formatted(unit, FLAGS ",%s", features_flags(unit, target.features)));
     for (int i = 0; i < flags.count; i++)
@@ -77,35 +82,51 @@ static Names command_for(Unit *unit, Target target, const Files *files) {
     return command;
 }
 
-/* Syncs first, or a crash could leave an empty kernel under a name that is trusted for ever. */
-static bool publish(const char *library, const char *path, hbc_error *error) {
-    int file = open(library, O_RDONLY | O_CLOEXEC);
-    bool done = file >= 0 && fsync(file) == 0 && rename(library, path) == 0;
-    if (!done)
-        hbc_fail(error, HBC_ERROR_COMPILER, "cannot write %s: %s", path, strerror(errno));
-    if (file >= 0)
-        close(file);
-    return done;
+static void remove_files(const Files *files) {
+    unlink(files->source);
+    unlink(files->library);
+    unlink(files->log);
+    rmdir(files->folder);
 }
 
-void compile_kernel(const hbc_schedule *schedule, const char *path) {
+/* Works in a new private folder whose path starts with `stem`. The caller removes the files. */
+static Files compile(const hbc_schedule *schedule, const char *stem) {
     Unit *unit = schedule->unit;
     const char *source = emit_kernel(lower(schedule, NULL));
     if (schedule->target.is_gpu)
         source = formatted(unit, "%s%s", source, device_images_in_c(unit, source));
-    char *folder = (char *)formatted(unit, "%s.XXXXXX", path);
+    char *folder = (char *)formatted(unit, "%s.XXXXXX", stem);
     if (!mkdtemp(folder))
-        unit_raise(unit, HBC_ERROR_COMPILER, "cannot write beside %s: %s", path, strerror(errno));
+        unit_raise(unit, HBC_ERROR_COMPILER, "cannot make %s to compile a kernel in: %s", folder,
+                   strerror(errno));
     Files files = {folder, formatted(unit, "%s/kernel.c", folder),
                    formatted(unit, "%s/kernel.so", folder), formatted(unit, "%s/log", folder)};
-    bool done =
-        write_source(files.source, source, unit->error) &&
-        run_compiler(command_for(unit, schedule->target, &files).items, &files, unit->error) &&
-        publish(files.library, path, unit->error);
-    unlink(files.source);
-    unlink(files.library);
-    unlink(files.log);
-    rmdir(files.folder);
-    if (!done)
-        unit_abandon(unit);
+    if (write_source(files.source, source, unit->error) &&
+        run_compiler(command_for(unit, schedule->target, &files).items, &files, unit->error))
+        return files;
+    remove_files(&files);
+    unit_abandon(unit);
+}
+
+void compile_kernel(const hbc_schedule *schedule, const char *path) {
+    Files files = compile(schedule, path);
+    bool is_in_place = append_checksum(schedule->unit, files.library, basename(path)) &&
+                       rename(files.library, path) == 0;
+    int problem = errno;
+    remove_files(&files);
+    if (!is_in_place)
+        unit_raise(schedule->unit, HBC_ERROR_COMPILER, "cannot write %s: %s", path,
+                   strerror(problem));
+}
+
+void *compile_in_temporary_folder(const hbc_schedule *schedule) {
+    const char *named = getenv("TMPDIR"), *parent = named && *named == '/' ? named : P_tmpdir;
+    Files files = compile(schedule, formatted(schedule->unit, "%s/hbimage-kernel", parent));
+    void *library = dlopen(files.library, RTLD_NOW | RTLD_LOCAL);
+    remove_files(&files);
+    if (!library)
+        unit_raise(schedule->unit, HBC_ERROR_COMPILER,
+                   "cannot load a compiled kernel: %s; XDG_CACHE_HOME names another place for it",
+                   dlerror());
+    return library;
 }

@@ -27,6 +27,7 @@ typedef struct {
     const char *detail; /* a pass, or a folder */
     void *result;       /* from malloc */
     hbc_figures *figures;
+    bool only_precompiled;
 } Order;
 
 static bool fulfil(Order *order, void (*work)(Unit *, void *), hbc_error *error) {
@@ -74,18 +75,6 @@ static void *required(Unit *unit, void *memory) {
     return memory;
 }
 
-static const char *compiled_kernel(const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
-    const char *name = kernel_file_name(schedule);
-    const char *path = formatted(unit, "%s/%s", folder_beside_library(unit, "kernels"), name);
-    if (access(path, F_OK) == 0)
-        return path;
-    path = formatted(unit, "%s/%s", cache_folder(unit), name);
-    if (access(path, F_OK) != 0)
-        compile_kernel(schedule, path);
-    return path;
-}
-
 static void note_copies(hbc_kernel *kernel, const hbc_schedule *schedule) {
     const Algorithm *algorithm = kernel->pipeline->algorithm;
     kernel->is_copied = required(schedule->unit, calloc(algorithm->inputs.count + 1, sizeof(bool)));
@@ -98,11 +87,9 @@ static void note_copies(hbc_kernel *kernel, const hbc_schedule *schedule) {
 }
 
 static void *symbol_of(Unit *unit, const hbc_kernel *kernel, const char *name) {
-    void *symbol = kernel->library ? dlsym(kernel->library, name) : NULL;
+    void *symbol = dlsym(kernel->library, name);
     if (!symbol)
-        unit_raise(unit, HBC_ERROR_COMPILER,
-                   "cannot load a compiled kernel (delete it to have it made again): %s",
-                   dlerror());
+        unit_raise(unit, HBC_ERROR_COMPILER, "cannot load a compiled kernel: %s", dlerror());
     return symbol;
 }
 
@@ -123,8 +110,11 @@ static void load(Unit *unit, void *context) {
     if (!kernel->pipeline)
         unit_abandon(unit);
     note_copies(kernel, schedule);
-    const char *path = compiled_kernel(schedule);
-    kernel->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    kernel->library = open_precompiled(schedule);
+    if (!kernel->library && order->only_precompiled)
+        unit_raise(unit, HBC_ERROR_COMPILER, "this kernel is not precompiled");
+    if (!kernel->library)
+        kernel->library = open_cached(schedule);
     if (schedule->target.features & HBC_CPU_AMX)
         request_tiles(unit);
     if (schedule->target.features & HBC_LIBRARY_CBLAS)
@@ -135,12 +125,32 @@ static void load(Unit *unit, void *context) {
         kernel->function = (KernelFunction *)symbol_of(unit, kernel, "hbc_kernel");
 }
 
-hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
-    Order order = {.request = request};
-    if (fulfil_tuned(&order, load, error))
+/* The build compiles the rarer kernels for `portable` alone, which runs on any processor. */
+static hbc_kernel *load_portable(hbc_request request) {
+    hbc_error ignored = {0};
+    hbc_loaded_plugin *portable = hbc_plugin_open("portable", &ignored);
+    request.plugin = portable;
+    Order order = {.request = &request, .only_precompiled = true};
+    bool is_loaded = portable && fulfil(&order, load, &ignored);
+    hbc_plugin_close(portable);
+    if (is_loaded)
         return order.result;
     hbc_kernel_free(order.result);
     return NULL;
+}
+
+hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
+    Order order = {.request = request};
+    hbc_error cause = {0};
+    if (fulfil_tuned(&order, load, &cause))
+        return order.result;
+    hbc_kernel_free(order.result);
+    bool may_fall_back =
+        cause.status == HBC_ERROR_COMPILER && request->plugin->is_auto && !request->source.path;
+    hbc_kernel *kernel = may_fall_back ? load_portable(*request) : NULL;
+    if (!kernel)
+        hbc_fail(error, cause.status, "%s", cause.message);
+    return kernel;
 }
 
 void hbc_kernel_free(hbc_kernel *kernel) {
@@ -260,7 +270,7 @@ static void precompile(Unit *unit, void *context) {
         if (!reachable)
             continue;
         const hbc_schedule *schedule = schedule_record(unit, order->request, algorithm, entry);
-        const char *path = formatted(unit, "%s/%s", order->detail, kernel_file_name(schedule));
+        const char *path = formatted(unit, "%s/%s", order->detail, precompiled_name(schedule));
         if (access(path, F_OK) != 0)
             compile_kernel(schedule, path);
     }

@@ -163,6 +163,7 @@ static hbc_loaded_plugin *open_auto(hbc_error *error) {
         free(tuning.choices);
         return NULL;
     }
+    plugin->is_auto = true;
     plugin->choices = tuning.choices;
     plugin->choice_count = tuning.count;
     return plugin;

@@ -8,6 +8,7 @@
 struct hbc_loaded_plugin {
     void *library;
     const hbc_plugin *plugin;
+    bool is_auto;
     hbc_choice *choices; /* this machine's tuning, if it was opened as `auto` */
     size_t choice_count;
     const hbc_choice *on_trial; /* these two are hbc_plugin_open_trial's */

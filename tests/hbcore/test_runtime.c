@@ -176,8 +176,11 @@ START_TEST(a_kernel_is_compiled_once) {
     use_an_empty_cache();
     assert_loads_and_runs();
     ck_assert_uint_eq(files_in_cache(), 1);
-    setenv("HB_CC", "no-such-compiler", 1);
+    const char *path = text_of("%s", getenv("PATH"));
+    setenv("PATH", "/nowhere", 1); /* so no compiler can run */
     assert_loads_and_runs();
+    setenv("PATH", path, 1);
+    setenv("HB_CC", "no-such-compiler", 1);
     assert_load_fails(text_of("%s + 1", pipeline),
                       "the C compiler 'no-such-compiler' cannot be run");
     setenv("HB_CC", "false", 1);
