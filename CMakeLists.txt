@@ -3,7 +3,7 @@ project(hbimage VERSION 0.1.0 LANGUAGES C)
 
 option(HB_BUILD_TESTS "Build the test suites, which need Check" OFF)
 option(HB_CORE_ONLY "Build only what needs no library: the compiler, pipelines and schedules" OFF)
-option(HB_ALL_KERNELS "Compile the kernels of every pixel format, not just the usual ones" OFF)
+option(HB_ALL_KERNELS "Compile the kernels of every pixel format under every schedule" OFF)
 option(HB_FUZZ "Build only the fuzzers of the parsers, which need clang" OFF)
 option(HB_WERROR "Treat compiler warnings as errors" OFF)
 set(HB_SANITIZE "" CACHE STRING "Sanitizers for all code, kernels included: address,undefined")

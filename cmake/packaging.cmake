@@ -45,6 +45,6 @@ set(CPACK_PACKAGE_DESCRIPTION "The apps, the C library and its headers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev") # for kernels that are not precompiled
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev") # for faster kernels than the precompiled
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

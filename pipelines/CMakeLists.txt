@@ -39,26 +39,30 @@ add_custom_command(OUTPUT kernels.cleared
   DEPENDS hbcore ${texts} ${HB_SCHEDULE_TARGETS} VERBATIM)
 foreach(schedule IN LISTS HB_PRECOMPILED_TARGETS)
   if(HB_ALL_KERNELS)
-    set(level all)
+    set(groups rare usual filters basic)
   elseif(schedule MATCHES "portable|avx") # those that `auto` chooses among
-    set(level usual)
+    set(groups usual filters basic)
     if(HB_SANITIZE) # the suites compile the few others that they use
-      set(level basic)
+      set(groups basic)
+    elseif(schedule MATCHES portable AND NOT HB_CORE_ONLY) # for `auto` with no compiler
+      list(PREPEND groups rare)
     endif()
   elseif(HB_SANITIZE)
     continue()
   elseif(HB_BUILD_TESTS AND NOT schedule MATCHES amx) # a suite disassembles them
-    set(level filters)
+    set(groups filters basic)
   else()
-    set(level basic)
+    set(groups basic)
   endif()
-  add_custom_command(OUTPUT ${schedule}.compiled
-    COMMAND ${CMAKE_COMMAND} -E env HB_CC=${CMAKE_C_COMPILER}
-      $<TARGET_FILE:precompile> $<TARGET_FILE:${schedule}> ${HB_KERNEL_DIR} ${level}
-    COMMAND ${CMAKE_COMMAND} -E touch ${schedule}.compiled
-    DEPENDS kernels.cleared precompile
-    COMMENT "Compiling the kernels of ${schedule}" VERBATIM)
-  list(APPEND stamps ${schedule}.compiled)
+  foreach(group IN LISTS groups)
+    add_custom_command(OUTPUT ${schedule}.${group}.compiled
+      COMMAND ${CMAKE_COMMAND} -E env --unset=HB_PTX_ONLY HB_CC=${CMAKE_C_COMPILER}
+        $<TARGET_FILE:precompile> $<TARGET_FILE:${schedule}> ${HB_KERNEL_DIR} ${group}
+      COMMAND ${CMAKE_COMMAND} -E touch ${schedule}.${group}.compiled
+      DEPENDS kernels.cleared precompile
+      COMMENT "Compiling the ${group} kernels of ${schedule}" VERBATIM)
+    list(APPEND stamps ${schedule}.${group}.compiled)
+  endforeach()
 endforeach()
 add_custom_target(kernels ALL DEPENDS ${stamps})
 

@@ -1,108 +1,98 @@
-/* Run by the build: compiles built-in pipelines under one schedule, so that users need no C
- * compiler. Each level adds kernels to the one before. */
+/* Run by the build: compiles one group of the built-in kernels under one schedule, so that users
+ * need no C compiler. Together the groups hold every kernel that the library can ask for. */
 #include "context.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static void precompile(const hbc_loaded_plugin *plugin, Variant variant, const char *folder,
-                       hbc_error *error) {
+typedef enum { BASIC, FILTERS, USUAL, RARE, GROUP_COUNT } Group;
+
+typedef struct {
+    hbc_loaded_plugin *plugin;
+    const char *folder;
+    Group group;
+    hbc_error error;
+} Job;
+
+static void precompile(Job *job, Group group, Variant variant) {
     Constants constants;
-    hbc_request request = request_for_variant(plugin, variant, &constants);
-    if (error->status == HBC_OK)
-        hbc_precompile(&request, folder, error);
+    hbc_request request = request_for_variant(job->plugin, variant, &constants);
+    if (group == job->group && job->error.status == HBC_OK)
+        hbc_precompile(&request, job->folder, &job->error);
 }
 
-static void precompile_filters(const hbc_loaded_plugin *plugin, int channels, bool is_16_bit,
-                               const char *folder, hbc_error *error) {
+static void precompile_filters(Job *job, int channels, bool is_16_bit) {
+    Group group = channels == 3 && !is_16_bit ? FILTERS : RARE;
     for (int coarse = false; coarse <= true; coarse++) {
-        precompile(plugin, (Variant){GAUSSIAN, channels, is_16_bit, coarse}, folder, error);
-        precompile(plugin, (Variant){DENOISE, channels, is_16_bit, coarse}, folder, error);
+        precompile(job, group, (Variant){GAUSSIAN, channels, is_16_bit, coarse});
+        precompile(job, group, (Variant){DENOISE, channels, is_16_bit, coarse});
     }
 }
 
-static void precompile_fine(const hbc_loaded_plugin *plugin, int channels, bool linear,
-                            const char *folder, hbc_error *error) {
-    bool is_plain_in_8_bits = channels % 2 && !linear;
-    for (int is_16_bit = is_plain_in_8_bits; is_16_bit <= true; is_16_bit++) {
-        precompile(plugin, (Variant){FINE_ACROSS, channels, is_16_bit, linear}, folder, error);
-        precompile(plugin, (Variant){FINE_DOWN, channels, is_16_bit, linear}, folder, error);
+static void precompile_fine(Job *job, int channels, bool is_16_bit) {
+    bool is_left_to_resize = channels % 2 && !is_16_bit; /* by the apps, unless in linear light */
+    for (int linear = false; linear <= true; linear++) {
+        Group group = linear || is_left_to_resize ? RARE : USUAL;
+        precompile(job, group, (Variant){FINE_ACROSS, channels, is_16_bit, linear});
+        precompile(job, group, (Variant){FINE_DOWN, channels, is_16_bit, linear});
     }
 }
 
-static void precompile_exact(const hbc_loaded_plugin *plugin, const char *folder,
-                             hbc_error *error) {
-    precompile(plugin, (Variant){NORMALISE}, folder, error);
-    precompile(plugin, (Variant){EXACT_DOWN}, folder, error);
-    for (int channels = 1; channels <= MOST_CHANNELS; channels++) {
-        precompile(plugin, (Variant){EXACT_ACROSS, channels}, folder, error);
-        for (int divides = false; channels % 2 == 0 && divides <= true; divides++)
-            precompile(plugin, (Variant){EXACT_ALPHA, channels, false, divides}, folder, error);
-    }
+static void precompile_resizes(Job *job, int channels) {
+    precompile(job, BASIC, (Variant){RESIZE, channels});
+    precompile(job, USUAL, (Variant){EXACT_ACROSS, channels});
+    if (channels % 2)
+        return;
+    precompile(job, USUAL, (Variant){ALPHA_RESIZE, channels});
+    for (int divides = false; divides <= true; divides++)
+        precompile(job, USUAL, (Variant){EXACT_ALPHA, channels, false, divides});
 }
 
 /* The general code, for a machine that cannot compile a kernel's own. */
-static void precompile_convolution(const hbc_loaded_plugin *plugin, Variant format,
-                                   const char *folder, hbc_error *error) {
-    for (int scaling = 0; scaling < 3; scaling++) {
-        format.down = scaling == 1 ? 2 : 1;
-        format.up = scaling == 2 ? 2 : 1;
-        precompile(plugin, format, folder, error);
+static void precompile_convolutions(Job *job, int channels, hbc_type type) {
+    bool has_alpha = channels % 2 == 0;
+    for (int keeps_alpha = false; keeps_alpha <= has_alpha; keeps_alpha++)
+        for (int scaling = 0; scaling < 3; scaling++)
+            precompile(job, type == HBC_U8 && keeps_alpha == has_alpha ? USUAL : RARE,
+                       (Variant){CONVOLVE, channels, type == HBC_U16, keeps_alpha, type == HBC_F32,
+                                 .down = 1 + (scaling == 1), .up = 1 + (scaling == 2)});
+}
+
+static void precompile_group(Job *job) {
+    precompile(job, BASIC, (Variant){MATMUL});
+    precompile(job, BASIC, (Variant){BIQUAD});
+    precompile(job, USUAL, (Variant){NORMALISE});
+    precompile(job, USUAL, (Variant){EXACT_DOWN});
+    for (int channels = 1; channels <= MOST_CHANNELS; channels++) {
+        precompile_resizes(job, channels);
+        for (int is_16_bit = false; is_16_bit <= true; is_16_bit++) {
+            precompile_filters(job, channels, is_16_bit);
+            precompile_fine(job, channels, is_16_bit);
+            precompile_convolutions(job, channels, is_16_bit ? HBC_U16 : HBC_U8);
+        }
+        precompile_convolutions(job, channels, HBC_F32);
     }
 }
 
-static void precompile_convolutions(const hbc_loaded_plugin *plugin, int channels, bool all,
-                                    const char *folder, hbc_error *error) {
-    bool has_alpha = channels % 2 == 0;
-    precompile_convolution(plugin, (Variant){CONVOLVE, channels, false, has_alpha}, folder, error);
-    if (!all)
-        return;
-    precompile_convolution(plugin, (Variant){CONVOLVE, channels, true, has_alpha}, folder, error);
-    for (int type = 0; type < 3; type++)
-        precompile_convolution(plugin, (Variant){CONVOLVE, channels, type == 1, false, type == 2},
-                               folder, error);
-}
-
-typedef enum { BASIC, FILTERS, USUAL, ALL, LEVEL_COUNT } Level;
-
-static Level level_named(const char *name) {
-    static const char *const names[] = {"basic", "filters", "usual", "all"};
-    Level level = BASIC;
-    while (level < LEVEL_COUNT && strcmp(names[level], name) != 0)
-        level++;
-    return level;
+static Group group_named(const char *name) {
+    static const char *const names[] = {"basic", "filters", "usual", "rare"};
+    Group group = BASIC;
+    while (group < GROUP_COUNT && strcmp(names[group], name) != 0)
+        group++;
+    return group;
 }
 
 int main(int count, char **arguments) {
-    Level level = count == 4 ? level_named(arguments[3]) : LEVEL_COUNT;
-    if (level == LEVEL_COUNT) {
-        fputs("usage: precompile SCHEDULE FOLDER basic|filters|usual|all\n", stderr);
+    Job job = {.group = count == 4 ? group_named(arguments[3]) : GROUP_COUNT};
+    if (job.group == GROUP_COUNT) {
+        fputs("usage: precompile SCHEDULE FOLDER basic|filters|usual|rare\n", stderr);
         return 2;
     }
-    hbc_error error = {0};
-    const char *folder = arguments[2];
-    hbc_loaded_plugin *plugin = hbc_plugin_open(arguments[1], &error);
-    precompile(plugin, (Variant){MATMUL}, folder, &error);
-    precompile(plugin, (Variant){BIQUAD}, folder, &error);
-    if (level >= USUAL)
-        precompile_exact(plugin, folder, &error);
-    for (int channels = 1; channels <= MOST_CHANNELS; channels++) {
-        precompile(plugin, (Variant){RESIZE, channels}, folder, &error);
-        if (level >= (channels == 3 ? FILTERS : ALL))
-            precompile_filters(plugin, channels, false, folder, &error);
-        if (level >= USUAL) {
-            precompile_fine(plugin, channels, false, folder, &error);
-            if (channels % 2 == 0)
-                precompile(plugin, (Variant){ALPHA_RESIZE, channels}, folder, &error);
-            precompile_convolutions(plugin, channels, level == ALL, folder, &error);
-        }
-        if (level == ALL) {
-            precompile_filters(plugin, channels, true, folder, &error);
-            precompile_fine(plugin, channels, true, folder, &error);
-        }
-    }
-    hbc_plugin_close(plugin);
-    if (error.status != HBC_OK)
-        fprintf(stderr, "precompile: %s\n", error.message);
-    return error.status != HBC_OK;
+    job.folder = arguments[2];
+    job.plugin = hbc_plugin_open(arguments[1], &job.error);
+    precompile_group(&job);
+    hbc_plugin_close(job.plugin);
+    if (job.error.status != HBC_OK)
+        fprintf(stderr, "precompile: %s\n", job.error.message);
+    return job.error.status != HBC_OK;
 }

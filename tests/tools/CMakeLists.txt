@@ -18,6 +18,13 @@ if(NOT HB_SANITIZE)
     HB_CPACK="${CMAKE_CPACK_COMMAND}" HAS_DPKG=$<BOOL:${HB_DPKG_SHLIBDEPS}>)
 endif()
 
+# A sanitized build has few of the kernels.
+if(NOT HB_SANITIZE)
+  hb_add_suite(no_compiler SOURCES test_no_compiler.c LIBRARIES hbimage)
+  target_compile_definitions(test_no_compiler PRIVATE HAS_ALL_KERNELS=$<BOOL:${HB_ALL_KERNELS}>)
+  add_dependencies(test_no_compiler hbdenoise hbfilter hbiir hbprep hbthumb)
+endif()
+
 hb_add_suite(tutorial SOURCES test_tutorial.c)
 add_dependencies(test_tutorial test_emulate ${HB_SCHEDULE_TARGETS})
 target_compile_definitions(test_tutorial PRIVATE HAS_NVRTC=$<BOOL:${HB_NVRTC}>)

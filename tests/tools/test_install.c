@@ -35,6 +35,22 @@ static void assert_thumbnail(void) {
     hbi_image_free(&image);
 }
 
+/* An empty or relative entry would have the loader look in the working folder. */
+static void assert_run_paths_are_absolute(const char *folders) {
+    char *entries = text_of("%s", shell(text_of("find %s -type f -exec readelf -d {} + 2>&1 |"
+                                                "sed -n 's/.*PATH).*\\[\\(.*\\)]/\\1/p'",
+                                                folders)));
+    ASSERT_CONTAINS(entries, "/");
+    for (const char *entry; *entries && (entry = strsep(&entries, ":\n"));)
+        ck_assert_msg(*entry == '/' || !strncmp(entry, "$ORIGIN", strlen("$ORIGIN")),
+                      "a RUNPATH has the entry '%s'", entry);
+}
+
+START_TEST(no_library_of_the_build_comes_from_the_working_folder) {
+    assert_run_paths_are_absolute("'" HB_BUILD_DIR "/bin' '" HB_BUILD_DIR "/lib'");
+}
+END_TEST
+
 static void assert_apps_stand_alone(const char *prefix) {
     static const char *const apps[] = {"hbthumb",  "hbprep", "hbiir",  "hbdenoise",
                                        "hbfilter", "hbc",    "hbbench"};
@@ -46,8 +62,9 @@ static void assert_apps_stand_alone(const char *prefix) {
                         "\\-\\-schedule");
     }
     shell(text_of("grep -x '.*bucket.-area.fR SIZE' %s/share/man/man1/hbprep.1", prefix));
-    shell(text_of("%s/bin/hbthumb '%s' -s 128 -o small.png", prefix, PHOTO));
+    shell(text_of("%s/bin/hbthumb '%s' -s 128 --linear -o small.png", prefix, PHOTO));
     assert_thumbnail();
+    assert_run_paths_are_absolute(prefix);
 }
 
 START_TEST(the_apps_run_from_any_prefix) {
@@ -84,6 +101,7 @@ START_TEST(the_debian_package_has_it_all_and_names_what_it_needs) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, no_library_of_the_build_comes_from_the_working_folder);
     tcase_add_test(tests, the_apps_run_from_any_prefix);
     tcase_add_test(tests, pkg_config_finds_the_library);
     tcase_add_test(tests, so_does_cmake);
