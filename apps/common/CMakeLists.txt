@@ -12,6 +12,12 @@ target_link_libraries(folders PUBLIC allocation)
 add_library(printable STATIC printable.c)
 target_link_libraries(printable PUBLIC allocation)
 
+add_library(markdown_text STATIC markdown_text.c)
+target_link_libraries(markdown_text PUBLIC printable)
+
+add_library(option_table STATIC option_table.c)
+target_link_libraries(option_table PUBLIC allocation)
+
 # libhbimage keeps its own copy private.
 add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c)
 target_include_directories(atomic_file INTERFACE ${PROJECT_SOURCE_DIR}/imageio)
