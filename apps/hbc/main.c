@@ -1,14 +1,15 @@
 #include "array_files.h"
 #include "options.h"
 #include "overwriting.h"
+#include "printable.h"
 #include "run.h"
 #include "source.h"
 
-#include <err.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 static bool list_pipeline(const hbc_source *source, hbc_error *error) {
     hbc_pipeline *pipeline = hbc_pipeline_parse(source, error);
@@ -25,7 +26,11 @@ static bool list_pipeline(const hbc_source *source, hbc_error *error) {
 
 static void list_schedule(const char *name, const char *obstacle, void *user) {
     (void)user;
-    printf("  %-10s %s\n", name, obstacle ? obstacle : "runs here");
+    char *shown = printable(name, ONE_LINE);
+    char *state = printable(obstacle ? obstacle : "runs here", ONE_LINE);
+    printf("  %-10s %s\n", shown, state);
+    free(state);
+    free(shown);
 }
 
 static bool list(hbc_error *error) {
@@ -41,7 +46,9 @@ static bool list(hbc_error *error) {
 static bool print_and_free(char *text) {
     if (!text)
         return false;
-    fputs(text, stdout);
+    char *shown = printable(text, KEEPING_LINES);
+    fputs(shown, stdout);
+    free(shown);
     free(text);
     return true;
 }
@@ -92,10 +99,17 @@ static bool use_pipeline(const options *chosen, hbc_error *error) {
     return done;
 }
 
+static bool check_extension(const char *output, hbc_error *error) {
+    const char *extension = output ? strrchr(basename(output), '.') : NULL;
+    return !extension || strcasecmp(extension, ".npy") == 0 ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "-o %s: hbc writes only NumPy arrays, so the name must end in .npy", output);
+}
+
 static bool obey(const options *chosen, hbc_error *error) {
     if (chosen->command == COMMAND_LIST)
         return list(error);
-    if (!check_nothing_overwritten(chosen, error))
+    if (!check_nothing_overwritten(chosen, error) || !check_extension(chosen->output, error))
         return false;
     return chosen->size.width > 0 ? run_resize(chosen, error) : use_pipeline(chosen, error);
 }
@@ -113,7 +127,7 @@ int main(int count, char **arguments) {
     options_free(&chosen);
     if (done)
         return EXIT_SUCCESS;
-    warnx("%s", error.message);
+    print_error("hbc", &error);
     bool in_a_file = error.status == HBC_ERROR_LANGUAGE || error.status == HBC_ERROR_DATA ||
                      error.status == HBC_ERROR_SYSTEM;
     return in_a_file ? EXIT_FAILURE : EXIT_USAGE;

@@ -1,8 +1,8 @@
 #include "options.h"
 
 #include "allocation.h"
+#include "option_table.h"
 
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static const char usage[] =
     "  --set NAME=VALUE      set one of the schedule's parameters; may repeat\n"
     "  --disable-rule NAME   switch off a rewrite rule; may repeat\n"
     "  --after PASS          emit: print the program as that pass leaves it\n"
-    "  -o, --output FILE     run: where to write; - is standard output\n"
+    "  -o, --output FILE     run: the .npy file to write; - is standard output\n"
     "  --interpret           run: use the reference interpreter, not a schedule\n"
     "  -j, --jobs N          run: threads (default: all)\n"
     "  --size WxH            run resize: the size of the output\n"
@@ -70,26 +70,21 @@ typedef enum {
     OPTION_COUNT,
 } option_id;
 
-static const struct {
-    const char *name;
-    char letter;
-    bool takes_value;
-    int serves;
-} known[OPTION_COUNT] = {
-    [AFTER] = {"after", 0, true, EMITTING},
-    [BIND] = {"bind", 0, true, COMPILING | INTERPRETING},
-    [CONSTANT] = {"const", 0, true, COMPILING | INTERPRETING},
-    [DISABLE_RULE] = {"disable-rule", 0, true, COMPILING},
-    [FILTER] = {"filter", 0, true, RESIZING},
-    [HELP] = {"help", 'h', false, 0},
-    [INTERPRET] = {"interpret", 0, false, INTERPRETING},
-    [OUTPUT] = {"output", 'o', true, RUNNING | INTERPRETING | RESIZING},
-    [SCHEDULE] = {"schedule", 0, true, COMPILING | RESIZING},
-    [SET] = {"set", 0, true, COMPILING},
-    [SIZE] = {"size", 0, true, RESIZING},
-    [THREADS] = {"jobs", 'j', true, RUNNING | INTERPRETING | RESIZING},
-    [TOLERANCE] = {"tolerance", 0, true, COMPILING},
-    [VERSION] = {"version", 0, false, 0},
+static const option_row known[OPTION_COUNT] = {
+    [AFTER] = {"after", 0, ONE_VALUE, EMITTING},
+    [BIND] = {"bind", 0, MANY_VALUES, COMPILING | INTERPRETING},
+    [CONSTANT] = {"const", 0, MANY_VALUES, COMPILING | INTERPRETING},
+    [DISABLE_RULE] = {"disable-rule", 0, MANY_VALUES, COMPILING},
+    [FILTER] = {"filter", 0, ONE_VALUE, RESIZING},
+    [HELP] = {"help", 'h', NO_VALUE, 0},
+    [INTERPRET] = {"interpret", 0, NO_VALUE, INTERPRETING},
+    [OUTPUT] = {"output", 'o', ONE_VALUE, RUNNING | INTERPRETING | RESIZING},
+    [SCHEDULE] = {"schedule", 0, ONE_VALUE, COMPILING | RESIZING},
+    [SET] = {"set", 0, MANY_VALUES, COMPILING},
+    [SIZE] = {"size", 0, ONE_VALUE, RESIZING},
+    [THREADS] = {"jobs", 'j', ONE_VALUE, RUNNING | INTERPRETING | RESIZING},
+    [TOLERANCE] = {"tolerance", 0, ONE_VALUE, COMPILING},
+    [VERSION] = {"version", 0, NO_VALUE, 0},
 };
 
 /* The name stays in `text`, which is cut at the equals sign. */
@@ -113,7 +108,8 @@ static void disable_rule(options *chosen, const char *name) {
     free(before);
 }
 
-static bool take_option(options *chosen, option_id option, char *value, hbc_error *error) {
+static bool take_option(void *user, int option, char *value, hbc_error *error) {
+    options *chosen = user;
     switch (option) {
     case AFTER: chosen->after_pass = value; return true;
     case BIND:
@@ -134,25 +130,7 @@ static bool take_option(options *chosen, option_id option, char *value, hbc_erro
     }
 }
 
-static bool take_options(int count, char **arguments, options *chosen, bool *given,
-                         hbc_error *error) {
-    enum { FIRST_WITHOUT_LETTER = 256 };
-    struct option table[OPTION_COUNT + 1] = {0};
-    for (int i = 0; i < OPTION_COUNT; i++)
-        table[i] = (struct option){known[i].name, known[i].takes_value, NULL,
-                                   known[i].letter ? known[i].letter : FIRST_WITHOUT_LETTER + i};
-    for (int code; (code = getopt_long(count, arguments, "hj:o:", table, NULL)) != -1;) {
-        option_id option = 0;
-        while (option < OPTION_COUNT && table[option].val != code)
-            option++;
-        if (option == OPTION_COUNT) /* getopt has named the fault */
-            return hbc_fail(error, HBC_ERROR_ARGUMENT, "--help lists the options");
-        given[option] = true;
-        if (!take_option(chosen, option, optarg, error))
-            return false;
-    }
-    return true;
-}
+static const option_table table = {known, OPTION_COUNT, take_option};
 
 static bool take_words(char **words, options *chosen, hbc_error *error) {
     const char *name = *words ? *words++ : "";
@@ -199,25 +177,19 @@ static bool check_options_serve(const options *chosen, const bool *given, hbc_er
     }
     if (given[TOLERANCE] && !given[BIND])
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "--tolerance needs --bind");
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        if (!given[i] || known[i].serves & purpose)
-            continue;
-        if (known[i].serves == RESIZING)
-            return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                            "--%s belongs to 'hbc run resize in=FILE.npy --size WxH'",
-                            known[i].name);
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s does not apply to 'hbc %s'", known[i].name,
-                        usage_name);
-    }
-    return true;
+    const option_row *idle = idle_option(table, given, purpose);
+    if (idle && idle->serves == RESIZING)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "--%s belongs to 'hbc run resize in=FILE.npy --size WxH'", idle->name);
+    return !idle || hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s does not apply to 'hbc %s'",
+                             idle->name, usage_name);
 }
 
 bool options_parse(int count, char **arguments, options *chosen, hbc_error *error) {
     *chosen = (options){.filter = HBI_FILTER_LANCZOS3};
     bool given[OPTION_COUNT] = {0};
-    return take_options(count, arguments, chosen, given, error) &&
-           take_words(arguments + optind, chosen, error) &&
-           check_options_serve(chosen, given, error);
+    char **words = take_options(table, count, arguments, chosen, given, error);
+    return words && take_words(words, chosen, error) && check_options_serve(chosen, given, error);
 }
 
 void options_free(options *chosen) {

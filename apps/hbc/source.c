@@ -8,14 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A byte past the limit is enough for the parser to refuse the text. */
 static bool read_text(FILE *file, const char *path, char **text, hbc_error *error) {
-    size_t room = 0;
-    ssize_t length = getdelim(text, &room, '\0', file);
+    *text = allocated(calloc(HBC_LONGEST_TEXT + 2, 1));
+    size_t length = fread(*text, 1, HBC_LONGEST_TEXT + 1, file);
     if (ferror(file))
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s: %s", path, strerror(errno));
-    if (length <= 0)
+    if (length == 0)
         return hbc_fail(error, HBC_ERROR_DATA, "%s: the file is empty", path);
-    if ((*text)[length - 1] == '\0')
+    if (strlen(*text) < length)
         return hbc_fail(error, HBC_ERROR_DATA,
                         "%s: the file is binary or UTF-16; save the pipeline as UTF-8 text", path);
     return true;

@@ -7,6 +7,7 @@
 #include "suite.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define HBC(...) RUN_APP("hbc", __VA_ARGS__)
 
@@ -262,6 +263,15 @@ static const struct {
     {{RUNNING, "brighten.hb", "a=gone.npy", "gain=1"}, 1, "a=gone.npy: No such file"},
     {{RUNNING, "brighten.hb", "a=matmul.hb", "gain=1"}, 1, "a=matmul.hb: it is not an .npy"},
     {{RUNNING, "brighten.hb", "--interpret", "--schedule=portable"}, 2, "does not apply"},
+    {{RUNNING, "brighten.hb", "a=a.npy", "gain=1", "-oother.npy"}, 2, "--output is given twice"},
+    {{"emit", "resize", "--schedule=portable", "--schedule=auto"}, 2, "--schedule is given twice"},
+    {{"emit", "resize", "--disable-rule="}, 2, "--disable-rule needs a value"},
+    {{"emit", "resize", "--after"}, 2, "--after needs a value"},
+    {{"list", "--interpret=yes"}, 2, "--interpret takes no value"},
+    {{"list", "-xj2"}, 2, "there is no option '-x'"},
+    {{"run", "brighten.hb", "a=a.npy", "gain=1", "-oout.png"}, 2, "must end in .npy"},
+    {{"list", "--\033[2J"}, 2, "no option '--\\x1b[2J'"},
+    {{"emit", "\033[2J\302\233"}, 2, "'\\x1b[2J\\u009b' is neither"},
     {{RUNNING, "brighten.hb", "--size=4x4"}, 2, "--size belongs to"},
     {{RUNNING, "matmul.hb", "a=a.npy", "b=a.npy"}, 2, "input 'b' has size 2"},
     {{RUNNING, "resize", "in=a.npy"}, 2, "--size WxH"},
@@ -312,6 +322,33 @@ START_TEST(a_fault_in_the_text_is_shown_in_place) {
     ASSERT_CONTAINS(result.err, "^");
 }
 
+START_TEST(names_and_texts_reach_the_terminal_as_text) {
+    set_up();
+    write_text("\033[2J.hb", brighten);
+    ASSERT_CONTAINS(printed(HBC("explain", "\033[2J.hb")), "pipeline \\x1b[2J under");
+    write_text("wrong.hb", "output out(x < 1) = b(x) # \033[2J\n");
+    ASSERT_CONTAINS(HBC("explain", "wrong.hb").err, "b(x) # \\x1b[2J\n");
+    write_text("plugins/\033[2J.so", "");
+    setenv("HB_SCHEDULE_PATH", "plugins", 1);
+    const char *listing = printed(HBC("list"));
+    ASSERT_CONTAINS(listing, "  \\x1b[2J ");
+    ck_assert_ptr_null(strchr(listing, '\033'));
+}
+
+START_TEST(a_replaced_output_keeps_its_permissions_and_a_read_only_one_stays) {
+    set_up();
+    write_text("out.npy", "private");
+    ck_assert_int_eq(chmod("out.npy", 0600), 0);
+    assert_brightened(HBC("run", "brighten.hb", "a=a.npy", "gain=0", "--interpret", "-oout.npy"),
+                      (uint8_t[]){3, 3, 3, 3, 3, 3});
+    ck_assert_str_eq(printed(RUN("stat", "-c%a", "out.npy")), "600\n");
+    write_text("kept.npy", "kept");
+    ck_assert_int_eq(chmod("kept.npy", 0444), 0);
+    outcome result = HBC("run", "brighten.hb", "a=a.npy", "gain=0", "--interpret", "-okept.npy");
+    ASSERT_STATUS(result, 1);
+    ck_assert_str_eq(read_file("kept.npy", NULL), "kept");
+}
+
 START_TEST(resize_refuses_an_array_that_is_no_picture) {
     set_up();
     save("in.npy", (uint8_t[5]){0}, HBC_U8, 3, (int64_t[]){1, 1, 5});
@@ -337,5 +374,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_mistake_is_named_and_spoils_no_output, 0, HBC_COUNT(mistakes));
     tcase_add_loop_test(tests, a_file_that_is_read_is_never_overwritten, 0, HBC_COUNT(overwriting));
     tcase_add_test(tests, a_fault_in_the_text_is_shown_in_place);
+    tcase_add_test(tests, names_and_texts_reach_the_terminal_as_text);
+    tcase_add_test(tests, a_replaced_output_keeps_its_permissions_and_a_read_only_one_stays);
     tcase_add_test(tests, resize_refuses_an_array_that_is_no_picture);
 }
