@@ -11,7 +11,7 @@ target_compile_definitions(contest PRIVATE
 # The search and its checks, which the tests drive without the command.
 add_library(tuner STATIC tune/search.c tune/store.c tune/trial.c tune/tune.c tune/workloads.c)
 target_link_libraries(tuner PUBLIC allocation arguments contest hbimage
-  PRIVATE atomic_file float_trial folders reference m)
+  PRIVATE atomic_file float_trial folders printable reference m)
 
 add_library(ceilings STATIC ceilings.c native_loop.c process.c scratch.c)
 target_include_directories(ceilings PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
@@ -29,7 +29,7 @@ set(suites biquad blur chain compile convolve crop decode denoise layer matmul r
 list(TRANSFORM suites APPEND _suite.c)
 add_executable(hbbench ${suites} album.c bare_decoders.c crop_inputs.c entrants.c excerpts.c
   ladders.c main.c noisy_photos.c peer.c photos.c thumbnailers.c)
-target_link_libraries(hbbench PRIVATE allocation arguments ceilings contest float_trial hbimage
-  reference report tuner JPEG::JPEG PNG::PNG m resolv ${CMAKE_DL_LIBS})
+target_link_libraries(hbbench PRIVATE allocation arguments ceilings contest float_trial folders hbimage
+  option_table printable reference report tuner JPEG::JPEG PNG::PNG m resolv ${CMAKE_DL_LIBS})
 add_dependencies(hbbench hbprep hbthumb)
 install(TARGETS hbbench)

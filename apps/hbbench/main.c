@@ -1,6 +1,9 @@
 #include "ceilings.h"
+#include "folders.h"
 #include "hbimage.h"
+#include "option_table.h"
 #include "photos.h"
+#include "printable.h"
 #include "process.h"
 #include "report/command.h"
 #include "report/report.h"
@@ -8,11 +11,10 @@
 #include "suites.h"
 #include "tune/tune.h"
 
-#include <err.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char usage[] =
     "Usage: hbbench run [SUITE...] [OPTION...]\n"
@@ -63,7 +65,6 @@ static const char usage[] =
     "  -j, --jobs N      cores for thumbnails and scaling (default: all)\n"
     "  --html PAGE       for report: write one web page, with charts and crops\n"
     "  --summary         for report: print one short Markdown table\n"
-
     "  --budget SECONDS  how long tune may search, in all (default: 600)\n"
     "  --show            print the stored tuning and its path; HB_TUNING=off ignores it\n"
     "  --help, --version\n"
@@ -85,30 +86,80 @@ static const char *const default_folders[PHOTO_KINDS] = {
     [CAMERA_PHOTOS] = "/usr/share/backgrounds/mate/nature",
 };
 
+/* What a command line asks for. Each option serves some of these. */
+enum {
+    RUNNING = 1 << 0,
+    TUNING = 1 << 1,
+    SHOWING = 1 << 2,
+    REPORTING = 1 << 3,
+    ON_PHOTOS = 1 << 4,
+    BY_CASES = 1 << 5,
+    BY_SIZE = 1 << 6,
+    BY_SAMPLES = 1 << 7,
+    ON_MANY_CORES = 1 << 8, /* any other suite is confined to one */
+};
+
 static const struct {
     const char *name;
     json_t *(*run)(const settings *chosen, hbc_error *error);
     photo_kind photos;
-    bool on_one_core;
+    int uses;
 } suites[] = {
-    {"resize", run_resize_suite, ANY_PHOTOS, true},
-    {"alpha", run_alpha_suite, ANY_PHOTOS, true},
-    {"exact", run_exact_suite, ANY_PHOTOS, true},
-    {"decode", run_decode_suite, ANY_PHOTOS, true},
-    {"crops", run_crop_suite, CAMERA_PHOTOS, true},
-    {"thumbnails", run_thumbnail_suite, ANY_PHOTOS, false},
-    {"biquad", run_biquad_suite, NO_PHOTOS, true},
-    {"blur", run_blur_suite, ANY_PHOTOS, true},
-    {"denoise", run_denoise_suite, CAMERA_PHOTOS, true},
-    {"convolve", run_convolve_suite, ANY_PHOTOS, true},
-    {"sparse", run_sparse_suite, NO_PHOTOS, true},
-    {"matmul", run_matmul_suite, NO_PHOTOS, true},
-    {"chain", run_chain_suite, NO_PHOTOS, true},
-    {"conv-layer", run_conv_layer_suite, NO_PHOTOS, true},
-    {"attention", run_attention_suite, NO_PHOTOS, true},
-    {"normalise", run_normalise_suite, NO_PHOTOS, true},
-    {"scaling", run_scaling_suite, ANY_PHOTOS, false},
-    {"compile", run_compile_suite, NO_PHOTOS, true},
+    {"resize", run_resize_suite, ANY_PHOTOS, BY_CASES},
+    {"alpha", run_alpha_suite, ANY_PHOTOS, BY_CASES},
+    {"exact", run_exact_suite, ANY_PHOTOS, BY_CASES},
+    {"decode", run_decode_suite, ANY_PHOTOS, 0},
+    {"crops", run_crop_suite, CAMERA_PHOTOS, 0},
+    {"thumbnails", run_thumbnail_suite, ANY_PHOTOS, ON_MANY_CORES},
+    {"biquad", run_biquad_suite, NO_PHOTOS, BY_SAMPLES},
+    {"blur", run_blur_suite, ANY_PHOTOS, BY_SIZE},
+    {"denoise", run_denoise_suite, CAMERA_PHOTOS, BY_SIZE},
+    {"convolve", run_convolve_suite, ANY_PHOTOS, BY_SIZE},
+    {"sparse", run_sparse_suite, NO_PHOTOS, BY_SAMPLES},
+    {"matmul", run_matmul_suite, NO_PHOTOS, BY_SAMPLES},
+    {"chain", run_chain_suite, NO_PHOTOS, BY_SAMPLES},
+    {"conv-layer", run_conv_layer_suite, NO_PHOTOS, BY_SAMPLES},
+    {"attention", run_attention_suite, NO_PHOTOS, BY_SAMPLES},
+    {"normalise", run_normalise_suite, NO_PHOTOS, BY_SAMPLES},
+    {"scaling", run_scaling_suite, ANY_PHOTOS, BY_SIZE | ON_MANY_CORES},
+    {"compile", run_compile_suite, NO_PHOTOS, 0},
+};
+
+enum {
+    BUDGET,
+    CASE,
+    HELP,
+    HTML,
+    JOBS,
+    JSON,
+    MAX_PHOTOS,
+    PHOTOS,
+    ROUNDS,
+    SAMPLES,
+    SCHEDULE,
+    SHOW,
+    SIZE,
+    SUMMARY,
+    VERSION,
+    OPTION_COUNT
+};
+
+static const option_row known[OPTION_COUNT] = {
+    [BUDGET] = {"budget", 0, ONE_VALUE, TUNING},
+    [CASE] = {"case", 0, MANY_VALUES, BY_CASES},
+    [HELP] = {"help", 'h', NO_VALUE, 0},
+    [HTML] = {"html", 0, ONE_VALUE, REPORTING},
+    [JOBS] = {"jobs", 'j', ONE_VALUE, ON_MANY_CORES},
+    [JSON] = {"json", 0, ONE_VALUE, RUNNING},
+    [MAX_PHOTOS] = {"max-photos", 0, ONE_VALUE, ON_PHOTOS},
+    [PHOTOS] = {"photos", 0, ONE_VALUE, ON_PHOTOS},
+    [ROUNDS] = {"rounds", 0, ONE_VALUE, RUNNING},
+    [SAMPLES] = {"samples", 0, ONE_VALUE, BY_SAMPLES},
+    [SCHEDULE] = {"schedule", 0, MANY_VALUES, RUNNING | TUNING},
+    [SHOW] = {"show", 0, NO_VALUE, SHOWING},
+    [SIZE] = {"size", 0, ONE_VALUE, BY_SIZE},
+    [SUMMARY] = {"summary", 0, NO_VALUE, REPORTING},
+    [VERSION] = {"version", 0, NO_VALUE, 0},
 };
 
 typedef struct {
@@ -118,7 +169,7 @@ typedef struct {
     const char *json_path, *photo_folder;
     int max_photos;
     double budget;
-    bool shows_tuning;
+    bool given[OPTION_COUNT];
     string_list photos[PHOTO_KINDS];
 } options;
 
@@ -144,27 +195,11 @@ static bool add_schedule(settings *chosen, const char *name, hbc_error *error) {
     return true;
 }
 
-enum {
-    BUDGET = 256,
-    CASE,
-    HELP,
-    HTML,
-    JSON,
-    MAX_PHOTOS,
-    PHOTOS,
-    ROUNDS,
-    SAMPLES,
-    SCHEDULE,
-    SHOW,
-    SIZE,
-    SUMMARY,
-    VERSION
-};
-
-static bool take_option(options *all, int option, char *value, hbc_error *error) {
+static bool take_option(void *user, int option, char *value, hbc_error *error) {
+    options *all = user;
     switch (option) {
     case BUDGET: return parse_real("--budget", value, 0.001, 1e6, &all->budget, error);
-    case SHOW: all->shows_tuning = true; return true;
+    case SHOW: return true;
     case CASE: return add_case(&all->chosen, value, error);
     case HTML: all->report.page_path = value; return true;
     case JSON: all->json_path = value; return true;
@@ -176,38 +211,33 @@ static bool take_option(options *all, int option, char *value, hbc_error *error)
     case SCHEDULE: return add_schedule(&all->chosen, value, error);
     case SIZE: return parse_extent("--size", value, &all->chosen.size, error);
     case SUMMARY: all->report.wants_summary = true; return true;
-    case 'j': return parse_count("-j", value, hbc_cpu_count(), &all->chosen.cores, error);
-    case HELP:
-    case 'h': fputs(usage, stdout); exit(EXIT_SUCCESS);
-    case VERSION: puts("hbbench " HB_VERSION); exit(EXIT_SUCCESS);
-    default: /* getopt has named the fault */
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "--help lists the options");
+    case JOBS: return parse_count("-j", value, hbc_cpu_count(), &all->chosen.cores, error);
+    default: fputs(option == HELP ? usage : "hbbench " HB_VERSION "\n", stdout); exit(EXIT_SUCCESS);
     }
 }
 
-static bool take_options(options *all, int count, char **arguments, hbc_error *error) {
-    static const struct option known[] = {
-        {"budget", required_argument, NULL, BUDGET},
-        {"case", required_argument, NULL, CASE},
-        {"help", no_argument, NULL, HELP},
-        {"html", required_argument, NULL, HTML},
-        {"jobs", required_argument, NULL, 'j'},
-        {"json", required_argument, NULL, JSON},
-        {"max-photos", required_argument, NULL, MAX_PHOTOS},
-        {"photos", required_argument, NULL, PHOTOS},
-        {"rounds", required_argument, NULL, ROUNDS},
-        {"samples", required_argument, NULL, SAMPLES},
-        {"schedule", required_argument, NULL, SCHEDULE},
-        {"show", no_argument, NULL, SHOW},
-        {"size", required_argument, NULL, SIZE},
-        {"summary", no_argument, NULL, SUMMARY},
-        {"version", no_argument, NULL, VERSION},
-        {0},
-    };
-    for (int option; (option = getopt_long(count, arguments, "hj:", known, NULL)) != -1;)
-        if (!take_option(all, option, optarg, error))
-            return false;
-    return true;
+static const option_table table = {known, OPTION_COUNT, take_option};
+
+/* An option that would have no effect is refused, so that nobody believes it had one. */
+static bool check_options_serve(const options *all, int uses, const char *subject,
+                                hbc_error *error) {
+    const option_row *idle = idle_option(table, all->given, uses);
+    return !idle ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s does not apply to %s", idle->name, subject);
+}
+
+static bool check_run_options(const options *all, hbc_error *error) {
+    int uses = RUNNING;
+    bool is_only_scaling = true;
+    for (size_t i = 0; i < HBC_COUNT(suites); i++) {
+        if (!all->wanted[i])
+            continue;
+        uses |= suites[i].uses | (suites[i].photos == NO_PHOTOS ? 0 : ON_PHOTOS);
+        is_only_scaling &= suites[i].run == run_scaling_suite;
+    }
+    if (is_only_scaling && all->chosen.schedules.count > 1)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "scaling takes only one --schedule");
+    return check_options_serve(all, uses, "'run' with these suites", error);
 }
 
 static bool choose_suites(options *all, char **names, hbc_error *error) {
@@ -247,10 +277,19 @@ static bool find_wanted_photos(options *all, hbc_error *error) {
     return true;
 }
 
+static bool check_no_photo_replaced(const options *all, hbc_error *error) {
+    for (int kind = 0; kind < PHOTO_KINDS; kind++)
+        for (size_t i = 0; i < all->photos[kind].count; i++)
+            if (are_one_file(all->json_path, all->photos[kind].items[i]))
+                return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                                "--json %s would overwrite one of the photos", all->json_path);
+    return true;
+}
+
 static json_t *run_suite(const options *all, size_t suite, hbc_error *error) {
     settings chosen = all->chosen;
     chosen.photos = all->photos[photos_for(all, suite)];
-    cpu_set_t all_cores = confine_to_cores(suites[suite].on_one_core ? 1 : CPU_SETSIZE);
+    cpu_set_t all_cores = confine_to_cores(suites[suite].uses & ON_MANY_CORES ? CPU_SETSIZE : 1);
     json_t *record = suites[suite].run(&chosen, error);
     restore_cores(&all_cores);
     return record;
@@ -258,6 +297,8 @@ static json_t *run_suite(const options *all, size_t suite, hbc_error *error) {
 
 static int run_suites(const options *all, json_t *results, hbc_error *error) {
     int status = EXIT_SUCCESS;
+    /* Part of a run is worth keeping, but not in the place of an earlier whole one. */
+    bool saves_each_suite = all->json_path && access(all->json_path, F_OK) != 0;
     report_machine(results);
     for (size_t i = 0; i < HBC_COUNT(suites); i++) {
         if (!all->wanted[i])
@@ -269,11 +310,10 @@ static int run_suites(const options *all, json_t *results, hbc_error *error) {
         json_object_set_new(json_object_get(results, "suites"), suites[i].name, suite);
         if (!report_suite(suite))
             status = EXIT_FAILURE;
-        /* After each suite, so that a later one cannot lose it. */
-        if (all->json_path && !results_save(results, all->json_path, error))
+        if (saves_each_suite && !results_save(results, all->json_path, error))
             return EXIT_FAILURE;
     }
-    return status;
+    return !all->json_path || results_save(results, all->json_path, error) ? status : EXIT_FAILURE;
 }
 
 static bool check_not_emulated(hbc_error *error) {
@@ -287,8 +327,9 @@ static bool check_not_emulated(hbc_error *error) {
 
 static int run(options *all, char **suite_names, hbc_error *error) {
     if (!check_not_emulated(error) || !choose_suites(all, suite_names, error) ||
+        !check_run_options(all, error) ||
         (all->json_path && !results_save(NULL, all->json_path, error)) ||
-        !find_wanted_photos(all, error))
+        !find_wanted_photos(all, error) || !check_no_photo_replaced(all, error))
         return EXIT_USAGE;
     /* A peer that dies is to be reported, not to end this process. */
     signal(SIGPIPE, SIG_IGN);
@@ -299,19 +340,32 @@ static int run(options *all, char **suite_names, hbc_error *error) {
     return status;
 }
 
-static int obey(options *all, char **words, hbc_error *error) {
-    if (words[0] && strcmp(words[0], "report") != 0 &&
-        !check_no_report_options(&all->report, error))
+static int tune_or_show(const options *all, char **pipelines, hbc_error *error) {
+    bool shows = all->given[SHOW];
+    if (!check_options_serve(all, shows ? SHOWING : TUNING | BY_SIZE | BY_SAMPLES,
+                             shows ? "'tune --show'" : "'tune'", error))
         return EXIT_USAGE;
-    if (words[0] && strcmp(words[0], "run") == 0)
-        return run(all, words + 1, error);
-    if (words[0] && strcmp(words[0], "report") == 0)
-        return run_report(words + 1, &all->report, error);
-    if (words[0] && strcmp(words[0], "tune") == 0 && all->shows_tuning)
-        return show_tuning(error);
-    if (words[0] && strcmp(words[0], "tune") == 0)
-        return check_not_emulated(error) ? tune(&all->chosen, words + 1, all->budget, error)
+    if (!shows)
+        return check_not_emulated(error) ? tune(&all->chosen, pipelines, all->budget, error)
                                          : EXIT_USAGE;
+    if (!*pipelines)
+        return show_tuning(error);
+    hbc_fail(error, HBC_ERROR_ARGUMENT, "'tune --show' cannot take '%s'", *pipelines);
+    return EXIT_USAGE;
+}
+
+static int obey(options *all, char **words, hbc_error *error) {
+    const char *command = *words ? *words++ : "";
+    if (strcmp(command, "report") == 0)
+        return check_options_serve(all, REPORTING, "'report'", error)
+                   ? run_report(words, &all->report, error)
+                   : EXIT_USAGE;
+    if (*command && !check_no_report_options(&all->report, error))
+        return EXIT_USAGE;
+    if (strcmp(command, "run") == 0)
+        return run(all, words, error);
+    if (strcmp(command, "tune") == 0)
+        return tune_or_show(all, words, error);
     hbc_fail(error, HBC_ERROR_ARGUMENT,
              "the commands are 'run [SUITE...]', 'tune [PIPELINE...]' and 'report FILE'; --help "
              "says more");
@@ -325,11 +379,10 @@ int main(int count, char **arguments) {
         .max_photos = DEFAULT_MAX_PHOTOS,
     };
     hbc_error error = {0};
-    int status = take_options(&all, count, arguments, &error)
-                     ? obey(&all, arguments + optind, &error)
-                     : EXIT_USAGE;
+    char **words = take_options(table, count, arguments, &all, all.given, &error);
+    int status = words ? obey(&all, words, &error) : EXIT_USAGE;
     if (error.status != HBC_OK)
-        warnx("%s", error.message);
+        print_error("hbbench", &error);
     list_free(&all.chosen.schedules);
     for (int kind = 0; kind < PHOTO_KINDS; kind++)
         list_free(&all.photos[kind]);

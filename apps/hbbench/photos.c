@@ -1,5 +1,6 @@
 #include "photos.h"
 
+#include "printable.h"
 #include <err.h>
 #include <errno.h>
 #include <fts.h>
@@ -23,14 +24,20 @@ static int largest_first(const void *first, const void *second) {
     return excess == 0 ? strcmp(a, b) : (excess > 0) - (excess < 0);
 }
 
+static void leave_out(const char *path, const char *reason) {
+    hbc_error notice = {0};
+    hbc_fail(&notice, HBC_ERROR_DATA, "leaving out %s: %s", path, reason);
+    print_error("hbbench", &notice);
+}
+
 static bool is_jpeg(const FTSENT *entry) {
     hbi_format format = HBI_FORMAT_UNKNOWN;
     hbc_error unreadable = {0};
     if (entry->fts_errno != 0)
-        warnx("leaving out %s: %s", entry->fts_path, strerror(entry->fts_errno));
+        leave_out(entry->fts_path, strerror(entry->fts_errno));
     else if (entry->fts_info == FTS_F &&
              !hbi_format_of_input(&(hbi_input){.path = entry->fts_path}, &format, &unreadable))
-        warnx("leaving out %s: %s", entry->fts_path, unreadable.message);
+        leave_out(entry->fts_path, unreadable.message);
     return format == HBI_FORMAT_JPEG;
 }
 
@@ -65,7 +72,7 @@ static bool decode_photo(const char *path, hbi_image *photo) {
     hbc_error cause = {0};
     if (hbi_decode(&(hbi_input){.path = path}, &options, photo, &cause))
         return true;
-    warnx("leaving out %s: %s", path, cause.message);
+    leave_out(path, cause.message);
     return false;
 }
 

@@ -25,10 +25,6 @@ static bool check_arguments(char *const *paths, const report_options *chosen, hb
                         "report takes one results file, or two to compare");
     if (paths[1])
         return check_no_report_options(chosen, error);
-    if (!chosen->page_path)
-        return true;
-    if (!*chosen->page_path)
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "--html needs the name of a file");
     return !are_one_file(chosen->page_path, paths[0]) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT, "--html %s would overwrite the results, %s",
                     chosen->page_path, paths[0]);

@@ -1,15 +1,20 @@
 #include "html.h"
 
+#include "printable.h"
+
 #include <stdarg.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void write_escaped(FILE *page, const char *text) {
-    for (; *text; text++) {
-        if (strchr("&<>\"'", *text))
-            fprintf(page, "&#%d;", *text);
+    char *plain = printable(text, KEEPING_LINES);
+    for (const char *next = plain; *next; next++) {
+        if (strchr("&<>\"'", *next))
+            fprintf(page, "&#%d;", *next);
         else
-            putc((unsigned char)*text < ' ' ? ' ' : *text, page);
+            putc(*next, page);
     }
+    free(plain);
 }
 
 void write_html(FILE *page, const char *markup, ...) {

@@ -2,6 +2,7 @@
 
 #include "fields.h"
 #include "figures.h"
+#include "markdown_text.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,15 +20,15 @@ static void print_ceilings(json_t *ceilings) {
     const json_t *value = NULL;
     json_object_foreach(ceilings, name, value) {
         if (json_is_number(value))
-            printf("- %s: %s\n", name, rounded(json_number_value(value)).text);
+            print_markdown("- %s: %s\n", name, rounded(json_number_value(value)).text);
     }
 }
 
 void report_machine(const json_t *results) {
     const json_t *machine = json_object_get(results, "machine");
-    printf("hbimage %s, built with %s, on %s.\n", text_at(results, "hbimage"),
-           text_at(results, "compiler"), text_at(results, "date"));
-    printf(
+    print_markdown("hbimage %s, built with %s, on %s.\n", text_at(results, "hbimage"),
+                   text_at(results, "compiler"), text_at(results, "date"));
+    print_markdown(
         "%s (%s, family %s, model %s), cores: %s, memory: %s GiB, %s.\n",
         text_at(machine, "processor"), text_at(machine, "architecture"), text_at(machine, "family"),
         text_at(machine, "model"), fixed(number_at(machine, "cores"), 0).text,
@@ -36,7 +37,7 @@ void report_machine(const json_t *results) {
 }
 
 static int widened(int width, const char *text) {
-    int length = text ? (int)strlen(text) : 0;
+    int length = text ? markdown_width(text) : 0;
     return length > width ? length : width;
 }
 
@@ -77,7 +78,7 @@ static void print_optional_cells(const char *peak, const char *note, widths widt
     if (width.has_peak)
         printf(" %*s |", PEAK_WIDTH, peak);
     if (width.of_note)
-        printf(" %-*s |", width.of_note, note ? note : "");
+        print_markdown_cell(-width.of_note, note ? note : "");
 }
 
 static void print_rule(int width, const char *end) {
@@ -110,12 +111,13 @@ static void print_figures(const json_t *measurement, widths width) {
     if (time.rounds > 0)
         snprintf(range, sizeof range, "%s to %s", fixed(time.least, decimals).text,
                  fixed(time.most, decimals).text);
-    printf("%9s | %*s | %5s |", rounded(time.median).text, RANGE_WIDTH, range,
+    printf(" %9s | %*s | %5s |", rounded(time.median).text, RANGE_WIDTH, range,
            fixed(number_at(measurement, "db"), 1).text);
     print_optional_cells(rounded(peak_mebibytes_of(measurement)).text,
                          optional_text_at(measurement, "note"), width);
     if (!isnan(number_at(measurement, "speedup")))
-        printf(" %.2f x %s", number_at(measurement, "speedup"), text_at(measurement, "against"));
+        print_markdown(" %s x %s", fixed(number_at(measurement, "speedup"), 2).text,
+                       text_at(measurement, "against"));
 }
 
 static bool print_case(const json_t *one_case, widths width) {
@@ -123,12 +125,13 @@ static bool print_case(const json_t *one_case, widths width) {
     size_t index = 0;
     const json_t *measurement = NULL;
     json_array_foreach(json_object_get(one_case, "measurements"), index, measurement) {
-        printf("| %-*s | %-*s | ", width.of_case, index == 0 ? text_at(one_case, "name") : "",
-               width.of_contender, text_at(measurement, "contender"));
+        putchar('|');
+        print_markdown_cell(-width.of_case, index == 0 ? text_at(one_case, "name") : "");
+        print_markdown_cell(-width.of_contender, text_at(measurement, "contender"));
         if (has_failed(measurement)) {
-            printf("%9s | %*s | %5s |", "failed", RANGE_WIDTH, "", "");
+            printf(" %9s | %*s | %5s |", "failed", RANGE_WIDTH, "", "");
             print_optional_cells("", NULL, width);
-            printf(" %s", text_at(measurement, "problem"));
+            print_markdown(" %s", text_at(measurement, "problem"));
             sound = false;
         } else {
             print_figures(measurement, width);
@@ -145,9 +148,10 @@ static int cell_width(const char *column) {
 static void print_table_heading(const char *title, int first_width, json_t *columns) {
     const char *column = NULL;
     const json_t *unused = NULL;
-    printf("\n| %-*s |", first_width, title);
+    printf("\n|");
+    print_markdown_cell(-first_width, title);
     json_object_foreach(columns, column, unused) {
-        printf(" %*s |", cell_width(column), column);
+        print_markdown_cell(cell_width(column), column);
     }
     printf("\n|");
     print_rule(first_width, "-|");
@@ -175,7 +179,8 @@ static void print_table(const char *title, json_t *rows) {
     }
     print_table_heading(title, first_width, columns);
     json_object_foreach(rows, row, cells) {
-        printf("| %-*s |", first_width, row);
+        putchar('|');
+        print_markdown_cell(-first_width, row);
         print_cells(cells, columns);
     }
     json_decref(columns);
@@ -183,9 +188,10 @@ static void print_table(const char *title, json_t *rows) {
 
 static void print_contender(const json_t *contender) {
     if (json_object_get(contender, "missing"))
-        printf("- %s is missing: %s\n", text_at(contender, "name"), text_at(contender, "missing"));
+        print_markdown("- %s is missing: %s\n", text_at(contender, "name"),
+                       text_at(contender, "missing"));
     else
-        printf("- %s: %s\n", text_at(contender, "name"), text_at(contender, "version"));
+        print_markdown("- %s: %s\n", text_at(contender, "name"), text_at(contender, "version"));
 }
 
 bool report_suite(const json_t *suite) {
@@ -194,7 +200,7 @@ bool report_suite(const json_t *suite) {
     size_t index = 0;
     const json_t *entry = NULL;
 
-    printf("\n## %s\n\n", text_at(suite, "title"));
+    print_markdown("\n## %s\n\n", text_at(suite, "title"));
     json_array_foreach(contenders, index, entry) {
         print_contender(entry);
     }
@@ -208,10 +214,11 @@ bool report_suite(const json_t *suite) {
         sound &= print_case(entry, width);
     }
     json_array_foreach(json_object_get(suite, "summary"), index, entry) {
-        printf("%s- %s: %s times the fastest peer (geometric mean; %s in its worst case)\n",
-               index == 0 ? "\n" : "", text_at(entry, "contender"),
-               fixed(number_at(entry, "mean_speedup"), 2).text,
-               fixed(number_at(entry, "least_speedup"), 2).text);
+        if (index == 0)
+            putchar('\n');
+        print_markdown("- %s: %s times the fastest peer (geometric mean; %s in its worst case)\n",
+                       text_at(entry, "contender"), fixed(number_at(entry, "mean_speedup"), 2).text,
+                       fixed(number_at(entry, "least_speedup"), 2).text);
     }
     const char *title = NULL;
     json_t *rows = NULL;

@@ -16,13 +16,13 @@ static char *folder_of(const char *path) {
 }
 
 static bool check_writable(const char *path, hbc_error *error) {
-    char *folder = folder_of(path);
-    bool is_writable =
-        make_folders_for(path, error) &&
-        (access(folder, W_OK) == 0 ||
-         hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno)));
-    free(folder);
-    return is_writable;
+    if (!make_folders_for(path, error))
+        return false;
+    hbi_atomic_file file;
+    hbc_error cause = {0};
+    bool is_writable = hbi_atomic_open(&file, path, &cause);
+    hbi_atomic_close(&file);
+    return is_writable || hbc_fail(error, cause.status, "cannot write %s: %s", path, cause.message);
 }
 
 bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
@@ -39,30 +39,53 @@ bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
     return check_writable(tuning->path, error);
 }
 
-void print_choice(FILE *stream, const hbc_choice *choice) {
-    fprintf(stream, "%s %s", choice->kernel, choice->schedule);
-    for (int i = 0; i < choice->parameter_count; i++)
-        fprintf(stream, " %s=%d", choice->parameters[i].name, choice->parameters[i].value);
+char *choice_text(const hbc_choice *choice) {
+    char *text = formatted("%s %s", choice->kernel, choice->schedule);
+    for (int i = 0; i < choice->parameter_count; i++) {
+        char *start = text;
+        text =
+            formatted("%s %s=%d", start, choice->parameters[i].name, choice->parameters[i].value);
+        free(start);
+    }
+    return text;
 }
 
-static void print_line(FILE *stream, const hbc_choice *choice) {
-    print_choice(stream, choice);
-    fputc('\n', stream);
+static bool is_line_of(const char *kernel, const char *line) {
+    const char *word = line + strspn(line, " \t\r");
+    return strcspn(word, " \t\r") == strlen(kernel) && !strncmp(word, kernel, strlen(kernel));
+}
+
+/* The lines are copied as they stand, so that the user's comments stay. */
+static bool copy_other_lines(const hbc_tuning *tuning, const char *kernel, FILE *copy) {
+    FILE *old = fopen(tuning->path, "re");
+    if (!old)
+        return errno == ENOENT && fprintf(copy, HBC_TUNING_FORMAT " %d\nprocessor %s\n",
+                                          HBC_TUNING_VERSION, tuning->processor) > 0;
+    char *line = NULL;
+    for (size_t room = 0; getline(&line, &room, old) > 0;)
+        if (!is_line_of(kernel, line))
+            fputs(line, copy);
+    free(line);
+    bool is_whole = !ferror(old);
+    fclose(old);
+    return is_whole;
+}
+
+static bool write_lines(const hbc_tuning *tuning, const hbc_choice *choice, FILE *stream) {
+    char *line = choice_text(choice);
+    bool written = copy_other_lines(tuning, choice->kernel, stream) &&
+                   (!*choice->schedule || fprintf(stream, "%s\n", line) > 0);
+    free(line);
+    return written;
 }
 
 static bool write_with(const hbc_tuning *tuning, const hbc_choice *choice, hbc_error *error) {
     hbi_atomic_file file;
     hbc_error cause = {0};
     if (hbi_atomic_open(&file, tuning->path, &cause)) {
-        fprintf(file.stream, HBC_TUNING_FORMAT " %d\nprocessor %s\n", HBC_TUNING_VERSION,
-                tuning->processor);
-        for (size_t i = 0; i < tuning->count; i++)
-            if (strcmp(tuning->choices[i].kernel, choice->kernel) != 0)
-                print_line(file.stream, &tuning->choices[i]);
-        if (*choice->schedule)
-            print_line(file.stream, choice);
         /* A crash must not leave an empty file, which would stop every program. */
-        if (fflush(file.stream) == 0 && fsync(fileno(file.stream)) == 0)
+        if (write_lines(tuning, choice, file.stream) && fflush(file.stream) == 0 &&
+            fsync(fileno(file.stream)) == 0)
             hbi_atomic_commit(&file, &cause);
         else
             hbc_fail(&cause, HBC_ERROR_SYSTEM, "%s", strerror(errno));

@@ -4,14 +4,12 @@
 
 #include "hbcore_tuning.h"
 
-#include <stdio.h>
-
 /* As hbc_tuning_read, and fails unless the file may be replaced. Makes its folder. */
 bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error);
 /* Replaces the line of the choice's kernel, and keeps the others. A choice with no schedule only
  * removes it. */
 bool store_choice(const hbc_choice *choice, hbc_error *error);
-/* As a line of the file, less its end. */
-void print_choice(FILE *stream, const hbc_choice *choice);
+/* As a line of the file, less its end. Release it with free(). */
+char *choice_text(const hbc_choice *choice);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tune.h"
 
 #include "contest.h"
+#include "printable.h"
 #include "store.h"
 #include "trial.h"
 
@@ -31,6 +32,17 @@ static bool check_pipelines(char **pipelines, hbc_error *error) {
     return true;
 }
 
+static bool check_sizes_serve(const settings *chosen, char **pipelines, hbc_error *error) {
+    bool has_pictures = false, has_samples = false;
+    for (size_t i = 0; workload_number(i); i++)
+        if (is_wanted(workload_number(i), pipelines))
+            *(works_on_a_picture(workload_number(i)) ? &has_pictures : &has_samples) = true;
+    bool is_size_idle = chosen->size.width && !has_pictures;
+    return !(is_size_idle || (chosen->samples && !has_samples)) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s does not apply to 'tune' with these pipelines",
+                    is_size_idle ? "size" : "samples");
+}
+
 static void add_if_accelerator(const char *name, const char *obstacle, void *schedules) {
     if (!obstacle && (!strcmp(name, "amx") || !strcmp(name, "tensorcore") || !strcmp(name, "cuda")))
         list_add(schedules, "%s", name);
@@ -55,16 +67,29 @@ static bool choose_schedules(const string_list *named, const char *usual, string
     return true;
 }
 
+/* Paths and the names of schedules are the user's text. */
+static void print_text(const char *before, const char *text, const char *after) {
+    char *shown = printable(text, ONE_LINE);
+    printf("%s%s%s", before, shown, after);
+    free(shown);
+}
+
+static void print_choice(const hbc_choice *choice, const char *after) {
+    char *text = choice_text(choice);
+    print_text("", text, after);
+    free(text);
+}
+
 static void print_verdict(const verdict *result) {
     if (result->speedup > 0) {
-        print_choice(stdout, &result->winner);
-        printf(": %.2f times as fast", result->speedup);
+        print_choice(&result->winner, ": ");
+        printf("%.2f times as fast", result->speedup);
     } else {
         printf("%s: the defaults stay", result->winner.kernel);
     }
     printf(" (%d timed, %d passed over)\n", result->timed, result->passed_over);
     for (size_t i = 0; i < result->remarks.count; i++)
-        printf("  %s\n", result->remarks.items[i]);
+        print_text("  ", result->remarks.items[i], "\n");
     fflush(stdout);
 }
 
@@ -100,14 +125,16 @@ int tune(const settings *chosen, char **pipelines, double budget, hbc_error *err
     int status = EXIT_USAGE;
     hbc_tuning earlier = {0};
     string_list schedules = {0};
-    hbi_context *usual = check_pipelines(pipelines, error) && read_tuning_to_change(&earlier, error)
+    hbi_context *usual = check_pipelines(pipelines, error) &&
+                                 check_sizes_serve(chosen, pipelines, error) &&
+                                 read_tuning_to_change(&earlier, error)
                              ? hbi_context_open("auto", error)
                              : NULL;
     if (usual &&
         choose_schedules(&chosen->schedules, hbi_context_schedule(usual), &schedules, error)) {
         search_plan plan = {hbi_context_schedule(usual), &schedules, &earlier,
                             seconds_now() + (budget > 0 ? budget : USUAL_BUDGET)};
-        printf("Tuning file: %s\n", earlier.path);
+        print_text("Tuning file: ", earlier.path, "\n");
         fflush(stdout);
         status = tune_workloads(chosen, pipelines, plan, error) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
@@ -121,15 +148,13 @@ int show_tuning(hbc_error *error) {
     hbc_tuning tuning;
     if (!hbc_tuning_read(&tuning, error))
         return EXIT_USAGE;
-    printf("Tuning file: %s\n", *tuning.path ? tuning.path : "none; tuning is off");
+    print_text("Tuning file: ", *tuning.path ? tuning.path : "none; tuning is off", "\n");
     if (tuning.is_foreign)
         puts("It is another processor's, so it is not applied.");
     else if (tuning.count == 0)
         puts("Nothing is tuned.");
-    for (size_t i = 0; i < tuning.count; i++) {
-        print_choice(stdout, &tuning.choices[i]);
-        putchar('\n');
-    }
+    for (size_t i = 0; i < tuning.count; i++)
+        print_choice(&tuning.choices[i], "\n");
     free(tuning.choices);
     return EXIT_SUCCESS;
 }

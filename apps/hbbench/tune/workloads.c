@@ -248,3 +248,7 @@ const workload *workload_number(size_t index) {
     };
     return index < HBC_COUNT(all) ? &all[index] : NULL;
 }
+
+bool works_on_a_picture(const workload *work) {
+    return work->set_scene == picture_scene;
+}

@@ -48,6 +48,8 @@ struct workload {
 
 /* Each in turn, then NULL. Those of one pipeline are adjacent. */
 const workload *workload_number(size_t index);
+/* Otherwise its size is a number of samples. */
+bool works_on_a_picture(const workload *work);
 void scene_release(scene *data);
 void toolkit_release(toolkit *tools);
 

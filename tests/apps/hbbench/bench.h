@@ -6,8 +6,9 @@
 #include "program.h"
 
 #define HERE HB_SOURCE_DIR "/tests/apps/hbbench"
-#define RUN_BENCH(...)                                                                             \
-    RUN_APP("hbbench", "run", "--photos=photos", "--rounds=2", "--json=out.json", __VA_ARGS__)
+#define RUN_STORED(...) RUN_APP("hbbench", "run", "--json=out.json", __VA_ARGS__)
+#define RUN_WITHOUT_PHOTOS(...) RUN_STORED("--rounds=2", __VA_ARGS__)
+#define RUN_BENCH(...) RUN_WITHOUT_PHOTOS("--photos=photos", __VA_ARGS__)
 
 /* Enters a temporary folder that has one photo, an empty `scratch` for TMPDIR, and no peers. */
 void set_up(void);

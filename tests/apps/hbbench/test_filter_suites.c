@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define RUN_BIQUAD(...) RUN_BENCH("biquad", "--samples=5001", __VA_ARGS__)
+#define RUN_BIQUAD(...) RUN_WITHOUT_PHOTOS("biquad", "--samples=5001", __VA_ARGS__)
 #define RUN_BLUR(...) RUN_BENCH("blur", "--size=13x9", __VA_ARGS__)
 #define RUN_DENOISE(...) RUN_BENCH("denoise", "--size=96x96", __VA_ARGS__)
 
@@ -31,17 +31,20 @@ static void assert_timed(const char *name, const char *obstacle, void *index) {
 
 START_TEST(every_schedule_is_timed_and_absent_peers_are_listed) {
     set_up();
-    setenv("HB_CC", "no-such-compiler", 1);
-    outcome result = RUN_BENCH(suites[_i].name, "--samples=5001", "--size=61x47");
+    bool is_biquad = strcmp(suites[_i].name, "biquad") == 0;
+    if (is_biquad || !*SANITIZERS) /* a sanitized build does not precompile the others */
+        setenv("HB_CC", "no-such-compiler", 1);
+    outcome result = !is_biquad ? RUN_BENCH(suites[_i].name, "--size=61x47")
+                                : RUN_WITHOUT_PHOTOS("biquad", "--samples=5001");
     unsetenv("HB_CC");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.out, suites[_i].missing);
     hbc_plugin_list(assert_timed, &_i);
 }
 
-START_TEST(the_serial_loop_is_compiled_on_the_spot_and_needs_no_photos) {
+START_TEST(the_serial_loop_is_compiled_on_the_spot) {
     set_up();
-    outcome result = RUN_BIQUAD("--schedule=portable", "--photos=nowhere");
+    outcome result = RUN_BIQUAD("--schedule=portable");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.out, "2 x 5001 samples");
     ASSERT_CONTAINS(result.out, "-O3 -march=native -ffp-contract=fast");
@@ -95,7 +98,8 @@ START_TEST(dctdnoiz_is_tuned_and_timed_by_its_own_clock) {
     set_up();
     write_photo("photos/b.jpg", 120, 120, 3);
     install_dctdnoiz("exec python3 -BS '" HERE "/fake_ffmpeg.py' \"$@\"");
-    outcome result = RUN_DENOISE("--schedule=portable", "--rounds=1");
+    outcome result = RUN_STORED("denoise", "--photos=photos", "--size=96x96", "--schedule=portable",
+                                "--rounds=1");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.out, "dctdnoiz n=3: ffmpeg version fake\n");
     ASSERT_CONTAINS(result.out, "| sigma 26.25 |");
@@ -146,7 +150,7 @@ START_TEST(each_photo_has_its_quality_and_its_estimate_stored) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_schedule_is_timed_and_absent_peers_are_listed, 0,
                         HBC_COUNT(suites));
-    tcase_add_test(tests, the_serial_loop_is_compiled_on_the_spot_and_needs_no_photos);
+    tcase_add_test(tests, the_serial_loop_is_compiled_on_the_spot);
     tcase_add_test(tests, a_blur_peer_runs_on_its_fastest_setting_that_is_accurate_enough);
     tcase_add_test(tests, a_blur_peer_that_dies_is_reported);
     tcase_add_test(tests, dctdnoiz_is_tuned_and_timed_by_its_own_clock);

@@ -42,7 +42,7 @@ START_TEST(every_schedule_is_timed_and_absent_peers_are_listed) {
 START_TEST(a_schedule_that_cannot_run_here_is_listed_unless_it_was_named) {
     set_up();
     setenv("HB_CPU_DISABLE", "avx2", 1);
-    outcome listed = RUN_RESIZE("-j1"), named = RUN_RESIZE("--schedule=avx2");
+    outcome listed = RUN_RESIZE("--max-photos=1"), named = RUN_RESIZE("--schedule=avx2");
     unsetenv("HB_CPU_DISABLE");
     ASSERT_STATUS(listed, 0);
     ASSERT_CONTAINS(listed.out, "avx2 is missing: ");
@@ -174,7 +174,7 @@ START_TEST(other_files_are_not_taken_for_results) {
 }
 
 static const struct {
-    const char *argument, *message;
+    const char *argument, *message, *second_argument;
 } mistakes[] = {
     {"sharpen", "no suite 'sharpen'"},
     {"--samples=0", "--samples takes a whole number"},
@@ -185,18 +185,61 @@ static const struct {
     {"--schedule=nonesuch", "nonesuch"},
     {"--photos=nowhere", "nowhere: No such file"},
     {"--photos=scratch", "no JPEG file in scratch"},
-    {"--json=nowhere/out.json", "cannot write nowhere/out.json"},
+    {"--json=other.json", "--json is given twice"},
+    {"--photos=photos", "--photos is given twice", "--photos=photos"},
+    {"--samples=5", "--samples does not apply to 'run' with these suites"},
+    {"--size=9x9", "--size does not apply"},
+    {"-j1", "--jobs does not apply"},
+    {"--budget=5", "--budget does not apply"},
+    {"--show", "--show does not apply"},
+    {"--photos=\033[2J", "\\x1b[2J: No such file"},
     {"--fast", "--help"},
 };
 
 START_TEST(a_mistake_stops_the_run_before_it_starts) {
     set_up();
     write_text("out.json", "an earlier run");
-    outcome result = RUN_RESIZE(mistakes[_i].argument);
+    outcome result = RUN_STORED("resize", "--case=61x47:23x19", mistakes[_i].argument,
+                                mistakes[_i].second_argument);
     ASSERT_STATUS(result, 2);
     ASSERT_CONTAINS(result.err, mistakes[_i].message);
     ck_assert_str_eq(result.out, "");
     ck_assert_str_eq(read_file("out.json", NULL), "an earlier run");
+}
+
+static const char *const bad_paths[][2] = {
+    {"--json=nowhere/out.json", "cannot write nowhere/out.json"},
+    {"--json=photos/a.jpg", "would overwrite one of the photos"},
+};
+
+START_TEST(results_that_cannot_be_stored_stop_the_run_before_it_starts) {
+    set_up();
+    outcome result = RUN_APP("hbbench", "run", "resize", "--photos=photos", "--case=9x9:5x5",
+                             "--schedule=portable", bad_paths[_i][0]);
+    ASSERT_STATUS(result, 2);
+    ASSERT_CONTAINS(result.err, bad_paths[_i][1]);
+    ck_assert_str_eq(result.out, "");
+}
+
+/* The second suite cannot make its scratch folder. */
+START_TEST(a_run_that_stops_part_way_keeps_its_part_but_replaces_no_earlier_run) {
+    set_up();
+    setenv("TMPDIR", "nowhere", 1);
+    outcome result = RUN_RESIZE("decode", "--schedule=portable");
+    ASSERT_STATUS(result, 2);
+    ck_assert_double_gt(stored("resize", "portable", "db"), 40);
+    write_text("out.json", "an earlier run");
+    result = RUN_RESIZE("decode", "--schedule=portable");
+    ASSERT_STATUS(result, 2);
+    ck_assert_str_eq(read_file("out.json", NULL), "an earlier run");
+}
+
+START_TEST(a_photo_that_is_left_out_is_named_as_text) {
+    set_up();
+    write_text("photos/\033[2J.jpg", text_of("\xff\xd8\xff%99000s", ""));
+    outcome result = RUN_RESIZE("--schedule=portable");
+    ASSERT_STATUS(result, 0);
+    ASSERT_CONTAINS(result.err, "photos/\\x1b[2J.jpg: ");
 }
 
 START_TEST(nothing_is_timed_under_emulation) {
@@ -254,5 +297,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, results_of_format_1_still_open);
     tcase_add_loop_test(tests, other_files_are_not_taken_for_results, 0, HBC_COUNT(unreadable));
     tcase_add_loop_test(tests, a_mistake_stops_the_run_before_it_starts, 0, HBC_COUNT(mistakes));
+    tcase_add_loop_test(tests, results_that_cannot_be_stored_stop_the_run_before_it_starts, 0,
+                        HBC_COUNT(bad_paths));
+    tcase_add_test(tests, a_run_that_stops_part_way_keeps_its_part_but_replaces_no_earlier_run);
+    tcase_add_test(tests, a_photo_that_is_left_out_is_named_as_text);
     tcase_add_test(tests, nothing_is_timed_under_emulation);
 }

@@ -18,14 +18,14 @@ static bool install_openblas(void) {
 
 START_TEST(matmul_compares_with_plain_loops_and_openblas) {
     set_up();
-    outcome alone = RUN_BENCH("matmul", "--samples=37", "--schedule=portable");
+    outcome alone = RUN_WITHOUT_PHOTOS("matmul", "--samples=37", "--schedule=portable");
     ASSERT_STATUS(alone, 0);
     ASSERT_CONTAINS(alone.out, "openblas is missing: not installed");
     ASSERT_CONTAINS(alone.out, "x plain loops");
     ck_assert_double_gt(stored("matmul", "default portable", "db"), 110);
     if (!install_openblas())
         return;
-    outcome both = RUN_BENCH("matmul", "--samples=37", "--schedule=portable");
+    outcome both = RUN_WITHOUT_PHOTOS("matmul", "--samples=37", "--schedule=portable");
     ASSERT_STATUS(both, 0);
     ASSERT_CONTAINS(both.out, "Times as fast as openblas");
     ck_assert_double_gt(stored("matmul", "openblas", "db"), 110);
@@ -34,7 +34,7 @@ START_TEST(matmul_compares_with_plain_loops_and_openblas) {
 
 START_TEST(chain_compares_with_itself_unpacked) {
     set_up();
-    outcome result = RUN_BENCH("chain", "--samples=19", "--schedule=portable");
+    outcome result = RUN_WITHOUT_PHOTOS("chain", "--samples=19", "--schedule=portable");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.out, "x unpacked portable");
     ck_assert_double_gt(stored("chain", "packed portable", "db"), 110);
@@ -44,7 +44,7 @@ START_TEST(chain_compares_with_itself_unpacked) {
 START_TEST(layers_are_checked_against_the_interpreter) {
     static const char *const suites[] = {"conv-layer", "attention", "normalise"};
     set_up();
-    ASSERT_STATUS(RUN_BENCH(suites[_i], "--samples=9", "--schedule=portable"), 0);
+    ASSERT_STATUS(RUN_WITHOUT_PHOTOS(suites[_i], "--samples=9", "--schedule=portable"), 0);
     ck_assert_double_gt(stored(suites[_i], "default portable", "db"), 100);
     ck_assert_double_gt(stored(suites[_i], "default portable", "median_seconds"), 0);
 }
@@ -52,7 +52,7 @@ START_TEST(layers_are_checked_against_the_interpreter) {
 /* It fails if any pipeline's text differs from one round to the next. */
 START_TEST(compile_times_every_pipeline_whether_or_not_it_runs_here) {
     set_up();
-    outcome result = RUN_BENCH("compile", "--rounds=1");
+    outcome result = RUN_STORED("compile", "--rounds=1");
     ASSERT_STATUS(result, 0);
     json_t *results = json_load_file("out.json", 0, NULL);
     double milliseconds = 0;

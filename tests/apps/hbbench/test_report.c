@@ -123,6 +123,19 @@ START_TEST(every_string_stays_text) {
     ASSERT_LACKS(page, "<u>");
 }
 
+START_TEST(no_string_reaches_a_report_as_controls_or_markup) {
+    edit_fixture(shown_texts[_i], "<script>\\u001b\\u009b\\u202e[a](b)");
+    const char *page = page_of("edited.json"), *whole = printed(REPORT("edited.json"));
+    const char *markdown = text_of("%s%s%s", whole, printed(REPORT("edited.json", "--summary")),
+                                   printed(REPORT(fixture, "edited.json")));
+    ASSERT_CONTAINS(page, "&#60;script&#62;\\x1b\\u009b\\u202e[a](b)");
+    ASSERT_LACKS(markdown, "<script>");
+    ASSERT_LACKS(markdown, "[a]");
+    ck_assert_ptr_null(strpbrk(text_of("%s%s", page, markdown), "\x1b\x9b\xae"));
+    if (strcmp(shown_texts[_i], "resize") != 0) /* that report has titles in place of keys */
+        ASSERT_CONTAINS(whole, "\\<script\\>\\\\x1b\\\\u009b\\\\u202e\\[a\\](b)");
+}
+
 static const char *const bad_crops[] = {"",     "AAAA\\\" x=\\\"", "AA==AA",
                                         "A===", "AA AA",           "../a.png"};
 
@@ -267,7 +280,17 @@ static const struct {
     {{"report", fixture, fixture, "--summary"}, "--summary is only for 'report FILE'"},
     {{"run", "compile", "--html=page.html"}, "--html is only for 'report FILE'"},
     {{"report", fixture, "absent.json"}, "absent.json"},
-    {{"report", fixture, "--html="}, "--html needs the name of a file"},
+    {{"report", fixture, "--html="}, "--html needs a value"},
+    {{"report", fixture, "--html=a.html", "--html=b.html"}, "--html is given twice"},
+    {{"report", fixture, "--json=copy.json"}, "--json does not apply to 'report'"},
+    {{"run", "compile", "--photos=."}, "--photos does not apply"},
+    {{"run", "scaling", "--schedule=auto", "--schedule=portable"}, "only one --schedule"},
+    {{"tune", "--rounds=3", "--budget=0.001"}, "--rounds does not apply to 'tune'"},
+    {{"tune", "resize", "--samples=3", "--budget=0.001"},
+     "--samples does not apply to 'tune' with"},
+    {{"tune", "--show", "--budget=5"}, "--budget does not apply to 'tune --show'"},
+    {{"tune", "--show", "resize"}, "cannot take 'resize'"},
+    {{"report", "\033[2J.json"}, "\\x1b[2J.json"},
     {{"report", fixture, "--html=nowhere/page.html"}, "cannot write nowhere/page.html: No such"},
 };
 
@@ -287,6 +310,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_scaling_table_is_a_line_chart_with_gaps_for_missing_cells);
     tcase_add_test(tests, a_wide_span_gets_a_logarithmic_scale);
     tcase_add_loop_test(tests, every_string_stays_text, 0, HBC_COUNT(shown_texts));
+    tcase_add_loop_test(tests, no_string_reaches_a_report_as_controls_or_markup, 0,
+                        HBC_COUNT(shown_texts));
     tcase_add_loop_test(tests, a_crop_that_is_not_base64_is_left_out, 0, HBC_COUNT(bad_crops));
     tcase_add_test(tests, the_page_never_replaces_the_results);
     tcase_add_test(tests, a_page_that_cannot_be_finished_leaves_the_old_one);

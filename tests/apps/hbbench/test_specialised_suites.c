@@ -7,12 +7,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RUN_SPARSE() RUN_BENCH("sparse", "--samples=50", "--schedule=portable")
+#define RUN_SPARSE() RUN_WITHOUT_PHOTOS("sparse", "--samples=50", "--schedule=portable")
 
 START_TEST(convolve_compares_with_the_general_code_and_opencv) {
     set_up();
     install_library("opencv", "none");
-    outcome result = RUN_BENCH("convolve", "--size=7x5", "--schedule=portable", "--rounds=1");
+    outcome result = RUN_STORED("convolve", "--photos=photos", "--size=7x5", "--schedule=portable",
+                                "--rounds=1");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.out, "Convolution: 7x5 RGB");
     ASSERT_CONTAINS(result.out, "rank 2, 31x31");

@@ -4,6 +4,7 @@
 #include "tune/store.h"
 #include "tune/trial.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -102,10 +103,14 @@ START_TEST(a_choice_that_cannot_be_followed_leaves_the_defaults) {
 
 START_TEST(without_a_compiler_the_default_kernel_serves) {
     begin();
+    setenv("XDG_CACHE_HOME", free_after_test(realpath(".", NULL)), true);
+    write_text("my-cc", "#!/bin/sh\nexec cc \"$@\"\n");
+    ck_assert_int_eq(chmod("my-cc", 0755), 0);
+    setenv("HB_CC", "./my-cc", true);
     ck_assert_int_eq(loaded_width(), 1);
     write_tuning("probe,size=2 adjustable width=8\n");
     ck_assert(is_tuned((hbc_request){probe}));
-    setenv("HB_CC", "./no-compiler", true);
+    ck_assert_int_eq(remove("my-cc"), 0);
     ck_assert_int_eq(loaded_width(), 1);
 }
 
@@ -254,6 +259,31 @@ START_TEST(a_refused_command_stores_nothing) {
     ck_assert(!file_exists("tuning.txt"));
 }
 
+START_TEST(the_command_keeps_the_users_comments) {
+    begin();
+    write_tuning("# for the cluster\n\nresize,channels=3 removed\n");
+    outcome tuned =
+        RUN_APP("hbbench", "tune", "resize", "--size=64x48", "--budget=0.001", "--schedule=auto");
+    ASSERT_STATUS(tuned, 0);
+    ASSERT_CONTAINS(read_file("tuning.txt", NULL), "\n# for the cluster\n\n");
+}
+
+START_TEST(a_read_only_file_stops_the_command_before_it_starts) {
+    begin();
+    write_tuning("resize,channels=3 removed\n");
+    ck_assert_int_eq(chmod("tuning.txt", 0444), 0);
+    outcome refused = RUN_APP("hbbench", "tune", "resize", "--size=64x48", "--budget=0.001");
+    ASSERT_STATUS(refused, 2);
+    ck_assert_str_eq(refused.out, "");
+    ASSERT_CONTAINS(read_file("tuning.txt", NULL), "removed");
+}
+
+START_TEST(the_stored_tuning_is_shown_as_text) {
+    begin();
+    write_tuning("matmul \033[2J\n");
+    ASSERT_CONTAINS(RUN_APP("hbbench", "tune", "--show").out, "matmul \\x1b[2J\n");
+}
+
 /* A file that is done again gets a new inode. */
 static bool resume_redoes(const char *tuning) {
     write_tuning(tuning);
@@ -293,5 +323,8 @@ void add_tests(TCase *tests) {
                         workload_count);
     tcase_add_test(tests, the_command_drops_a_stale_choice_and_keeps_other_pipelines);
     tcase_add_loop_test(tests, a_refused_command_stores_nothing, 0, HBC_COUNT(refusals));
+    tcase_add_test(tests, the_command_keeps_the_users_comments);
+    tcase_add_test(tests, a_read_only_file_stops_the_command_before_it_starts);
+    tcase_add_test(tests, the_stored_tuning_is_shown_as_text);
     tcase_add_test(tests, resume_minds_another_schedule_but_not_parameters);
 }
