@@ -1,7 +1,7 @@
 # The folders that hold these files need codecs, which a bare GPU host lacks.
 set(yardsticks apps/hbbench/reference)
-set(borrowed apps/common/allocation.c apps/hbbench/peak_memory.c apps/hbbench/process.c
-  imageio/atomic_file.c
+set(borrowed apps/common/allocation.c apps/common/markdown_text.c apps/common/printable.c
+  apps/hbbench/peak_memory.c apps/hbbench/process.c imageio/atomic_file.c
   ${yardsticks}/reference_biquad.c ${yardsticks}/reference_gaussian.c
   ${yardsticks}/reference_image.c)
 set(borrowed_headers apps/common apps/hbbench ${yardsticks} imageio imageio/include pipelines)

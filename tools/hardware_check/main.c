@@ -1,4 +1,5 @@
 #include "atomic_file.h"
+#include "printable.h"
 #include "results.h"
 #include "table.h"
 
@@ -55,7 +56,8 @@ static Options options_from(char **arguments) {
         else if (strcmp(word, "--only") == 0)
             options.chosen |= bit_of_subject(*++arguments);
         else if (*word == '-' || !*word || options.path)
-            errx(EXIT_USAGE, "'%s' is not expected; --help shows the usage", word);
+            errx(EXIT_USAGE, "'%s' is not expected; --help shows the usage",
+                 printable(word, ONE_LINE));
         else
             options.path = word;
     }
@@ -113,7 +115,9 @@ static int check_and_save(Run *run, unsigned chosen, const char *path, hbc_error
         return EXIT_USAGE;
     if (!check_all(run, chosen, error) || !save(run, path, error))
         return EXIT_FAILURE;
-    printf("\n%s. The results are in %s\n", run->passed ? "Passed" : "FAILED", path);
+    char *shown = printable(path, ONE_LINE);
+    printf("\n%s. The results are in %s\n", run->passed ? "Passed" : "FAILED", shown);
+    free(shown);
     return run->passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
@@ -124,9 +128,11 @@ int main(int count, char **arguments) {
     char *path = options.path ? formatted("%s", options.path)
                               : results_path(RESULTS_FOLDER, &run.machine, run.mode);
     hbc_error error = {0};
-    int status = check_and_save(&run, options.chosen, path, &error);
+    int status = options.path || check_replaces_only_results(path, &error)
+                     ? check_and_save(&run, options.chosen, path, &error)
+                     : EXIT_USAGE;
     if (error.status != HBC_OK)
-        warnx("%s", error.message);
+        print_error("hardware_check", &error);
     for (size_t i = 0; i < run.study_count; i++)
         study_release(&run.studies[i]);
     machine_release(&run.machine);

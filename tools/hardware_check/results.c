@@ -5,7 +5,11 @@
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <time.h>
+
+#define FORMAT_NAME "hardware-check results"
 
 enum { FORMAT_VERSION = 1 };
 
@@ -32,6 +36,21 @@ char *results_path(const char *folder, const Machine *machine, Mode mode) {
     char *path = formatted("%s/%s.json", folder, name);
     free(name);
     return path;
+}
+
+bool check_replaces_only_results(const char *path, hbc_error *error) {
+    static const char opening[] = "{\n \"format\": \"" FORMAT_NAME "\",";
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return true;
+    char start[sizeof opening - 1];
+    FILE *file = S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    bool is_ours =
+        file && fread(start, sizeof start, 1, file) == 1 && !memcmp(start, opening, sizeof start);
+    if (file)
+        fclose(file);
+    return is_ours || hbc_fail(error, HBC_ERROR_ARGUMENT,
+                               "%s is not from an earlier check; move it, or name a FILE", path);
 }
 
 static void write_machine(Json *json, const Machine *machine) {
@@ -135,7 +154,7 @@ void write_results(FILE *stream, const Machine *machine, Mode mode, bool passed,
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&(time_t){time(NULL)}));
     Json json = {.stream = stream};
     json_open(&json, NULL, '{');
-    json_text(&json, "format", "hardware-check results");
+    json_text(&json, "format", FORMAT_NAME);
     json_number(&json, "format_version", FORMAT_VERSION);
     json_text(&json, "hbimage", HB_VERSION);
     json_text(&json, "compiler", HB_COMPILER);

@@ -1,5 +1,7 @@
 #include "table.h"
 
+#include "markdown_text.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,13 +12,14 @@ static void print_rate(const char *what, double bytes_per_second) {
 }
 
 void print_machine(const Machine *machine) {
-    printf("- Processor: %s\n", machine->processor);
+    print_markdown("- Processor: %s\n", machine->processor);
     if (machine->device)
-        printf("- GPU: %s\n", hbc_device_name(machine->device));
+        print_markdown("- GPU: %s\n", hbc_device_name(machine->device));
     else
-        printf("- No GPU: %s\n", machine->no_device.message);
+        print_markdown("- No GPU: %s\n", machine->no_device.message);
     for (size_t i = 0; i < machine->absent.count; i++)
-        printf("- %s is missing: %s\n", machine->absent.items[i], machine->obstacles.items[i]);
+        print_markdown("- %s is missing: %s\n", machine->absent.items[i],
+                       machine->obstacles.items[i]);
     if (hbc_emulated())
         puts("- AMX and the GPU are emulated, so only small cases are run, and nothing is timed");
     print_rate("on the host", machine->host_copy_rate);
@@ -39,12 +42,13 @@ static void print_milliseconds(int width, double seconds) {
 
 static void print_result(const char *case_name, const Result *result) {
     char *name = formatted("%s%s", result->schedule, result->is_emulated ? " (emulated)" : "");
-    printf("| %-24s | %-24s | %13.3g |", case_name, name,
-           result->errors.compared ? result->errors.largest_error : NAN);
+    printf("| %-24s |", case_name);
+    print_markdown_cell(-24, name);
+    printf(" %13.3g |", result->errors.compared ? result->errors.largest_error : NAN);
     print_milliseconds(10, median(result->kernel));
     print_milliseconds(11, median(result->with_copies));
     print_milliseconds(12, result->copy_floor);
-    printf(" %s |\n", result->problem.status == HBC_OK ? "right" : result->problem.message);
+    print_markdown(" %s |\n", result->problem.status == HBC_OK ? "right" : result->problem.message);
     free(name);
 }
 
@@ -70,9 +74,9 @@ static void print_ratio(const Study *study, const Ratio *ratio) {
 
 static void print_peer(const char *name, const char *description, const hbc_error *missing) {
     if (description)
-        printf("- %s is %s\n", name, description);
+        print_markdown("- %s is %s\n", name, description);
     else if (missing->status != HBC_OK)
-        printf("- %s is missing: %s\n", name, missing->message);
+        print_markdown("- %s is missing: %s\n", name, missing->message);
 }
 
 void print_conclusions(const Study *study) {

@@ -203,7 +203,22 @@ START_TEST(a_lesser_run_does_not_replace_the_file_of_a_full_one) {
     ASSERT_CONTAINS((char *)free_after_test(results_path("in", &machine, EMULATED)), "-emulated.");
 }
 
+START_TEST(a_derived_name_replaces_only_an_earlier_check) {
+    enter_temporary_folder();
+    ck_assert(check_replaces_only_results("out.json", &(hbc_error){0}));
+    FILE *file = fopen("out.json", "we");
+    ck_assert_ptr_nonnull(file);
+    write_results(file, &(Machine){0}, QUICK, true, NULL, 0);
+    fclose(file);
+    ck_assert(check_replaces_only_results("out.json", &(hbc_error){0}));
+    write_text("out.json", "{\n \"format\": \"my own notes on this machine\"\n}\n");
+    hbc_error error = {0};
+    ck_assert(!check_replaces_only_results("out.json", &error));
+    ASSERT_CONTAINS(error.message, "out.json is not from an earlier check");
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_derived_name_replaces_only_an_earlier_check);
     tcase_add_loop_test(tests, a_right_schedule_is_timed_in_every_round, 0, 2);
     tcase_add_loop_test(tests, a_faulty_schedule_is_caught_and_has_no_time, 0, HBC_COUNT(faults));
     tcase_add_test(tests, a_long_product_may_round_to_bf16_but_not_lose_a_tile);

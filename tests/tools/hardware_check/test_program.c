@@ -224,6 +224,16 @@ START_TEST(a_wrong_schedule_fails_the_run_and_the_rest_are_kept) {
     ck_assert_ptr_null(finding("resize", "victim", "kernel_seconds"));
 }
 
+START_TEST(the_report_shows_a_name_as_text) {
+    enter_temporary_folder();
+    write_text("plugins/<script>\033.so", "");
+    outcome result = RUN("env", "HB_SCHEDULE_PATH=plugins", "HB_CPU_DISABLE=avx2", CHECK_PROGRAM,
+                         "--only", "resize", "--quick", "out.json");
+    ASSERT_STATUS(result, 0);
+    ASSERT_CONTAINS(result.out, "- \\<script\\>\\\\x1b is missing");
+    ck_assert(!strstr(result.out, "<script>") && !strchr(result.out, '\033'));
+}
+
 static const struct {
     const char *first, *second, *message;
 } mistakes[] = {
@@ -233,6 +243,8 @@ static const struct {
     {"out.json", "--only", "--only needs the name of a pipeline"},
     {"--only", "biquad", "--only needs a FILE"},
     {"nowhere/out.json", NULL, "cannot write nowhere/out.json"},
+    {"nowhere/\033[2J", NULL, "cannot write nowhere/\\x1b[2J"},
+    {"-\033[2J", NULL, "'-\\x1b[2J' is not expected"},
 };
 
 START_TEST(a_mistake_stops_the_run_before_it_starts) {
@@ -260,5 +272,6 @@ void add_tests(TCase *tests) {
     }
     tcase_add_test(tests, missing_hardware_is_listed_and_is_no_failure);
     tcase_add_loop_test(tests, a_wrong_schedule_fails_the_run_and_the_rest_are_kept, 0, 2);
+    tcase_add_test(tests, the_report_shows_a_name_as_text);
     tcase_add_loop_test(tests, a_mistake_stops_the_run_before_it_starts, 0, HBC_COUNT(mistakes));
 }
