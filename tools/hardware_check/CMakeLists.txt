@@ -1,7 +1,7 @@
 # The folders that hold these files need codecs, which a bare GPU host lacks.
 set(yardsticks apps/hbbench/reference)
-set(borrowed apps/common/allocation.c apps/hbbench/peak_memory.c apps/hbbench/process.c
-  imageio/atomic_file.c
+set(borrowed apps/common/allocation.c apps/common/markdown_text.c apps/common/printable.c
+  apps/hbbench/peak_memory.c apps/hbbench/process.c imageio/atomic_file.c
   ${yardsticks}/reference_biquad.c ${yardsticks}/reference_gaussian.c
   ${yardsticks}/reference_image.c)
 set(borrowed_headers apps/common apps/hbbench ${yardsticks} imageio imageio/include pipelines)
@@ -23,7 +23,7 @@ hb_embed(fast_dct.hb)
 add_library(fast_dct_schedule MODULE fast_dct_schedule.c)
 target_link_libraries(fast_dct_schedule PRIVATE schedule_shapes)
 set_target_properties(fast_dct_schedule PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_WITH_INSTALL_RPATH OFF)
 
 # All but main(), for the tests too.
 add_library(hardware_check_parts STATIC ${borrowed} ${subjects}
