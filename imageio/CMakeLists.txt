@@ -22,13 +22,16 @@ add_library(hbimage SHARED
   framing.c
   geometry.c
   image.c
+  jpeg_audit.c
   jpeg_decoder.c
   jpeg_encoder.c
+  jpeg_ending.c
   jpeg_failure.c
   jpeg_frame.c
   jpeg_metadata.c
   jpeg_rows.c
   jpeg_scans.c
+  jpeg_smoothing.c
   jpeg_source.c
   metadata.c
   metadata_rules.c
@@ -37,6 +40,7 @@ add_library(hbimage SHARED
   options.c
   orientation.c
   picture_reader.c
+  png_audit.c
   png_decoder.c
   png_encoder.c
   png_metadata.c
@@ -54,6 +58,7 @@ add_library(hbimage SHARED
   wav_signal.c
   webp_decoder.c
   webp_encoder.c
+  webp_source.c
   weights_file.c
   weights_text.c
   whole_jobs.c

@@ -5,6 +5,8 @@
 
 #include "decoder.h"
 
+#define HBI_ODD_ENDING "what follows its pixels is cut short or malformed"
+
 /* Makes the cause the decoder's error, and returns false. */
 bool hbi_give_up(const hbi_decoder *decoder, const hbc_error *cause);
 /* Gives up unless the options ask to salvage and the fault is the file's. Otherwise it marks the

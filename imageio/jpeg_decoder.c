@@ -1,20 +1,23 @@
 #include "damage.h"
 #include "image.h"
+#include "jpeg_ending.h"
 #include "jpeg_frame.h"
 #include "jpeg_metadata.h"
 #include "jpeg_rows.h"
 #include "jpeg_scans.h"
+#include "jpeg_smoothing.h"
 #include "options.h"
 
 typedef struct {
     struct jpeg_decompress_struct jpeg;
-    struct jpeg_source_mgr feed;
+    hbi_jpeg_feed feed;
     hbi_jpeg_failure failure;
     hbc_error cause;
     hbi_jpeg_segments segments;
     hbi_jpeg_rows rows;
     int rows_read; /* of the current batch */
-    bool is_lost;  /* libjpeg has failed, and the rest is made up */
+    bool is_lossless;
+    bool is_lost; /* libjpeg has failed, and the rest is made up */
 } jpeg_state;
 
 static bool open_jpeg(hbi_decoder *decoder) {
@@ -24,12 +27,13 @@ static bool open_jpeg(hbi_decoder *decoder) {
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
     jpeg_create_decompress(jpeg);
-    state->feed = hbi_jpeg_feed(decoder->source);
-    jpeg->src = &state->feed;
+    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
+    jpeg->src = hbi_jpeg_start_feed(&state->feed);
     hbi_jpeg_read_header(jpeg, &state->segments, decoder);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return hbc_fail(decoder->error, HBC_ERROR_DATA, "JPEG with %d components cannot be read",
                         jpeg->num_components);
+    state->is_lossless = hbi_jpeg_is_lossless(jpeg);
     decoder->width = (int)jpeg->image_width;
     decoder->height = (int)jpeg->image_height;
     decoder->channels = jpeg->out_color_space == JCS_GRAYSCALE ? 1 : 3;
@@ -50,10 +54,11 @@ static bool start_decompressor(hbi_decoder *decoder, double shrink) {
         return false;
     jpeg->scale_num = 1;
     jpeg->scale_denom = hbi_jpeg_reduction(jpeg, shrink);
-    /* It guesses at missing detail, which is slow and changes the block averages. */
-    jpeg->do_block_smoothing = FALSE;
+    jpeg->do_block_smoothing = FALSE; /* see jpeg_smoothing.c */
     /* Smoothing the colour at a reduced size would blur it more than the full decoding does. */
     jpeg->do_fancy_upsampling = jpeg->scale_denom == 1;
+    if (!jpeg->buffered_image)
+        hbi_jpeg_enter_scan(jpeg);
     jpeg_start_decompress(jpeg);
     state->rows = hbi_jpeg_prepare_rows(jpeg);
     decoder->scale = 1.0 / jpeg->scale_denom;
@@ -66,16 +71,39 @@ static bool start_output(hbi_decoder *decoder) {
     jpeg_state *state = decoder->state;
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
+    hbi_jpeg_smooth(&state->jpeg);
     jpeg_start_output(&state->jpeg, state->jpeg.input_scan_number);
     return true;
 }
 
+static bool return_to_first_scan(hbi_decoder *decoder) {
+    jpeg_state *state = decoder->state;
+    j_decompress_ptr jpeg = &state->jpeg;
+    if (setjmp(state->failure.escape))
+        return hbi_give_up(decoder, &state->cause);
+    if (!hbi_source_return(decoder->source, 0))
+        return hbc_fail(decoder->error, HBC_ERROR_DATA,
+                        "bad JPEG: its end marker is missing, and the pipe is too long to check");
+    jpeg_abort_decompress(jpeg);
+    state->failure.is_cut = false;
+    jpeg->src = hbi_jpeg_start_feed(&state->feed);
+    jpeg_read_header(jpeg, TRUE);
+    return true;
+}
+
+static bool read_scans(hbi_decoder *decoder, double shrink) {
+    jpeg_state *state = decoder->state;
+    hbi_jpeg_scans_read outcome = hbi_jpeg_read_scans(&state->jpeg, shrink, state->is_lossless);
+    if (outcome == HBI_SCANS_IN_DOUBT && return_to_first_scan(decoder) &&
+        start_decompressor(decoder, shrink))
+        outcome = hbi_jpeg_read_scans(&state->jpeg, 1, state->is_lossless);
+    return outcome == HBI_SCANS_READ;
+}
+
 static bool start_jpeg(hbi_decoder *decoder, double shrink) {
     j_decompress_ptr jpeg = &((jpeg_state *)decoder->state)->jpeg;
-    bool is_lossless = hbi_jpeg_is_lossless(jpeg);
     return start_decompressor(decoder, shrink) &&
-           (!jpeg->buffered_image ||
-            (hbi_jpeg_read_scans(jpeg, shrink, is_lossless) && start_output(decoder)));
+           (!jpeg->buffered_image || (read_scans(decoder, shrink) && start_output(decoder)));
 }
 
 static bool read_rows(jpeg_state *state, const hbi_image *rows) {
@@ -101,7 +129,8 @@ static bool finish_jpeg(hbi_decoder *decoder) {
     if (setjmp(state->failure.escape))
         return hbi_salvage(decoder, &state->cause);
     if (!state->is_lost && !jpeg_input_complete(&state->jpeg)) {
-        hbi_jpeg_check_scan_ended(&state->jpeg);
+        hbi_jpeg_check_last_scan(&state->jpeg, hbi_jpeg_leave_scan(&state->jpeg),
+                                 state->is_lossless);
         jpeg_finish_decompress(&state->jpeg);
     }
     return true;

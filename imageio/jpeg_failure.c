@@ -6,7 +6,7 @@
 #include <jerror.h>
 #include <string.h>
 
-enum { LOSSLESS_FRAME = 0xc3, LOSSLESS_ARITHMETIC_FRAME = 0xcb, RESTART_MARKERS = 8 };
+enum { LOSSLESS_FRAME = 0xc3, LOSSLESS_ARITHMETIC_FRAME = 0xcb };
 
 #define NEEDS_VERSION_3 " without libjpeg-turbo 3"
 
@@ -16,7 +16,10 @@ void hbi_jpeg_escape(struct jpeg_error_mgr *manager) {
 
 void hbi_jpeg_meet_damage(struct jpeg_error_mgr *manager, const char *cause) {
     hbi_jpeg_failure *failure = (hbi_jpeg_failure *)manager;
-    hbc_fail(failure->error, HBC_ERROR_DATA, "bad JPEG: %s", cause);
+    if (failure->is_cut)
+        hbc_fail(failure->error, HBC_ERROR_DATA, HBI_TRUNCATED);
+    else
+        hbc_fail(failure->error, HBC_ERROR_DATA, "bad JPEG: %s", cause);
     if (!failure->decoder || !hbi_salvage(failure->decoder, failure->error))
         hbi_jpeg_escape(manager);
 }
@@ -58,7 +61,7 @@ static void on_error(j_common_ptr jpeg) {
  * count tells padding from damage. */
 static const char *note_for_stray_bytes(hbi_jpeg_failure *failure) {
     int count = failure->manager.msg_parm.i[0], marker = failure->manager.msg_parm.i[1];
-    if (marker < JPEG_RST0 || marker >= JPEG_RST0 + RESTART_MARKERS)
+    if (!hbi_jpeg_is_restart(marker))
         return "stray bytes before a marker";
     failure->pads_restarts = failure->pads_restarts || count <= HBI_JPEG_STRAY_BYTES_ALLOWED;
     return failure->pads_restarts ? "stray bytes before a restart marker" : NULL;

@@ -9,7 +9,7 @@
 #include <setjmp.h>
 #include <stdnoreturn.h>
 
-/* Writers leave a few after coded data. More mean that damage threw the decoder off. */
+/* Writers leave a few after coded data. More may mean that damage threw the decoder off. */
 enum { HBI_JPEG_STRAY_BYTES_ALLOWED = 32 };
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     hbc_error *error;
     const hbi_decoder *decoder; /* takes the notes; NULL in writing */
     bool pads_restarts;
+    bool is_cut; /* the file has ended within a scan, so any damage from here on is that */
 } hbi_jpeg_failure;
 
 /* Returns the value for the `err` field of libjpeg's object. */
@@ -30,6 +31,10 @@ void hbi_jpeg_meet_damage(struct jpeg_error_mgr *manager, const char *cause);
 
 static inline hbi_jpeg_failure *hbi_jpeg_failure_of(j_decompress_ptr jpeg) {
     return (hbi_jpeg_failure *)jpeg->err;
+}
+
+static inline bool hbi_jpeg_is_restart(int marker) {
+    return marker >= JPEG_RST0 && marker <= JPEG_RST0 + 7;
 }
 
 #endif

@@ -1,6 +1,7 @@
 #include "jpeg_scans.h"
 
 #include "damage.h"
+#include "jpeg_ending.h"
 #include "jpeg_frame.h"
 
 #include <jerror.h>
@@ -45,27 +46,48 @@ typedef struct {
     bool has_enough; /* stays set, since a scan cannot be decoded without those that it refines */
 } progress;
 
-static void begin_scan(j_decompress_ptr jpeg, progress *components) {
-    for (int i = 0; i < jpeg->comps_in_scan; i++)
-        components[jpeg->cur_comp_info[i]->component_index].has_begun = true;
-    /* Scans of the blocks' averages are small, and always read. Others have one component. */
-    if (jpeg->Ss > 0 && components[jpeg->cur_comp_info[0]->component_index].has_enough) {
-        hbi_jpeg_skip_scan_data(jpeg);
-        ignore_scan(jpeg);
-    }
-}
-
-static void end_scan(j_decompress_ptr jpeg, progress *components, double shrink) {
-    hbi_jpeg_check_scan_ended(jpeg);
-    for (int i = 0; jpeg->progressive_mode && shrink > 1 && i < jpeg->num_components; i++)
-        components[i].has_enough = components[i].has_enough || has_enough(jpeg, i, shrink);
-}
-
 static bool lacks_detail(j_decompress_ptr jpeg, int index) {
-    for (int k = 0; k < DCTSIZE2; k++)
+    for (int k = 0; jpeg->progressive_mode && k < DCTSIZE2; k++)
         if (jpeg->coef_bits[index][k] != 0)
             return true;
     return false;
+}
+
+/* Scans of the blocks' averages are small, and always read. Others have one component. */
+static bool is_skipped(j_decompress_ptr jpeg, const progress *components) {
+    return jpeg->Ss > 0 && components[jpeg->cur_comp_info[0]->component_index].has_enough;
+}
+
+static void begin_scan(j_decompress_ptr jpeg, progress *components) {
+    for (int i = 0; i < jpeg->comps_in_scan; i++)
+        components[jpeg->cur_comp_info[i]->component_index].has_begun = true;
+    hbi_jpeg_enter_scan(jpeg);
+    if (is_skipped(jpeg, components))
+        ignore_scan(jpeg);
+}
+
+/* libjpeg also takes scans that repeat what is complete. */
+static bool is_last_scan(j_decompress_ptr jpeg, const progress *components, hbi_jpeg_spare spare) {
+    enum { HUFFMAN_TABLES = 0xc4, START_OF_SCAN = 0xda };
+    for (int i = 0; i < jpeg->num_components; i++)
+        if (!components[i].has_begun || lacks_detail(jpeg, i))
+            return false;
+    return spare.count > 0 || (spare.marker != HUFFMAN_TABLES && spare.marker != START_OF_SCAN);
+}
+
+/* False if the last scan was skipped and has no end marker: only decoding tells if it is whole. */
+static bool end_scan(j_decompress_ptr jpeg, progress *components, double shrink, bool is_lossless) {
+    bool was_skipped = is_skipped(jpeg, components);
+    hbi_jpeg_spare spare = was_skipped ? hbi_jpeg_skip_scan(jpeg) : hbi_jpeg_leave_scan(jpeg);
+    if (!is_last_scan(jpeg, components, spare))
+        hbi_jpeg_check_inner_scan(jpeg, spare);
+    else if (was_skipped && spare.marker != JPEG_EOI)
+        return false;
+    else
+        hbi_jpeg_check_last_scan(jpeg, spare, is_lossless);
+    for (int i = 0; jpeg->progressive_mode && shrink > 1 && i < jpeg->num_components; i++)
+        components[i].has_enough = components[i].has_enough || has_enough(jpeg, i, shrink);
+    return true;
 }
 
 /* The standard lets a writer stop refining early, so that is no proof of damage. */
@@ -73,28 +95,31 @@ static void check_complete(j_decompress_ptr jpeg, const progress *components) {
     for (int i = 0; i < jpeg->num_components; i++) {
         if (!components[i].has_begun)
             hbi_jpeg_meet_damage(jpeg->err, "a component has no scan");
-        else if (jpeg->progressive_mode && lacks_detail(jpeg, i))
+        else if (lacks_detail(jpeg, i))
             hbi_decoder_note(hbi_jpeg_failure_of(jpeg)->decoder,
                              "its scans stop short of full detail");
     }
 }
 
-static bool read_to_the_end(j_decompress_ptr jpeg, double shrink) {
+static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
     const hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
     progress components[MAX_COMPONENTS] = {0};
     for (int event = JPEG_REACHED_SOS; event != JPEG_REACHED_EOI;
          event = jpeg_consume_input(jpeg)) {
-        if (jpeg->input_scan_number > decoder->options->max_scans)
-            return hbc_fail(decoder->error, HBC_ERROR_DATA,
-                            "the JPEG has over the limit of %d scans (--max-scans)",
-                            decoder->options->max_scans);
+        if (jpeg->input_scan_number > decoder->options->max_scans) {
+            hbc_fail(decoder->error, HBC_ERROR_DATA,
+                     "the JPEG has over the limit of %d scans (--max-scans)",
+                     decoder->options->max_scans);
+            return HBI_SCANS_FAILED;
+        }
         if (event == JPEG_REACHED_SOS)
             begin_scan(jpeg, components);
-        else if (event == JPEG_SCAN_COMPLETED)
-            end_scan(jpeg, components, shrink);
+        else if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, shrink, is_lossless))
+            return HBI_SCANS_IN_DOUBT;
     }
-    check_complete(jpeg, components);
-    return true;
+    if (!hbi_jpeg_failure_of(jpeg)->is_cut)
+        check_complete(jpeg, components);
+    return HBI_SCANS_READ;
 }
 
 /* Takes libjpeg from an error to the end of its input, with the scans that it has. */
@@ -115,8 +140,8 @@ static bool keep_scans_so_far(j_decompress_ptr jpeg, bool is_lossless) {
     return true;
 }
 
-bool hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
+hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
     if (setjmp(hbi_jpeg_failure_of(jpeg)->escape))
-        return keep_scans_so_far(jpeg, is_lossless);
-    return read_to_the_end(jpeg, shrink);
+        return keep_scans_so_far(jpeg, is_lossless) ? HBI_SCANS_READ : HBI_SCANS_FAILED;
+    return read_to_the_end(jpeg, shrink, is_lossless);
 }

@@ -4,9 +4,15 @@
 
 #include "jpeg_source.h"
 
+typedef enum {
+    HBI_SCANS_FAILED,
+    HBI_SCANS_READ,
+    HBI_SCANS_IN_DOUBT, /* read the file again and skip none, to tell whether the last is whole */
+} hbi_jpeg_scans_read;
+
 /* Goes through the whole file, so that truncation is still found. The decompressor has been
  * started in buffered-image mode, and `shrink` is as in decoder.h. It sets the escape for itself,
  * and fails into the decoder's error. */
-bool hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless);
+hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless);
 
 #endif

@@ -1,12 +1,12 @@
 #include "damage.h"
 #include "image.h"
 #include "options.h"
+#include "png_audit.h"
 #include "png_source.h"
 
 #include <png.h>
 
-/* libpng asks for so many bytes at once, and loses them all if the file ends among them. */
-enum { SALVAGE_READ_SIZE = 64 };
+#define BAD_DATA "IDAT: CRC error"
 
 typedef struct {
     png_structp png;
@@ -20,19 +20,32 @@ typedef struct {
     int next_row;
 } png_state;
 
+/* libpng reads on to the end of zlib's data within the call that gives the last row. */
+static bool has_every_row(const png_state *state) {
+    if (state->passes == 0)
+        return false;
+    return state->passes > 1 ? png_get_current_pass_number(state->png) >= state->passes
+                             : png_get_current_row_number(state->png) >=
+                                   png_get_image_height(state->png, state->info);
+}
+
 static void on_error(png_structp png, png_const_charp message) {
-    const hbi_png_source *feed = png_get_error_ptr(png);
-    hbc_fail(feed->error, HBC_ERROR_DATA, "bad PNG: %s", message);
+    png_state *state = png_get_error_ptr(png);
+    hbc_fail(&state->cause, HBC_ERROR_DATA, "bad PNG: %s", message);
     png_longjmp(png, 1);
 }
 
 static void on_warning(png_structp png, png_const_charp message) {
-    const hbi_png_source *feed = png_get_error_ptr(png);
-    hbi_decoder_note(feed->decoder, "%s", message);
+    png_state *state = png_get_error_ptr(png);
+    hbi_decoder_note(state->feed.decoder, "%s", message);
 }
 
 static void on_read(png_structp png, png_bytep bytes, size_t count) {
-    if (!hbi_png_source_read(png_get_io_ptr(png), bytes, count))
+    png_state *state = png_get_io_ptr(png);
+    bool flowing = hbi_png_source_read(&state->feed, bytes, count);
+    if (state->feed.has_bad_data && !has_every_row(state))
+        png_error(png, BAD_DATA);
+    if (!flowing)
         png_longjmp(png, 1);
 }
 
@@ -57,18 +70,18 @@ static bool describe_without_alpha(hbi_decoder *decoder, png_structp png, png_in
 static bool open_png(hbi_decoder *decoder) {
     png_state *state = decoder->state;
     state->feed = (hbi_png_source){.decoder = decoder, .error = &state->cause};
-    state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, &state->feed, on_error, on_warning);
+    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
+    state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);
     state->info = png_create_info_struct(state->png);
     if (!state->info)
         return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
     if (setjmp(png_jmpbuf(state->png)))
         return hbi_give_up(decoder, &state->cause);
-    png_set_read_fn(state->png, &state->feed, on_read);
+    png_set_read_fn(state->png, state, on_read);
     /* The caller has limits of its own, with a clearer message. */
     png_set_user_limits(state->png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    if (decoder->options->salvage)
-        png_set_compression_buffer_size(state->png, SALVAGE_READ_SIZE);
     png_read_info(state->png, state->info);
+    png_set_crc_action(state->png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
     decoder->width = (int)png_get_image_width(state->png, state->info);
     decoder->height = (int)png_get_image_height(state->png, state->info);
     decoder->channels = channels_of(state->png, state->info);
@@ -124,8 +137,11 @@ static void read_passes(png_state *state, const hbi_image *rows, bool spreads) {
 }
 
 static bool try_passes(png_state *state, const hbi_image *rows, bool spreads) {
-    if (setjmp(png_jmpbuf(state->png)))
-        return false;
+    if (setjmp(png_jmpbuf(state->png))) {
+        bool is_ending = has_every_row(state) && state->cause.status == HBC_ERROR_DATA;
+        state->rows_read = is_ending ? rows->height : state->rows_read;
+        return is_ending;
+    }
     read_passes(state, rows, spreads);
     return true;
 }
@@ -154,13 +170,35 @@ static bool read_png(hbi_decoder *decoder, const hbi_image *rows) {
     return true;
 }
 
-static bool finish_png(hbi_decoder *decoder) {
+/* The pixels have two checksums, the chunk's and zlib's, and either vouches for them. If the file
+ * ends before both, it must end about where they would have been. */
+static bool are_pixels_sound(const hbi_png_source *feed, bool is_chunk_cut) {
+    enum { LONGEST_ZLIB_ENDING = 16 }; /* the end of a block, an empty one, and the checksum */
+    if (!is_chunk_cut && !feed->has_bad_data)
+        return true;
+    hbi_png_verdict verdict = hbi_png_audit(feed->decoder->source, feed->data_start);
+    return verdict == HBI_PNG_SOUND || (verdict == HBI_PNG_CUT && !feed->has_bad_data &&
+                                        feed->data_left <= LONGEST_ZLIB_ENDING);
+}
+
+static bool check_ending(hbi_decoder *decoder) {
     png_state *state = decoder->state;
-    if (setjmp(png_jmpbuf(state->png)))
+    hbi_png_source *feed = &state->feed;
+    bool is_chunk_cut = !hbi_png_source_end_data(feed);
+    if (!are_pixels_sound(feed, is_chunk_cut)) {
+        hbc_fail(&state->cause, HBC_ERROR_DATA, "bad PNG: " BAD_DATA); /* unless it was cut */
         return hbi_salvage(decoder, &state->cause);
-    if (!state->is_lost)
-        png_read_end(state->png, NULL);
-    return true;
+    }
+    if (state->cause.status != HBC_OK || !hbi_png_source_end_file(feed))
+        hbi_decoder_note(decoder, HBI_ODD_ENDING);
+    if (feed->has_bad_data)
+        hbi_decoder_note(decoder, "its last IDAT chunk has a bad checksum");
+    return state->cause.status != HBC_ERROR_SYSTEM || hbi_give_up(decoder, &state->cause);
+}
+
+static bool finish_png(hbi_decoder *decoder) {
+    const png_state *state = decoder->state;
+    return state->is_lost || check_ending(decoder);
 }
 
 static void close_png(hbi_decoder *decoder) {

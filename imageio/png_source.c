@@ -103,18 +103,79 @@ static bool read_ancillary_chunk(hbi_png_source *feed) {
                                                 : read_chunk_for(feed, NULL);
 }
 
-static bool read_header(hbi_png_source *feed) {
-    feed->header_left = sizeof feed->header;
+static void begin_data(hbi_png_source *feed) {
+    if (!feed->has_reached_pixels)
+        feed->data_start = hbi_source_place(feed->decoder->source) - (int64_t)sizeof feed->header;
+    feed->has_reached_pixels = feed->is_in_data = true;
+    feed->data_left = png_get_uint_32(feed->header);
+    feed->checksum = crc32(0, feed->header + NAME_AT, NAME_SIZE);
+}
+
+/* Takes as much of the chunk as is at hand, up to `most`, into its checksum. */
+static bool check_data(hbi_png_source *feed, size_t most, size_t *size) {
+    hbi_source *source = feed->decoder->source;
+    if (most > 0 && source->available == 0 && !hbi_source_refill(source, feed->error))
+        return false;
+    *size = MIN(most, source->available);
+    feed->checksum = crc32(feed->checksum, source->next, *size);
+    feed->data_left -= *size;
+    return true;
+}
+
+/* libpng loses all of a read that the file's end cuts short, so a piece is what is at hand. It also
+ * loses the last row if zlib's checksum fails in the same read, so the last byte comes alone. */
+static bool begin_piece(hbi_png_source *feed) {
+    size_t size = 0;
+    if (!check_data(feed, feed->data_left > 1 ? feed->data_left - 1 : feed->data_left, &size))
+        return false;
+    png_save_uint_32(feed->header, size);
+    feed->body_left = size + CHECKSUM_SIZE;
+    return true;
+}
+
+static bool end_data(hbi_png_source *feed) {
+    uint8_t stored[CHECKSUM_SIZE];
+    if (!take(feed, stored, sizeof stored))
+        return false;
+    feed->is_in_data = false;
+    feed->has_bad_data = feed->has_bad_data || png_get_uint_32(stored) != feed->checksum;
+    return true;
+}
+
+static bool find_chunk_for_libpng(hbi_png_source *feed) {
     bool flowing = take(feed, feed->header, sizeof feed->header);
-    if (!feed->has_begun) {
-        feed->has_begun = true;
-        return flowing;
-    }
     while (flowing && !is_for_libpng(feed))
         flowing = read_ancillary_chunk(feed) && take(feed, feed->header, sizeof feed->header);
-    feed->body_left = (size_t)png_get_uint_32(feed->header) + CHECKSUM_SIZE;
-    feed->has_reached_pixels = feed->has_reached_pixels || is_named(feed, "IDAT");
     return flowing;
+}
+
+static bool read_header(hbi_png_source *feed) {
+    feed->header_left = sizeof feed->header;
+    if (!feed->has_begun) {
+        feed->has_begun = true;
+        return take(feed, feed->header, sizeof feed->header);
+    }
+    if (feed->is_in_data && feed->data_left > 0)
+        return begin_piece(feed);
+    if ((feed->is_in_data && !end_data(feed)) || !find_chunk_for_libpng(feed))
+        return false;
+    if (is_named(feed, "CgBI"))
+        return hbc_fail(feed->error, HBC_ERROR_DATA,
+                        "PNG that Xcode has optimised for iOS (CgBI) cannot be read");
+    feed->body_left = (size_t)png_get_uint_32(feed->header) + CHECKSUM_SIZE;
+    if (!is_named(feed, "IDAT"))
+        return true;
+    begin_data(feed);
+    return begin_piece(feed);
+}
+
+/* A piece ends in a checksum that is made up. */
+static bool take_body(hbi_png_source *feed, uint8_t *bytes, size_t count) {
+    size_t made_up = feed->is_in_data ? MIN(CHECKSUM_SIZE, feed->body_left) : 0;
+    size_t real = MIN(count, feed->body_left - made_up);
+    memset(bytes + real, 0, count - real);
+    feed->body_left -= count;
+    return take(feed, bytes, real);
 }
 
 bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count) {
@@ -124,20 +185,38 @@ bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count) {
         size_t of_header = MIN(count, feed->header_left);
         size_t of_body = MIN(count - of_header, feed->body_left);
         memcpy(bytes, feed->header + sizeof feed->header - feed->header_left, of_header);
-        if (!take(feed, bytes + of_header, of_body))
+        if (!take_body(feed, bytes + of_header, of_body))
             return false;
         feed->header_left -= of_header;
-        feed->body_left -= of_body;
         bytes += of_header + of_body;
         count -= of_header + of_body;
     }
     return true;
 }
 
+bool hbi_png_source_end_data(hbi_png_source *feed) {
+    hbi_source *source = feed->decoder->source;
+    for (size_t size = 0; feed->data_left > 0; source->next += size, source->available -= size)
+        if (!check_data(feed, feed->data_left, &size))
+            return false;
+    return !feed->is_in_data || end_data(feed);
+}
+
+bool hbi_png_source_end_file(hbi_png_source *feed) {
+    bool flowing = find_chunk_for_libpng(feed);
+    while (flowing && is_named(feed, "IDAT")) {
+        begin_data(feed);
+        flowing = hbi_png_source_end_data(feed) && find_chunk_for_libpng(feed);
+    }
+    bool is_whole = false;
+    return flowing && is_named(feed, "IEND") &&
+           read_body(feed, NULL, png_get_uint_32(feed->header), &is_whole);
+}
+
 /* Damage ends the look, and is reported when the reading gets there. */
 void hbi_png_source_look_ahead(hbi_png_source *feed) {
     hbi_decoder *decoder = feed->decoder;
-    hbi_png_source scout = {decoder, &(hbc_error){0}, .ahead = feed->body_left};
+    hbi_png_source scout = {decoder, &(hbc_error){0}, .ahead = feed->body_left + feed->data_left};
     /* The refusal of a huge picture must not wait for this. */
     if (!hbi_check_size("it", decoder->width, decoder->height, decoder->options, scout.error))
         return;

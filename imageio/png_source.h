@@ -15,10 +15,21 @@ typedef struct {
     size_t header_left;  /* these two are yet to be handed over */
     size_t body_left;
     size_t ahead; /* of the source, in the copy that looks ahead */
+
+    /* IDAT chunks are handed over in pieces, and libpng leaves their checksums alone. */
+    int64_t data_start; /* the place of the first */
+    bool is_in_data;    /* within such a chunk */
+    size_t data_left;   /* of it, after the current piece */
+    uint32_t checksum;  /* of it, so far */
+    bool has_bad_data;  /* one has had a bad checksum */
 } hbi_png_source;
 
 bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count);
 /* Once the header is read, takes any EXIF and XMP that follow the pixels, except in a pipe. */
 void hbi_png_source_look_ahead(hbi_png_source *feed);
+/* After the last row: reads what libpng left of the IDAT chunk. False if the file ends first. */
+bool hbi_png_source_end_data(hbi_png_source *feed);
+/* Then reads the remaining chunks. False if they do not lead to a whole IEND. */
+bool hbi_png_source_end_file(hbi_png_source *feed);
 
 #endif

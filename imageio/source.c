@@ -6,18 +6,35 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+/* A copy that cannot grow is dropped, since few files turn out to need it. */
+static void extend_copy(hbi_source *source) {
+    size_t size = (size_t)source->taken;
+    uint8_t *grown = size <= source->copy_limit ? realloc(source->copy, size) : NULL;
+    if (grown)
+        memcpy(grown + size - source->available, source->next, source->available);
+    else
+        free(source->copy);
+    source->copy = grown;
+}
+
 static bool fill(hbi_source *source, size_t count, hbc_error *error) {
-    source->next = source->buffer;
+    source->next += source->available;
     source->available = 0;
     if (!source->stream)
         return true;
+    source->next = source->buffer;
     source->available = fread(source->buffer, 1, count, source->stream);
+    source->taken += (int64_t)source->available;
+    if (source->copy)
+        extend_copy(source);
     return !ferror(source->stream) || hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
 }
 
 static bool attach(hbi_source *source, const hbi_input *input, hbc_error *error) {
-    source->next = input->bytes;
-    source->available = input->size;
+    source->next = input->bytes ? input->bytes : source->buffer;
+    source->available = input->bytes ? input->size : 0;
+    source->taken = (int64_t)source->available;
+    source->copy = NULL;
     source->stream = input->stream;
     source->owns_stream = false;
     if (input->bytes)
@@ -46,14 +63,17 @@ hbi_source *hbi_source_open(const hbi_input *input, hbc_error *error) {
 }
 
 void hbi_source_close(hbi_source *source) {
-    if (source && source->owns_stream)
+    if (!source)
+        return;
+    if (source->owns_stream)
         fclose(source->stream);
+    free(source->copy);
     free(source);
 }
 
 bool hbi_source_refill(hbi_source *source, hbc_error *error) {
     return fill(source, sizeof source->buffer, error) &&
-           (source->available > 0 || hbc_fail(error, HBC_ERROR_DATA, "the file is truncated"));
+           (source->available > 0 || hbc_fail(error, HBC_ERROR_DATA, HBI_TRUNCATED));
 }
 
 size_t hbi_source_read_some(hbi_source *source, uint8_t *bytes, size_t count, hbc_error *error) {
@@ -80,5 +100,33 @@ bool hbi_source_peek(const hbi_source *source, size_t distance, uint8_t *bytes, 
     if (distance + count > source->available)
         return false;
     memcpy(bytes, source->next + distance, count);
+    return true;
+}
+
+bool hbi_source_has_more(hbi_source *source) {
+    return source->available > 0 || hbi_source_refill(source, &(hbc_error){0});
+}
+
+int64_t hbi_source_place(const hbi_source *source) {
+    return source->taken - (int64_t)source->available;
+}
+
+void hbi_source_keep_copy(hbi_source *source, int64_t limit) {
+    enum { LONGEST_COPY = 32 << 20 };
+    source->copy_limit = MIN(limit, LONGEST_COPY);
+    if (source->stream && ftello(source->stream) < source->taken)
+        extend_copy(source);
+}
+
+bool hbi_source_return(hbi_source *source, int64_t place) {
+    if (source->stream && !source->copy) {
+        if (fseeko(source->stream, place - source->taken, SEEK_CUR) != 0)
+            return false;
+        source->taken = place;
+    } else {
+        source->next =
+            source->copy ? source->copy + place : source->next + (place - hbi_source_place(source));
+    }
+    source->available = (size_t)(source->taken - place);
     return true;
 }

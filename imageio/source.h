@@ -1,14 +1,19 @@
-/* The bytes of an input, a buffer at a time. Nothing need be read twice, so pipes work too. */
+/* The bytes of an input, a buffer at a time. It may be a pipe. */
 #ifndef IMAGEIO_SOURCE_H
 #define IMAGEIO_SOURCE_H
 
 #include "hbimage.h"
+
+#define HBI_TRUNCATED "the file is truncated"
 
 typedef struct {
     const uint8_t *next; /* readers move these two along */
     size_t available;
     FILE *stream;
     bool owns_stream;
+    int64_t taken; /* from the input so far, with those that are available */
+    uint8_t *copy; /* of all that was taken from a pipe, if that is kept */
+    size_t copy_limit;
     uint8_t buffer[1 << 16];
 } hbi_source;
 
@@ -25,5 +30,15 @@ size_t hbi_source_read_some(hbi_source *source, uint8_t *bytes, size_t count, hb
 /* Copies the bytes that lie `distance` further on, and stays in place. False past the end, and for
  * a pipe. */
 bool hbi_source_peek(const hbi_source *source, size_t distance, uint8_t *bytes, size_t count);
+/* Makes a byte available, if there is one. A failure to read counts as the end. */
+bool hbi_source_has_more(hbi_source *source);
+
+/* Where `next` is in the input. */
+int64_t hbi_source_place(const hbi_source *source);
+/* Lets hbi_source_return work on a pipe, until more than `limit` bytes or 32 MiB have come. Call it
+ * before the first refill. */
+void hbi_source_keep_copy(hbi_source *source, int64_t limit);
+/* Goes to a place that was reached before. False for a pipe of which no copy is kept. */
+bool hbi_source_return(hbi_source *source, int64_t place);
 
 #endif

@@ -4,14 +4,19 @@
 #include "image.h"
 #include "metadata_rules.h"
 #include "options.h"
+#include "webp_source.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 
+/* The lossy coder ends with a few bytes that the decoder does not need, and may count padding in.
+ */
+enum { MOST_BYTES_MISSING = 4, MOST_BYTES_UNUSED = 8 };
+
 typedef struct {
-    hbi_blob file;
+    hbi_webp_file file;
     hbc_error cause;
     WebPDemuxer *demuxer;
     WebPIterator frame;
@@ -19,33 +24,30 @@ typedef struct {
     int next_row;
 } webp_state;
 
-static bool read_file(hbi_decoder *decoder, webp_state *state) {
-    uint8_t header[8]; /* "RIFF", and the size of the rest */
-    if (!hbi_source_read(decoder->source, header, sizeof header, decoder->error))
-        return false;
-    size_t rest = header[4] | header[5] << 8 | header[6] << 16 | (size_t)header[7] << 24;
-    if (!hbi_check_memory("the WebP file", (int64_t)rest, decoder->options, decoder->error))
-        return false;
-    state->file.bytes = malloc(sizeof header + rest);
-    if (!state->file.bytes)
-        return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
-    uint8_t *body = mempcpy(state->file.bytes, header, sizeof header);
-    size_t got = hbi_source_read_some(decoder->source, body, rest, &state->cause);
-    state->file.size = sizeof header + got;
-    return got == rest || decoder->options->salvage || hbi_give_up(decoder, &state->cause);
+static bool is_lossless(const WebPIterator *frame) {
+    enum { LOSSLESS = 2 };
+    WebPBitstreamFeatures features = {0};
+    WebPGetFeatures(frame->fragment.bytes, frame->fragment.size, &features);
+    return features.format == LOSSLESS;
 }
 
 static bool find_first_frame(hbi_decoder *decoder, webp_state *state) {
+    const hbi_webp_file *file = &state->file;
     WebPDemuxState reached = WEBP_DEMUX_PARSE_ERROR;
-    state->demuxer = WebPDemuxPartial(&(WebPData){state->file.bytes, state->file.size}, &reached);
-    if (reached != WEBP_DEMUX_DONE)
+    state->demuxer = WebPDemuxPartial(&(WebPData){file->bytes, file->size}, &reached);
+    if (file->is_short && (reached == WEBP_DEMUX_DONE || file->missing > MOST_BYTES_MISSING))
+        hbc_fail(&state->cause, HBC_ERROR_DATA, HBI_TRUNCATED);
+    else if (reached != WEBP_DEMUX_DONE && !file->is_short)
         hbc_fail(&state->cause, HBC_ERROR_DATA, "bad WebP: its headers are corrupt");
     if (!state->demuxer || !WebPDemuxGetFrame(state->demuxer, 1, &state->frame) ||
         state->frame.width < 1 || state->frame.height < 1) {
-        hbc_fail(&state->cause, HBC_ERROR_DATA, "bad WebP: it holds no picture");
+        hbc_fail(&state->cause, HBC_ERROR_DATA, "%s",
+                 file->is_short ? HBI_TRUNCATED : "bad WebP: it holds no picture");
         return hbi_give_up(decoder, &state->cause);
     }
-    if (state->frame.num_frames > 1)
+    if (file->is_short && is_lossless(&state->frame))
+        hbc_fail(&state->cause, HBC_ERROR_DATA, HBI_TRUNCATED);
+    if (file->frames > 1)
         hbi_decoder_note(decoder, "it is animated, and only its first frame is used");
     return state->cause.status == HBC_OK || hbi_salvage(decoder, &state->cause);
 }
@@ -63,7 +65,7 @@ static bool take_chunk(hbi_decoder *decoder, const char *name, hbi_metadata_kind
 
 static bool open_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
-    if (!read_file(decoder, state) || !find_first_frame(decoder, state))
+    if (!hbi_webp_read_file(decoder, &state->file) || !find_first_frame(decoder, state))
         return false;
     decoder->width = (int)WebPDemuxGetI(state->demuxer, WEBP_FF_CANVAS_WIDTH);
     decoder->height = (int)WebPDemuxGetI(state->demuxer, WEBP_FF_CANVAS_HEIGHT);
@@ -77,10 +79,8 @@ static bool open_webp(hbi_decoder *decoder) {
 
 /* For lossless data, which alpha is too, libwebp has a copy of its own. */
 static int64_t memory_needed(const hbi_decoder *decoder, const webp_state *state) {
-    enum { LOSSY = 1, COPY_PIXEL_SIZE = 4 };
-    WebPBitstreamFeatures features = {0};
-    WebPGetFeatures(state->frame.fragment.bytes, state->frame.fragment.size, &features);
-    bool has_copy = features.format != LOSSY || state->frame.has_alpha;
+    enum { COPY_PIXEL_SIZE = 4 };
+    bool has_copy = is_lossless(&state->frame) || state->frame.has_alpha;
     int pixel_size = decoder->channels + (has_copy ? COPY_PIXEL_SIZE : 0);
     return (int64_t)decoder->width * decoder->height * pixel_size + (int64_t)state->file.size;
 }
@@ -104,16 +104,24 @@ static bool is_done_before_its_zeros(WebPIDecoder *incremental, WebPData data) {
            WebPIUpdate(incremental, data.bytes, before) == VP8_STATUS_OK;
 }
 
+/* Bytes lost or gained in the middle give a file an odd ending too. Its picture then ends anywhere.
+ */
+static bool is_done_before_its_end(WebPIDecoder *incremental, WebPData data) {
+    return data.size > MOST_BYTES_UNUSED &&
+           WebPIUpdate(incremental, data.bytes, data.size - MOST_BYTES_UNUSED) == VP8_STATUS_OK;
+}
+
 /* The incremental decoder is the one that leaves the rows before a fault. */
-static VP8StatusCode decode_into(const hbi_image *area, WebPData data) {
+static VP8StatusCode decode_into(const hbi_image *area, WebPData data, bool is_odd) {
     size_t size = (area->height - 1) * area->stride + hbi_row_size(area);
     WebPIDecoder *incremental = WebPINewRGB(area->channels == 4 ? MODE_RGBA : MODE_RGB,
                                             area->pixels, size, (int)area->stride);
     if (!incremental)
         return VP8_STATUS_OUT_OF_MEMORY;
-    VP8StatusCode status = is_done_before_its_zeros(incremental, data)
-                               ? VP8_STATUS_BITSTREAM_ERROR
-                               : WebPIUpdate(incremental, data.bytes, data.size);
+    bool ends_early =
+        (is_odd ? is_done_before_its_end : is_done_before_its_zeros)(incremental, data);
+    VP8StatusCode status =
+        ends_early ? VP8_STATUS_BITSTREAM_ERROR : WebPIUpdate(incremental, data.bytes, data.size);
     WebPIDelete(incremental);
     return status;
 }
@@ -122,13 +130,18 @@ static bool decode_frame(hbi_decoder *decoder, webp_state *state) {
     hbi_image area = area_of(&state->frame, &state->whole);
     if (decoder->options->salvage)
         hbi_fill_lost_rows(decoder, &area, 0);
-    VP8StatusCode status = decode_into(&area, state->frame.fragment);
+    VP8StatusCode status = decode_into(&area, state->frame.fragment, state->file.is_odd);
+    if (status == VP8_STATUS_OK && state->file.is_odd && state->cause.status == HBC_OK)
+        hbi_decoder_note(decoder, HBI_ODD_ENDING);
     if (status == VP8_STATUS_OK)
         return true;
     if (status == VP8_STATUS_OUT_OF_MEMORY)
         return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
-    hbc_fail(&state->cause, HBC_ERROR_DATA, "bad WebP: %s",
-             status == VP8_STATUS_SUSPENDED ? "its data ends early" : "its data is corrupt");
+    if (state->file.is_short)
+        hbc_fail(&state->cause, HBC_ERROR_DATA, HBI_TRUNCATED);
+    else
+        hbc_fail(&state->cause, HBC_ERROR_DATA, "bad WebP: %s",
+                 status == VP8_STATUS_SUSPENDED ? "its data ends early" : "its data is corrupt");
     return hbi_salvage(decoder, &state->cause);
 }
 
@@ -162,7 +175,7 @@ static void close_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
     WebPDemuxReleaseIterator(&state->frame);
     WebPDemuxDelete(state->demuxer);
-    hbi_blob_clear(&state->file);
+    free(state->file.bytes);
     hbi_image_free(&state->whole);
 }
 

@@ -1,0 +1,20 @@
+/* Reads a WebP chunk by chunk, and leaves libwebp a file whose ending is in order. */
+#ifndef IMAGEIO_WEBP_SOURCE_H
+#define IMAGEIO_WEBP_SOURCE_H
+
+#include "decoder.h"
+
+/* Start from {0}. It has no frame but the first, and no chunk after that but metadata. */
+typedef struct {
+    uint8_t *bytes; /* from malloc */
+    size_t size;
+    int frames;     /* that the input began */
+    bool is_odd;    /* its chunks do not end where it says */
+    bool is_short;  /* bytes are missing, up to the end of the first frame */
+    size_t missing; /* from the chunk in which the input ended */
+} hbi_webp_file;
+
+/* Fails into the decoder's error, but never for damage. */
+bool hbi_webp_read_file(hbi_decoder *decoder, hbi_webp_file *file);
+
+#endif
