@@ -30,11 +30,12 @@ void hbi_metadata_clear(hbi_metadata *metadata) {
 bool hbi_metadata_copy(const hbi_metadata *metadata, hbi_metadata **copy, hbc_error *error) {
     *copy = NULL;
     if (!metadata->profile.size && !metadata->exif.size && !metadata->xmp.size &&
-        !metadata->palette.size)
+        !metadata->palette.size && metadata->coding.format == HBI_FORMAT_UNKNOWN)
         return true;
     *copy = calloc(1, sizeof **copy);
     if (!*copy)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    (*copy)->coding = metadata->coding;
     return hbi_blob_set(&(*copy)->profile, metadata->profile.bytes, metadata->profile.size,
                         error) &&
            hbi_blob_set(&(*copy)->exif, metadata->exif.bytes, metadata->exif.size, error) &&

@@ -2,7 +2,7 @@
 #ifndef IMAGEIO_METADATA_H
 #define IMAGEIO_METADATA_H
 
-#include "hbimage.h"
+#include "coding.h"
 
 /* `bytes` is from malloc, or NULL. */
 typedef struct {
@@ -15,6 +15,7 @@ struct hbi_metadata {
     hbi_blob exif; /* from its TIFF header on, without JPEG's "Exif" prefix */
     hbi_blob xmp;
     hbi_blob palette; /* RGB for each index of a mask */
+    hbi_coding coding;
 };
 
 /* Replaces the blob with a copy of the bytes. */
