@@ -22,13 +22,16 @@ add_library(hbimage SHARED
   framing.c
   geometry.c
   image.c
+  in_place.c
   jpeg_audit.c
+  jpeg_coding.c
   jpeg_decoder.c
   jpeg_encoder.c
   jpeg_ending.c
   jpeg_failure.c
   jpeg_frame.c
   jpeg_metadata.c
+  jpeg_previews.c
   jpeg_rows.c
   jpeg_scans.c
   jpeg_smoothing.c
@@ -58,6 +61,7 @@ add_library(hbimage SHARED
   wav_signal.c
   webp_decoder.c
   webp_encoder.c
+  webp_quality.c
   webp_source.c
   weights_file.c
   weights_text.c

@@ -1,5 +1,6 @@
 #include "format.h"
 #include "image.h"
+#include "metadata.h"
 #include "options.h"
 #include "sink.h"
 #include "streams.h"
@@ -18,8 +19,18 @@ static bool check_shape(const hbi_image *image, const hbi_format_facts *format, 
     return true;
 }
 
+const hbi_coding *hbi_coding_to_keep(const hbi_encoder *encoder) {
+    const hbi_options *options = encoder->options;
+    const hbi_coding *coding = encoder->shape.metadata ? &encoder->shape.metadata->coding : NULL;
+    bool is_kept = coding && coding->format == options->format &&
+                   options->quality == HBI_UNSET_QUALITY &&
+                   (coding->is_lossless || options->replaces_input);
+    return is_kept ? coding : NULL;
+}
+
 int hbi_quality_of(const hbi_encoder *encoder) {
-    int quality = encoder->options->quality;
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    int quality = kept ? kept->quality : encoder->options->quality;
     return quality == HBI_UNSET_QUALITY ? HBI_USUAL_QUALITY : quality;
 }
 
@@ -28,6 +39,19 @@ bool hbi_check_quality(const hbi_encoder *encoder) {
     return (quality >= HBI_UNSET_QUALITY && quality <= 100) ||
            hbc_fail(encoder->error, HBC_ERROR_ARGUMENT, "a quality of %d is outside 1 to 100",
                     quality);
+}
+
+/* A file with the wrong extension would otherwise be replaced by one of that format. */
+static bool check_same_format(const hbi_image *image, const hbi_options *options,
+                              hbc_error *error) {
+    hbi_format was = image->metadata ? image->metadata->coding.format : HBI_FORMAT_UNKNOWN;
+    return !options->replaces_input || options->quality != HBI_UNSET_QUALITY ||
+           was == HBI_FORMAT_UNKNOWN || was == options->format ||
+           options->format == HBI_FORMAT_PNG ||
+           hbc_fail(
+               error, HBC_ERROR_DATA,
+               "it is %s, and replacing it with %s would lose quality; rename it, or set a quality",
+               hbi_facts_of(was)->name, hbi_facts_of(options->format)->name);
 }
 
 static int channels_written(const hbi_image *image, const hbi_writer *writer,
@@ -56,7 +80,8 @@ bool hbi_encoder_open(hbi_encoder *encoder, const hbi_image *shape, FILE *stream
     *encoder = (hbi_encoder){
         .writer = format->writer, .stream = stream, .options = options, .error = error};
     if (!hbi_check_writable(HBI_IMAGES, options->format, error) ||
-        !check_shape(shape, format, error) || !settle_layout(encoder, shape))
+        !check_shape(shape, format, error) || !check_same_format(shape, options, error) ||
+        !settle_layout(encoder, shape))
         return false;
     encoder->state = calloc(1, encoder->writer->state_size);
     return encoder->state ? encoder->writer->start(encoder)

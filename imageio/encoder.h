@@ -3,7 +3,7 @@
 #ifndef IMAGEIO_ENCODER_H
 #define IMAGEIO_ENCODER_H
 
-#include "hbimage.h"
+#include "coding.h"
 
 typedef enum {
     HBI_ALPHA_NEVER,
@@ -43,6 +43,8 @@ extern const hbi_writer hbi_jpeg_writer, hbi_png_writer, hbi_webp_writer, hbi_bm
 /* For the writers that have a quality. */
 bool hbi_check_quality(const hbi_encoder *encoder);
 int hbi_quality_of(const hbi_encoder *encoder);
+/* The input's coding, if the output is to follow it. Otherwise NULL. */
+const hbi_coding *hbi_coding_to_keep(const hbi_encoder *encoder);
 
 /* `shape` needs no pixels. The options give the format, and must last until the encoder is closed.
  * Close it even if this fails; one that is zeroed may be closed too. */

@@ -1,5 +1,7 @@
 #include "damage.h"
 #include "image.h"
+#include "in_place.h"
+#include "jpeg_coding.h"
 #include "jpeg_ending.h"
 #include "jpeg_frame.h"
 #include "jpeg_metadata.h"
@@ -20,6 +22,18 @@ typedef struct {
     bool is_lost; /* libjpeg has failed, and the rest is made up */
 } jpeg_state;
 
+static bool keep_coding(hbi_decoder *decoder) {
+    jpeg_state *state = decoder->state;
+    if (decoder->has_inks)
+        return hbi_accept_loss(decoder, "its CMYK inks");
+    if (state->is_lossless)
+        return hbi_accept_loss(decoder, "its lossless coding");
+    if (state->jpeg.data_precision > 8)
+        return hbi_accept_loss(decoder, "its depth of over 8 bits");
+    decoder->metadata.coding = hbi_jpeg_coding_of(&state->jpeg);
+    return true;
+}
+
 static bool open_jpeg(hbi_decoder *decoder) {
     jpeg_state *state = decoder->state;
     j_decompress_ptr jpeg = &state->jpeg;
@@ -39,7 +53,7 @@ static bool open_jpeg(hbi_decoder *decoder) {
     decoder->channels = jpeg->out_color_space == JCS_GRAYSCALE ? 1 : 3;
     decoder->has_inks = jpeg->out_color_space == JCS_CMYK;
     decoder->is_16_bit = jpeg->data_precision > 8 && !decoder->has_inks;
-    return true;
+    return !decoder->options->replaces_input || keep_coding(decoder);
 }
 
 static bool start_decompressor(hbi_decoder *decoder, double shrink) {
@@ -124,7 +138,7 @@ static bool read_jpeg(hbi_decoder *decoder, const hbi_image *rows) {
     return true;
 }
 
-static bool finish_jpeg(hbi_decoder *decoder) {
+static bool check_ending(hbi_decoder *decoder) {
     jpeg_state *state = decoder->state;
     if (setjmp(state->failure.escape))
         return hbi_salvage(decoder, &state->cause);
@@ -134,6 +148,10 @@ static bool finish_jpeg(hbi_decoder *decoder) {
         jpeg_finish_decompress(&state->jpeg);
     }
     return true;
+}
+
+static bool finish_jpeg(hbi_decoder *decoder) {
+    return check_ending(decoder) && hbi_check_appended_data(decoder);
 }
 
 static void close_jpeg(hbi_decoder *decoder) {

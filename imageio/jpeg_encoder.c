@@ -1,6 +1,7 @@
 #include "encoder.h"
-#include "jpeg_failure.h"
+#include "jpeg_coding.h"
 #include "jpeg_metadata.h"
+#include "options.h"
 
 /* From here up, halving the colour's resolution would be the largest loss. */
 enum { FULL_CHROMA_QUALITY = 90 };
@@ -10,17 +11,35 @@ typedef struct {
     hbi_jpeg_failure failure;
 } jpeg_state;
 
-static void write_header(j_compress_ptr jpeg, const hbi_image *image, FILE *stream, int quality) {
+static void choose_coding(j_compress_ptr jpeg, const hbi_encoder *encoder) {
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    int quality = hbi_quality_of(encoder);
+    jpeg_set_quality(jpeg, quality, TRUE);
+    if (kept)
+        hbi_jpeg_code_as(jpeg, kept);
+    else if (quality >= FULL_CHROMA_QUALITY)
+        jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+}
+
+/* libjpeg holds the coefficients of a progressive file, which are at most one for each sample. */
+static bool check_memory(const hbi_encoder *encoder) {
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    const hbi_image *shape = &encoder->shape;
+    int64_t bytes = (int64_t)sizeof(JCOEF) * shape->width * shape->height * shape->channels;
+    return !kept || !kept->is_progressive ||
+           hbi_check_memory("writing progressive JPEG", bytes, encoder->options, encoder->error);
+}
+
+static void write_header(j_compress_ptr jpeg, const hbi_encoder *encoder) {
+    const hbi_image *image = &encoder->shape;
     jpeg_create_compress(jpeg);
-    jpeg_stdio_dest(jpeg, stream);
+    jpeg_stdio_dest(jpeg, encoder->stream);
     jpeg->image_width = image->width;
     jpeg->image_height = image->height;
     jpeg->input_components = image->channels;
     jpeg->in_color_space = image->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(jpeg);
-    jpeg_set_quality(jpeg, quality, TRUE);
-    if (quality >= FULL_CHROMA_QUALITY)
-        jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    choose_coding(jpeg, encoder);
 
     jpeg_start_compress(jpeg, TRUE);
     hbi_jpeg_write_metadata(jpeg, image);
@@ -28,12 +47,12 @@ static void write_header(j_compress_ptr jpeg, const hbi_image *image, FILE *stre
 
 static bool start_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
-    if (!hbi_check_quality(encoder))
+    if (!hbi_check_quality(encoder) || !check_memory(encoder))
         return false;
     state->jpeg.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
     if (setjmp(state->failure.escape))
         return false;
-    write_header(&state->jpeg, &encoder->shape, encoder->stream, hbi_quality_of(encoder));
+    write_header(&state->jpeg, encoder);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "damage.h"
 #include "image.h"
+#include "in_place.h"
 #include "options.h"
 #include "png_audit.h"
 #include "png_source.h"
@@ -87,6 +88,8 @@ static bool open_png(hbi_decoder *decoder) {
     decoder->channels = channels_of(state->png, state->info);
     decoder->is_16_bit = png_get_bit_depth(state->png, state->info) == 16;
     hbi_png_source_look_ahead(&state->feed);
+    if (decoder->options->replaces_input)
+        decoder->metadata.coding.format = HBI_FORMAT_PNG;
     return decoder->reading == HBI_READ_TRULY ||
            describe_without_alpha(decoder, state->png, state->info);
 }
@@ -198,7 +201,7 @@ static bool check_ending(hbi_decoder *decoder) {
 
 static bool finish_png(hbi_decoder *decoder) {
     const png_state *state = decoder->state;
-    return state->is_lost || check_ending(decoder);
+    return (state->is_lost || check_ending(decoder)) && hbi_check_appended_data(decoder);
 }
 
 static void close_png(hbi_decoder *decoder) {

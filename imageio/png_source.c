@@ -1,5 +1,6 @@
 #include "png_source.h"
 
+#include "in_place.h"
 #include "options.h"
 #include "orientation.h"
 #include "png_metadata.h"
@@ -92,6 +93,9 @@ static bool read_missed_chunk(hbi_png_source *feed) {
 }
 
 static bool read_ancillary_chunk(hbi_png_source *feed) {
+    if (is_named(feed, "acTL") && !feed->has_reached_pixels &&
+        !hbi_accept_loss(feed->decoder, "the frames of its animation"))
+        return false;
     if (is_named(feed, "acTL"))
         hbi_decoder_note(feed->decoder, "it is animated, and only its still picture is used");
     if (!feed->has_reached_pixels) {

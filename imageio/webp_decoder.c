@@ -2,12 +2,16 @@
  * Its scaling goes unused: that averages boxes over a rounded size, and saves little time. */
 #include "damage.h"
 #include "image.h"
+#include "in_place.h"
 #include "metadata_rules.h"
 #include "options.h"
+#include "webp_quality.h"
 #include "webp_source.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <webp/decode.h>
 #include <webp/demux.h>
 
@@ -63,9 +67,35 @@ static bool take_chunk(hbi_decoder *decoder, const char *name, hbi_metadata_kind
     return taken;
 }
 
+/* The frame's VP8 chunk comes after any chunk of alpha. */
+static int quality_of(WebPData frame) {
+    enum { HEADER_SIZE = 8 };
+    size_t at = 0;
+    while (at + HEADER_SIZE <= frame.size && memcmp(frame.bytes + at, "VP8 ", 4) != 0) {
+        uint32_t size = 0;
+        memcpy(&size, frame.bytes + at + 4, sizeof size);
+        at += HEADER_SIZE + roundup((size_t)le32toh(size), 2);
+    }
+    at = MIN(at + HEADER_SIZE, frame.size);
+    return hbi_webp_quality_of(frame.bytes + at, frame.size - at);
+}
+
+static bool keep_coding(hbi_decoder *decoder, const webp_state *state) {
+    const hbi_webp_file *file = &state->file;
+    hbi_coding *coding = &decoder->metadata.coding;
+    if (file->frames > 1 && !hbi_accept_loss(decoder, "the frames of its animation"))
+        return false;
+    if (is_lossless(&state->frame))
+        *coding = (hbi_coding){HBI_FORMAT_WEBP, .is_lossless = true};
+    else if (decoder->options->replaces_input)
+        *coding = (hbi_coding){HBI_FORMAT_WEBP, .quality = quality_of(state->frame.fragment)};
+    return hbi_check_appended_data(decoder);
+}
+
 static bool open_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
-    if (!hbi_webp_read_file(decoder, &state->file) || !find_first_frame(decoder, state))
+    if (!hbi_webp_read_file(decoder, &state->file) || !find_first_frame(decoder, state) ||
+        !keep_coding(decoder, state))
         return false;
     decoder->width = (int)WebPDemuxGetI(state->demuxer, WEBP_FF_CANVAS_WIDTH);
     decoder->height = (int)WebPDemuxGetI(state->demuxer, WEBP_FF_CANVAS_HEIGHT);

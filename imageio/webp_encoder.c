@@ -1,4 +1,5 @@
-/* Lossy WebP with lossless alpha. libwebp takes the whole picture at once. */
+/* Lossy WebP with lossless alpha, or lossless WebP from the same. libwebp takes the whole picture
+ * at once. */
 #include "encoder.h"
 #include "image.h"
 #include "metadata_rules.h"
@@ -10,6 +11,9 @@
 /* libwebp 1.2 peaks at 7 on a photo, at 23 on noise, and at 41 on a photo with detailed alpha. */
 enum { BYTES_A_PIXEL = 24, BYTES_A_PIXEL_WITH_ALPHA = 48 };
 
+/* Of 9. */
+enum { LOSSLESS_EFFORT = 3 };
+
 typedef struct {
     WebPConfig config;
     WebPPicture picture;
@@ -20,7 +24,10 @@ typedef struct {
 static bool start_webp(hbi_encoder *encoder) {
     webp_state *state = encoder->state;
     const hbi_image *shape = &encoder->shape;
-    int64_t pixel_size = hbi_has_alpha(shape) ? BYTES_A_PIXEL_WITH_ALPHA : BYTES_A_PIXEL;
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    bool is_lossless = kept && kept->is_lossless;
+    int64_t pixel_size =
+        hbi_has_alpha(shape) || is_lossless ? BYTES_A_PIXEL_WITH_ALPHA : BYTES_A_PIXEL;
     if (!hbi_check_quality(encoder) ||
         !hbi_check_memory("writing WebP", pixel_size * shape->width * shape->height,
                           encoder->options, encoder->error))
@@ -28,6 +35,9 @@ static bool start_webp(hbi_encoder *encoder) {
     if (!WebPConfigInit(&state->config) || !WebPPictureInit(&state->picture))
         return hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "libwebp does not match its headers");
     state->config.quality = (float)hbi_quality_of(encoder);
+    if (is_lossless)
+        WebPConfigLosslessPreset(&state->config, LOSSLESS_EFFORT);
+    state->config.exact = is_lossless; /* keeps the colour of clear pixels */
     WebPMemoryWriterInit(&state->coded);
     state->picture.use_argb = true;
     state->picture.width = shape->width;

@@ -18,6 +18,7 @@ typedef struct {
     hbi_decoder *decoder;
     hbi_webp_file *file;
     int64_t stated_end;
+    int64_t end; /* of the last chunk, if the input goes on */
     bool has_ended;
     hbc_error cause;
 } reader;
@@ -112,6 +113,7 @@ static bool next_chunk(reader *from, chunk_header *chunk) {
     if (is_whole && (file->frames == 0 || is_metadata(chunk) || is_named(chunk, "ANMF") ||
                      (is_inside && has_name(chunk))))
         return true;
+    from->end = place;
     from->file->is_odd = from->file->is_odd || place != from->stated_end;
     file->is_short = file->frames == 0;
     /* Junk in a file that is too short means that the frame has lost bytes, and run into the next
@@ -135,6 +137,8 @@ bool hbi_webp_read_file(hbi_decoder *decoder, hbi_webp_file *file) {
             return false;
     if (from.cause.status == HBC_ERROR_SYSTEM)
         return hbc_fail(decoder->error, from.cause.status, "%s", from.cause.message);
+    if (from.end > 0 && from.end < hbi_source_place(decoder->source))
+        hbi_source_return(decoder->source, from.end);
     size_t size = file->size + (file->is_short ? file->missing : 0);
     riff = (chunk_header *)file->bytes;
     riff->size = htole32(size + size % 2 - sizeof chunk);

@@ -14,7 +14,8 @@ typedef struct {
     size_t missing; /* from the chunk in which the input ended */
 } hbi_webp_file;
 
-/* Fails into the decoder's error, but never for damage. */
+/* Fails into the decoder's error, but never for damage. It leaves the source after the last chunk.
+ */
 bool hbi_webp_read_file(hbi_decoder *decoder, hbi_webp_file *file);
 
 #endif

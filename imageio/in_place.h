@@ -1,0 +1,13 @@
+/* Refuses an input that its output is to replace, if part of it would be lost with it. All do
+ * nothing unless the options have `replaces_input`. */
+#ifndef IMAGEIO_IN_PLACE_H
+#define IMAGEIO_IN_PLACE_H
+
+#include "decoder.h"
+
+/* `loss` is such as "its animation". */
+bool hbi_accept_loss(const hbi_decoder *decoder, const char *loss);
+/* Reads the rest of the source, which follows the picture. */
+bool hbi_check_appended_data(const hbi_decoder *decoder);
+
+#endif
