@@ -119,7 +119,7 @@ HBC_EXPORT bool hbi_fine_resizer_push(hbi_fine_resizer *resizer, const hbi_image
 
 /* A release of Pillow, as 100 times its major number plus its minor. 12.2 and 13.0 each changed
  * the order of the passes for some shapes, and so their bytes. 0 stands for this one. */
-#define HBI_USUAL_PILLOW 1203
+#define HBI_USUAL_PILLOW 1300
 
 /* From "13", "12.1" or "12.1.1.post0". */
 HBC_EXPORT bool hbi_parse_pillow_release(const char *text, int *release, hbc_error *error);

@@ -100,7 +100,8 @@ assert "PIL" not in sys.modules
 @pytest.mark.parametrize(
     ("installed", "release"),
     [
-        ([], "12.3"),
+        ([], "13.0"),
+        (["pillow-12.3.0"], "12.3"),
         (["pillow-13.0.0"], "13.0"),
         (["pillow-11.3.0"], "12.1"),
         (["pillow-13.0.0", "Pillow_SIMD-9.5.0.post2"], "12.1"),
