@@ -182,7 +182,7 @@ const batch_option prep_options[] = {
      "give the pixels of pillow or torchvision, and like\n"
      "them apply no rotation, profile or shortcut",
      set_like},
-    {0, "pillow", "RELEASE", "of Pillow, for --like (default 12.3)", set_pillow},
+    {0, "pillow", "RELEASE", "of Pillow, for --like (default 13.0)", set_pillow},
     {0, "filter", "F",
      "lanczos3 (default), bicubic (that of pillow), bilinear\n"
      "(that of torchvision), box or nearest",

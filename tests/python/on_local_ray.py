@@ -133,8 +133,8 @@ def test_takes_bytes_keeps_other_columns_and_defaults_as_hbprep(monkeypatch):
         ("b", "failed"),
         ("c", "failed"),
     ]
-    usual, newer = (hbimage.load(good, (5, 30), None, "pillow", pillow=it) for it in ("12.3", "13"))
-    assert rows[0]["png"] == hbimage.encode(usual, "png") != hbimage.encode(newer, "png")
+    older, usual = (hbimage.load(good, (5, 30), None, "pillow", pillow=it) for it in ("12.3", "13"))
+    assert rows[0]["png"] == hbimage.encode(usual, "png") != hbimage.encode(older, "png")
     assert (rows[0]["width"], rows[0]["height"], rows[1]["png"]) == (5, 30, None)
 
 
