@@ -15,6 +15,8 @@ from ._workspaces import Schedule, workspace_for
 Filter = Literal["lanczos3", "bicubic", "bilinear", "box", "nearest"]
 Likeness = Literal["pillow", "torchvision"]
 
+_UNSET_QUALITY = 0  # as HBI_UNSET_QUALITY
+
 
 def resize(
     array: Array,
@@ -93,14 +95,28 @@ def normalise(
     return cast("Array", planes)
 
 
+def _quality_for_library(quality: int | None) -> int:
+    if quality is None:
+        return _UNSET_QUALITY
+    if quality == _UNSET_QUALITY:
+        raise ValueError(f"a quality of {quality} is outside 1 to 100")
+    return quality
+
+
 def encode(
     array: Any,
     format: str = "jpg",
-    quality: int = 85,
+    quality: int | None = None,
     *,
     schedule: Schedule = "auto",
     threads: int = 1,
 ) -> bytes:
     """Makes a jpg, png, webp, bmp or tga file. It takes one thread of the host on any schedule."""
     workspace_for(schedule, threads)
-    return _native.encode(host_picture(array), format, quality)
+    return _native.encode(host_picture(array), format, _quality_for_library(quality), None)
+
+
+def encode_loaded(pixels: Any, format: str, quality: int | None) -> bytes:
+    """As `encode`, for a `Loader`'s pixels. With no quality, lossless WebP stays lossless."""
+    owner = pixels.base.owner if format == "webp" else None
+    return _native.encode(host_picture(pixels), format, _quality_for_library(quality), owner)

@@ -167,8 +167,10 @@ static PyObject *encode(PyObject *module, PyObject *arguments) {
     hbi_image image;
     hbi_options options = hbi_default_options();
     const char *format = NULL;
-    if (!PyArg_ParseTuple(arguments, "O&si", to_image, &image, &format, &options.quality))
+    PyObject *owner = NULL; /* of a sample's pixels, which knows how its file was coded; or None */
+    if (!PyArg_ParseTuple(arguments, "O&siO", to_image, &image, &format, &options.quality, &owner))
         return NULL;
+    image.metadata = PyCapsule_IsValid(owner, PIXELS) ? PyCapsule_GetContext(owner) : NULL;
     hbc_error error = {0};
     if (!hbi_output_format_named(format, &options.format, &error))
         return raise_error(&error);

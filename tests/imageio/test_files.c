@@ -141,7 +141,7 @@ START_TEST(a_failed_write_leaves_the_folder_as_it_was) {
     enter_temporary_folder();
     hbi_image dot = flat_picture(1, 1, 3, 0), line = flat_picture(70000, 1, 1, 0);
     hbi_options bad_quality = hbi_default_options();
-    bad_quality.quality = 0;
+    bad_quality.quality = -1;
     write_text("old.jpg", "old");
     ck_assert_int_eq(mkfifo("pipe.png", 0600), 0);
     assert_not_encoded(&line, "old.jpg", NULL, "JPEG cannot hold 70000 x 1");

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pytest
 import ray
 from collection import BAD_FILES, GOOD_COUNT, make_collection
-from support import ROOT, file_of, members_of, noise, run_app
+from support import ROOT, assert_same, file_of, members_of, noise, pixels_of, run_app
 
 import hbimage.ray
 
@@ -123,7 +123,7 @@ def test_the_example_equals_hbprep_though_a_worker_is_killed(tmp_path, monkeypat
 
 
 def test_takes_bytes_keeps_other_columns_and_defaults_as_hbprep(monkeypatch):
-    monkeypatch.setattr(hbimage._pillow, "_installed_release", lambda: 1300)
+    monkeypatch.setattr(hbimage._pillow, "_installed_release", lambda: 1203)
     good = file_of(noise(300, 40, 3), "PNG")
     table = pa.table({"bytes": [good, b"<html>", None], "txt": ["a", "b", "c"]})
     stage = hbimage.ray.prepare(ray.data.from_arrow(table), (5, 30), like="pillow", format="png")
@@ -136,6 +136,15 @@ def test_takes_bytes_keeps_other_columns_and_defaults_as_hbprep(monkeypatch):
     older, usual = (hbimage.load(good, (5, 30), None, "pillow", pillow=it) for it in ("12.3", "13"))
     assert rows[0]["png"] == hbimage.encode(usual, "png") != hbimage.encode(older, "png")
     assert (rows[0]["width"], rows[0]["height"], rows[1]["png"]) == (5, 30, None)
+
+
+def test_lossless_webp_stays_lossless_unless_a_quality_is_set():
+    pixels = noise(20, 30, 3)
+    files = ray.data.from_arrow(pa.table({"bytes": [file_of(pixels, "WEBP", lossless=True)]}))
+    (kept,) = hbimage.ray.prepare(files, format="webp").take_all()
+    assert_same(pixels_of(kept["webp"]), pixels)
+    (lossy,) = hbimage.ray.prepare(files, format="webp", quality=85).take_all()
+    assert lossy["webp"] == hbimage.encode(pixels, "webp")
 
 
 def test_a_fault_of_the_set_up_ends_the_job():

@@ -13,7 +13,7 @@ import ray.data
 
 from .. import _native
 from .._loading import Loader, LoadOptions, Size
-from .._pictures import Likeness, encode
+from .._pictures import Likeness, encode, encode_loaded
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -32,7 +32,7 @@ def _sidecars_of(image: Path) -> dict[str, bytes]:
 
 
 class _Preparer:
-    def __init__(self, loader: Loader, format: str, quality: int) -> None:
+    def __init__(self, loader: Loader, format: str, quality: int | None) -> None:
         self.loader, self.format, self.quality = loader, format, quality
 
     def prepare_images(self, block: pa.Table) -> pa.Table:
@@ -64,7 +64,7 @@ class _Preparer:
         sample = self.loader(source)
         height, width = sample.pixels.shape[:2]
         return {
-            self.format: encode(sample.pixels, self.format, self.quality),
+            self.format: encode_loaded(sample.pixels, self.format, self.quality),
             "status": "ok",
             "width": width,
             "height": height,
@@ -72,7 +72,7 @@ class _Preparer:
         }
 
 
-def _check_early(format: str, quality: int, threads: int) -> None:
+def _check_early(format: str, quality: int | None, threads: int) -> None:
     """So that a wrong argument is one exception now, not a failure in each row."""
     if format not in FORMATS:
         raise ValueError(f"the format can be jpg, png or webp, not {format!r}")
@@ -86,7 +86,7 @@ def prepare(
     like: Likeness | None = None,
     *,
     format: Literal["jpg", "png", "webp"] | None = None,
-    quality: int = 85,
+    quality: int | None = None,
     remote_args: dict[str, Any] | None = None,
     **options: Unpack[LoadOptions],
 ) -> ray.data.Dataset:
