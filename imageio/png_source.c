@@ -102,7 +102,8 @@ static bool read_ancillary_chunk(hbi_png_source *feed) {
         feed->has_early_exif = feed->has_early_exif || is_named(feed, "eXIf");
         return read_chunk_for(feed, feed->decoder);
     }
-    bool is_known = feed->has_looked_ahead || (feed->has_early_exif && is_named(feed, "eXIf"));
+    bool is_known = hbi_source_place(feed->decoder->source) < feed->looked_until ||
+                    (feed->has_early_exif && is_named(feed, "eXIf"));
     return may_follow_pixels(feed) && !is_known ? read_missed_chunk(feed)
                                                 : read_chunk_for(feed, NULL);
 }
@@ -225,12 +226,12 @@ void hbi_png_source_look_ahead(hbi_png_source *feed) {
     if (!hbi_check_size("it", decoder->width, decoder->height, decoder->options, scout.error))
         return;
     while (take(&scout, scout.header, sizeof scout.header)) {
-        feed->has_looked_ahead = true;
         if (is_for_libpng(&scout) && !is_named(&scout, "IDAT"))
             return;
         if (!may_follow_pixels(&scout))
             scout.ahead += (size_t)png_get_uint_32(scout.header) + CHECKSUM_SIZE;
         else if (!read_chunk_for(&scout, decoder))
             return;
+        feed->looked_until = hbi_source_place(decoder->source) + (int64_t)scout.ahead;
     }
 }

@@ -6,15 +6,15 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* A copy that cannot grow is dropped, since few files turn out to need it. */
+/* A copy that outgrows its limit is dropped, since few files turn out to need it. The room is set
+ * aside at once, and takes memory only as it fills. */
 static void extend_copy(hbi_source *source) {
-    size_t size = (size_t)source->taken;
-    uint8_t *grown = size <= source->copy_limit ? realloc(source->copy, size) : NULL;
-    if (grown)
-        memcpy(grown + size - source->available, source->next, source->available);
-    else
-        free(source->copy);
-    source->copy = grown;
+    if (source->taken <= source->copy_limit) {
+        memcpy(source->copy + hbi_source_place(source), source->next, source->available);
+        return;
+    }
+    free(source->copy);
+    source->copy = NULL;
 }
 
 static bool fill(hbi_source *source, size_t count, hbc_error *error) {
@@ -92,8 +92,21 @@ bool hbi_source_read(hbi_source *source, uint8_t *bytes, size_t count, hbc_error
     return hbi_source_read_some(source, bytes, count, error) == count;
 }
 
-bool hbi_source_peek(const hbi_source *source, size_t distance, uint8_t *bytes, size_t count) {
-    if (source->stream) {
+/* Reads on as far as the copy's limit allows, and comes back. */
+static void copy_ahead(hbi_source *source, int64_t end) {
+    int64_t place = hbi_source_place(source), limit = source->copy_limit;
+    bool flowing = true;
+    while (flowing && source->taken < end && end <= limit) {
+        size_t count = MIN(sizeof source->buffer, (size_t)(limit - source->taken));
+        flowing = fill(source, count, &(hbc_error){0}) && source->available > 0;
+    }
+    hbi_source_return(source, place);
+}
+
+bool hbi_source_peek(hbi_source *source, size_t distance, uint8_t *bytes, size_t count) {
+    if (source->copy)
+        copy_ahead(source, hbi_source_place(source) + (int64_t)(distance + count));
+    if (source->stream && !source->copy) {
         off_t place = ftello(source->stream) - (off_t)source->available + (off_t)distance;
         return pread(fileno(source->stream), bytes, count, place) == (ssize_t)count;
     }
@@ -114,7 +127,9 @@ int64_t hbi_source_place(const hbi_source *source) {
 void hbi_source_keep_copy(hbi_source *source, int64_t limit) {
     enum { LONGEST_COPY = 32 << 20 };
     source->copy_limit = MIN(limit, LONGEST_COPY);
-    if (source->stream && ftello(source->stream) < source->taken)
+    if (source->stream && (fileno(source->stream) < 0 || ftello(source->stream) < source->taken))
+        source->copy = malloc(source->copy_limit);
+    if (source->copy)
         extend_copy(source);
 }
 

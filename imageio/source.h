@@ -13,7 +13,7 @@ typedef struct {
     bool owns_stream;
     int64_t taken; /* from the input so far, with those that are available */
     uint8_t *copy; /* of all that was taken from a pipe, if that is kept */
-    size_t copy_limit;
+    int64_t copy_limit;
     uint8_t buffer[1 << 16];
 } hbi_source;
 
@@ -28,15 +28,15 @@ bool hbi_source_read(hbi_source *source, uint8_t *bytes, size_t count, hbc_error
 /* The same, but returns how many it got. Fewer than `count` come with an error. */
 size_t hbi_source_read_some(hbi_source *source, uint8_t *bytes, size_t count, hbc_error *error);
 /* Copies the bytes that lie `distance` further on, and stays in place. False past the end, and for
- * a pipe. */
-bool hbi_source_peek(const hbi_source *source, size_t distance, uint8_t *bytes, size_t count);
+ * a pipe beyond its copy. */
+bool hbi_source_peek(hbi_source *source, size_t distance, uint8_t *bytes, size_t count);
 /* Makes a byte available, if there is one. A failure to read counts as the end. */
 bool hbi_source_has_more(hbi_source *source);
 
 /* Where `next` is in the input. */
 int64_t hbi_source_place(const hbi_source *source);
-/* Lets hbi_source_return work on a pipe, until more than `limit` bytes or 32 MiB have come. Call it
- * before the first refill. */
+/* Lets peeking and returning work on a pipe, until more than `limit` bytes or 32 MiB have come.
+ * Call it before the first refill. */
 void hbi_source_keep_copy(hbi_source *source, int64_t limit);
 /* Goes to a place that was reached before. False for a pipe of which no copy is kept. */
 bool hbi_source_return(hbi_source *source, int64_t place);

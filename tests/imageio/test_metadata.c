@@ -251,7 +251,8 @@ static FILE *pipe_holding(const char *path) {
 START_TEST(png_metadata_may_follow_the_pixels) {
     make_png_with(CHUNK(EXIF_WITH("\6")), true);
     const hbi_findings found[] = {try_decoding_file("out.png", NULL).findings,
-                                  decode_stream(fopen("out.png", "rb"), NULL)};
+                                  decode_stream(fopen("out.png", "rb"), NULL),
+                                  decode_stream(pipe_holding("out.png"), NULL)};
     for (size_t i = 0; i < HBC_COUNT(found); i++) {
         ASSERT_SIZE(found[i], 16, 24);
         ck_assert_str_eq(found[i].notes, "");
@@ -261,22 +262,36 @@ START_TEST(png_metadata_may_follow_the_pixels) {
 }
 END_TEST
 
+/* The pipe is longer than the limit on memory, so that it cannot be read ahead to its end. */
+static const char *notes_from_long_pipe(hbi_options options) {
+    enum { LIMIT = 4000 };
+    static const char filler[LIMIT + 12] = {0,   0,   LIMIT / 256, (char)(LIMIT % 256),
+                                            'f', 'i', 'L',         'l'};
+    size_t size = 0;
+    const char *bytes = read_file("out.png", &size);
+    write_spliced("long.png", bytes, size, END_OF_PNG_HEADER, filler, sizeof filler);
+    options.max_memory = LIMIT;
+    hbi_findings findings = decode_stream(pipe_holding("long.png"), &options);
+    const char *after_that_on_filler = strstr(findings.notes, "; ");
+    return text_of("%s", after_that_on_filler ? after_that_on_filler + 2 : "");
+}
+
 START_TEST(in_a_pipe_that_is_noted_only_if_it_is_missed) {
     static const char note[] = "its EXIF follows the pixels in a pipe, and is ignored";
     hbi_options options = hbi_default_options();
     make_png_with(CHUNK(EXIF_WITH("\6")), true);
-    ck_assert_str_eq(decode_stream(pipe_holding("out.png"), &options).notes, note);
+    ck_assert_str_eq(notes_from_long_pipe(options), note);
     make_png_with(CHUNK(EXIF_WITH("\1")), true);
-    ck_assert_str_eq(decode_stream(pipe_holding("out.png"), &options).notes, "");
+    ck_assert_str_eq(notes_from_long_pipe(options), "");
     options.keep_metadata = true;
-    ck_assert_str_eq(decode_stream(pipe_holding("out.png"), &options).notes, note);
+    ck_assert_str_eq(notes_from_long_pipe(options), note);
 
     /* libvips writes it both before and after. */
     size_t size = 0, framed_size = sizeof EXIF_WITH("\1") - 1 + 8;
     const char *bytes = read_file("out.png", &size);
     write_spliced("out.png", bytes, size, END_OF_PNG_HEADER,
                   bytes + size - PNG_END_SIZE - framed_size, framed_size);
-    ck_assert_str_eq(decode_stream(pipe_holding("out.png"), &options).notes, "");
+    ck_assert_str_eq(notes_from_long_pipe(options), "");
 }
 END_TEST
 
