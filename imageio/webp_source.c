@@ -99,7 +99,8 @@ static bool read_chunk(reader *from, const chunk_header *chunk) {
     if (!is_needed)
         file->size = before;
     if (!is_needed && keeps)
-        hbi_decoder_note(from->decoder, "its %.4s chunk is cut short, and is ignored", chunk->name);
+        hbi_decoder_note(from->decoder, "its %.*s chunk is cut short, and is ignored",
+                         is_named(chunk, "XMP ") ? NAME_SIZE - 1 : NAME_SIZE, chunk->name);
     return true;
 }
 

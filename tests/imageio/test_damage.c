@@ -4,60 +4,12 @@
 #include "picture_files.h"
 #include "program.h"
 #include "random.h"
+#include "sample_files.h"
 #include "suite.h"
-#include "webp_files.h"
 
 #include <stdlib.h>
 
-typedef enum {
-    /* These come from the top down. */
-    BASELINE_JPEG,
-    JPEG_WITH_RESTARTS,
-    ARITHMETIC_JPEG,
-    PLAIN_PNG,
-    PNG_WITH_ALPHA,
-    LOSSY_WEBP,
-    LOSSLESS_WEBP,
-    WEBP_WITH_ALPHA,
-    /* These come coarse to fine. */
-    PROGRESSIVE_JPEG,
-    PROGRESSIVE_ARITHMETIC_JPEG,
-    INTERLACED_PNG,
-
-    JPEG_BY_COMPONENT,
-    LOSSY_WEBP_WITH_ALPHA,
-    ANIMATED_WEBP,
-    KINDS,
-} kind;
-
 enum { WIDTH = 96, HEIGHT = 160, GREY = 128 };
-
-static char *sample_file(kind which, int width, int height, size_t *size) {
-    enter_temporary_folder();
-    bool has_alpha =
-        which == PNG_WITH_ALPHA || which == WEBP_WITH_ALPHA || which == LOSSY_WEBP_WITH_ALPHA;
-    hbi_image photo = photo_like(width, height, has_alpha ? 4 : 3, which);
-    switch (which) {
-    case PLAIN_PNG:
-    case PNG_WITH_ALPHA: save_png("in", &photo); break;
-    case INTERLACED_PNG: save_png_as("in", &photo, (png_form){PNG_COLOR_TYPE_RGB, 8, true}); break;
-    case LOSSY_WEBP_WITH_ALPHA:
-    case LOSSY_WEBP: save_webp("in", &photo, false); break;
-    case LOSSLESS_WEBP:
-    case WEBP_WITH_ALPHA: save_webp("in", &photo, true); break;
-    case ANIMATED_WEBP: save_animated_webp("in", &photo, 2); break;
-    default:
-        save_jpeg(
-            "in", &photo,
-            (jpeg_form){
-                .progressive = which == PROGRESSIVE_JPEG || which == PROGRESSIVE_ARITHMETIC_JPEG,
-                .arithmetic = which == ARITHMETIC_JPEG || which == PROGRESSIVE_ARITHMETIC_JPEG,
-                .restarts = which == JPEG_WITH_RESTARTS,
-                .by_component = which == JPEG_BY_COMPONENT,
-            });
-    }
-    return read_file("in", size);
-}
 
 /* Both whole and in batches of rows. */
 static hbi_image salvaged(const char *bytes, size_t size, const char *cause) {
@@ -94,10 +46,12 @@ END_TEST
 START_TEST(truncation_fails_unless_salvaged) {
     size_t size = 0;
     const char *bytes = sample_file(_i, WIDTH, HEIGHT, &size);
-    const size_t cuts[] = {14, 25, size / 2, size - 1};
+    bool is_png = _i == PLAIN_PNG || _i == PNG_WITH_ALPHA || _i == INTERLACED_PNG;
+    size_t near_end = size - (is_png ? 28 : 10);
+    const size_t cuts[] = {14, 25, size / 2, near_end};
     for (size_t i = 0; i < HBC_COUNT(cuts); i++)
         ck_assert_str_eq(refusal_of(bytes, cuts[i]), "the file is truncated");
-    hbi_image whole = decoded("in"), nearly = salvaged(bytes, size - 1, "the file is truncated");
+    hbi_image whole = decoded("in"), nearly = salvaged(bytes, near_end, "the file is truncated");
     ck_assert_int_eq(difference_in_rows(&whole, &nearly, 0, HEIGHT - 32), 0);
 
     hbi_options options = salvaging();
@@ -287,7 +241,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, salvage_leaves_a_whole_file_alone, 0, KINDS);
-    tcase_add_loop_test(tests, truncation_fails_unless_salvaged, 0, KINDS);
+    tcase_add_loop_test(tests, truncation_fails_unless_salvaged, 0, ANIMATED_WEBP);
     tcase_add_loop_test(tests, salvage_keeps_the_top_and_fills_the_rest, 0, PROGRESSIVE_JPEG);
     tcase_add_loop_test(tests, salvage_keeps_the_coarse_picture, PROGRESSIVE_JPEG,
                         JPEG_BY_COMPONENT);

@@ -98,7 +98,22 @@ START_TEST(truncation_fails_unless_salvaged) {
 }
 END_TEST
 
+START_TEST(they_need_no_end_marker_and_are_not_replaced) {
+    hbi_image photo = photo_like(61, 43, kinds[_i].channels, _i), deep = deepened(&photo);
+    save_kind(_i, &deep);
+    size_t size = 0;
+    const char *bytes = read_file("in.jpg", &size);
+    ck_assert_str_eq(try_decoding(bytes, size - 2, NULL).findings.notes,
+                     "its end marker is missing");
+    hbi_options options = hbi_default_options();
+    options.replaces_input = true;
+    attempt refused = try_decoding(bytes, size, &options);
+    ASSERT_CONTAINS(refused.error.message, "replacing it would lose its");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, they_need_no_end_marker_and_are_not_replaced, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, samples_are_scaled_to_either_depth, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, thumbnails_are_close_to_a_full_decoding, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, truncation_fails_unless_salvaged, 0, HBC_COUNT(kinds));

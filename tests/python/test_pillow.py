@@ -1,11 +1,12 @@
-"""The exact resize against the real Pillow."""
+"""The exact resize and decoding against the real Pillow."""
 
+import re
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from support import assert_same, noise, pillow_resize
+from support import assert_same, file_of, noise, photo, pillow_resize, pixels_of, run_app
 
 import hbimage
 
@@ -84,6 +85,27 @@ def test_a_named_release_sets_the_order_of_the_passes(release, very_tall, tall):
         assert_same(hbimage.resize(array, SIZE, "bicubic", "pillow", pillow=release), expected)
         file = hbimage.encode(array, "png")
         assert_same(hbimage.load(file, SIZE, None, "pillow", pillow=release)[..., 0], expected)
+
+
+def test_hbprep_follows_the_newest_release(tmp_path):
+    (tmp_path / "in.png").write_bytes(file_of(TALL, "PNG"))
+    options = "--like", "pillow", "--resize", "{}x{}".format(*SIZE), "--format", "png"
+    run_app("hbprep", tmp_path / "in.png", "-o", tmp_path / "out", *options)
+    sample = (tmp_path / "out/in.png").read_bytes()
+    assert_same(pixels_of(sample)[..., 0], in_two_passes(TALL, SIZE, "down"))
+
+
+@pytest.mark.parametrize("subsampling", ["4:4:4", "4:2:2", "4:2:0"])
+@pytest.mark.parametrize("size", [(7, 5), (16, 24), (30, 33), (75, 72), (50, 96)])
+def test_a_progressive_jpeg_that_stops_early_is_smoothed_alike(size, subsampling):
+    whole = file_of(photo(*size), "JPEG", progressive=True, subsampling=subsampling)
+    _, *later_scans = re.finditer(b"\xff\xda", whole)
+    assert len(later_scans) == 9
+    for scan in later_scans:
+        file = whole[: scan.start()] + b"\xff\xd9"
+        with pytest.warns(hbimage.ImageWarning, match="stop short of full detail"):
+            ours = hbimage.load(file, None, None, "pillow")
+        assert_same(ours, pixels_of(file), scan.start())
 
 
 FIND_RELEASE = """
