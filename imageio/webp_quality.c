@@ -83,8 +83,9 @@ static double mean_quantiser(field_reader *from) {
     take(from, PARTITION_BITS);
     double mean = segments.is_absolute ? 0 : take(from, QUANTISER_BITS);
     for (int i = 0; i < SEGMENTS; i++) {
-        double half = segments.odds[0] / 255.0, within = segments.odds[1 + i / 2] / 255.0;
-        mean += (i / 2 ? 1 - half : half) * (i % 2 ? 1 - within : within) * segments.quantisers[i];
+        int pair = i / 2;
+        double half = segments.odds[0] / 255.0, within = segments.odds[1 + pair] / 255.0;
+        mean += (pair ? 1 - half : half) * (i % 2 ? 1 - within : within) * segments.quantisers[i];
     }
     return mean;
 }

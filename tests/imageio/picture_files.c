@@ -4,6 +4,7 @@
 #include "pictures.h"
 
 #include <jpeglib.h>
+#include <stdlib.h>
 
 static FILE *create(const char *path) {
     write_text(path, "");
@@ -55,14 +56,33 @@ void save_jpeg(const char *path, const hbi_image *image, jpeg_form form) {
     ck_assert_int_eq(fclose(file), 0);
 }
 
-hbi_image load_with_libjpeg(const char *path) {
+static void read_header(j_decompress_ptr jpeg, const char *path) {
     size_t size = 0;
     const uint8_t *bytes = (uint8_t *)read_file(path, &size);
-    struct jpeg_error_mgr errors;
-    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors)};
-    jpeg_create_decompress(&jpeg);
-    jpeg_mem_src(&jpeg, bytes, size);
-    jpeg_read_header(&jpeg, TRUE);
+    jpeg->err = jpeg_std_error(free_after_test(malloc(sizeof *jpeg->err)));
+    jpeg_create_decompress(jpeg);
+    jpeg_mem_src(jpeg, bytes, size);
+    jpeg_read_header(jpeg, TRUE);
+}
+
+const char *jpeg_coding_of(const char *path) {
+    struct jpeg_decompress_struct jpeg = {0};
+    read_header(&jpeg, path);
+    char *text = text_of("%d %d", jpeg.progressive_mode, jpeg.jpeg_color_space);
+    for (int i = 0; i < jpeg.num_components; i++) {
+        const jpeg_component_info *component = &jpeg.comp_info[i];
+        text = text_of("%s, %dx%d", text, component->h_samp_factor, component->v_samp_factor);
+        for (int k = 0; k < DCTSIZE2; k++)
+            text =
+                text_of("%s %d", text, jpeg.quant_tbl_ptrs[component->quant_tbl_no]->quantval[k]);
+    }
+    jpeg_destroy_decompress(&jpeg);
+    return text;
+}
+
+hbi_image load_with_libjpeg(const char *path) {
+    struct jpeg_decompress_struct jpeg = {0};
+    read_header(&jpeg, path);
     jpeg_start_decompress(&jpeg);
     hbi_image image =
         flat_picture((int)jpeg.output_width, (int)jpeg.output_height, jpeg.output_components, 0);

@@ -18,6 +18,8 @@ typedef struct {
 
 /* Four channels are CMYK. */
 void save_jpeg(const char *path, const hbi_image *image, jpeg_form form);
+/* Its progression, colour space, sampling and quantisation tables, as text. */
+const char *jpeg_coding_of(const char *path);
 /* What libjpeg alone makes of the file. */
 hbi_image load_with_libjpeg(const char *path);
 

@@ -6,7 +6,6 @@
 #include "sample_files.h"
 #include "suite.h"
 
-#include <jpeglib.h>
 #include <webp/decode.h>
 
 enum { WIDTH = 96, HEIGHT = 80 };
@@ -29,27 +28,6 @@ static const char *run(job which, const char *out, const hbi_options *options) {
     else
         hbi_denoise_file("in", out, &(hbi_denoising){.sigma = 5}, options, &error);
     return text_of("%s", error.message);
-}
-
-/* All that sets a JPEG's loss, as text. */
-static const char *coding_of(const char *path) {
-    size_t size = 0;
-    const uint8_t *bytes = (uint8_t *)read_file(path, &size);
-    struct jpeg_error_mgr errors;
-    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors)};
-    jpeg_create_decompress(&jpeg);
-    jpeg_mem_src(&jpeg, bytes, size);
-    jpeg_read_header(&jpeg, TRUE);
-    char *text = text_of("%d %d", jpeg.progressive_mode, jpeg.jpeg_color_space);
-    for (int i = 0; i < jpeg.num_components; i++) {
-        const jpeg_component_info *component = &jpeg.comp_info[i];
-        text = text_of("%s, %dx%d", text, component->h_samp_factor, component->v_samp_factor);
-        for (int k = 0; k < DCTSIZE2; k++)
-            text =
-                text_of("%s %d", text, jpeg.quant_tbl_ptrs[component->quant_tbl_no]->quantval[k]);
-    }
-    jpeg_destroy_decompress(&jpeg);
-    return text;
 }
 
 static const struct {
@@ -80,7 +58,7 @@ START_TEST(a_jpeg_keeps_its_tables_sampling_and_progression) {
     make_jpeg(_i);
     hbi_options options = in_place();
     ck_assert_str_eq(run(_i % JOBS, "out.jpg", &options), "");
-    ck_assert_str_eq(coding_of("out.jpg"), coding_of("in"));
+    ck_assert_str_eq(jpeg_coding_of("out.jpg"), jpeg_coding_of("in"));
 }
 END_TEST
 
@@ -90,8 +68,8 @@ START_TEST(a_quality_that_is_set_comes_first) {
     options.quality = HBI_USUAL_QUALITY;
     ck_assert_str_eq(run(THUMBNAIL, "set.jpg", &options), "");
     ck_assert_str_eq(run(THUMBNAIL, "usual.jpg", NULL), "");
-    ck_assert_str_eq(coding_of("set.jpg"), coding_of("usual.jpg"));
-    ck_assert_str_ne(coding_of("set.jpg"), coding_of("in"));
+    ck_assert_str_eq(jpeg_coding_of("set.jpg"), jpeg_coding_of("usual.jpg"));
+    ck_assert_str_ne(jpeg_coding_of("set.jpg"), jpeg_coding_of("in"));
 }
 END_TEST
 
