@@ -23,13 +23,19 @@ add_library(hbimage SHARED
   framing.c
   geometry.c
   image.c
+  in_place.c
+  jpeg_audit.c
+  jpeg_coding.c
   jpeg_decoder.c
   jpeg_encoder.c
+  jpeg_ending.c
   jpeg_failure.c
   jpeg_frame.c
   jpeg_metadata.c
+  jpeg_previews.c
   jpeg_rows.c
   jpeg_scans.c
+  jpeg_smoothing.c
   jpeg_source.c
   metadata.c
   metadata_rules.c
@@ -38,6 +44,7 @@ add_library(hbimage SHARED
   options.c
   orientation.c
   picture_reader.c
+  png_audit.c
   png_decoder.c
   png_encoder.c
   png_metadata.c
@@ -57,6 +64,8 @@ add_library(hbimage SHARED
   wav_signal.c
   webp_decoder.c
   webp_encoder.c
+  webp_quality.c
+  webp_source.c
   weights_file.c
   weights_headings.c
   weights_text.c
