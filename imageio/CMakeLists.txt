@@ -1,6 +1,7 @@
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(LCMS REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
@@ -12,36 +13,46 @@ add_library(hbimage SHARED
   blur.c
   cascade.c
   colour.c
+  colour_space.c
   converter.c
   convolve.c
   damage.c
   decoder.c
   denoise.c
   encoder.c
+  exif.c
   format.c
   framing.c
   geometry.c
   image.c
+  implied_profile.c
   jpeg_decoder.c
   jpeg_encoder.c
+  jpeg_extras.c
   jpeg_failure.c
   jpeg_frame.c
   jpeg_metadata.c
   jpeg_rows.c
   jpeg_scans.c
   jpeg_source.c
+  kept_metadata.c
   metadata.c
   metadata_rules.c
   npy.c
   npy_signal.c
   options.c
   orientation.c
+  photoshop.c
   picture_reader.c
   png_decoder.c
   png_encoder.c
   png_metadata.c
   png_source.c
+  png_text.c
   preparer.c
+  press.c
+  previews.c
+  resolution.c
   row_resizer.c
   signal_file.c
   signal_filter.c
@@ -51,12 +62,15 @@ add_library(hbimage SHARED
   streams.c
   target.c
   thumbnail.c
+  transfer.c
   wav_signal.c
   webp_decoder.c
   webp_encoder.c
+  webp_metadata.c
   weights_file.c
   weights_text.c
   whole_jobs.c
+  xmp.c
   zero_phase.c)
 set_target_properties(hbimage PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -64,8 +78,8 @@ target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include>)
 target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
-  PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::LCMS PkgConfig::SNDFILE
-  PkgConfig::WEBP m)
+  PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::EXPAT PkgConfig::LCMS
+  PkgConfig::SNDFILE PkgConfig::WEBP m)
 # It loads these at run time, so building one app alone must build them too.
 add_dependencies(hbimage kernels)
 

@@ -1,13 +1,24 @@
 #include "converter.h"
 
 #include "image.h"
+#include "implied_profile.h"
+#include "kept_metadata.h"
+#include "metadata_rules.h"
+#include "press.h"
 
 #include <lcms2.h>
 #include <stdlib.h>
-#include <string.h>
+
+/* Transforms */
+
+/* Rounding to 8 bits first would band linear light and HDR, and shift the colours of a wide gamut.
+ */
+static bool converts_16_bits(const hbi_decoder *decoder) {
+    return decoder->reading == HBI_READ_TRULY ? decoder->has_16_bits : decoder->is_16_bit;
+}
 
 static uint32_t layout_of(const hbi_decoder *decoder) {
-    uint32_t bytes = BYTES_SH(decoder->is_16_bit ? 2 : 1);
+    uint32_t bytes = BYTES_SH(converts_16_bits(decoder) ? 2 : 1);
     if (decoder->has_inks)
         return COLORSPACE_SH(PT_CMYK) | CHANNELS_SH(4) | FLAVOR_SH(1) | bytes;
     bool is_grey = decoder->channels < 3;
@@ -63,7 +74,9 @@ static void forget_transform(hbi_converter *converter) {
 /* Returns the problem, if any. */
 static const char *build_transform(hbi_converter *converter) {
     uint32_t layout = converter->layout;
-    cmsHPROFILE profile = cmsOpenProfileFromMem(converter->profile.bytes, converter->profile.size);
+    hbi_blob bytes = converter->profile;
+    cmsHPROFILE profile =
+        bytes.size ? cmsOpenProfileFromMem(bytes.bytes, bytes.size) : hbi_open_press_profile();
     if (!profile)
         return "is broken";
     bool matches = _cmsLCMScolorSpace(cmsGetColorSpace(profile)) == (int)T_COLORSPACE(layout);
@@ -76,42 +89,148 @@ static const char *build_transform(hbi_converter *converter) {
     return NULL;
 }
 
-static bool take_profile(hbi_converter *converter, const hbi_decoder *decoder) {
-    const hbi_blob *profile = &decoder->metadata.profile;
-    if (converter->layout == layout_of(decoder) && converter->profile.size == profile->size &&
-        memcmp(converter->profile.bytes, profile->bytes, profile->size) == 0)
-        return true;
-    forget_transform(converter);
-    if (!hbi_blob_set(&converter->profile, profile->bytes, profile->size, decoder->error))
-        return false;
-    converter->layout = layout_of(decoder);
-    converter->problem = build_transform(converter);
+static bool take_profile(hbi_converter *converter, const hbi_decoder *decoder, hbi_blob profile) {
+    if (converter->layout != layout_of(decoder) || !hbi_blobs_equal(converter->profile, profile)) {
+        forget_transform(converter);
+        converter->layout = 0;
+        if (!hbi_blob_set(&converter->profile, profile.bytes, profile.size, decoder->error))
+            return false;
+        converter->layout = layout_of(decoder);
+        converter->problem = build_transform(converter);
+    }
+    converter->is_active = converter->transform != NULL;
     return true;
+}
+
+/* Choosing. Each of the `try` functions sets `is_found` if its tag settles the colour space. */
+
+typedef struct {
+    hbi_converter *converter;
+    hbi_decoder *decoder;
+    bool is_found;
+} search;
+
+/* Leaves a profile for the space in `implied`. */
+static bool try_space(search *work, hbi_colour_space space, hbi_blob *implied) {
+    const hbi_decoder *decoder = work->decoder;
+    if (space.bad_chunk)
+        hbi_decoder_note(decoder, "its %s chunk makes no sense, and is ignored", space.bad_chunk);
+    work->is_found = space.is_stated;
+    /* sRGB needs no profile, unless that must stand in for one that it overrides. */
+    if (!space.is_stated || (hbi_is_srgb(&space) && decoder->metadata.profile.size == 0))
+        return true;
+    *implied = hbi_profile_of_space(&space, decoder->channels < 3);
+    if (implied->size == 0)
+        hbi_decoder_note(decoder, "its colour space makes no sense, and is ignored");
+    return implied->size == 0 || take_profile(work->converter, decoder, *implied);
+}
+
+static bool try_cicp(search *work) {
+    hbi_metadata *metadata = &work->decoder->metadata;
+    return try_space(work, hbi_space_from_cicp(metadata->colour_chunks, work->decoder->has_16_bits),
+                     &metadata->implied_profile);
+}
+
+static bool try_profile(search *work) {
+    hbi_blob *profile = &work->decoder->metadata.profile;
+    if (profile->size == 0)
+        return true;
+    if (!take_profile(work->converter, work->decoder, *profile))
+        return false;
+    const char *problem = work->converter->problem;
+    work->is_found = !problem;
+    if (problem) {
+        hbi_decoder_note(work->decoder, "its ICC profile %s, and was ignored", problem);
+        hbi_blob_clear(profile);
+    }
+    return true;
+}
+
+static bool try_press(search *work) {
+    work->is_found = work->decoder->has_inks;
+    return !work->is_found || take_profile(work->converter, work->decoder, (hbi_blob){0});
+}
+
+static bool try_older_chunks(search *work) {
+    hbi_metadata *metadata = &work->decoder->metadata;
+    return try_space(work, hbi_space_from_older_chunks(metadata->colour_chunks),
+                     &metadata->implied_profile);
+}
+
+/* The EXIF may not reach the output, and few programs look there, so it gains a real profile. */
+static bool try_exif(search *work) {
+    return try_space(work, work->decoder->space_of_exif, &work->decoder->metadata.profile);
+}
+
+static bool find_colour_space(search *work) {
+    static bool (*const by_precedence[])(search *) = {try_cicp, try_profile, try_press,
+                                                      try_older_chunks, try_exif};
+    for (size_t i = 0; i < HBC_COUNT(by_precedence) && !work->is_found; i++)
+        if (!by_precedence[i](work))
+            return false;
+    return true;
+}
+
+/* CMYK is always written as RGB, and grey may be. If the output replaces the input, the encoder
+ * refuses that. */
+static bool keeps_colour_space(const hbi_decoder *decoder) {
+    const hbi_options *options = decoder->options;
+    bool can_be_tagged = options->format != HBI_FORMAT_BMP && options->format != HBI_FORMAT_TGA;
+    return options->profile == HBI_PROFILE_KEEP && can_be_tagged && !decoder->has_inks &&
+           (decoder->channels >= 3 || options->replaces_input);
+}
+
+static void set_to_convert(hbi_converter *converter, hbi_decoder *decoder) {
+    converter->narrows = converts_16_bits(decoder) && !decoder->is_16_bit;
+    decoder->is_16_bit = converts_16_bits(decoder);
+    decoder->gives_inks = decoder->has_inks;
+    if (decoder->gives_inks)
+        decoder->channels = 4;
 }
 
 bool hbi_converter_choose(hbi_converter *converter, hbi_decoder *decoder) {
+    hbi_metadata *metadata = &decoder->metadata;
     hbi_profile_use use = decoder->options->profile;
-    converter->is_active = false;
-    if (use != HBI_PROFILE_IGNORE && decoder->metadata.profile.size > 0) {
-        if (!take_profile(converter, decoder))
-            return false;
-        /* A grey picture may be written as RGB, and CMYK always is. */
-        if (converter->problem)
-            hbi_decoder_note(decoder, "its ICC profile %s, and was ignored", converter->problem);
-        else if (use == HBI_PROFILE_KEEP && T_COLORSPACE(converter->layout) == PT_RGB)
-            return true;
-        converter->is_active = converter->transform != NULL;
-    }
-    hbi_blob_clear(&decoder->metadata.profile);
-    decoder->gives_inks = decoder->has_inks && converter->is_active;
-    if (decoder->gives_inks)
-        decoder->channels = 4;
+    search work = {converter, decoder};
+    converter->is_active = converter->narrows = false;
+    if (use == HBI_PROFILE_KEEP && decoder->has_inks)
+        hbi_lose_metadata(decoder, "its CMYK inks, which --icc convert allows");
+    if (!hbi_check_nothing_lost(decoder, decoder->error) ||
+        (use != HBI_PROFILE_IGNORE && !find_colour_space(&work)))
+        return false;
+    if (keeps_colour_space(decoder))
+        converter->is_active = false;
+    else
+        hbi_clear_colour(metadata);
+    if (work.is_found && metadata->profile.size == 0 && metadata->implied_profile.size == 0)
+        hbi_mark_srgb(metadata);
+    if (converter->is_active)
+        set_to_convert(converter, decoder);
     return true;
 }
 
+/* Converting */
+
+static bool takes_inks(const hbi_converter *converter) {
+    return converter->is_active && T_COLORSPACE(converter->layout) == PT_CMYK;
+}
+
+hbi_image hbi_converted_shape(const hbi_converter *converter, hbi_image decoded) {
+    return (hbi_image){NULL, decoded.width, decoded.height,
+                       takes_inks(converter) ? 3 : decoded.channels,
+                       .is_16_bit = decoded.is_16_bit && !converter->narrows};
+}
+
+bool hbi_converter_reshapes(const hbi_converter *converter) {
+    return takes_inks(converter) || converter->narrows;
+}
+
 void hbi_convert(const hbi_converter *converter, const hbi_image *from, const hbi_image *to) {
+    const hbi_image *result = converter->narrows ? from : to;
     for (int y = 0; converter->is_active && y < from->height; y++)
-        cmsDoTransform(converter->transform, hbi_row(from, y), hbi_row(to, y), from->width);
+        cmsDoTransform(converter->transform, hbi_row(from, y), hbi_row(result, y), from->width);
+    if (converter->narrows)
+        hbi_image_paste(from, to, 0, 0, (hbi_colour){0});
 }
 
 void hbi_converter_release(hbi_converter *converter) {

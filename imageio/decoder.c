@@ -1,6 +1,7 @@
 #include "decoder.h"
 
 #include "format.h"
+#include "kept_metadata.h"
 #include "options.h"
 #include "orientation.h"
 
@@ -22,14 +23,8 @@ static bool choose_reader(hbi_decoder *decoder) {
 }
 
 static void settle_orientation(hbi_decoder *decoder) {
-    hbi_metadata *metadata = &decoder->metadata;
+    const hbi_metadata *metadata = &decoder->metadata;
     decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : hbi_orientation_of(metadata);
-    if (!decoder->options->keep_metadata) {
-        hbi_blob_clear(&metadata->exif);
-        hbi_blob_clear(&metadata->xmp);
-    }
-    if (decoder->orientation != HBI_UPRIGHT)
-        hbi_mark_upright(metadata);
     hbi_image upright = hbi_upright_shape(hbi_decoder_shape(decoder), decoder->orientation);
     if (decoder->findings) {
         decoder->findings->width = upright.width;
@@ -47,6 +42,10 @@ bool hbi_decoder_open(hbi_decoder *decoder, const hbi_input *input, const hbi_op
     if (!decoder->source || !choose_reader(decoder) || !decoder->reader->open(decoder))
         return false;
     settle_orientation(decoder);
+    decoder->space_of_exif = hbi_space_from_exif(&decoder->metadata.exif);
+    if (!hbi_settle_metadata(decoder))
+        return false;
+    decoder->has_16_bits = decoder->is_16_bit;
     if (reading == HBI_READ_TRULY || decoder->format != HBI_FORMAT_PNG)
         decoder->is_16_bit = decoder->is_16_bit && options->keep_16_bits;
     return hbi_check_size("the picture", decoder->width, decoder->height, options, error);

@@ -3,6 +3,7 @@
 #ifndef IMAGEIO_DECODER_H
 #define IMAGEIO_DECODER_H
 
+#include "colour_space.h"
 #include "metadata.h"
 #include "source.h"
 
@@ -27,9 +28,15 @@ typedef struct {
     /* Known once open. All is as stored: neither turned upright nor converted by the profile. */
     hbi_format format;
     int width, height, channels;
-    bool is_16_bit; /* only if the options ask to keep that depth */
+    bool is_16_bit;   /* only if the options ask to keep that depth, or the converter needs it */
+    bool has_16_bits; /* the file does; readers leave it alone */
 
-    hbi_metadata metadata;
+    hbi_metadata metadata; /* once open, only what may go on to the output */
+    hbi_resolution resolution;
+    hbi_colour_space space_of_exif;
+    bool is_exif_from_text; /* of a PNG */
+    char lost[64];          /* see hbi_lose_metadata */
+
     int orientation; /* to apply; readers leave it alone */
     bool has_inks;   /* it is CMYK, which comes as RGB by the plain formula */
 

@@ -1,8 +1,9 @@
-/* The profile, EXIF and XMP in a JPEG's segments. All but hbi_jpeg_release_segments may escape. */
+/* The metadata in a JPEG's segments. Reading the header and writing may escape. */
 #ifndef IMAGEIO_JPEG_METADATA_H
 #define IMAGEIO_JPEG_METADATA_H
 
 #include "jpeg_failure.h"
+#include "metadata_rules.h"
 
 /* Start from {0}. */
 typedef struct {
@@ -17,6 +18,10 @@ typedef struct {
 void hbi_jpeg_read_header(j_decompress_ptr jpeg, hbi_jpeg_segments *segments, hbi_decoder *decoder);
 void hbi_jpeg_release_segments(hbi_jpeg_segments *segments);
 
+/* The most bytes of that kind that a file can hold. */
+size_t hbi_jpeg_room_for(hbi_metadata_kind kind);
+/* Between jpeg_set_defaults and jpeg_start_compress. */
+void hbi_jpeg_set_resolution(j_compress_ptr jpeg, const hbi_image *image);
 /* Straight after jpeg_start_compress. Leaves out whatever is too large for the format. */
 void hbi_jpeg_write_metadata(j_compress_ptr jpeg, const hbi_image *image);
 

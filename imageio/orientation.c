@@ -1,7 +1,9 @@
 #include "orientation.h"
 
+#include "exif.h"
 #include "image.h"
 
+#include <ctype.h>
 #include <string.h>
 
 enum { LAST_ORIENTATION = 8 };
@@ -15,73 +17,42 @@ static const struct {
     [8] = {true, false, true},
 };
 
-/* EXIF is a TIFF file: a header, then directories of entries. */
-enum { TIFF_HEADER_SIZE = 8, ENTRY_SIZE = 12, ORIENTATION_TAG = 0x112, TYPE_LONG = 4 };
-
-static bool is_big_endian(const hbi_blob *exif) {
-    return exif->bytes[0] == 'M';
-}
-
-/* 0 past the end. */
-static size_t number_at(const hbi_blob *exif, size_t offset, size_t size) {
-    size_t number = 0;
-    for (size_t i = 0; offset + size <= exif->size && i < size; i++)
-        number = number << 8 | exif->bytes[offset + (is_big_endian(exif) ? i : size - 1 - i)];
-    return number;
-}
-
-/* The first directory's entries, and what follows them. */
-static void find_entries(const hbi_blob *exif, size_t *first, size_t *end) {
-    *first = *end = 0;
-    if (exif->size < TIFF_HEADER_SIZE || number_at(exif, 2, 2) != 42)
-        return;
-    size_t directory = number_at(exif, 4, 4);
-    *first = directory + 2;
-    *end = *first + ENTRY_SIZE * number_at(exif, directory, 2);
-}
-
-/* The lowest byte of the tag's value, or NULL. Some cameras write it as a long. */
-static uint8_t *orientation_byte(const hbi_blob *exif) {
-    size_t entry, end;
-    for (find_entries(exif, &entry, &end); entry < end && entry + ENTRY_SIZE <= exif->size;
-         entry += ENTRY_SIZE) {
-        size_t size = number_at(exif, entry + 2, 2) == TYPE_LONG ? 4 : 2;
-        if (number_at(exif, entry, 2) == ORIENTATION_TAG &&
-            number_at(exif, entry + 8, size) <= LAST_ORIENTATION)
-            return exif->bytes + entry + 8 + (is_big_endian(exif) ? size - 1 : 0);
+/* The digit follows the name as an attribute's value, after `="`, or as an element's, after `>`.
+ * NULL if there is none in `rest`, which is moved past it. */
+static uint8_t *next_xmp_digit(hbi_blob *rest) {
+    static const char name[] = "tiff:Orientation";
+    for (uint8_t *at; rest->size && (at = memmem(rest->bytes, rest->size, name, strlen(name)));) {
+        *rest = hbi_blob_after(*rest, at - rest->bytes + strlen(name));
+        while (rest->size > 0 && strchr("=\"'> \t\r\n", *rest->bytes))
+            *rest = hbi_blob_after(*rest, 1);
+        if (rest->size > 0 && isdigit(*rest->bytes))
+            return rest->bytes;
     }
     return NULL;
 }
 
-int hbi_orientation_of(const hbi_metadata *metadata) {
-    const uint8_t *value = orientation_byte(&metadata->exif);
-    return value && *value ? *value : HBI_UPRIGHT;
+static double stated_orientation(const hbi_metadata *metadata) {
+    if (hbi_exif_count(&metadata->exif, HBI_TAG_ORIENTATION) > 0)
+        return hbi_exif_number(&metadata->exif, HBI_TAG_ORIENTATION, 0);
+    hbi_blob rest = metadata->xmp;
+    const uint8_t *digit = next_xmp_digit(&rest);
+    return digit ? *digit - '0' : HBI_UPRIGHT;
 }
 
-/* The value follows the name as an attribute's, after `="`, or as an element's, after `>`. */
-static void mark_xmp_upright(const hbi_blob *xmp) {
-    static const char name[] = "tiff:Orientation";
-    uint8_t *at = xmp->size ? memmem(xmp->bytes, xmp->size, name, strlen(name)) : NULL;
-    if (!at)
-        return;
-    const uint8_t *last = xmp->bytes + xmp->size - 1;
-    for (at += strlen(name) - 1; at < last && strchr("=\"'> \t\r\n", at[1]);)
-        at++;
-    if (at < last && at[1] > '1' && at[1] <= '0' + LAST_ORIENTATION)
-        at[1] = '1';
+int hbi_orientation_of(const hbi_metadata *metadata) {
+    double stated = stated_orientation(metadata);
+    return stated >= HBI_UPRIGHT && stated <= LAST_ORIENTATION ? (int)stated : HBI_UPRIGHT;
 }
 
 void hbi_mark_upright(const hbi_metadata *metadata) {
-    const hbi_blob *exif = &metadata->exif;
-    uint8_t *value = orientation_byte(exif);
-    if (value)
-        *value = HBI_UPRIGHT;
-    /* The next directory has the camera's preview, which is still on its side. */
-    size_t first, link;
-    find_entries(exif, &first, &link);
-    if (link > 0 && link + 4 <= exif->size)
-        memset(exif->bytes + link, 0, 4);
-    mark_xmp_upright(&metadata->xmp);
+    hbi_exif_set(&metadata->exif, HBI_TAG_ORIENTATION, HBI_UPRIGHT);
+    hbi_blob rest = metadata->xmp;
+    for (uint8_t *digit; (digit = next_xmp_digit(&rest));)
+        *digit = '0' + HBI_UPRIGHT;
+}
+
+bool hbi_transposes(int orientation) {
+    return turns[orientation].transposes;
 }
 
 hbi_image hbi_upright_shape(hbi_image stored, int orientation) {

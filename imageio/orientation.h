@@ -7,11 +7,13 @@
 
 enum { HBI_UPRIGHT = 1 };
 
-/* Upright if the EXIF is missing, broken or silent. */
+/* That of the EXIF, or else of the XMP, or else upright. */
 int hbi_orientation_of(const hbi_metadata *metadata);
 /* For a picture that has been turned: makes its EXIF and XMP say so. */
 void hbi_mark_upright(const hbi_metadata *metadata);
 
+/* Whether rows become columns. */
+bool hbi_transposes(int orientation);
 hbi_image hbi_upright_shape(hbi_image stored, int orientation);
 /* The part of a stored picture that shows what the layout does of the `upright` one. */
 hbi_layout hbi_stored_layout(hbi_layout layout, const hbi_image *upright, int orientation);

@@ -10,12 +10,16 @@ bool hbi_picture_open(hbi_picture_reader *reader, const hbi_input *input,
     hbi_decoder *decoder = &reader->decoder;
     if (!hbi_decoder_open(decoder, input, options, reading, error))
         return false;
-    reader->shape = hbi_decoder_shape(decoder);
-    reader->rows_left = decoder->height;
     if (!hbi_converter_choose(&reader->converter, decoder))
         return false;
+    /* A thumbnail or a sample has no size on paper, but a picture at full size has. */
+    if (reading == HBI_READ_TRULY)
+        decoder->metadata.resolution = decoder->resolution;
     hbi_image decoded = hbi_decoder_shape(decoder);
-    return !decoder->gives_inks || hbi_image_like(&decoded, 1, &reader->inks, error);
+    reader->shape = hbi_converted_shape(&reader->converter, decoded);
+    reader->rows_left = decoder->height;
+    return !hbi_converter_reshapes(&reader->converter) ||
+           hbi_image_like(&decoded, 1, &reader->unconverted, error);
 }
 
 bool hbi_picture_reduce(hbi_picture_reader *reader, double shrink) {
@@ -23,13 +27,13 @@ bool hbi_picture_reduce(hbi_picture_reader *reader, double shrink) {
     reader->is_started = true;
     if (!decoder->reader->start(decoder, shrink))
         return false;
-    reader->shape.width = reader->inks.width = decoder->scaled_width;
+    reader->shape.width = reader->unconverted.width = decoder->scaled_width;
     reader->shape.height = reader->rows_left = decoder->scaled_height;
     return true;
 }
 
 static bool read_converted(hbi_picture_reader *reader, const hbi_image *rows) {
-    const hbi_image *decoded = reader->inks.pixels ? &reader->inks : rows;
+    const hbi_image *decoded = reader->unconverted.pixels ? &reader->unconverted : rows;
     if (!reader->decoder.reader->read(&reader->decoder, decoded))
         return false;
     hbi_convert(&reader->converter, decoded, rows);
@@ -42,7 +46,7 @@ bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
     if (rows->height == 0)
         return true;
     bool flowing = reader->is_started || hbi_picture_reduce(reader, 1);
-    int step = reader->inks.pixels ? 1 : rows->height;
+    int step = reader->unconverted.pixels ? 1 : rows->height;
     for (int y = 0; flowing && y < rows->height; y += step) {
         hbi_image part = hbi_rows(rows, y, step);
         flowing = read_converted(reader, &part);
@@ -54,7 +58,7 @@ bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
 void hbi_picture_close(hbi_picture_reader *reader) {
     hbi_decoder_close(&reader->decoder);
     hbi_converter_release(&reader->converter);
-    hbi_image_free(&reader->inks);
+    hbi_image_free(&reader->unconverted);
 }
 
 bool hbi_picture_new_upright(const hbi_picture_reader *reader, int copies, hbi_image *image) {

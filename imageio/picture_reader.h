@@ -10,7 +10,7 @@ typedef struct {
     hbi_image shape; /* as stored; it has no pixels */
 
     hbi_converter converter;
-    hbi_image inks; /* a row, for CMYK with a profile */
+    hbi_image unconverted; /* a row, if the converter reshapes it */
     bool is_started;
     int rows_left;
 } hbi_picture_reader;
