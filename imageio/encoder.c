@@ -1,5 +1,6 @@
 #include "format.h"
 #include "image.h"
+#include "metadata_rules.h"
 #include "options.h"
 #include "sink.h"
 #include "streams.h"
@@ -56,7 +57,8 @@ bool hbi_encoder_open(hbi_encoder *encoder, const hbi_image *shape, FILE *stream
     *encoder = (hbi_encoder){
         .writer = format->writer, .stream = stream, .options = options, .error = error};
     if (!hbi_check_writable(HBI_IMAGES, options->format, error) ||
-        !check_shape(shape, format, error) || !settle_layout(encoder, shape))
+        !check_shape(shape, format, error) || !settle_layout(encoder, shape) ||
+        !hbi_check_metadata_held(&encoder->shape, options, error))
         return false;
     encoder->state = calloc(1, encoder->writer->state_size);
     return encoder->state ? encoder->writer->start(encoder)

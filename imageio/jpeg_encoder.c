@@ -22,6 +22,7 @@ static void write_header(j_compress_ptr jpeg, const hbi_image *image, FILE *stre
     if (quality >= FULL_CHROMA_QUALITY)
         jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
 
+    hbi_jpeg_set_resolution(jpeg, image);
     jpeg_start_compress(jpeg, TRUE);
     hbi_jpeg_write_metadata(jpeg, image);
 }

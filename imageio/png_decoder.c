@@ -1,6 +1,7 @@
 #include "damage.h"
 #include "image.h"
 #include "options.h"
+#include "png_metadata.h"
 #include "png_source.h"
 
 #include <png.h>
@@ -73,6 +74,7 @@ static bool open_png(hbi_decoder *decoder) {
     decoder->height = (int)png_get_image_height(state->png, state->info);
     decoder->channels = channels_of(state->png, state->info);
     decoder->is_16_bit = png_get_bit_depth(state->png, state->info) == 16;
+    hbi_png_take_background(decoder, state->png, state->info);
     hbi_png_source_look_ahead(&state->feed);
     return decoder->reading == HBI_READ_TRULY ||
            describe_without_alpha(decoder, state->png, state->info);

@@ -36,6 +36,8 @@ static bool is_for_libpng(const hbi_png_source *feed) {
     for (int i = 1; i < NAME_SIZE; i++)
         if (!is_lower_case(name[i]) && (name[i] < 'A' || name[i] > 'Z'))
             return true;
+    if (is_named(feed, "bKGD") && !feed->has_reached_pixels && feed->ahead == 0)
+        return feed->decoder->options->replaces_input;
     return !is_lower_case(name[0]) || is_named(feed, "tRNS") ||
            png_get_uint_32(feed->header) > PNG_UINT_31_MAX;
 }
@@ -61,7 +63,7 @@ static bool read_body(hbi_png_source *feed, uint8_t *kept, size_t size, bool *is
 }
 
 static bool may_follow_pixels(const hbi_png_source *feed) {
-    return is_named(feed, "eXIf") || is_named(feed, "iTXt");
+    return hbi_png_may_follow_pixels(name_of(feed), feed->decoder->options);
 }
 
 /* Its metadata goes to `taker`, unless that is NULL. */
@@ -72,6 +74,8 @@ static bool read_chunk_for(hbi_png_source *feed, hbi_decoder *taker) {
     if (is_wanted && !body)
         return hbc_fail(feed->error, HBC_ERROR_SYSTEM, "out of memory");
     bool is_whole = false, done = read_body(feed, body, size, &is_whole);
+    if (body && !is_whole)
+        hbi_lose_metadata(taker, "its damaged %.4s chunk", name_of(feed));
     if (body && is_whole)
         done = hbi_png_take_chunk(taker, name_of(feed), (hbi_blob){body, size}, feed->error);
     free(body);
@@ -84,9 +88,10 @@ static bool read_missed_chunk(hbi_png_source *feed) {
     hbi_decoder late = {.options = options};
     bool done = read_chunk_for(feed, &late);
     bool turns = !options->no_rotate && hbi_orientation_of(&late.metadata) != HBI_UPRIGHT;
-    if (turns || (options->keep_metadata && (late.metadata.exif.size || late.metadata.xmp.size)))
+    if (turns ||
+        (hbi_keeps_metadata(options) && (late.metadata.exif.size || late.metadata.xmp.size)))
         hbi_decoder_note(feed->decoder, "its %s follows the pixels in a pipe, and is ignored",
-                         is_named(feed, "eXIf") ? "EXIF" : "XMP");
+                         late.metadata.exif.size ? "EXIF" : "XMP");
     hbi_metadata_clear(&late.metadata);
     return done;
 }

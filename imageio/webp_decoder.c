@@ -4,6 +4,7 @@
 #include "image.h"
 #include "metadata_rules.h"
 #include "options.h"
+#include "webp_metadata.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -71,8 +72,10 @@ static bool open_webp(hbi_decoder *decoder) {
     bool is_covered =
         state->frame.width == decoder->width && state->frame.height == decoder->height;
     decoder->channels = is_covered && !state->frame.has_alpha ? 3 : 4;
-    return take_chunk(decoder, "ICCP", HBI_PROFILE) && take_chunk(decoder, "EXIF", HBI_EXIF) &&
-           take_chunk(decoder, "XMP ", HBI_XMP);
+    bool taken = take_chunk(decoder, "ICCP", HBI_PROFILE) &&
+                 take_chunk(decoder, "EXIF", HBI_EXIF) && take_chunk(decoder, "XMP ", HBI_XMP);
+    hbi_webp_find_losses(decoder, state->file);
+    return taken;
 }
 
 /* For lossless data, which alpha is too, libwebp has a copy of its own. */

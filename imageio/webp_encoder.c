@@ -3,6 +3,7 @@
 #include "image.h"
 #include "metadata_rules.h"
 #include "options.h"
+#include "resolution.h"
 
 #include <webp/encode.h>
 #include <webp/mux.h>
@@ -69,7 +70,10 @@ static bool add_chunk(WebPMux *mux, const char *name, hbi_blob body) {
 
 /* A failure to write stays on the stream, where the caller finds it. */
 static bool write_with_metadata(const hbi_encoder *encoder, const WebPData *plain) {
-    hbi_metadata metadata = hbi_metadata_to_write(&encoder->shape, false);
+    hbi_metadata metadata = hbi_metadata_to_write(&encoder->shape, HBI_FORMAT_WEBP);
+    uint8_t room[HBI_RESOLUTION_EXIF_SIZE];
+    if (metadata.exif.size == 0) /* WebP has no other place for it */
+        metadata.exif = hbi_resolution_as_exif(metadata.resolution, room);
     WebPMux *mux = WebPMuxCreate(plain, false);
     WebPData file = {0};
     bool assembled =
