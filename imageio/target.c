@@ -22,7 +22,7 @@ static int64_t bytes_needed(const hbi_target *target, const hbi_decoder *decoder
 }
 
 static bool needs_fine_resize(const hbi_target *target, const hbi_decoder *decoder) {
-    if (decoder->gives_inks) /* it would take black for alpha */
+    if (decoder->gives_inks && !decoder->options->linear) /* it would take black for alpha */
         return false;
     bool is_copy = shrink_of(&target->stored.x) == 1 && shrink_of(&target->stored.y) == 1;
     return decoder->is_16_bit || decoder->options->linear ||
@@ -41,6 +41,16 @@ bool hbi_target_lay_out(hbi_target *target, const hbi_original *original, hbi_la
                             decoder->error);
 }
 
+/* The resize in linear light knows only the curve of sRGB. */
+static bool converts_first(const hbi_original *original) {
+    return original->converter->is_active && original->decoder->options->linear;
+}
+
+static hbi_image shape_to_resize(const hbi_original *original) {
+    hbi_image decoded = hbi_decoder_shape(original->decoder);
+    return converts_first(original) ? hbi_converted_shape(original->converter, decoded) : decoded;
+}
+
 static hbi_axis axis_of(const hbi_side *side, int decoded_size, double scale) {
     return (hbi_axis){decoded_size, (int)side->size, side->start * scale, side->end * scale};
 }
@@ -50,7 +60,8 @@ static hbi_axis axis_of(const hbi_side *side, int decoded_size, double scale) {
 static bool flattens_in_resize(const hbi_target *target, const hbi_original *original) {
     const hbi_options *options = original->decoder->options;
     const hbi_writer *writer = hbi_facts_of(options->format)->writer;
-    return writer && writer->alpha == HBI_ALPHA_NEVER && !original->converter->is_active &&
+    return writer && writer->alpha == HBI_ALPHA_NEVER &&
+           (!original->converter->is_active || converts_first(original)) &&
            hbi_colour_channels_with(&target->image, options->background) < target->image.channels;
 }
 
@@ -72,10 +83,10 @@ static bool begin(hbi_target *target, const hbi_original *original) {
     hbi_resize_plan plan = {
         .x = axis_of(&target->stored.x, decoder->scaled_width, decoder->scale),
         .y = axis_of(&target->stored.y, decoder->scaled_height, decoder->scale),
-        .channels = decoder->channels,
+        .channels = shape_to_resize(original).channels,
         .filter = decoder->options->filter,
     };
-    hbi_image shape = hbi_decoder_shape(decoder);
+    hbi_image shape = shape_to_resize(original);
     shape.width = plan.x.out_size;
     if (!hbi_image_like(&shape, plan.y.out_size, &target->image, decoder->error))
         return false;
@@ -98,15 +109,17 @@ static void replace(hbi_image *image, hbi_image with) {
 }
 
 static bool convert(hbi_image *image, const hbi_original *original) {
-    if (!original->decoder->gives_inks) {
+    if (converts_first(original))
+        return true;
+    if (!hbi_converter_reshapes(original->converter)) {
         hbi_convert(original->converter, image, image);
         return true;
     }
-    hbi_image rgb;
-    if (!hbi_image_new(image->width, image->height, 3, &rgb, original->decoder->error))
+    hbi_image shape = hbi_converted_shape(original->converter, *image), converted;
+    if (!hbi_image_like(&shape, shape.height, &converted, original->decoder->error))
         return false;
-    hbi_convert(original->converter, image, &rgb);
-    replace(image, rgb);
+    hbi_convert(original->converter, image, &converted);
+    replace(image, converted);
     return true;
 }
 
@@ -173,6 +186,17 @@ static bool for_each_target(const job *work, bool (*step)(hbi_target *, const hb
     return true;
 }
 
+/* A view of the batch, whose `fresh` rows it may convert where they lie. */
+static hbi_image ready_to_resize(hbi_image batch, const hbi_image *fresh,
+                                 const hbi_original *original) {
+    hbi_image shape = shape_to_resize(original);
+    batch.channels = shape.channels;
+    batch.is_16_bit = shape.is_16_bit;
+    if (converts_first(original))
+        hbi_convert(original->converter, fresh, &batch);
+    return batch;
+}
+
 /* Rows below a crop are read too, or damage there would pass unnoticed. */
 static bool stream_rows(const job *work) {
     hbi_decoder *decoder = work->original->decoder;
@@ -184,8 +208,9 @@ static bool stream_rows(const job *work) {
     for (int left = decoder->scaled_height; flowing && left > 0; left -= HBI_BATCH_ROWS) {
         hbi_image fresh = hbi_rows(&batch, 0, left < HBI_BATCH_ROWS ? left : HBI_BATCH_ROWS);
         flowing = decoder->reader->read(decoder, &fresh);
+        hbi_image ready = ready_to_resize(batch, &fresh, work->original);
         for (size_t i = 0; flowing && i < work->count; i++)
-            flowing = push(&work->targets[i], &batch, fresh.height, decoder->error);
+            flowing = push(&work->targets[i], &ready, fresh.height, decoder->error);
     }
     hbi_image_free(&batch);
     return flowing && decoder->reader->finish(decoder);
