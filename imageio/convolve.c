@@ -3,6 +3,7 @@
 #include "image.h"
 #include "options.h"
 #include "picture_reader.h"
+#include "resolution.h"
 
 static hbc_array array_of(const hbi_image *dense) {
     return hbc_dense_array(dense->pixels, dense->is_16_bit ? HBC_U16 : HBC_U8, 3,
@@ -37,6 +38,7 @@ bool hbi_convolve_input(hbi_convolver *convolver, hbi_filterer *filterer, const 
     done = done && convolve_picture(convolver, filterer, &picture, &chosen, &result, error);
     result.metadata = picture.metadata;
     picture.metadata = NULL;
+    hbi_scale_resolution(result.metadata, (double)hbi_convolved_length(convolver, 2) / 2);
     hbi_image_free(&picture);
     if (size)
         *size = (hbi_size){result.width, result.height};
