@@ -109,7 +109,7 @@ START_TEST(a_small_thumbnail_skips_fine_scans) {
 }
 END_TEST
 
-START_TEST(inks_become_rgb) {
+START_TEST(inks_become_rgb_by_the_plain_formula_if_colour_is_ignored) {
     enter_temporary_folder();
     hbi_image inks = flat_picture(24, 24, 4, 0), expected = flat_picture(24, 24, 3, 0);
     for (int i = 0; i < 24 * 24; i++) {
@@ -117,7 +117,9 @@ START_TEST(inks_become_rgb) {
         memcpy(pixel_at(&expected, i, 0), (uint8_t[]){204, 102, 0}, 3);
     }
     save_jpeg("in.jpg", &inks, (jpeg_form){.quality = 100, .untransformed = _i});
-    hbi_image rgb = decoded("in.jpg");
+    hbi_options options = hbi_default_options();
+    options.profile = HBI_PROFILE_IGNORE;
+    hbi_image rgb = try_decoding_file("in.jpg", &options).image;
     ck_assert_int_le(largest_difference(&rgb, &expected), 1);
 }
 END_TEST
@@ -244,7 +246,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, exact_and_nearest_take_no_shortcut, 0, 3);
     tcase_add_loop_test(tests, a_reduced_decoding_does_not_shift_the_picture, 0, 2);
     tcase_add_test(tests, a_small_thumbnail_skips_fine_scans);
-    tcase_add_loop_test(tests, inks_become_rgb, 0, 2);
+    tcase_add_loop_test(tests, inks_become_rgb_by_the_plain_formula_if_colour_is_ignored, 0, 2);
     tcase_add_loop_test(tests, truncation_is_reported, 0, CODINGS);
     tcase_add_test(tests, data_that_ends_early_is_reported);
     tcase_add_test(tests, a_hole_in_the_data_is_reported);
