@@ -1,27 +1,15 @@
 #include "attempts.h"
 
 #include "files.h"
-#include "metadata.h"
 
 #include <string.h>
-
-static void release_after_test(const hbi_image *image) {
-    free_after_test(image->pixels);
-    if (!image->metadata)
-        return;
-    const hbi_metadata *metadata = free_after_test(image->metadata);
-    uint8_t *blocks[] = {metadata->profile.bytes, metadata->exif.bytes, metadata->xmp.bytes};
-    for (size_t i = 0; i < HBC_COUNT(blocks); i++)
-        if (blocks[i])
-            free_after_test(blocks[i]);
-}
 
 attempt try_decoding(const void *bytes, size_t size, const hbi_options *options) {
     attempt result = {0};
     hbi_input input = {.bytes = bytes, .size = size, .findings = &result.findings};
     result.is_done = hbi_decode(&input, options, &result.image, &result.error);
     if (result.is_done)
-        release_after_test(&result.image);
+        released_after_test(result.image);
     return result;
 }
 

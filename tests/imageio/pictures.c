@@ -1,6 +1,7 @@
 #include "pictures.h"
 
 #include "files.h"
+#include "metadata.h"
 #include "random.h"
 #include "reference_resize.h"
 
@@ -65,13 +66,24 @@ hbi_image deepened(const hbi_image *image) {
     return deep;
 }
 
+hbi_image released_after_test(hbi_image image) {
+    free_after_test(image.pixels);
+    if (!image.metadata)
+        return image;
+    const hbi_metadata *metadata = free_after_test(image.metadata);
+    uint8_t *blocks[] = {metadata->profile.bytes, metadata->exif.bytes, metadata->xmp.bytes};
+    for (size_t i = 0; i < HBC_COUNT(blocks); i++)
+        if (blocks[i])
+            free_after_test(blocks[i]);
+    return image;
+}
+
 static hbi_image decoded_with(const char *path, const hbi_options *options) {
     hbi_image image;
     hbc_error error = {0};
     ck_assert_msg(hbi_decode(&(hbi_input){.path = path}, options, &image, &error), "%s: %s", path,
                   error.message);
-    free_after_test(image.pixels);
-    return image;
+    return released_after_test(image);
 }
 
 hbi_image decoded(const char *path) {
@@ -101,7 +113,7 @@ bool try_thumbnails(const hbi_input *input, const hbi_box *boxes, size_t count,
     hbi_thumbnailer_free(thumbnailer);
     hbi_context_close(context);
     for (size_t i = 0; made && i < count; i++)
-        free_after_test(thumbnails[i].pixels);
+        released_after_test(thumbnails[i]);
     return made;
 }
 

@@ -5,6 +5,7 @@
 #include "picture_files.h"
 #include "program.h"
 #include "suite.h"
+#include "tagged_files.h"
 
 #include <jpeglib.h>
 #include <lcms2.h>
@@ -193,13 +194,9 @@ END_TEST
 
 /* `chunk` is its name and body. */
 static void make_png_with(const void *chunk, size_t chunk_size, bool after_pixels) {
-    size_t size = 0;
-    const char *bytes = file_with("out.png", NULL, 3, &size);
-    hbi_blob framed = zeros(chunk_size + 8);
-    png_save_uint_32(framed.bytes, chunk_size - 4);
-    png_save_uint_32(mempcpy(framed.bytes + 4, chunk, chunk_size), crc32(0, chunk, chunk_size));
-    write_spliced("out.png", bytes, size, after_pixels ? size - PNG_END_SIZE : END_OF_PNG_HEADER,
-                  (char *)framed.bytes, framed.size);
+    file_with("out.png", NULL, 3, NULL);
+    add_chunk("out.png", text_of("%.4s", (const char *)chunk),
+              (hbi_blob){(uint8_t *)chunk + 4, chunk_size - 4}, after_pixels);
 }
 
 #define CHUNK(text) text, sizeof(text) - 1

@@ -5,6 +5,7 @@
 #include "program.h"
 #include "random.h"
 #include "suite.h"
+#include "tagged_files.h"
 
 enum { EXIF_SIZE = 52, VALUE_PLACE = 30, LINK_PLACE = 34 };
 
@@ -135,6 +136,57 @@ START_TEST(metadata_is_left_out_unless_asked_for) {
 }
 END_TEST
 
+/* A chunk that states orientation 6, other than eXIf. */
+static hbi_blob turning_chunk(int form, const char **name) {
+    static const char *const names[] = {"tEXt", "zTXt", "tEXt", "iTXt", "tEXt"};
+    enum { KEYWORD_SIZE = sizeof "Raw profile type exif" };
+    hbi_blob exif = JOINED(BYTES("Exif\0\0"), exif_with(6, true)), raw = raw_profile("exif", exif);
+    hbi_blob text = {raw.bytes + KEYWORD_SIZE, raw.size - KEYWORD_SIZE};
+    const hbi_blob bodies[] = {
+        raw,
+        JOINED(BYTES("Raw profile type exif\0\0"), deflated(text)),
+        JOINED(BYTES("exif\0"), exif),
+        JOINED(BYTES("XML:com.adobe.xmp\0\0\0\0\0"), xmp_with(" tiff:Orientation='6'", "")),
+        raw_profile("xmp", xmp_with("", "<tiff:Orientation>6</tiff:Orientation>")),
+    };
+    *name = names[form];
+    return bodies[form];
+}
+
+/* It is turned once, and a copy with the metadata is not turned again. */
+static void assert_turned_once(const char *path) {
+    hbi_options options = hbi_default_options();
+    ASSERT_SIZE(try_decoding_file(path, NULL).findings, 16, 24);
+    options.keep_metadata = true;
+    ck_assert(hbi_thumbnail_file(path, "out.png", "99", &options, &(hbc_error){0}));
+    ASSERT_SIZE(decoded("out.png"), 16, 24);
+    hbi_blob out = file_blob("out.png");
+    ck_assert(holds(out, BYTES("secret place")) || holds(out, BYTES("A lake")));
+}
+
+START_TEST(orientation_in_a_png_text_chunk_is_applied) {
+    const char *name = NULL;
+    hbi_blob body = turning_chunk(_i / 2, &name);
+    enter_temporary_folder();
+    save_tagged("in.png", photo_like(24, 16, 3, 1), NOTHING, NOTHING);
+    add_chunk("in.png", name, body, _i % 2);
+    assert_turned_once("in.png");
+
+    add_chunk("in.png", "eXIf", exif_with(1, true), true);
+    ASSERT_SIZE(decoded("in.png"), 24, 16);
+}
+END_TEST
+
+START_TEST(orientation_in_xmp_alone_is_applied) {
+    const char *path = _i % 2 ? "in.jpg" : "in.webp";
+    hbi_blob silent = exif_of(FIELDS({0x10f, EXIF_TEXT, BYTES("abc\0")}), NULL);
+    enter_temporary_folder();
+    save_tagged(path, photo_like(24, 16, 3, 1), _i / 2 ? silent : NOTHING,
+                xmp_with(" tiff:Orientation=\"8\"", ""));
+    assert_turned_once(path);
+}
+END_TEST
+
 START_TEST(broken_exif_never_blocks_the_pixels) {
     rng random = {1};
     hbi_options options = hbi_default_options();
@@ -159,5 +211,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_filters_turn_pictures_too, 0, 4);
     tcase_add_test(tests, no_rotate_leaves_the_picture_as_stored);
     tcase_add_loop_test(tests, metadata_is_left_out_unless_asked_for, 0, 3);
+    tcase_add_loop_test(tests, orientation_in_a_png_text_chunk_is_applied, 0, 10);
+    tcase_add_loop_test(tests, orientation_in_xmp_alone_is_applied, 0, 4);
     tcase_add_test(tests, broken_exif_never_blocks_the_pixels);
 }

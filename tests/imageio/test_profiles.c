@@ -5,6 +5,7 @@
 #include "picture_files.h"
 #include "program.h"
 #include "suite.h"
+#include "tagged_files.h"
 
 #include <lcms2.h>
 #include <math.h>
@@ -74,15 +75,8 @@ static void save_with(const char *path, hbi_image image, hbi_blob profile) {
 
 /* As in.jpg, and whether or not the profile suits the picture. */
 static void save_jpeg_with(hbi_image image, hbi_blob profile) {
-    enum { HEADER = 18 };
-    char segment[2000] = "\xff\xe2..ICC_PROFILE\0\1\1";
-    size_t size, length = HEADER - 2 + profile.size;
-    ck_assert_uint_lt(HEADER + profile.size, sizeof segment);
-    segment[2] = (char)(length >> 8), segment[3] = (char)length;
-    memcpy(segment + HEADER, profile.bytes, profile.size);
     save_jpeg("in.jpg", &image, (jpeg_form){0});
-    const char *bytes = read_file("in.jpg", &size);
-    write_spliced("in.jpg", bytes, size, 2, segment, HEADER + profile.size);
+    add_segment("in.jpg", 0xe2, JOINED(BYTES("ICC_PROFILE\0\1\1"), profile));
 }
 
 static void assert_colour(const hbi_image *image, int channels, const uint8_t *levels) {
