@@ -3,7 +3,6 @@
 #include "image.h"
 #include "implied_profile.h"
 #include "kept_metadata.h"
-#include "metadata_rules.h"
 #include "press.h"
 
 #include <lcms2.h>
@@ -171,8 +170,8 @@ static bool find_colour_space(search *work) {
     return true;
 }
 
-/* CMYK is always written as RGB, and grey may be. If the output replaces the input, the encoder
- * refuses that. */
+/* CMYK is always written as RGB. Grey may be too, but the encoder refuses to drop its profile from
+ * an output that replaces the input. */
 static bool keeps_colour_space(const hbi_decoder *decoder) {
     const hbi_options *options = decoder->options;
     bool can_be_tagged = options->format != HBI_FORMAT_BMP && options->format != HBI_FORMAT_TGA;
@@ -190,13 +189,9 @@ static void set_to_convert(hbi_converter *converter, hbi_decoder *decoder) {
 
 bool hbi_converter_choose(hbi_converter *converter, hbi_decoder *decoder) {
     hbi_metadata *metadata = &decoder->metadata;
-    hbi_profile_use use = decoder->options->profile;
     search work = {converter, decoder};
     converter->is_active = converter->narrows = false;
-    if (use == HBI_PROFILE_KEEP && decoder->has_inks)
-        hbi_lose_metadata(decoder, "its CMYK inks, which --icc convert allows");
-    if (!hbi_check_nothing_lost(decoder, decoder->error) ||
-        (use != HBI_PROFILE_IGNORE && !find_colour_space(&work)))
+    if (decoder->options->profile != HBI_PROFILE_IGNORE && !find_colour_space(&work))
         return false;
     if (keeps_colour_space(decoder))
         converter->is_active = false;

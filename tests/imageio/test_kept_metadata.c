@@ -133,6 +133,7 @@ static hbi_options replacing(void) {
     hbi_options options = hbi_default_options();
     options.replaces_input = true;
     options.profile = HBI_PROFILE_KEEP;
+    options.quality = 90;
     return options;
 }
 
@@ -298,17 +299,6 @@ START_TEST(in_place_refuses_to_lose_a_chunk) {
 }
 END_TEST
 
-START_TEST(in_place_turns_cmyk_to_rgb_only_if_asked) {
-    hbi_image inks = photo_like(24, 16, 4, 1);
-    hbi_options options = replacing();
-    enter_temporary_folder();
-    save_jpeg("in.jpg", &inks, (jpeg_form){0});
-    assert_refused("in.jpg", "out.jpg", "CMYK");
-    options.profile = HBI_PROFILE_CONVERT;
-    ck_assert(hbi_blur_file("in.jpg", "out.jpg", 1, &options, &(hbc_error){0}));
-}
-END_TEST
-
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_exif_preview_is_removed, 0, 4);
     tcase_add_loop_test(tests, previews_elsewhere_in_exif_are_removed, 0, 3);
@@ -324,5 +314,4 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, in_place_refuses_to_lose_a_segment, 0, 7);
     tcase_add_loop_test(tests, in_place_refuses_to_lose_a_comment_after_the_pixels, 0, 2);
     tcase_add_test(tests, in_place_refuses_to_lose_a_chunk);
-    tcase_add_test(tests, in_place_turns_cmyk_to_rgb_only_if_asked);
 }
