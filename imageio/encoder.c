@@ -1,6 +1,6 @@
 #include "format.h"
 #include "image.h"
-#include "metadata.h"
+#include "metadata_rules.h"
 #include "options.h"
 #include "sink.h"
 #include "streams.h"
@@ -81,7 +81,7 @@ bool hbi_encoder_open(hbi_encoder *encoder, const hbi_image *shape, FILE *stream
         .writer = format->writer, .stream = stream, .options = options, .error = error};
     if (!hbi_check_writable(HBI_IMAGES, options->format, error) ||
         !check_shape(shape, format, error) || !check_same_format(shape, options, error) ||
-        !settle_layout(encoder, shape))
+        !settle_layout(encoder, shape) || !hbi_check_metadata_held(&encoder->shape, options, error))
         return false;
     encoder->state = calloc(1, encoder->writer->state_size);
     return encoder->state ? encoder->writer->start(encoder)

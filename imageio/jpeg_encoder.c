@@ -41,6 +41,7 @@ static void write_header(j_compress_ptr jpeg, const hbi_encoder *encoder) {
     jpeg_set_defaults(jpeg);
     choose_coding(jpeg, encoder);
 
+    hbi_jpeg_set_resolution(jpeg, image);
     jpeg_start_compress(jpeg, TRUE);
     hbi_jpeg_write_metadata(jpeg, image);
 }
