@@ -151,7 +151,8 @@ static bool check_ending(hbi_decoder *decoder) {
 }
 
 static bool finish_jpeg(hbi_decoder *decoder) {
-    return check_ending(decoder) && hbi_check_appended_data(decoder);
+    return check_ending(decoder) && hbi_check_appended_data(decoder) &&
+           hbi_check_nothing_lost(decoder, decoder->error);
 }
 
 static void close_jpeg(hbi_decoder *decoder) {

@@ -1,6 +1,7 @@
 #include "jpeg_ending.h"
 
 #include "jpeg_audit.h"
+#include "metadata_rules.h"
 
 #define RUNS_ON "the data is corrupt, and runs on past the last pixel"
 
@@ -25,9 +26,12 @@ static bool is_remark(int marker) {
 
 /* Whether only segments that say nothing of the pixels lie before the end marker. If not, the
  * source is left before whatever else there is, which may be another picture. */
-static bool reaches_end_marker(hbi_source *source, int marker) {
+static bool reaches_end_marker(hbi_decoder *decoder, int marker) {
+    hbi_source *source = decoder->source;
     int64_t before = hbi_source_place(source) - 2;
     while (is_remark(marker)) {
+        if (marker != NUMBER_OF_LINES)
+            hbi_lose_metadata(decoder, "metadata that follows its pixels");
         int high = hbi_jpeg_next_byte(source), length = high * 256 + hbi_jpeg_next_byte(source);
         while (length > 2 && hbi_jpeg_next_byte(source) != EOF)
             length--;
@@ -56,8 +60,8 @@ static bool is_in_step(j_decompress_ptr jpeg, hbi_jpeg_spare spare, bool is_loss
 }
 
 void hbi_jpeg_check_last_scan(j_decompress_ptr jpeg, hbi_jpeg_spare spare, bool is_lossless) {
-    const hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
-    bool has_end = reaches_end_marker(decoder->source, spare.marker);
+    hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
+    bool has_end = reaches_end_marker(decoder, spare.marker);
     bool is_in_doubt =
         has_end ? spare.stray > HBI_JPEG_STRAY_BYTES_ALLOWED : spare.count > 0 || spare.marker != 0;
     if (is_in_doubt && !is_in_step(jpeg, spare, is_lossless)) {

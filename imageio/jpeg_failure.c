@@ -93,7 +93,7 @@ static void on_message(j_common_ptr jpeg, int level) {
     hbi_jpeg_meet_damage(jpeg->err, text);
 }
 
-struct jpeg_error_mgr *hbi_jpeg_catch(hbi_jpeg_failure *failure, const hbi_decoder *decoder,
+struct jpeg_error_mgr *hbi_jpeg_catch(hbi_jpeg_failure *failure, hbi_decoder *decoder,
                                       hbc_error *error) {
     jpeg_std_error(&failure->manager);
     failure->manager.error_exit = on_error;

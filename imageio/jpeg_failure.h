@@ -16,13 +16,13 @@ typedef struct {
     struct jpeg_error_mgr manager;
     jmp_buf escape;
     hbc_error *error;
-    const hbi_decoder *decoder; /* takes the notes; NULL in writing */
+    hbi_decoder *decoder; /* takes the notes; NULL in writing */
     bool pads_restarts;
     bool is_cut; /* the file has ended within a scan, so any damage from here on is that */
 } hbi_jpeg_failure;
 
 /* Returns the value for the `err` field of libjpeg's object. */
-struct jpeg_error_mgr *hbi_jpeg_catch(hbi_jpeg_failure *failure, const hbi_decoder *decoder,
+struct jpeg_error_mgr *hbi_jpeg_catch(hbi_jpeg_failure *failure, hbi_decoder *decoder,
                                       hbc_error *error);
 /* Leaves libjpeg, for an error that is already recorded. */
 noreturn void hbi_jpeg_escape(struct jpeg_error_mgr *manager);

@@ -88,7 +88,10 @@ static bool read_padding(reader *from, bool keeps) {
 static bool read_chunk(reader *from, const chunk_header *chunk) {
     hbi_webp_file *file = from->file;
     size_t size = le32toh(chunk->size), before = file->size;
-    bool is_needed = file->frames == 0, keeps = is_needed || is_metadata(chunk);
+    bool is_needed = file->frames == 0;
+    /* In place, hbi_webp_find_losses must see the unknown chunks too. */
+    bool keeps = is_needed || is_metadata(chunk) ||
+                 (from->decoder->options->replaces_input && !is_frame(chunk));
     file->frames += is_frame(chunk);
     if ((keeps && !append(from, chunk, sizeof *chunk)) || !read_body(from, size, keeps))
         return false;
