@@ -50,6 +50,7 @@ add_library(hbimage SHARED
   source.c
   streams.c
   target.c
+  temporary_file.c
   thumbnail.c
   wav_signal.c
   webp_decoder.c

@@ -2,12 +2,7 @@
 #ifndef IMAGEIO_STREAMS_H
 #define IMAGEIO_STREAMS_H
 
-#include "hbimage.h"
-
-/* A file with no name, in TMPDIR or /tmp, for writing and reading back. */
-FILE *hbi_temporary_file(hbc_error *error);
-/* Records errno as a failure of such a file. Always returns false. */
-bool hbi_fail_temporary_file(hbc_error *error);
+#include "temporary_file.h"
 
 /* The input from its start. A pipe or a stream is first copied to a temporary file. */
 FILE *hbi_open_seekable(const hbi_input *input, hbc_error *error);

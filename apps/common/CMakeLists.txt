@@ -13,6 +13,7 @@ add_library(printable STATIC printable.c)
 target_link_libraries(printable PUBLIC allocation)
 
 # libhbimage keeps its own copy private.
-add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c)
+add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c
+  ${PROJECT_SOURCE_DIR}/imageio/temporary_file.c)
 target_include_directories(atomic_file INTERFACE ${PROJECT_SOURCE_DIR}/imageio)
 target_link_libraries(atomic_file PUBLIC hbimage)
