@@ -20,6 +20,7 @@ add_library(hbimage SHARED
   encoder.c
   format.c
   framing.c
+  further_pictures.c
   geometry.c
   image.c
   jpeg_decoder.c

@@ -21,9 +21,11 @@ static bool choose_reader(hbi_decoder *decoder) {
     return decoder->state || hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
-static void settle_orientation(hbi_decoder *decoder) {
+static void settle_orientation(hbi_decoder *decoder, int given) {
     hbi_metadata *metadata = &decoder->metadata;
     decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : hbi_orientation_of(metadata);
+    if (given >= HBI_UPRIGHT && given <= HBI_LAST_ORIENTATION)
+        decoder->orientation = given;
     if (!decoder->options->keep_metadata) {
         hbi_blob_clear(&metadata->exif);
         hbi_blob_clear(&metadata->xmp);
@@ -46,7 +48,7 @@ bool hbi_decoder_open(hbi_decoder *decoder, const hbi_input *input, const hbi_op
                              .error = error};
     if (!decoder->source || !choose_reader(decoder) || !decoder->reader->open(decoder))
         return false;
-    settle_orientation(decoder);
+    settle_orientation(decoder, input->orientation);
     if (reading == HBI_READ_TRULY || decoder->format != HBI_FORMAT_PNG)
         decoder->is_16_bit = decoder->is_16_bit && options->keep_16_bits;
     return hbi_check_size("the picture", decoder->width, decoder->height, options, error);

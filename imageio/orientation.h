@@ -5,7 +5,7 @@
 #include "geometry.h"
 #include "metadata.h"
 
-enum { HBI_UPRIGHT = 1 };
+enum { HBI_UPRIGHT = 1, HBI_LAST_ORIENTATION = 8 };
 
 /* Upright if the EXIF is missing, broken or silent. */
 int hbi_orientation_of(const hbi_metadata *metadata);

@@ -57,6 +57,7 @@ typedef struct {
     size_t size;
     FILE *stream;           /* need not be seekable, and is left open */
     hbi_findings *findings; /* filled in, unless NULL */
+    int orientation;        /* unless 0, one of EXIF's 1 to 8, to apply in place of the file's */
 } hbi_input;
 
 /* Set one of these. A file appears whole or not at all, and its folder must exist. A caller that
@@ -287,6 +288,13 @@ HBC_EXPORT void hbi_preparer_free(hbi_preparer *preparer);
 HBC_EXPORT bool hbi_prepare(hbi_preparer *preparer, const hbi_input *input,
                             const hbi_preparation *preparation, const hbi_options *options,
                             hbi_image *sample, hbc_error *error);
+/* The same for a further picture of a sample, which is turned, resized and cropped as `first` is,
+ * whatever its own size. A grey or palette PNG is a mask. One of another shape is resized on its
+ * own, and refused if it would be cropped. Neither input may be a stream. */
+HBC_EXPORT bool hbi_prepare_further(hbi_preparer *preparer, const hbi_input *first,
+                                    const hbi_input *further, const hbi_preparation *preparation,
+                                    const hbi_options *options, hbi_image *sample,
+                                    hbc_error *error);
 
 #ifdef __cplusplus
 }
