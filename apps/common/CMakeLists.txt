@@ -6,7 +6,7 @@ add_library(arguments STATIC arguments.c)
 target_include_directories(arguments PUBLIC .)
 target_link_libraries(arguments PUBLIC hbimage)
 
-add_library(folders STATIC folders.c)
+add_library(folders STATIC folders.c hidden_folders.c)
 target_link_libraries(folders PUBLIC allocation)
 
 add_library(printable STATIC printable.c)

@@ -29,7 +29,7 @@ set(suites biquad blur chain compile convolve crop decode denoise layer matmul r
 list(TRANSFORM suites APPEND _suite.c)
 add_executable(hbbench ${suites} album.c bare_decoders.c crop_inputs.c entrants.c excerpts.c
   ladders.c main.c noisy_photos.c peer.c photos.c thumbnailers.c)
-target_link_libraries(hbbench PRIVATE allocation arguments ceilings contest float_trial hbimage
+target_link_libraries(hbbench PRIVATE allocation arguments ceilings contest float_trial folders hbimage
   reference report tuner JPEG::JPEG PNG::PNG m resolv ${CMAKE_DL_LIBS})
 add_dependencies(hbbench hbprep hbthumb)
 install(TARGETS hbbench)

@@ -1,5 +1,7 @@
 #include "photos.h"
 
+#include "hidden_folders.h"
+
 #include <err.h>
 #include <errno.h>
 #include <fts.h>
@@ -41,7 +43,12 @@ bool find_photos(const char *folder, int most, string_list *photos, hbc_error *e
                         "%s: %s; name a folder with --photos, or run tools/install-peers", folder,
                         strerror(errno));
     FTS *walk = allocated(fts_open(roots, FTS_LOGICAL, by_name));
-    for (const FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
+    for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
+        if (entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
+            is_hidden_folder(entry->fts_name, entry->fts_namelen)) {
+            warnx("leaving out %s: it is hidden", entry->fts_path);
+            fts_set(walk, entry, FTS_SKIP);
+        }
         if (!is_jpeg(entry))
             continue;
         if (photos->count == (size_t)most) {
