@@ -1,10 +1,19 @@
 #include "archive_cursor.h"
 
+#include "archive_listing.h"
+#include "metadata_tables.h"
+#include "temporary_file.h"
+
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#define CHANGED "the archive changed during the run"
+#define TOO_LARGE "it is too large to hold (--max-memory)"
 
 void open_cursor(archive_cursor *cursor, const batch_settings *settings, const item_list *list) {
-    *cursor = (archive_cursor){settings, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *cursor = (archive_cursor){settings, &list->attachments, .lock = PTHREAD_MUTEX_INITIALIZER};
     for (const item *input = list->items; input < list->items + list->count; input++) {
         if (!input->is_member || input->state != ITEM_WAITING)
             continue;
@@ -14,48 +23,199 @@ void open_cursor(archive_cursor *cursor, const batch_settings *settings, const i
     }
 }
 
-/* Returns NULL if the archive is no longer as the first pass found it. */
-static group_entry *move_to(archive_cursor *cursor, const member *wanted) {
-    group_reader *reader = &cursor->reader;
-    if (cursor->archive != wanted->archive) {
-        close_groups(reader);
-        open_groups(reader, cursor->settings, wanted->archive);
-        cursor->archive = wanted->archive;
-    }
-    while (reader->groups_read < wanted->group)
-        if (!read_group(reader,
-                        reader->groups_read + 1 == wanted->group ? READ_ALL : READ_SIGNATURES))
-            return NULL;
-    const char *name = wanted->path + strlen(wanted->archive) + 1;
-    bool is_there =
-        wanted->entry < reader->count && strcmp(reader->entries[wanted->entry].name, name) == 0;
-    return is_there ? &reader->entries[wanted->entry] : NULL;
+/* Moving through an archive */
+
+static void close_archive(const archive_cursor *cursor, open_archive *current) {
+    if (current->archive)
+        cursor->settings->archives->close(current->archive);
+    current->archive = NULL;
+    current->entries_read = 0;
 }
 
-static void copy_companions(const group_reader *reader, const group_entry *input, contents *held) {
-    for (const group_entry *other = reader->entries; other < reader->entries + reader->count;
-         other++) {
-        const char *field = field_for(reader, input, other);
-        if (field && other->problem)
-            note_problem(held, "cannot read %s: %s", other->name, other->problem);
-        else if (field)
-            add_companion(held, field,
-                          memcpy(allocated(malloc(other->size + 1)), other->bytes, other->size + 1),
-                          other->size);
-    }
+static bool move_to(const archive_cursor *cursor, open_archive *current, uint32_t number,
+                    batch_entry *entry, hbc_error *error) {
+    const batch_archive_reader *reader = cursor->settings->archives;
+    hbc_error known_damage = {0};
+    if (!current->archive)
+        current->archive = reader->open(current->path, &known_damage);
+    bool is_there = current->archive && current->entries_read <= number;
+    for (; is_there && current->entries_read <= number; current->entries_read++)
+        is_there = reader->next(current->archive, entry, &known_damage);
+    return (is_there && entry->kind == BATCH_REGULAR_FILE && entry->size >= 0) ||
+           hbc_fail(error, HBC_ERROR_DATA, CHANGED);
 }
 
-static void read_member(archive_cursor *cursor, member *wanted) {
-    contents *held = wanted->read_ahead = allocated(calloc(1, sizeof *held));
-    group_entry *entry = move_to(cursor, wanted);
-    if (!entry || entry->problem) {
-        note_problem(held, "%s", entry ? entry->problem : "the archive changed during the run");
+/* Strays */
+
+static int compare_strays(const void *first, const void *second) {
+    uint32_t a = ((const stray_entry *)first)->entry, b = ((const stray_entry *)second)->entry;
+    return (a > b) - (a < b);
+}
+
+static void add_stray(open_archive *current, uint32_t entry) {
+    size_t count = current->stray_count++;
+    if (powerof2(count))
+        current->strays =
+            allocated(reallocarray(current->strays, 2 * count + 1, sizeof *current->strays));
+    current->strays[count] = (stray_entry){entry};
+}
+
+/* Takes an entry in its turn if it lies from `*reached` to before `limit`. */
+static void plan_entry(open_archive *current, int64_t entry, int64_t *reached, int64_t limit) {
+    if (entry >= *reached && entry < limit)
+        *reached = entry + 1;
+    else
+        add_stray(current, (uint32_t)entry);
+}
+
+/* It goes through a sample's entries in the order in which read_member does. */
+static void plan_sample(archive_cursor *cursor, const member *wanted, int64_t *reached,
+                        int64_t limit) {
+    attachment_range range = attachments_of(cursor->attachments, wanted->path);
+    for (const attachment *each = range.first; each != range.end; each++)
+        if (each->path && each->place < wanted->entry)
+            plan_entry(&cursor->current, each->place, reached, limit);
+    plan_entry(&cursor->current, wanted->entry, reached, INT64_MAX);
+    for (const attachment *each = range.first; each != range.end; each++)
+        if (each->path && each->place >= wanted->entry)
+            plan_entry(&cursor->current, each->place, reached, limit);
+}
+
+static void find_strays(archive_cursor *cursor, size_t first) {
+    open_archive *current = &cursor->current;
+    member **end = cursor->wanted + first;
+    while (end < cursor->wanted + cursor->count && (*end)->archive == current->path)
+        end++;
+    int64_t reached = 0;
+    for (member **wanted = cursor->wanted + first; wanted < end; wanted++) {
+        int64_t next = wanted + 1 < end ? wanted[1]->entry : INT64_MAX;
+        plan_sample(cursor, *wanted, &reached, MAX(next, (*wanted)->entry));
+    }
+    if (current->stray_count == 0)
+        return;
+    qsort(current->strays, current->stray_count, sizeof *current->strays, compare_strays);
+    size_t kept = 1;
+    for (size_t i = 1; i < current->stray_count; i++)
+        if (current->strays[i].entry != current->strays[kept - 1].entry)
+            current->strays[kept++] = current->strays[i];
+    current->stray_count = kept;
+}
+
+static bool copy_stray(archive_cursor *cursor, stray_entry *stray, hbc_error *error) {
+    open_archive *current = &cursor->current;
+    batch_entry entry = {0};
+    if (!move_to(cursor, current, stray->entry, &entry, error))
+        return false;
+    if (entry.size > cursor->settings->image.max_memory)
+        return hbc_fail(error, HBC_ERROR_DATA, TOO_LARGE);
+    stray->offset = current->copies ? ftello(current->copies) : 0;
+    stray->size = entry.size;
+    return copy_entry(cursor->settings->archives, current->archive, entry.size, &current->copies,
+                      error) &&
+           (fflush(current->copies) == 0 || hbi_fail_temporary_file(error));
+}
+
+static void leave_archive(archive_cursor *cursor) {
+    open_archive *current = &cursor->current;
+    close_archive(cursor, current);
+    for (size_t i = 0; i < current->stray_count; i++)
+        free(current->strays[i].problem);
+    free(current->strays);
+    if (current->copies)
+        fclose(current->copies);
+    *current = (open_archive){0};
+}
+
+static void enter_archive(archive_cursor *cursor, size_t first) {
+    open_archive *current = &cursor->current;
+    leave_archive(cursor);
+    current->path = cursor->wanted[first]->archive;
+    find_strays(cursor, first);
+    for (size_t i = 0; i < current->stray_count; i++) {
+        hbc_error error = {0};
+        if (!copy_stray(cursor, &current->strays[i], &error))
+            current->strays[i].problem = formatted("%s", error.message);
+    }
+    close_archive(cursor, current);
+}
+
+/* Samples */
+
+typedef struct {
+    char *bytes; /* followed by a zero */
+    size_t size;
+} entry_bytes;
+
+static bool make_room(entry_bytes *read, int64_t size, int64_t *room, hbc_error *error) {
+    if (size > *room)
+        return hbc_fail(error, HBC_ERROR_DATA, TOO_LARGE);
+    *room -= size;
+    *read = (entry_bytes){calloc(size + 1, 1), size};
+    return read->bytes || hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+}
+
+static bool read_stray(const open_archive *current, const stray_entry *stray, int64_t *room,
+                       entry_bytes *read, hbc_error *error) {
+    if (stray->problem)
+        return hbc_fail(error, HBC_ERROR_DATA, "%s", stray->problem);
+    return make_room(read, stray->size, room, error) &&
+           (pread(fileno(current->copies), read->bytes, read->size, stray->offset) == stray->size ||
+            hbi_fail_temporary_file(error));
+}
+
+/* `name`, unless NULL, is what the entry had in the first pass. Release the bytes even if this
+ * fails. */
+static bool read_entry(archive_cursor *cursor, uint32_t number, const char *name, int64_t *room,
+                       entry_bytes *read, hbc_error *error) {
+    open_archive *current = &cursor->current;
+    const stray_entry *stray = current->strays
+                                   ? bsearch(&(stray_entry){number}, current->strays,
+                                             current->stray_count, sizeof *stray, compare_strays)
+                                   : NULL;
+    if (stray)
+        return read_stray(current, stray, room, read, error);
+    batch_entry entry = {0};
+    return move_to(cursor, current, number, &entry, error) &&
+           (!name || strcmp(without_dot_steps(entry.name), name) == 0 ||
+            hbc_fail(error, HBC_ERROR_DATA, CHANGED)) &&
+           make_room(read, entry.size, room, error) &&
+           cursor->settings->archives->read(current->archive, read->bytes, read->size, error);
+}
+
+static void read_companion(archive_cursor *cursor, const attachment *source, int64_t *room,
+                           contents *held) {
+    entry_bytes read = {0};
+    hbc_error error = {0};
+    if (read_entry(cursor, (uint32_t)source->place, NULL, room, &read, &error)) {
+        hold_attachment(held, source, read.bytes, read.size);
         return;
     }
-    held->bytes = entry->bytes;
-    held->size = entry->size;
-    entry->bytes = NULL;
-    copy_companions(&cursor->reader, entry, held);
+    free(read.bytes);
+    note_problem(held, "cannot read %s: %s", source->path + strlen(cursor->current.path) + 1,
+                 error.message);
+}
+
+static void read_member(archive_cursor *cursor, size_t index) {
+    member *wanted = cursor->wanted[index];
+    if (cursor->current.path != wanted->archive)
+        enter_archive(cursor, index);
+    contents *held = wanted->read_ahead = allocated(calloc(1, sizeof *held));
+    attachment_range range = attachments_of(cursor->attachments, wanted->path);
+    int64_t room = cursor->settings->image.max_memory;
+    for (const attachment *each = range.first; each != range.end; each++)
+        if (each->path && each->place < wanted->entry)
+            read_companion(cursor, each, &room, held);
+    entry_bytes picture = {0};
+    hbc_error error = {0};
+    if (!read_entry(cursor, wanted->entry, wanted->is_link ? NULL : name_of_member(wanted), &room,
+                    &picture, &error))
+        note_problem(held, "%s", error.message);
+    held->bytes = picture.bytes;
+    held->size = picture.size;
+    for (const attachment *each = range.first; each != range.end; each++)
+        if (each->path && each->place >= wanted->entry)
+            read_companion(cursor, each, &room, held);
+    hold_rows(cursor->attachments, range, NULL, held);
 }
 
 static contents take_read_ahead(member *place) {
@@ -69,13 +229,13 @@ contents take_member(archive_cursor *cursor, const item *input) {
     member *place = member_of(input);
     pthread_mutex_lock(&cursor->lock);
     while (!place->read_ahead)
-        read_member(cursor, cursor->wanted[cursor->next++]);
+        read_member(cursor, cursor->next++);
     pthread_mutex_unlock(&cursor->lock);
     return take_read_ahead(place);
 }
 
 void close_cursor(archive_cursor *cursor) {
-    close_groups(&cursor->reader);
+    leave_archive(cursor);
     for (size_t i = 0; i < cursor->next; i++) {
         contents left = take_read_ahead(cursor->wanted[i]);
         release_contents(&left);

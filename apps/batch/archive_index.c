@@ -1,15 +1,20 @@
 #include "archive_index.h"
 
-#include "archive_groups.h"
+#include "archive_classes.h"
+#include "labels.h"
+#include "metadata_tables.h"
 #include "parallel.h"
+#include "temporary_file.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
 
 typedef struct {
     item archive;
-    item_list members; /* their names are kept by the run's list */
+    item_list members;   /* their names are kept by the run's list */
+    string_list classes; /* inside it */
 } expansion;
 
 typedef struct {
@@ -17,92 +22,195 @@ typedef struct {
     const batch_settings *settings;
     console *screen;
     expansion *expansions;
-    pthread_mutex_t lock; /* of the list's names */
+    size_t count;
+    pthread_mutex_t lock; /* of the list */
 } indexing;
 
+/* What is known of one archive while its members are sorted into samples. */
+typedef struct {
+    indexing *all;
+    archive_listing listing;
+    size_t labelled; /* the count of samples with a label of their own */
+} sampling;
+
 bool is_an_archive(const batch_settings *settings, const item *input) {
-    if (settings->archives->suffix_length(input->path) > 0)
+    const batch_archive_reader *reader = settings->archives;
+    if (reader->suffix_length(input->path) > 0)
         return true;
-    if (input->met_in_folder)
+    hbc_error damage = {0};
+    void *archive = input->met_in_folder ? NULL : reader->open(input->path, &damage);
+    if (!archive)
         return false;
-    group_reader reader;
-    open_groups(&reader, settings, input->path);
-    bool has_entry = reader.ahead.name && reader.damage.status == HBC_OK;
-    close_groups(&reader);
+    bool has_entry = reader->next(archive, &(batch_entry){0}, &damage) && damage.status == HBC_OK;
+    reader->close(archive);
     return has_entry;
 }
 
-/* An archive is mirrored as a folder would be, less its extensions. */
-static char *mirrored_name(const batch_settings *settings, const item *archive, const char *name) {
-    const char *folder = mirrored_part(archive);
-    if (!archive->met_in_folder)
-        return formatted("%s", name);
-    size_t length = strlen(folder) - settings->archives->suffix_length(folder);
-    /* Or "...tar" would become a step up. */
-    return formatted("%.*s/%s", (int)(*basename(folder) == '.' ? strlen(folder) : length), folder,
-                     name);
+/* Pairing */
+
+static void attach(const pairing *found, void *shared) {
+    sampling *own = shared;
+    const listed_member *companion = &own->listing.members[found->companion->index];
+    listed_member *picture = &own->listing.members[found->picture->index];
+    if (companion->problem && !picture->problem)
+        picture->problem =
+            formatted("cannot read %s: %s", name_of_member(companion->place), companion->problem);
+    own->labelled += strcasecmp(found->field, BATCH_LABEL_FIELD) == 0;
+    attach_companion(&own->all->list->attachments, found, companion->place->entry);
 }
 
-static item *add_member(indexing *all, expansion *own, const group_reader *reader, size_t index) {
-    const char *name = reader->entries[index].name;
-    char *path = formatted("%s/%s", own->archive.path, name);
-    char *mirrored = mirrored_name(all->settings, &own->archive, name);
-    pthread_mutex_lock(&all->lock);
-    member *place = keep_member(all->list, path);
-    place->mirrored = keep_path(all->list, mirrored, "");
-    pthread_mutex_unlock(&all->lock);
-    free(mirrored);
-    free(path);
-    place->archive = own->archive.path;
-    place->group = reader->groups_read;
-    place->entry = index;
+static int compare_scopes(const void *first, const void *second, void *members) {
+    const listed_member *all = members;
+    uint32_t a = all[((const paired_name *)first)->index].scope,
+             b = all[((const paired_name *)second)->index].scope;
+    return (a > b) - (a < b);
+}
 
+/* The copy is mapped, and so need not fit in memory. */
+static void take_table(const sampling *own, const listed_table *copied, const paired_name *names,
+                       size_t count) {
+    listed_member *source = &own->listing.members[copied->member];
+    size_t length = copied->offset + copied->size;
+    FILE *copies = own->listing.copies;
+    char *bytes = fflush(copies) == 0
+                      ? mmap(NULL, length, PROT_READ, MAP_PRIVATE, fileno(copies), 0)
+                      : MAP_FAILED;
+    hbc_error error = {0};
+    if (bytes == MAP_FAILED) {
+        hbi_fail_temporary_file(&error);
+    } else {
+        metadata_table table = {source->place->path,
+                                allocated(fmemopen(bytes + copied->offset, copied->size, "r")),
+                                names, count, own->all->screen};
+        source->is_companion = attach_table(&table, &own->all->list->attachments, &error);
+        fclose(table.stream);
+        munmap(bytes, length);
+    }
+    if (error.status != HBC_OK) {
+        source->is_companion = false;
+        source->problem = formatted("%s", error.message);
+    }
+}
+
+static void pair_scope(sampling *own, paired_name *names, size_t count, bool is_webdataset) {
+    listed_member *members = own->listing.members;
+    pair_names(names, count, &(pairing_rules){NULL, is_webdataset, attach, own});
+    for (size_t i = 0; i < count; i++)
+        members[names[i].index].is_companion = names[i].is_companion;
+    for (size_t i = 0; i < own->listing.table_count; i++) {
+        const listed_table *table = &own->listing.tables[i];
+        if (members[table->member].scope == members[names->index].scope && table->size > 0 &&
+            !members[table->member].problem)
+            take_table(own, table, names, count);
+    }
+}
+
+static void pair_members(sampling *own, bool is_webdataset) {
+    listed_member *members = own->listing.members;
+    paired_name *names = allocated(calloc(own->listing.count + 1, sizeof *names));
+    size_t count = 0;
+    for (uint32_t i = 0; i < own->listing.count; i++)
+        if (own->all->settings->archives->suffix_length(members[i].place->path) == 0)
+            names[count++] =
+                (paired_name){members[i].place->path, i, .is_picture = members[i].is_picture};
+    qsort_r(names, count, sizeof *names, compare_scopes, members);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && compare_scopes(&names[first], &names[end], members) == 0)
+            end++;
+        pair_scope(own, names + first, end - first, is_webdataset);
+    }
+    free(names);
+}
+
+/* Items */
+
+/* An archive is mirrored as a folder would be, less its extensions. */
+static const char *mirrored_name(const indexing *all, const item *archive, const char *name) {
+    const char *folder = mirrored_part(archive);
+    if (!archive->met_in_folder)
+        return name;
+    size_t length = strlen(folder) - all->settings->archives->suffix_length(folder);
+    /* Or "...tar" would become a step up. */
+    char *start =
+        formatted("%.*s/", (int)(*basename(folder) == '.' ? strlen(folder) : length), folder);
+    const char *mirrored = keep_path(all->list, start, name);
+    free(start);
+    return mirrored;
+}
+
+static void add_member(const indexing *all, expansion *own, const listed_member *listed) {
+    member *place = listed->place;
+    place->mirrored = mirrored_name(all, &own->archive, name_of_member(place));
     item *added = add_item(&own->members, place->path);
     *added = own->archive;
     added->path = place->path;
-    added->format = reader->entries[index].format;
+    added->format = listed->format;
     added->is_archive = false;
     added->is_member = true;
-    return added;
+    hbc_error error = {0};
+    if (listed->problem && (listed->is_picture || is_metadata_table(place->path)))
+        fail_item(added, "%s", listed->problem);
+    else if (!listed->is_picture)
+        added->state = ITEM_PASSED_OVER;
+    else if (!hbi_check_readable_as(all->settings->medium, listed->format, &error))
+        fail_item(added, "%s", error.message);
 }
 
-static bool is_companion(const group_reader *reader, const group_entry *entry) {
-    for (size_t i = 0; i < reader->count; i++)
-        if (reader->entries[i].is_input && field_for(reader, &reader->entries[i], entry))
-            return true;
-    return false;
+static void add_members(const indexing *all, expansion *own, const archive_listing *listing) {
+    for (size_t i = 0; i < listing->count; i++)
+        if (!listing->members[i].is_companion)
+            add_member(all, own, &listing->members[i]);
+    own->archive.state = ITEM_PASSED_OVER;
+    if (listing->damage.status != HBC_OK)
+        fail_item(&own->archive, "%s", listing->damage.message);
+    if (own->archive.state == ITEM_FAILED || own->members.count == 0)
+        *add_item(&own->members, own->archive.path) = own->archive;
 }
 
-static void add_group(indexing *all, expansion *own, const group_reader *reader) {
-    for (size_t i = 0; i < reader->count; i++) {
-        const group_entry *entry = &reader->entries[i];
-        if (is_companion(reader, entry))
-            continue;
-        item *added = add_member(all, own, reader, i);
-        hbc_error error = {0};
-        if (!entry->is_input)
-            added->state = ITEM_PASSED_OVER;
-        else if (entry->problem)
-            fail_item(added, "%s", entry->problem);
-        else if (!hbi_check_readable_as(all->settings->medium, entry->format, &error))
-            fail_item(added, "%s", error.message);
+/* Classes */
+
+/* Folders inside are no classes if the archive lies in one, or if its samples all have labels. */
+static void adopt_classes(expansion *own, class_tree tree, size_t labelled) {
+    if (lies_in_subfolder(&own->archive) || labelled >= count_items(&own->members, ITEM_WAITING)) {
+        list_free(&tree.classes);
+        return;
     }
+    own->classes = tree.classes;
+    for (const item *input = own->members.items; input < own->members.items + own->members.count;
+         input++) {
+        const char *name = input->is_member ? name_of_member(member_of(input)) : "";
+        if (strlen(name) > tree.root_length)
+            member_of(input)->from_class = name + tree.root_length;
+    }
+}
+
+/* The one folder of a lone tar is only its wrapping, so a class takes another beside it. */
+static void add_classes(const indexing *all) {
+    string_list found = {0};
+    for (expansion *own = all->expansions; own < all->expansions + all->count; own++) {
+        for (size_t i = 0; i < own->classes.count; i++)
+            list_add(&found, "%s", own->classes.items[i]);
+        list_free(&own->classes);
+    }
+    list_sort(&found);
+    for (size_t i = 0; (found.count > 1 || all->list->classes.count > 0) && i < found.count; i++)
+        list_add(&all->list->classes, "%s", found.items[i]);
+    list_free(&found);
 }
 
 static bool index_archive(void *shared, size_t index, int thread) {
     (void)thread;
     indexing *all = shared;
     expansion *own = &all->expansions[index];
-    group_reader reader;
-    open_groups(&reader, all->settings, own->archive.path);
-    while (read_group(&reader, READ_SIGNATURES))
-        add_group(all, own, &reader);
-    own->archive.state = ITEM_PASSED_OVER;
-    if (reader.damage.status != HBC_OK)
-        fail_item(&own->archive, "%s", reader.damage.message);
-    if (own->archive.state == ITEM_FAILED || own->members.count == 0)
-        *add_item(&own->members, own->archive.path) = own->archive;
-    close_groups(&reader);
+    sampling samples = {all, list_archive(all->settings, own->archive.path, all->list, &all->lock)};
+    class_tree tree = find_class_tree(&samples.listing, all->count > 1);
+    pthread_mutex_lock(&all->lock);
+    pair_members(&samples, tree.classes.count < 2);
+    add_members(all, own, &samples.listing);
+    all->list->hidden_folder_count += samples.listing.hidden_folders.count;
+    pthread_mutex_unlock(&all->lock);
+    adopt_classes(own, tree, samples.labelled);
+    free_listing(&samples.listing);
     advance(all->screen, true);
     return true;
 }
@@ -129,13 +237,17 @@ void expand_archives(item_list *list, const batch_settings *settings, console *s
         count += list->items[i].is_archive;
     if (count == 0)
         return;
-    indexing all = {list, settings, screen, allocated(calloc(count, sizeof(expansion))),
-                    PTHREAD_MUTEX_INITIALIZER};
+    if (settings->has_companion_fields)
+        say(screen, "all the fields of a tar's samples stay; --companions is for other files");
+    indexing all = {list,   settings,
+                    screen, allocated(calloc(count, sizeof(expansion))),
+                    count,  PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0, found = 0; i < list->count; i++)
         if (list->items[i].is_archive)
             all.expansions[found++].archive = list->items[i];
     begin_stage(screen, STAGE_CHECKING, count);
     run_in_parallel(index_archive, &all, count, settings->threads);
+    add_classes(&all);
     splice_members(list, all.expansions);
     free(all.expansions);
 }

@@ -1,6 +1,7 @@
 #include "companions.h"
 
 #include "file_ranges.h"
+#include "metadata_tables.h"
 #include "naming.h"
 
 #include <dirent.h>
@@ -9,50 +10,160 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define NO_ITEM UINT32_MAX /* the index of a name that only a listing gave */
+
 typedef struct {
-    char *path;        /* empty, or ending with a slash */
-    string_list names; /* sorted, of those that may be companions */
-    int failure;       /* an errno */
-} folder;
+    item_list *list;
+    const batch_settings *settings;
+    console *screen;
+    paired_name *names;
+    size_t count, capacity;
+    bool may_pair; /* some name is other than a picture's with one dot */
+    void *listed;  /* a tree of the folders of files that were named */
+} finder;
+
+typedef struct {
+    int failure; /* an errno */
+    char path[]; /* empty, or ending with a slash */
+} listed_folder;
+
+static void add_name(finder *all, paired_name added) {
+    if (all->count == all->capacity) {
+        all->capacity = 2 * all->capacity + 16;
+        all->names = allocated(reallocarray(all->names, all->capacity, sizeof added));
+    }
+    all->names[all->count++] = added;
+    all->may_pair = all->may_pair || !added.is_picture ||
+                    key_length(added.path) < length_without_extension(added.path);
+}
+
+static bool may_be_companion(const batch_settings *settings, const char *path) {
+    const string_list *fields = settings->companion_fields;
+    const char *name = basename(path);
+    if (is_macos_metadata(name) || is_named_like(settings->medium, name))
+        return false;
+    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
+        if (is_among_fields(fields, dot + 1))
+            return true;
+    return fields->count > 0 && is_metadata_table(name);
+}
 
 static int compare_folders(const void *first, const void *second) {
-    return strcmp(((const folder *)first)->path, ((const folder *)second)->path);
+    return strcmp(((const listed_folder *)first)->path, ((const listed_folder *)second)->path);
 }
 
-static bool may_be_companion(const batch_settings *settings, const char *name) {
-    return length_without_extension(name) + 1 < strlen(name) &&
-           !hbi_format_holds(hbi_format_of_path(name), settings->medium) &&
-           !(settings->archives && settings->archives->suffix_length(name) > 0);
-}
-
-static void list_folder(const batch_settings *settings, folder *listed) {
-    DIR *stream = opendir(*listed->path ? listed->path : ".");
+static void list_folder(finder *all, listed_folder *folder) {
+    DIR *stream = opendir(*folder->path ? folder->path : ".");
     const struct dirent *entry = NULL;
     while (stream && (errno = 0, entry = readdir(stream)))
-        if (may_be_companion(settings, entry->d_name))
-            list_add(&listed->names, "%s", entry->d_name);
-    listed->failure = errno;
+        if (entry->d_type != DT_DIR && may_be_companion(all->settings, entry->d_name))
+            add_name(all,
+                     (paired_name){keep_path(all->list, folder->path, entry->d_name), NO_ITEM});
+    folder->failure = errno;
     if (stream)
         closedir(stream);
-    list_sort(&listed->names);
 }
 
-static const folder *folder_of(companion_finder *finder, const char *path) {
-    folder *wanted = allocated(calloc(1, sizeof *wanted));
-    wanted->path = allocated(strndup(path, basename(path) - path));
-    pthread_mutex_lock(&finder->lock);
-    folder *found = *(folder **)allocated(tsearch(wanted, &finder->folders, compare_folders));
+static void look_beside(finder *all, item *input) {
+    size_t length = basename(input->path) - input->path;
+    listed_folder *wanted = allocated(calloc(1, sizeof *wanted + length + 1));
+    memcpy(wanted->path, input->path, length);
+    listed_folder *found = *(void **)allocated(tsearch(wanted, &all->listed, compare_folders));
     if (found == wanted)
-        list_folder(finder->settings, found);
-    pthread_mutex_unlock(&finder->lock);
-    if (found != wanted) {
-        free(wanted->path);
+        list_folder(all, found);
+    else
         free(wanted);
-    }
-    return found;
+    if (found->failure != 0)
+        fail_item(input, "cannot list its folder: %s", strerror(found->failure));
 }
 
-static void read_companion(const batch_settings *settings, const char *path, contents *held) {
+static void consider_item(finder *all, uint32_t index) {
+    item *input = &all->list->items[index];
+    bool is_stream = input->details && input->details->pipe,
+         is_device = input->state == ITEM_PASSED_OVER && input->file_hash == 0;
+    if (input->is_archive || is_stream || is_device)
+        return;
+    bool is_picture =
+        input->state == ITEM_WAITING ||
+        (input->state == ITEM_FAILED && is_named_like(all->settings->medium, input->path));
+    if (is_picture || may_be_companion(all->settings, input->path))
+        add_name(all, (paired_name){input->path, index, .is_picture = is_picture});
+    if (input->state == ITEM_WAITING && !input->met_in_folder &&
+        all->settings->companion_fields->count > 0)
+        look_beside(all, input);
+}
+
+static void attach(const pairing *found, void *shared) {
+    const finder *all = shared;
+    attach_companion(&all->list->attachments, found, found->companion - all->names);
+}
+
+/* One that cannot be read fails its picture, in that one's turn. */
+static void mark_as_companion(const finder *all, const paired_name *name) {
+    if (name->index == NO_ITEM)
+        return;
+    item *companion = &all->list->items[name->index];
+    drop_details(companion);
+    companion->state = ITEM_PASSED_OVER;
+    companion->is_companion = true;
+}
+
+/* `same` are the `count` names that the table has, since it may be both named and listed. */
+static void take_table(const finder *all, paired_name *same, size_t count) {
+    bool is_item = same->index != NO_ITEM;
+    bool is_walked = is_item && all->list->items[same->index].met_in_folder;
+    metadata_table table = {same->path, fopen(same->path, "rbe"), all->names, all->count,
+                            is_walked ? all->screen : NULL};
+    hbc_error error = {0};
+    bool is_used = table.stream ? attach_table(&table, &all->list->attachments, &error)
+                                : hbc_fail(&error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+    if (table.stream)
+        fclose(table.stream);
+    for (size_t i = 0; i < count; i++)
+        same[i].is_companion = is_used && error.status == HBC_OK;
+    if (error.status != HBC_OK)
+        fail_item(is_item ? &all->list->items[same->index] : add_item(all->list, same->path), "%s",
+                  error.message);
+}
+
+static bool is_regular_file(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+static void take_tables(const finder *all) {
+    for (size_t i = 0, count = 0; i < all->count; i += count) {
+        paired_name *name = &all->names[i];
+        count = 1;
+        if (name->is_picture || !is_metadata_table(name->path) || !is_regular_file(name->path))
+            continue;
+        while (i + count < all->count && strcmp(name->path, name[count].path) == 0)
+            count++;
+        take_table(all, name, count);
+    }
+}
+
+void find_companions(item_list *list, const batch_settings *settings, console *screen) {
+    if (!settings->takes_companions)
+        return;
+    finder all = {list, settings, screen};
+    for (uint32_t i = 0; i < list->count; i++)
+        consider_item(&all, i);
+    if (all.may_pair) {
+        pair_names(all.names, all.count,
+                   &(pairing_rules){settings->companion_fields, false, attach, &all});
+        take_tables(&all);
+    }
+    for (size_t i = 0; i < all.count; i++)
+        if (all.names[i].is_companion)
+            mark_as_companion(&all, &all.names[i]);
+    tdestroy(all.listed, free);
+    free(all.names);
+}
+
+static void read_companion(const batch_settings *settings, const attachment *source,
+                           contents *held) {
+    const char *path = source->path;
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
@@ -63,40 +174,17 @@ static void read_companion(const batch_settings *settings, const char *path, con
     }
     char *bytes = exists ? read_range(path, 0, status.st_size) : NULL;
     if (bytes)
-        add_companion(held, path + length_without_extension(path) + 1, bytes, status.st_size);
+        hold_attachment(held, source, bytes, status.st_size);
     else
         note_problem(held, "cannot read %s: %s", path, strerror(errno));
 }
 
-contents read_companions(companion_finder *finder, const item *input) {
+contents read_companions(const item_list *list, const batch_settings *settings, const item *input) {
     contents held = {0};
-    const folder *beside = folder_of(finder, input->path);
-    if (beside->failure != 0)
-        note_problem(&held, "cannot list its folder: %s", strerror(beside->failure));
-    const char *own = basename(input->path);
-    size_t stem = length_without_extension(own);
-    char *start = formatted("%.*s.", (int)stem, own);
-    for (size_t i = list_place_of(&beside->names, start); i < beside->names.count; i++) {
-        const char *name = beside->names.items[i];
-        if (strncmp(name, start, stem + 1) != 0)
-            break;
-        if (length_without_extension(name) != stem || strcmp(name, own) == 0)
-            continue;
-        char *path = formatted("%s%s", beside->path, name);
-        read_companion(finder->settings, path, &held);
-        free(path);
-    }
-    free(start);
+    attachment_range range = attachments_of(&list->attachments, input->path);
+    for (const attachment *each = range.first; each != range.end; each++)
+        if (each->path)
+            read_companion(settings, each, &held);
+    hold_rows(&list->attachments, range, settings->companion_fields, &held);
     return held;
-}
-
-static void free_folder(void *node) {
-    folder *listed = node;
-    list_free(&listed->names);
-    free(listed->path);
-    free(listed);
-}
-
-void close_finder(companion_finder *finder) {
-    tdestroy(finder->folders, free_folder);
 }

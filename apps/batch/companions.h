@@ -1,19 +1,13 @@
-/* The files beside an input that share its name but for the extension. */
+/* The companions of inputs that are files. Those of an archive's members are in archive_index.h. */
 #ifndef BATCH_COMPANIONS_H
 #define BATCH_COMPANIONS_H
 
+#include "console.h"
 #include "items.h"
 
-#include <pthread.h>
-
-/* Lists each folder once, since inputs may come in any order. Threads may share it. */
-typedef struct {
-    const batch_settings *settings;
-    pthread_mutex_t lock; /* initialise it */
-    void *folders;        /* a tree */
-} companion_finder;
-
-contents read_companions(companion_finder *finder, const item *input);
-void close_finder(companion_finder *finder);
+/* After the survey. Attaches to each picture what goes with it, and marks the items among that as
+ * companions. It lists only the folders that no walk has. */
+void find_companions(item_list *list, const batch_settings *settings, console *screen);
+contents read_companions(const item_list *list, const batch_settings *settings, const item *input);
 
 #endif

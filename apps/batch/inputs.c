@@ -24,6 +24,7 @@ static void add_listed_path(const char *path, void *found) {
 }
 
 bool find_inputs(const batch_settings *settings, search *found, hbc_error *error) {
+    found->walks_hidden = settings->walks_hidden;
     begin_stage(found->screen, STAGE_FINDING, 0);
     for (size_t i = 0; i < settings->argument_count; i++) {
         const batch_argument *argument = &settings->arguments[i];

@@ -83,6 +83,7 @@ void free_items(item_list *list) {
     list_free(&list->marked_folders);
     list_free(&list->classes);
     list_free(&list->around_outputs);
+    free_attachments(&list->attachments);
 }
 
 item_details *details_of(item *input) {

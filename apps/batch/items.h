@@ -2,8 +2,7 @@
 #ifndef BATCH_ITEMS_H
 #define BATCH_ITEMS_H
 
-#include "allocation.h"
-#include "contents.h"
+#include "attachments.h"
 
 #include <jansson.h>
 #include <sys/stat.h>
@@ -44,7 +43,7 @@ typedef struct {
     size_t size;
     uint64_t source, input, content; /* as in a record */
     int64_t label;
-    json_t *quoted; /* companions for the manifest; may be NULL */
+    json_t *quoted; /* fields of the manifest that hold its companions; may be NULL */
     sample_origin origin;
     off_t offset; /* where it was found, and then where it is put */
     size_t row;
@@ -54,9 +53,11 @@ typedef struct {
 typedef struct {
     const char *archive;
     const char *mirrored;
-    size_t group, entry;  /* see archive_groups.h */
-    contents *read_ahead; /* may be NULL */
-    char path[];          /* the archive's, a slash, and its own name */
+    const char *from_class; /* its path from its class folder on; NULL unless that is inside */
+    contents *read_ahead;   /* may be NULL */
+    uint32_t entry;         /* the number of the one that has its bytes */
+    bool is_link;
+    char path[]; /* the archive's, a slash, and its own name */
 } member;
 
 /* What few items have, or have for long: it is dropped once the item has been reported. */
@@ -66,6 +67,7 @@ typedef struct {
     output_size *sizes;    /* one for each variant, once the item is done */
     packed_sample *sample; /* may be NULL */
     bool is_salvaged;
+    bool has_caption, has_label;
     bool was_done_earlier;
 } item_details;
 
@@ -92,7 +94,8 @@ typedef struct {
     bool is_in_place : 1;      /* its output replaces it */
     bool is_archive : 1;
     bool is_member : 1;
-    bool had_turn; /* in a byte of its own, since other threads read it */
+    bool is_companion : 1; /* it is passed over only in that it goes with another input */
+    bool had_turn;         /* in a byte of its own, since other threads read it */
 } item;
 
 typedef struct name_block name_block;
@@ -104,6 +107,8 @@ typedef struct {
     string_list marked_folders; /* that walks passed over, as holding earlier outputs */
     string_list classes;        /* the folders that walks met at the first level, sorted */
     string_list around_outputs; /* such folders with outputs below them: see settle_classes */
+    size_t hidden_folder_count; /* that were passed over */
+    attachment_list attachments;
 } item_list;
 
 /* Joins the two into a path that lasts as long as the list. */

@@ -1,22 +1,35 @@
 #include "labels.h"
 
+#include "list_file.h"
+#include "printable.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int64_t number_in(const batch_companion *companion) {
+/* pandas writes 3 as 3.0 in a column that has gaps. */
+int64_t class_number_in(const char *text, size_t size) {
+    const char *start = text + length_of_byte_order_mark(text);
     char *end = NULL;
     errno = 0;
-    int64_t number = strtoll(companion->bytes, &end, 10);
-    bool is_whole = errno == 0 && end != companion->bytes &&
-                    end + strspn(end, " \t\r\n") == companion->bytes + companion->size;
-    return is_whole ? number : BATCH_NO_LABEL;
+    int64_t number = strtoll(start, &end, 10);
+    if (errno != 0 || end == start)
+        return BATCH_NO_LABEL;
+    if (strncmp(end, ".0", 2) == 0)
+        end += 2;
+    return end + strspn(end, " \t\r\n") == text + size ? number : BATCH_NO_LABEL;
 }
 
-/* By the path, since a member's mirrored part has the folders inside its archive too. */
+bool lies_in_subfolder(const item *input) {
+    return input->met_in_folder && strchr(input->path + input->mirrored_from, '/');
+}
+
+/* A member has the class of the folder that its archive is in, unless it has its own. */
 static int64_t class_of(const string_list *classes, const item *input) {
-    const char *below = input->path + input->mirrored_from, *slash = strchr(below, '/');
-    if (!input->met_in_folder || !slash)
+    const char *inside = input->is_member ? member_of(input)->from_class : NULL;
+    const char *below = inside ? inside : input->path + input->mirrored_from;
+    const char *slash = strchr(below, '/');
+    if (!(inside || input->met_in_folder) || !slash)
         return BATCH_NO_LABEL;
     char *name = allocated(strndup(below, slash - below));
     size_t place = list_place_of(classes, name);
@@ -41,7 +54,12 @@ void settle_classes(item_list *list) {
 
 int64_t label_of(const item_list *list, const item *input, const contents *held) {
     const batch_companion *given = companion_named(held, BATCH_LABEL_FIELD);
-    return given ? number_in(given) : class_of(&list->classes, input);
+    return given ? class_number_in(given->bytes, given->size) : class_of(&list->classes, input);
+}
+
+void note_annotations(item_details *details, const contents *held, int64_t label) {
+    details->has_caption = companion_named(held, "txt") || companion_named(held, "caption");
+    details->has_label = label != BATCH_NO_LABEL;
 }
 
 char *text_of_classes(const item_list *list) {
@@ -49,9 +67,9 @@ char *text_of_classes(const item_list *list) {
     size_t size = 0;
     FILE *stream = allocated(open_memstream(&text, &size));
     for (size_t i = 0; i < list->classes.count; i++) {
-        for (const char *at = list->classes.items[i]; *at; at++)
-            putc(*at == '\n' || *at == '\r' ? '?' : *at, stream);
-        putc('\n', stream);
+        char *name = printable(list->classes.items[i], ONE_LINE);
+        fprintf(stream, "%s\n", name);
+        free(name);
     }
     fclose(stream);
     return allocated(text);

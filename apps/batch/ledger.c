@@ -1,6 +1,8 @@
 #include "ledger.h"
 
 static void add_row(ledger *book, const item *input) {
+    if (input->is_companion)
+        return;
     add_to_manifest(&book->rows, input);
     add_to_manifest(&book->folder_rows, input);
 }
@@ -19,6 +21,9 @@ void settle_item(ledger *book, item *settled) {
         say(book->screen, "%s: %s", item_name(settled), settled->details->message);
     bool is_done = settled->state == ITEM_DONE;
     book->counts[settled->state]++;
+    book->companions += settled->is_companion;
+    book->with_captions += is_done && settled->details->has_caption;
+    book->with_labels += is_done && settled->details->has_label;
     book->salvaged += is_done && settled->details->is_salvaged;
     book->done_earlier += is_done && settled->details->was_done_earlier;
     advance(book->screen, is_done && !settled->details->was_done_earlier);
@@ -39,19 +44,27 @@ static void print_count(FILE *text, const char *before, size_t count, const char
         fprintf(text, "%s%zu %s", before, count, after);
 }
 
-void print_summary(const ledger *book, hbi_medium medium) {
+void print_summary(const ledger *book, const batch_settings *settings) {
     size_t left = book->list->count;
     for (int state = 0; state < ITEM_STATE_COUNT; state++)
         left -= book->counts[state];
-    char line[256] = "";
+    char line[512] = "";
     FILE *text = allocated(fmemopen(line, sizeof line, "w"));
     fprintf(text, "%zu done", book->counts[ITEM_DONE]);
     print_count(text, " (", book->done_earlier, "by an earlier run)");
     print_count(text, " (", book->salvaged, "salvaged)");
     fprintf(text, ", %zu failed", book->counts[ITEM_FAILED]);
-    print_count(text, ", ", book->counts[ITEM_PASSED_OVER],
-                medium == HBI_SIGNALS ? "passed over (not signals)" : "passed over (not images)");
+    print_count(text, ", ", book->counts[ITEM_PASSED_OVER] - book->companions,
+                settings->medium == HBI_SIGNALS ? "passed over (not signals)"
+                                                : "passed over (not images)");
+    size_t hidden = book->list->hidden_folder_count;
+    print_count(text, ", ", hidden,
+                hidden == 1 ? "hidden folder passed over (see --hidden)"
+                            : "hidden folders passed over (see --hidden)");
     print_count(text, ", ", left, "left");
+    if (settings->takes_companions)
+        fprintf(text, "; %zu with captions, %zu with labels", book->with_captions,
+                book->with_labels);
     fclose(text);
     say(book->screen, "%s", line);
 }

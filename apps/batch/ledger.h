@@ -17,6 +17,8 @@ typedef struct {
     size_t reported;      /* all items before this one are in the manifest */
     size_t counts[ITEM_STATE_COUNT];
     size_t salvaged, done_earlier;
+    size_t companions; /* among those that are passed over */
+    size_t with_captions, with_labels;
 } ledger;
 
 /* Call it once for each item, from any thread. The item is then no longer the caller's. */
@@ -24,6 +26,6 @@ void settle_item(ledger *book, item *settled);
 /* For a run that is about to die: adds the rows that wait for an earlier one, and holds up every
  * later call of settle_item for good. */
 void freeze_ledger(ledger *book);
-void print_summary(const ledger *book, hbi_medium medium);
+void print_summary(const ledger *book, const batch_settings *settings);
 
 #endif

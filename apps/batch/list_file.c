@@ -5,8 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SPACES " \t"
+
+size_t length_of_byte_order_mark(const char *text) {
+    static const char mark[] = "\xef\xbb\xbf";
+    return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
 
 /* Spaces around a path are slips of the hand, and quotes come from "Copy as path" and
  * spreadsheets. But names may hold both, so a line that names a file stands as it is. */
@@ -30,8 +34,7 @@ static void visit_lines(char *text, path_visitor *visit, void *user) {
     char *rest = NULL;
     for (char *line = strtok_r(text, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
         /* Lists that were joined have a mark at each seam. */
-        if (strncmp(line, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
-            line += strlen(BYTE_ORDER_MARK);
+        line += length_of_byte_order_mark(line);
         const char *path = path_in(line);
         if (*path != '\0')
             visit(strcmp(path, "-") == 0 ? "./-" : path, user);

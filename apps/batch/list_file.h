@@ -4,6 +4,9 @@
 
 #include "batch.h"
 
+/* Of UTF-8's, which Windows puts at the start of a text; or 0. */
+size_t length_of_byte_order_mark(const char *text);
+
 typedef void path_visitor(const char *path, void *user);
 
 /* `list_path` may be "-". */

@@ -100,7 +100,7 @@ static void set_place_in_pack(json_t *row, const destination *outputs, const ite
     bool has_label = sample && sample->label != BATCH_NO_LABEL;
     json_object_set_new(row, "label", has_label ? json_integer(sample->label) : json_null());
     if (sample && sample->quoted)
-        json_object_set(row, "companions", sample->quoted);
+        json_object_update(row, sample->quoted);
 }
 
 static const char *status_of(const item *input) {

@@ -1,6 +1,7 @@
 #include "walk.h"
 
 #include "atomic_file.h"
+#include "hidden_folders.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -116,6 +117,10 @@ static void visit_subfolder(walk *state, const folder *parent, const char *path,
     if (is_marked_as_output(path)) {
         list_add(&list->marked_folders, "%s", path);
         state->met_outputs = true;
+        return;
+    }
+    if (!state->found->walks_hidden && is_hidden_folder(basename(path), strlen(basename(path)))) {
+        list->hidden_folder_count++;
         return;
     }
     state->met_outputs = (parent->parent && state->met_outputs) ||

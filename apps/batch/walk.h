@@ -9,10 +9,11 @@ typedef struct {
     item_list *list;
     output_folders *outputs;
     console *screen;
+    bool walks_hidden; /* find_inputs sets it */
 } search;
 
-/* Adds items in byte order, following links. A folder that is marked as holding outputs is not
- * entered unless the walk starts from it. */
+/* Adds items in byte order, following links. A folder that is hidden, or is marked as holding
+ * outputs, is not entered unless the walk starts from it. */
 void walk_folder(const search *found, const char *start, file_identity identity);
 
 #endif

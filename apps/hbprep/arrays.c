@@ -44,14 +44,13 @@ static void write_labels(const int64_t *labels, size_t count, FILE *stream) {
 }
 
 batch_packing array_packing(void) {
-    static const char *const quoted_fields[] = {"json", "txt", NULL};
     return (batch_packing){
         .extension = "npy",
         .stem = "images",
         .head_size = HEADER_SIZE,
         .write_head = write_head,
         .write_labels = write_labels,
-        .quoted_fields = quoted_fields,
+        .quotes_companions = true,
     };
 }
 

@@ -36,12 +36,14 @@ static bool write_image(const worker *tools, const batch_job *job, const hbi_ima
 
 static bool write_to_shard(const worker *tools, const batch_job *job, const hbi_image *image,
                            const batch_target *target, hbc_error *error) {
-    batch_companion field = {formatted("%s", hbi_format_extension(target->options.format))};
+    batch_sample sample = batch_sample_of(job);
+    batch_companion field = {formatted("%s%s%s", sample.role ? sample.role : "",
+                                       sample.role ? "." : "",
+                                       hbi_format_extension(target->options.format))};
     FILE *memory = allocated(open_memstream(&field.bytes, &field.size));
     bool written =
         write_image(tools, job, image, &(batch_target){{.stream = memory}, target->options}, error);
     fclose(memory);
-    batch_sample sample = batch_sample_of(job);
     written = written && write_members(&sample, field, target->output.stream, error);
     free(field.bytes);
     free(field.field);
@@ -72,13 +74,27 @@ static bool process(void *tools, const batch_job *job, hbc_error *error) {
     return done;
 }
 
+static bool process_further(void *tools, const batch_job *job, const hbi_input *picture,
+                            FILE *stream, hbc_error *error) {
+    const prep_settings *own = batch_settings_of(job)->own;
+    hbi_options chosen = batch_settings_of(job)->image;
+    hbi_image image = {0};
+    bool done = hbi_format_of_input(picture, &chosen.format, error) &&
+                hbi_prepare_further(((worker *)tools)->preparer, batch_input(job), picture,
+                                    &own->preparation, &chosen, &image, error) &&
+                hbi_encode_stream(&image, stream, &chosen, error);
+    hbi_image_free(&image);
+    return done;
+}
+
 int main(int argc, char **argv) {
     const batch_app app = {
         .name = "hbprep",
         .purpose = "Prepares images for training, from folders, lists or tar files,\n"
                    "as files, WebDataset shards or one NumPy array.",
         .format_help = "jpg, png, webp, bmp, tga or npy (default: by OUT, else\n"
-                       "the input's; jpg in shards; png for masks)",
+                       "the input's; jpg in shards; png for masks\n"
+                       "and with --like)",
         .options = prep_options,
         .option_count = prep_option_count,
         .schedules_agree = true,
@@ -87,9 +103,11 @@ int main(int argc, char **argv) {
         .new_worker = new_worker,
         .free_worker = free_worker,
         .process = process,
+        .process_further = process_further,
     };
     prep_settings own = {.levels = {.deviation = {1, 1, 1}}};
     int status = batch_main(&app, &own, argc, argv);
     free(own.buckets.sizes);
+    list_free(&own.companion_fields);
     return status;
 }

@@ -152,6 +152,35 @@ static bool set_output(batch_settings *settings, const char *text, hbc_error *er
                     text);
 }
 
+static bool add_companion_field(string_list *fields, const char *text, hbc_error *error) {
+    const char *field = text + (*text == '.');
+    char *name = formatted("a.%s", field);
+    bool is_picture = hbi_format_holds(hbi_format_of_path(name), HBI_IMAGES);
+    free(name);
+    if (is_picture)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "--companions cannot name %s: a picture is an input, or goes with one by "
+                        "its name, as a.seg.png does with a.jpg",
+                        field);
+    list_add(fields, "%s", field);
+    return (*field && !strpbrk(field, "/*? ")) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "--companions takes extensions, as in txt,json,xmp, or none, not '%s'", text);
+}
+
+static bool add_companions(batch_settings *settings, const char *text, hbc_error *error) {
+    settings->has_companion_fields = true;
+    if (!*text || strcasecmp(text, "none") == 0)
+        return true;
+    char *copy = formatted("%s", text);
+    bool parsed = true;
+    for (char *rest = copy; parsed && rest;)
+        parsed =
+            add_companion_field(&own_of(settings)->companion_fields, strsep(&rest, ","), error);
+    free(copy);
+    return parsed;
+}
+
 static bool set_shard_size(batch_settings *settings, const char *text, hbc_error *error) {
     return parse_count("--shard-size", text, INT_MAX, &own_of(settings)->shard_size, error);
 }
@@ -194,6 +223,10 @@ const batch_option prep_options[] = {
     {0, "float", NULL, "write npy of f32 from 0 to 1, channels first", set_float},
     {0, "mean", "R,G,B", "subtract this; implies --float", set_mean},
     {0, "std", "R,G,B", "then divide by this; implies --float", set_deviation},
+    {0, "companions", "LIST",
+     "which files beside an image go with it, or none\n"
+     "(default txt,json,cls,caption); a tar's all do",
+     add_companions, true},
     {0, "to", "KIND", "files (default), webdataset or npy", set_output},
     {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size,
      BATCH_NOT_IN_TYPED_OPTIONS},

@@ -4,12 +4,21 @@
 #include "shards.h"
 #include "tar_reader.h"
 
+#include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_SHARD_SIZE = 10000 };
 
 static bool asks_for(const batch_settings *settings, hbi_format format) {
     return strcasecmp(settings->format, hbi_format_extension(format)) == 0;
+}
+
+/* That of a file's name or of a pattern. A folder's name says nothing. */
+static hbi_format format_of_output(const batch_settings *settings) {
+    struct stat status;
+    bool is_folder = stat(settings->output, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(settings->output);
 }
 
 /* Returns the first thing that is wrong, or NULL. */
@@ -20,6 +29,11 @@ static const char *conflict_in(const batch_settings *settings) {
          has_buckets = has_area || own->buckets.count > 0;
     bool has_fixed_size = plan->crop.width > 0 || plan->size.width > 0;
     bool asks_for_image = settings->format && !asks_for(settings, HBI_FORMAT_NPY);
+    bool resizes = has_buckets || plan->short_side > 0 || plan->size.width > 0;
+    bool writes_arrays = own->is_float || own->output == TO_NPY ||
+                         format_of_output(settings) == HBI_FORMAT_NPY ||
+                         (settings->format && !asks_for_image);
+    const hbi_options *image = &settings->image;
     const struct {
         bool holds;
         const char *message;
@@ -37,6 +51,17 @@ static const char *conflict_in(const batch_settings *settings) {
         {plan->is_mask && asks_for_image && !asks_for(settings, HBI_FORMAT_PNG),
          "only png and npy keep a mask's indices, so give no other --format"},
         {own->is_float && asks_for_image, "only npy holds floats, so give no other --format"},
+        {own->has_filter && !resizes, "--filter needs --resize or buckets"},
+        {own->takes_shortcuts && (!resizes || plan->is_mask || image->filter == HBI_FILTER_NEAREST),
+         "--shortcuts needs --resize or buckets, and a filter other than nearest"},
+        {settings->has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
+         "--like and --mask drop alpha and pad with 0, so give no --background"},
+        {plan->is_mask && settings->has_profile_use && image->profile != HBI_PROFILE_IGNORE,
+         "a mask holds indices and no colours, so give no --icc"},
+        {image->quality != HBI_UNSET_QUALITY && (writes_arrays || plan->is_mask),
+         "arrays and masks are exact, so give no -q"},
+        {writes_arrays && (image->keep_metadata || image->profile == HBI_PROFILE_KEEP),
+         "npy holds no metadata or profile, so give neither --keep-metadata nor --icc keep"},
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
         {own->output == TO_NPY && asks_for_image, "--to npy takes no other --format"},
         {own->output == TO_NPY && !has_fixed_size,
@@ -65,9 +90,23 @@ static hbi_format default_format(const batch_settings *settings) {
     if (own->is_float || own->output == TO_NPY)
         return HBI_FORMAT_NPY;
     if (own->preparation.is_mask)
-        return hbi_format_of_path(settings->output) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY
-                                                                      : HBI_FORMAT_PNG;
-    return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
+        return format_of_output(settings) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY : HBI_FORMAT_PNG;
+    if (own->preparation.like == HBI_LIKE_HBIMAGE)
+        return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
+    /* The exact pixels are the point of a likeness, and JPEG would lose them. */
+    if (format_of_output(settings) != HBI_FORMAT_UNKNOWN)
+        return HBI_FORMAT_UNKNOWN;
+    return settings->image.quality == HBI_UNSET_QUALITY ? HBI_FORMAT_PNG : HBI_FORMAT_JPEG;
+}
+
+/* Other sidecars, such as XMP, raw files and videos, may hold what was never meant to be shared. */
+static void settle_companions(batch_settings *settings) {
+    static const char *const usual[] = {"txt", "json", BATCH_LABEL_FIELD, "caption"};
+    prep_settings *own = settings->own;
+    for (size_t i = 0; !settings->has_companion_fields && i < HBC_COUNT(usual); i++)
+        list_add(&own->companion_fields, "%s", usual[i]);
+    settings->companion_fields = &own->companion_fields;
+    settings->takes_companions = true;
 }
 
 static void choose_packing(batch_settings *settings) {
@@ -91,7 +130,11 @@ bool settle_options(batch_settings *settings, hbc_error *error) {
     own->preparation.bucket_count = own->buckets.count;
     follow_likeness(settings);
     settings->image.format = default_format(settings);
-    settings->can_write_arrays = settings->takes_companions = true;
+    /* The same options once gave JPEG, which a resumed shard must not mix with PNG. */
+    if (settings->image.format == HBI_FORMAT_PNG && !own->preparation.is_mask && !settings->format)
+        batch_add_to_recipe(settings, "png", strlen("png"));
+    settings->can_write_arrays = true;
+    settle_companions(settings);
     settings->archives = &tar_reader;
     choose_packing(settings);
     return hbi_check_preparation(&own->preparation, error);

@@ -11,6 +11,7 @@ typedef struct {
     hbi_preparation preparation;
     bucket_list buckets;
     bucket_rule bucket_rule;
+    string_list companion_fields;
     bool has_filter, rotates, takes_shortcuts;
     bool is_float;
     hbi_normalisation levels;

@@ -56,8 +56,10 @@ static bool write_sorted(size_t number, batch_companion *fields, size_t count, F
     qsort(fields, count, sizeof *fields, compare_fields);
     for (size_t i = 1; i < count; i++)
         if (compare_fields(&fields[i - 1], &fields[i]) == 0)
-            return hbc_fail(error, HBC_ERROR_DATA, "its sample would have two fields named %s",
-                            fields[i].field);
+            return hbc_fail(
+                error, HBC_ERROR_DATA, "its sample would have two fields named %s%s",
+                fields[i].field,
+                fields[i].is_picture || fields[i - 1].is_picture ? "; give another --format" : "");
     struct archive *tar = allocated(archive_write_new());
     bool written = (archive_write_set_format_ustar(tar) == ARCHIVE_OK &&
                     archive_write_set_bytes_per_block(tar, 0) == ARCHIVE_OK &&

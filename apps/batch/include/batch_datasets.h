@@ -2,6 +2,7 @@
 #ifndef APPS_BATCH_DATASETS_H
 #define APPS_BATCH_DATASETS_H
 
+#include "allocation.h"
 #include "hbimage.h"
 
 #define BATCH_KEY_FORMAT "%09zu" /* of a sample's number */
@@ -14,6 +15,9 @@ typedef struct {
     char *field; /* what follows the name that they share, and its dot */
     char *bytes; /* followed by a zero */
     size_t size;
+    const char *path;        /* NULL if it comes from a row of a table */
+    bool is_picture;         /* a further one, such as a mask */
+    bool follows_whole_name; /* as "q.jpg.txt" does */
 } batch_companion;
 
 typedef struct {
@@ -21,6 +25,7 @@ typedef struct {
     int64_t label; /* from a companion, else from the class folder */
     const batch_companion *companions;
     size_t companion_count;
+    const char *role; /* "left" for "s0.left.jpg" beside "s0.right.jpg"; mostly NULL */
 } batch_sample;
 
 /* Outputs that lie end to end in large files, in the order of the inputs. */
@@ -33,14 +38,15 @@ typedef struct {
     /* These may be NULL. `own` is the app's settings, and `count` that of the pack's outputs. */
     void (*write_head)(const void *own, size_t count, FILE *stream);
     void (*write_labels)(const int64_t *labels, size_t count, FILE *stream);
-    /* Fields that a pack has no place for, so that the manifest quotes them. NULL ends them. */
-    const char *const *quoted_fields;
+    bool quotes_companions; /* a pack has no place for them, so the manifest holds them */
 } batch_packing;
 
 typedef struct {
-    const char *name; /* valid until the next entry */
+    const char *name;   /* valid until the next entry; a folder's ends with a slash */
+    const char *target; /* of a hard link */
     int64_t size;
-    bool is_regular;
+    enum { BATCH_REGULAR_FILE, BATCH_FOLDER, BATCH_HARD_LINK, BATCH_OTHER_ENTRY } kind;
+    uint32_t joint; /* the count of archives before its own, in a file of several joined ones */
 } batch_entry;
 
 /* Reads archives from start to end. The app supplies it, so that others need not link it. */
@@ -48,10 +54,12 @@ typedef struct {
     /* Of the extensions that make a name an archive's, or 0. */
     size_t (*suffix_length)(const char *path);
     void *(*open)(const char *path, hbc_error *error);
-    /* Passes over folders, and returns false at the end. It may note damage and go on. */
+    /* Returns false at the end. It may note damage and go on. */
     bool (*next)(void *archive, batch_entry *entry, hbc_error *damage);
-    /* The first `size` bytes of the entry. */
+    /* The next `size` bytes of the entry. */
     bool (*read)(void *archive, char *bytes, size_t size, hbc_error *error);
+    /* At the end: whether a checksum failed, so that any entry may be wrong. */
+    bool (*is_corrupt)(const void *archive);
     void (*close)(void *archive);
 } batch_archive_reader;
 

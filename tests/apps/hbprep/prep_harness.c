@@ -86,3 +86,9 @@ const char *members_of(const char *tar) {
     return output_of(
         text_of("names=$(tar -tf %s) && for name in $names; do printf '%%s ' $name; done", tar));
 }
+
+const char *texts_of(const char *tar, const char *extension) {
+    return output_of(text_of("for name in $(tar -tf %s | grep '\\.%s$'); do "
+                             "printf %%s= ${name#00000000}; tar -xOf %s $name; printf ' '; done",
+                             tar, extension, tar));
+}

@@ -31,5 +31,7 @@ void assert_row(stored_array array, size_t row, const hbi_image *expected);
 /* Each followed by a space. */
 const char *labels_in(const char *path);
 const char *members_of(const char *tar);
+/* Each member whose name ends so, as in "0.txt=a bee ", with its key less the leading zeros. */
+const char *texts_of(const char *tar, const char *extension);
 
 #endif

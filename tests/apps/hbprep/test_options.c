@@ -83,6 +83,23 @@ START_TEST(a_flag_asks_for_what_a_likeness_leaves_out) {
 }
 END_TEST
 
+START_TEST(a_likeness_writes_png_unless_jpeg_is_asked_for) {
+    static const char *const cases[][2] = {
+        {"-o out", "a.png "},
+        {"-o out/%s", "a.png "},
+        {"-o out -q 85", "a.jpg "},
+        {"-o out --format jpg", "a.jpg "},
+        {"-o out/%s.jpg", "a.jpg "},
+        {"-o out/b.webp -q 85", "b.webp "},
+        {"-o s --to webdataset; mkdir out; tar -xf s/*.tar -C out", "000000000.png "},
+    };
+    enter_temporary_folder();
+    make_jpeg("a.jpg", 8, 8);
+    assert_success(HBPREP("a.jpg --like torchvision %s", cases[_i][0]));
+    ck_assert_str_eq(files_in("out"), cases[_i][1]);
+}
+END_TEST
+
 START_TEST(exact_takes_no_shortcut) {
     enter_temporary_folder();
     make_jpeg("a.jpg", 200, 150);
@@ -214,6 +231,14 @@ static const char *const misuses[][2] = {
     {"--to npy --resize 8", "needs one size for all"},
     {"--to npy --crop 8 --format png", "no other --format"},
     {"--shard-size 5", "needs --to webdataset"},
+    {"--filter box --crop 4", "--filter needs --resize"},
+    {"--like pillow --shortcuts", "--shortcuts needs --resize"},
+    {"--like pillow --background white", "no --background"},
+    {"--mask --icc convert", "no --icc"},
+    {"--float -q 90", "no -q"},
+    {"--to npy --crop 4 --keep-metadata", "npy holds no metadata"},
+    {"--companions png", "--companions cannot name png"},
+    {"--companions txt,,json", "--companions takes extensions"},
     {"--part 2/2", "--part takes I/N"},
     {"--part 1", "--part takes I/N"},
 };
@@ -233,6 +258,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, sizes_and_likenesses_are_the_librarys, 0, HBC_COUNT(preparations));
     tcase_add_loop_test(tests, a_flag_asks_for_what_a_likeness_leaves_out, 0, 4);
+    tcase_add_loop_test(tests, a_likeness_writes_png_unless_jpeg_is_asked_for, 0, 7);
     tcase_add_test(tests, exact_takes_no_shortcut);
     tcase_add_test(tests, the_release_of_pillow_orders_the_passes);
     tcase_add_loop_test(tests, each_picture_takes_the_nearest_bucket, 0, 3);

@@ -37,8 +37,9 @@ END_TEST
 START_TEST(a_companion_that_cannot_go_along_fails_its_image) {
     make_dataset();
     write_text("in/cat/3.npy", "an embedding");
-    assert_says(HBPREP("in/cat -o files --float"), 1, "would both be files/3.npy");
-    assert_says(HBPREP("in/cat -o shards --float --to webdataset"), 1, "two fields named npy");
+    assert_says(HBPREP("in/cat -o files --float --companions npy"), 1, "would both be files/3.npy");
+    assert_says(HBPREP("in/cat -o shards --float --to webdataset --companions npy"), 1,
+                "two fields named npy");
     output_of("ln -s nowhere in/cat/3.txt");
     assert_says(HBPREP("in/cat/3.png -o out"), 1, "cannot read in/cat/3.txt: No such file");
 }

@@ -1,6 +1,8 @@
 /* Tar files as inputs. */
 #include "prep_harness.h"
 
+#include <unistd.h>
+
 START_TEST(shards_come_through_unchanged) {
     static const char *const inputs[][2] = {
         {"true", "first"},
@@ -113,12 +115,12 @@ START_TEST(no_member_lands_outside_the_output_folder) {
         "...png .hbimage-x.png door/in.png; do "
         "tar -rPf ../bad.tar --transform \"s|.*|$name|\" 1.png; done");
     outcome result = HBPREP("bad.tar -o safe/out");
-    assert_says(result, 1, "2 done, 9 failed, 1 passed over");
+    assert_says(result, 1, "3 done, 8 failed, 1 passed over");
     assert_says(result, 1, "bad.tar/../up.png: its name leads outside the archive");
     assert_says(result, 1, "bad.tar/soft.png: it is a link or a device");
-    ck_assert_str_eq(files_in("safe"), "out/0.png out/door/in.png ");
+    ck_assert_str_eq(files_in("safe"), "out/0.png out/door/in.png out/hard.png ");
     ASSERT_STATUS(HBPREP("bad.tar -o 'named/out/%%s/x.png'"), 1);
-    ck_assert_str_eq(files_in("named"), "out/0/x.png out/in/x.png ");
+    ck_assert_str_eq(files_in("named"), "out/0/x.png out/hard/x.png out/in/x.png ");
 }
 END_TEST
 
@@ -130,7 +132,120 @@ START_TEST(members_of_one_name_clash) {
 }
 END_TEST
 
+START_TEST(members_are_paired_wherever_they_lie) {
+    static const char *const orders[] = {
+        "*.png *.cls *.xmp *.txt", "2.txt 0.cls 1.xmp 0.png 1.txt 1.png 0.txt 2.png 1.cls 2.cls"};
+    enter_temporary_folder();
+    for (int i = 0; i < 3; i++)
+        make_png(text_of("t/%d.png", i), 8, 8);
+    output_of(text_of("cd t; for i in 0 1 2; do printf 1$i >$i.cls; printf text$i >$i.txt; done; "
+                      "printf own >1.xmp; tar -czf ../t.tgz %s",
+                      orders[_i]));
+    assert_says(HBPREP("t.tgz -o out --to webdataset -j3"), 0, "3 with captions, 3 with labels");
+    ck_assert_str_eq(texts_of("out/00000.tar", "txt"), "0.txt=text0 1.txt=text1 2.txt=text2 ");
+    ck_assert_str_eq(texts_of("out/00000.tar", "cls"), "0.cls=10 1.cls=11 2.cls=12 ");
+    ck_assert_str_eq(texts_of("out/00000.tar", "xmp"), "1.xmp=own ");
+    assert_says(HBPREP("t.tgz -o part --part 1/3 --companions txt"), 0, "all the fields");
+    ck_assert_str_eq(output_of("cat part/*.txt part/*.xmp"), "text1own");
+}
+END_TEST
+
+/* The 100 captions hold 100 MB, and come before all the pictures. */
+START_TEST(far_companions_do_not_wait_in_memory) {
+    enter_temporary_folder();
+    make_png("a.png", 8, 8);
+    const char *script =
+        "mkdir -p t; for i in $(seq %d); do truncate -s 1M t/$i.txt; cp a.png t/$i.png; "
+        "done; tar -Scf t.tar t/*.txt t/*.png; \"$0\" t.tar -o out%d --to webdataset -j1";
+    long few = peak_memory_after(text_of(script, 2, 2), APP_PATH("hbprep"));
+    long many = peak_memory_after(text_of(script, 100, 100), APP_PATH("hbprep"));
+    ck_assert_str_eq(output_of("tar -tf out100/00000.tar | grep -c txt"), "100\n");
+    ck_assert_int_lt(many - few, 50000);
+}
+END_TEST
+
+static const char *const class_tars[] = {
+    "tar -cf 0.tar -C data/in dog cat ant",
+    "tar -cf 0.tar -C data/in .",
+    "tar -cf 0.tar data/in __MACOSX",
+    "tar -cf 0.tar -C data/in dog; tar -cf 1.tar -C data/in ant cat",
+};
+
+START_TEST(class_folders_in_a_tar_give_labels_as_when_unpacked) {
+    enter_temporary_folder();
+    make_png("data/in/cat/a.png", 8, 8);
+    make_jpeg("data/in/cat/a.jpg", 8, 8);
+    make_png("data/in/dog/deep/b.png", 9, 9);
+    make_png("__MACOSX/in/b.png", 8, 8);
+    output_of("cd data/in; mkdir ant; cp cat/a.png dog/a.png");
+    output_of(class_tars[_i]);
+    assert_says(HBPREP("*.tar -o out --crop 4 --to npy"), 0, "4 done, 0 failed");
+    ck_assert_str_eq(read_file("out/classes.txt", NULL), "ant\ncat\ndog\n");
+    ck_assert_str_eq(output_of("grep -c 'cat/.*\"label\":1' out/manifest.jsonl; "
+                               "grep -c 'dog/.*\"label\":2' out/manifest.jsonl"),
+                     "2\n2\n");
+}
+END_TEST
+
+START_TEST(a_hard_link_has_the_bytes_of_its_target) {
+    make_three_samples();
+    output_of("cd t; ln 0.png 3.png; ln 1.txt 3.txt; tar -czf ../links.tgz *");
+    assert_says(HBPREP("links.tgz -o out"), 0, "4 done, 0 failed; 4 with captions");
+    output_of("cmp out/0.png out/3.png && cmp t/1.txt out/3.txt");
+}
+END_TEST
+
+START_TEST(joined_tars_give_all_their_members) {
+    static const char *const joins[] = {"cat a.tar b.tar", "gzip <a.tar; gzip <b.tar",
+                                        "cat a.tar b.tar | xz", "tar -Af a.tar b.tar; cat a.tar"};
+    make_three_samples();
+    output_of(
+        text_of("cd t; printf first >0.txt; tar -b1 -cf ../a.tar 0.txt 0.png 1.png; "
+                "printf second >0.txt; printf third >1.txt; tar -cf ../b.tar 0.txt 0.png 1.*; "
+                "cd ..; { %s; } >both.tar",
+                joins[_i]));
+    assert_says(HBPREP("both.tar -o out --to webdataset"), 0, "4 done, 0 failed");
+    ck_assert_str_eq(texts_of("out/00000.tar", "txt"), "0.txt=first 2.txt=second 3.txt=third ");
+}
+END_TEST
+
+START_TEST(data_after_the_end_of_a_tar_is_reported) {
+    make_three_samples();
+    assert_says(script_with_hbprep("cat whole.tar t/0.png >bad.tar; \"$0\" bad.tar -o out"), 1,
+                "other data follows its end");
+}
+END_TEST
+
+/* The padding puts the checksum far beyond the tar's end mark. */
+START_TEST(a_wrong_checksum_fails_every_member) {
+    static const struct {
+        const char *program;
+        size_t from_end; /* of a byte in the checksum */
+    } cases[] = {{"gzip", 8}, {"bzip2", 2}, {"xz", 10}, {"zstd", 2}, {"lz4", 2}};
+    make_three_samples();
+    output_of(text_of("truncate -s 1000K whole.tar; %s <whole.tar >packed", cases[_i].program));
+    assert_says(HBPREP("packed -o good"), 0, "3 done, 0 failed");
+    size_t size = 0;
+    char *bytes = read_file("packed", &size);
+    write_file("cut.tar", bytes, size - 3);
+    assert_says(HBPREP("cut.tar -o cut"), 1, "it is cut short");
+    bytes[size - cases[_i].from_end] ^= 1;
+    write_file("bad.tar", bytes, size);
+    outcome result = HBPREP("bad.tar -o out");
+    assert_says(result, 1, "bad.tar: ");
+    ck_assert_msg(access("out/0.png", F_OK) != 0, "%s", result.err);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, members_are_paired_wherever_they_lie, 0, 2);
+    tcase_add_test(tests, far_companions_do_not_wait_in_memory);
+    tcase_add_loop_test(tests, class_folders_in_a_tar_give_labels_as_when_unpacked, 0,
+                        HBC_COUNT(class_tars));
+    tcase_add_test(tests, a_hard_link_has_the_bytes_of_its_target);
+    tcase_add_loop_test(tests, joined_tars_give_all_their_members, 0, 4);
+    tcase_add_test(tests, data_after_the_end_of_a_tar_is_reported);
+    tcase_add_loop_test(tests, a_wrong_checksum_fails_every_member, 0, 5);
     tcase_add_loop_test(tests, shards_come_through_unchanged, 0, 3);
     tcase_add_test(tests, members_are_grouped_by_the_first_dot);
     tcase_add_test(tests, numbered_frames_keep_their_own_captions);

@@ -1,0 +1,132 @@
+/* Samples of several pictures, such as a photo and its mask. */
+#include "prep_harness.h"
+
+#define SMALL "--resize 10 --crop 8x6"
+
+/* Its left half is 3 and its right half 250, and any filter would make levels between. */
+static void make_mask(const char *path, int width, int height) {
+    hbi_image levels = flat_picture(width, height, 1, 3);
+    for (int y = 0; y < height; y++)
+        memset(pixel_at(&levels, width / 2, y), 250, width / 2);
+    save_png(path, &levels);
+}
+
+/* The first of each run of equal levels, from the top left corner rightwards or downwards. */
+static const char *levels_in(const char *path, bool goes_down) {
+    hbi_image mask = decoded(path);
+    ck_assert_int_eq(mask.channels, 1);
+    const char *levels = text_of("%dx%d:", mask.width, mask.height);
+    for (int i = 0, last = -1; i < (goes_down ? mask.height : mask.width); i++) {
+        int level = *pixel_at(&mask, goes_down ? 0 : i, goes_down ? i : 0);
+        levels = level == last ? levels : text_of("%s %d at %d", levels, level, i);
+        last = level;
+    }
+    return levels;
+}
+
+static void make_sample(void) {
+    enter_temporary_folder();
+    make_jpeg("in/s0.jpg", 40, 20);
+    make_mask("in/s0.seg.png", 40, 20);
+    make_jpeg("in/s0.right.jpg", 40, 20);
+    write_text("in/s0.txt", "one");
+}
+
+START_TEST(further_pictures_keep_their_field_and_format) {
+    make_sample();
+    const char *input = _i == 0 ? "in" : "in.tar";
+    output_of("tar -cf in.tar -C in s0.seg.png s0.txt s0.jpg s0.right.jpg");
+    assert_success(HBPREP("%s -o shards --to webdataset --format webp " SMALL, input));
+    ck_assert_str_eq(members_of("shards/00000.tar"),
+                     "000000000.right.jpg 000000000.seg.png 000000000.txt 000000000.webp ");
+    assert_success(HBPREP("%s -o files " SMALL " && tar -xf shards/00000.tar", input));
+    ck_assert_str_eq(levels_in("files/s0.seg.png", false), "8x6: 3 at 0 250 at 4");
+    ck_assert(same_bytes("files/s0.seg.png", "000000000.seg.png"));
+    ck_assert(same_bytes("files/s0.right.jpg", "files/s0.jpg"));
+    assert_success(HBPREP("%s -o files --resume " SMALL, input));
+    ck_assert(same_bytes("files/s0.seg.png", "000000000.seg.png"));
+
+    const char *hex = output_of("od -An -v -tx1 files/s0.seg.png | tr -d ' \n'");
+    for (int run = 0; run < 2; run++) {
+        assert_success(HBPREP("%s -o array --to npy --resume " SMALL, input));
+        ck_assert_str_eq(array_in("array/images.npy").description, "u1 1 6 8 3");
+        ck_assert(strstr(column_of("array/manifest.jsonl", "companions_hex"), hex));
+    }
+}
+END_TEST
+
+START_TEST(a_smaller_mask_is_cropped_at_the_same_place) {
+    make_sample();
+    make_mask("in/s0.seg.png", 10, 5);
+    assert_success(HBPREP("in -o out --crop 30x10"));
+    ck_assert_str_eq(levels_in("out/s0.seg.png", false), "30x10: 3 at 0 250 at 15");
+    make_mask("in/s0.seg.png", 10, 10);
+    assert_says(HBPREP("in -o other --crop 4"), 1,
+                "its seg.png: it is 10 x 10 and the first picture is 40 x 20");
+}
+END_TEST
+
+START_TEST(a_mask_is_turned_with_its_photo) {
+    static const char exif[] =
+        "\xff\xe1\0\x22"
+        "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0";
+    make_sample();
+    size_t size = 0;
+    const char *jpeg = read_file("in/s0.jpg", &size);
+    write_spliced("in/s0.jpg", jpeg, size, 2, exif, sizeof exif);
+    make_mask("in/s0.upright.png", 20, 40);
+    assert_success(HBPREP("in -o out --resize 10"));
+    assert_picture("out/s0.jpg", HBI_FORMAT_JPEG, 10, 20);
+    ck_assert_str_eq(levels_in("out/s0.seg.png", true), "10x20: 3 at 0 250 at 10");
+    ck_assert_str_eq(levels_in("out/s0.upright.png", false), "10x20: 3 at 0 250 at 5");
+}
+END_TEST
+
+START_TEST(a_tar_is_grouped_as_webdataset_reads_it) {
+    make_sample();
+    output_of("cd in; cp s0.jpg s1.jpg; cp s0.seg.png s1.png; cp s0.jpg s2.rgb.jpg; "
+              "cp s0.seg.png s2.depth.png; echo 1 >s2.cls; tar -cf ../in.tar s1* s2*");
+    assert_success(HBPREP("in.tar -o shards --to webdataset"));
+    ck_assert_str_eq(members_of("shards/00000.tar"),
+                     "000000000.jpg 000000000.png 000000001.cls 000000001.depth.png "
+                     "000000001.rgb.jpg ");
+    assert_success(HBPREP("in.tar -o files"));
+    ck_assert_str_eq(files_in("files"), "s1.jpg s1.png s2.cls s2.depth.png s2.rgb.jpg ");
+}
+END_TEST
+
+START_TEST(ordinary_dotted_names_stay_samples_of_their_own) {
+    enter_temporary_folder();
+    make_jpeg("in/cat.jpg", 8, 8);
+    output_of(
+        "cd in; for name in cat.0 cat.1 img.001 img.002 St.Louis St.Paul a.rf.e3b0 a.rf.f2c1; "
+        "do cp cat.jpg $name.jpg; done; tar -cf ../in.tar *");
+    assert_says(HBPREP("in in.tar -o out --to webdataset"), 0, "18 done, 0 failed");
+}
+END_TEST
+
+START_TEST(a_further_picture_goes_along_only_if_it_is_an_input) {
+    make_sample();
+    assert_success(HBPREP("in/s0.jpg -o photo && \"$0\" in/s0.seg.png -o mask --mask"));
+    ck_assert_str_eq(files_in("photo"), "s0.jpg s0.txt ");
+    ck_assert_str_eq(files_in("mask"), "s0.seg.png ");
+}
+END_TEST
+
+START_TEST(no_further_picture_is_replaced_in_place) {
+    make_sample();
+    output_of("cp -r in before");
+    assert_says(HBPREP("in -o in --overwrite " SMALL), 1, "it would be replaced");
+    output_of("diff -r -x " JOURNAL " before in");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, further_pictures_keep_their_field_and_format, 0, 2);
+    tcase_add_test(tests, a_smaller_mask_is_cropped_at_the_same_place);
+    tcase_add_test(tests, a_mask_is_turned_with_its_photo);
+    tcase_add_test(tests, a_tar_is_grouped_as_webdataset_reads_it);
+    tcase_add_test(tests, ordinary_dotted_names_stay_samples_of_their_own);
+    tcase_add_test(tests, a_further_picture_goes_along_only_if_it_is_an_input);
+    tcase_add_test(tests, no_further_picture_is_replaced_in_place);
+}
