@@ -3,6 +3,7 @@
 #include "arguments.h"
 #include "clashes.h"
 #include "command_line.h"
+#include "companions.h"
 #include "history.h"
 #include "idle_options.h"
 #include "inputs.h"
@@ -27,16 +28,19 @@ static bool gather_items(run *batch, hbc_error *error) {
     survey_items(list, batch->settings, &batch->screen);
     if (!check_output_folders(list, error) || !check_manifest(batch->settings, list, error))
         return false;
+    find_companions(list, batch->settings, &batch->screen);
     expand_archives(list, batch->settings, &batch->screen);
     settle_classes(list);
-    return true;
+    return finish_attachments(&list->attachments, error);
 }
 
 static bool check_input_count(const run *batch, hbc_error *error) {
     size_t count = count_samples(&batch->list);
     if (count == 0)
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "no %s were found",
-                        batch->settings->medium == HBI_SIGNALS ? "signals" : "images");
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "no %s were found%s",
+                        batch->settings->medium == HBI_SIGNALS ? "signals" : "images",
+                        batch->list.hidden_folder_count > 0 ? "; --hidden walks hidden folders too"
+                                                            : "");
     return count == 1 || !takes_one_input(&batch->outputs) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "there are %zu inputs, so -o must be a folder or a pattern with %%s", count);
@@ -91,8 +95,8 @@ static int carry_out(run *batch, hbc_error *error) {
         say(&batch->screen, "%s", book->rows.error.message);
     if (!has_folder_rows)
         say(&batch->screen, "%s", book->folder_rows.error.message);
-    if (!batch->settings->quiet && batch->list.count != 1)
-        print_summary(book, batch->settings->medium);
+    if (!batch->settings->quiet && (batch->list.count != 1 || batch->list.hidden_folder_count > 0))
+        print_summary(book, batch->settings);
     bool is_whole = has_every_row && has_folder_rows && !batch->was_cut_short;
     return is_whole && book->counts[ITEM_FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -105,7 +109,6 @@ static int run_batch(const batch_app *app, const batch_settings *settings, hbc_e
         .screen = open_console(app->name, settings->quiet),
         .earlier_work = {PTHREAD_MUTEX_INITIALIZER},
         .book = {&batch.list, &batch.screen, .lock = PTHREAD_MUTEX_INITIALIZER},
-        .companions = {settings, PTHREAD_MUTEX_INITIALIZER},
     };
     if (!batch.context)
         return EXIT_USAGE;
@@ -115,7 +118,6 @@ static int run_batch(const batch_app *app, const batch_settings *settings, hbc_e
     int status = plan_run(&batch, error) ? carry_out(&batch, error) : EXIT_USAGE;
     clear_progress(&batch.screen);
     close_cursor(&batch.members);
-    close_finder(&batch.companions);
     close_work_finder(&batch.earlier_work);
     close_claims(&batch.claims);
     free_old_dataset(&batch.old);

@@ -1,5 +1,6 @@
 /* All the copies beside one output share a record, whose name is the output's less its extension.
- * That record also shows which copies are left from companions that are gone. */
+ * That record also shows which copies are left from companions that are gone. Those that follow
+ * the whole name, as "q.jpg.txt" does, have another such record. */
 #include "companion_copies.h"
 
 #include "digest.h"
@@ -20,6 +21,8 @@ typedef struct {
 
 typedef struct {
     const batch_job *job;
+    contents held; /* those of the job's companions that share the record */
+    bool follows_whole_name;
     uint64_t name;   /* of the record */
     json_t *earlier; /* for each field, the checksums that its copies have had */
     json_t *own;     /* the `companions` of the new record */
@@ -37,16 +40,18 @@ uint64_t digest_companions(uint64_t digest, const contents *held) {
     return digest;
 }
 
-static char *path_beside(const char *path, const char *field) {
-    return formatted("%.*s.%s", (int)length_without_extension(path), path, field);
+static char *path_beside(const copying *work, const char *path, const char *field) {
+    batch_companion companion = {(char *)field, .follows_whole_name = work->follows_whole_name};
+    return companion_path(&work->held, &companion, path);
 }
 
 static char *copy_path(const copying *work, const char *field) {
-    return path_beside(work->job->own->outputs->path, field);
+    return path_beside(work, work->job->own->outputs->path, field);
 }
 
-static uint64_t record_name(const batch_job *job) {
-    char *output = output_name(&job->batch->outputs, job->item), *stem = path_beside(output, "");
+static uint64_t record_name(const copying *work) {
+    char *output = output_name(&work->job->batch->outputs, work->job->item),
+         *stem = path_beside(work, output, "");
     uint64_t name = digest_text(EMPTY_DIGEST, stem);
     free(stem);
     free(output);
@@ -95,7 +100,8 @@ static bool plan_copy(copying *work, const batch_companion *companion, const cha
 
 /* With the outputs beside the inputs, a copy may by now be the input's own file. */
 static void note_if_stale(copying *work, const char *field) {
-    char *path = copy_path(work, field), *beside_input = path_beside(work->job->item->path, field);
+    char *path = copy_path(work, field),
+         *beside_input = path_beside(work, work->job->item->path, field);
     occupant found = occupant_at(path);
     if (is_earlier_copy(work, field, &found) && !are_one_file(path, beside_input)) {
         list_add(&work->stale, "%s", path);
@@ -106,7 +112,7 @@ static void note_if_stale(copying *work, const char *field) {
 }
 
 static bool plan_copies(copying *work, hbc_error *error) {
-    const contents *held = &work->job->held;
+    const contents *held = &work->held;
     bool is_clear = true;
     for (size_t i = 0; is_clear && i < held->companion_count; i++) {
         char *path = copy_path(work, held->companions[i].field);
@@ -139,7 +145,7 @@ static bool write_copy(const copying *work, const batch_companion *companion,
 }
 
 static bool carry_out_plan(const copying *work, hbc_error *error) {
-    const contents *held = &work->job->held;
+    const contents *held = &work->held;
     journal *log = work->job->batch->journals;
     bool is_done =
         !log || append_record(log, &(record){work->name, .companions = work->own}, error);
@@ -155,10 +161,11 @@ static bool carry_out_plan(const copying *work, hbc_error *error) {
     return is_done;
 }
 
-static bool update_copies(const batch_job *job, uint64_t name, hbc_error *error) {
-    copying work = {job, name, allocated(json_object()), allocated(json_object()),
-                    allocated(calloc(job->held.companion_count + 1, sizeof(planned_copy)))};
-    if (job->batch->journals)
+static bool update_copies(copying work, hbc_error *error) {
+    work.earlier = allocated(json_object());
+    work.own = allocated(json_object());
+    work.copies = allocated(calloc(work.held.companion_count + 1, sizeof(planned_copy)));
+    if (work.job->batch->journals)
         gather_earlier_copies(&work);
     bool is_done = plan_copies(&work, error) && (!work.has_changes || carry_out_plan(&work, error));
     list_free(&work.stale);
@@ -168,22 +175,37 @@ static bool update_copies(const batch_job *job, uint64_t name, hbc_error *error)
     return is_done;
 }
 
-bool copy_companions_out(const batch_job *job, hbc_error *error) {
+static contents companions_named_so(const contents *all, bool follows_whole_name) {
+    contents some = {.role = all->role};
+    some.companions = allocated(calloc(all->companion_count + 1, sizeof *some.companions));
+    for (size_t i = 0; i < all->companion_count; i++)
+        if (all->companions[i].follows_whole_name == follows_whole_name)
+            some.companions[some.companion_count++] = all->companions[i];
+    return some;
+}
+
+static bool copy_those_named_so(const batch_job *job, bool follows_whole_name, hbc_error *error) {
     run *batch = job->batch;
-    if (!batch->settings->takes_companions || batch->outputs.kind == TO_STANDARD_OUTPUT)
-        return true;
-    uint64_t name = record_name(job);
+    copying work = {job, companions_named_so(&job->held, follows_whole_name), follows_whole_name};
+    uint64_t name = work.name = record_name(&work);
     claim_group *group = group_of(&batch->claims, name);
     bool is_done = false;
     pthread_mutex_lock(&group->lock);
-    if (job->held.companion_count == 0)
-        is_done = is_claimed(group, name) || update_copies(job, name, error);
-    else if (claim_stem(group, name, digest_companions(EMPTY_DIGEST, &job->held)))
-        is_done = update_copies(job, name, error);
+    if (work.held.companion_count == 0)
+        is_done = is_claimed(group, name) || update_copies(work, error);
+    else if (claim_stem(group, name, digest_companions(EMPTY_DIGEST, &work.held)))
+        is_done = update_copies(work, error);
     else
         hbc_fail(error, HBC_ERROR_DATA,
                  "its companions would overwrite those of another input, beside %s",
                  job->own->outputs->path);
     pthread_mutex_unlock(&group->lock);
+    free(work.held.companions);
     return is_done;
+}
+
+bool copy_companions_out(const batch_job *job, hbc_error *error) {
+    const run *batch = job->batch;
+    return !batch->settings->takes_companions || batch->outputs.kind == TO_STANDARD_OUTPUT ||
+           (copy_those_named_so(job, false, error) && copy_those_named_so(job, true, error));
 }

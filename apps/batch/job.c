@@ -1,7 +1,9 @@
 #include "job.h"
 
 #include "companion_copies.h"
+#include "companions.h"
 #include "digest.h"
+#include "further_pictures.h"
 #include "history.h"
 #include "job_outputs.h"
 #include "labels.h"
@@ -69,19 +71,6 @@ static bool make_sample(batch_job *job, hbc_error *error) {
     return made;
 }
 
-static json_t *quoted_companions(const batch_job *job) {
-    json_t *quoted = NULL;
-    const char *const *field = job->batch->outputs.packing->quoted_fields;
-    for (; field && *field; field++) {
-        const batch_companion *companion = companion_named(&job->held, *field);
-        if (companion && !quoted)
-            quoted = allocated(json_object());
-        if (companion)
-            json_object_set_new(quoted, *field, json_of_text(companion->bytes));
-    }
-    return quoted;
-}
-
 /* A sample holds its label and its companions, so it is out of date once they change. */
 static uint64_t digest_of_extras(const batch_job *job) {
     if (!job->batch->outputs.packing)
@@ -91,7 +80,7 @@ static uint64_t digest_of_extras(const batch_job *job) {
 
 static void begin_sample(const batch_job *job) {
     packed_sample *sample = job->item->details->sample = allocated(malloc(sizeof *sample));
-    *sample = (packed_sample){.label = job->label, .quoted = quoted_companions(job)};
+    *sample = (packed_sample){.label = job->label};
 }
 
 static bool read_contents(batch_job *job, hbc_error *error) {
@@ -99,8 +88,9 @@ static bool read_contents(batch_job *job, hbc_error *error) {
     if (job->item->is_member)
         job->held = take_member(&batch->members, job->item);
     else if (batch->settings->takes_companions && !job->item->details->pipe)
-        job->held = read_companions(&batch->companions, job->item);
+        job->held = read_companions(&batch->list, batch->settings, job->item);
     job->label = label_of(&batch->list, job->item, &job->held);
+    note_annotations(job->item->details, &job->held, job->label);
     if (batch->outputs.packing)
         begin_sample(job);
     if (batch->journals)
@@ -127,32 +117,38 @@ static bool blames_the_input(const hbc_error *error) {
            error->status == HBC_ERROR_ARGUMENT;
 }
 
-static bool run_job(batch_job *job, hbc_error *error) {
+bool start_worker(const batch_job *job) {
     lane *own = job->own;
     if (!own->worker)
         own->worker = job->batch->app->new_worker(job->batch->context, own->threads, &own->fatal);
-    if (!own->worker)
+    return own->worker != NULL;
+}
+
+static bool run_job(batch_job *job, hbc_error *error) {
+    if (!start_worker(job))
         return false;
     complete_fingerprint(&job->print);
     hbi_findings findings = {0};
     job->input = input_of(job);
     job->input.findings = &findings;
-    bool made = job->batch->outputs.packing ? make_sample(job, error) : make_outputs(job, error);
+    bool made = finish_companions(job, error) &&
+                (job->batch->outputs.packing ? make_sample(job, error) : make_outputs(job, error));
     job->input.findings = NULL;
     return made;
 }
 
-static bool repeat_warning(const batch_job *job) {
+static bool keep_earlier_work(batch_job *job, hbc_error *error) {
     const item_details *details = job->item->details;
     if (details->is_salvaged && details->message)
         say(&job->batch->screen, "%s: %s", item_name(job->item), details->message);
-    return true;
+    job->input = input_of(job);
+    return finish_companions(job, error);
 }
 
 static bool recall_or_make_sample(batch_job *job, hbc_error *error) {
     bool is_recalled =
         job->batch->settings->resume && recall_packed_item(job->batch, job->item, &job->print);
-    bool is_done = is_recalled ? repeat_warning(job) : run_job(job, error);
+    bool is_done = is_recalled ? keep_earlier_work(job, error) : run_job(job, error);
     job->item->details->sample->source = job->print.stamp;
     job->item->details->sample->input = job->print.checksum;
     return is_done;
@@ -161,7 +157,7 @@ static bool recall_or_make_sample(batch_job *job, hbc_error *error) {
 static bool keep_or_make_outputs(batch_job *job, hbc_error *error) {
     bool is_done = vet_outputs(job, error);
     if (is_done && job->item->details->was_done_earlier)
-        is_done = repeat_warning(job) && copy_companions_out(job, error);
+        is_done = keep_earlier_work(job, error) && copy_companions_out(job, error);
     else if (is_done)
         is_done = run_job(job, error);
     close_outputs(job);

@@ -42,6 +42,8 @@ void close_lane(lane *own, const run *batch);
 /* From another thread, as the process ends: removes the temporary files and lets none follow. */
 void abandon_lane(lane *own, const run *batch);
 
+/* Makes the lane's worker if it has none yet. A failure sets the lane's `fatal`. */
+bool start_worker(const batch_job *job);
 /* Leaves the item done or failed; or else sets the lane's `fatal`, and returns false. */
 bool process_item(run *batch, lane *own, item *input);
 

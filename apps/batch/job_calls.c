@@ -15,7 +15,7 @@ const hbi_input *batch_input(const batch_job *job) {
 batch_sample batch_sample_of(const batch_job *job) {
     const destination *outputs = &job->batch->outputs;
     return (batch_sample){outputs->packing ? sample_number(outputs, job->item) : 0, job->label,
-                          job->held.companions, job->held.companion_count};
+                          job->held.companions, job->held.companion_count, job->held.role};
 }
 
 static bool target_at(const batch_job *job, size_t variant, batch_target *target,

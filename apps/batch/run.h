@@ -3,7 +3,6 @@
 #define BATCH_RUN_H
 
 #include "archive_cursor.h"
-#include "companions.h"
 #include "in_place.h"
 #include "journal.h"
 #include "ledger.h"
@@ -31,7 +30,6 @@ typedef struct {
     stem_claims claims;
     ledger book;
     archive_cursor members;
-    companion_finder companions;
     folder_manifest own_manifest;
     old_dataset old;
     bool has_spared_old_dataset; /* since no sample was made */

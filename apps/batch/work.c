@@ -63,7 +63,7 @@ static void tidy_up(void *shared) {
     freeze_ledger(&batch->book);
     say(&batch->screen, "interrupted%s", batch->journals ? "; add --resume to go on" : "");
     if (!batch->settings->quiet && batch->list.count > 1)
-        print_summary(&batch->book, batch->settings->medium);
+        print_summary(&batch->book, batch->settings);
 }
 
 /* A run that stops once it has written a file can no longer say that nothing was done. */

@@ -37,6 +37,8 @@ typedef struct {
     size_t variant_count;
     bool can_write_arrays; /* npy is then a format for images too, which the app writes itself */
     bool takes_companions;
+    bool has_companion_fields;           /* the user named them */
+    const string_list *companion_fields; /* of files, which are all that go along then */
     bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
     const batch_archive_reader *archives; /* may be NULL */
     const batch_packing *packing;         /* NULL if each output is a file */
@@ -112,6 +114,9 @@ typedef struct {
     void *(*new_worker)(hbi_context *context, int threads, hbc_error *error);
     void (*free_worker)(void *worker);
     bool (*process)(void *worker, const batch_job *job, hbc_error *error);
+    /* For an app that takes companions: writes what becomes of one that is a picture. */
+    bool (*process_further)(void *worker, const batch_job *job, const hbi_input *picture,
+                            FILE *stream, hbc_error *error);
 } batch_app;
 
 /* Returns the exit status. `own` is the app's settings, which its options fill in. */
