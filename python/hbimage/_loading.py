@@ -170,6 +170,17 @@ class Loader:
         pixels = np.asarray(_LibraryPixels(owner, address, shape, depth))
         return Sample(pixels, original_size, salvaged, notes.decode(errors="replace"))
 
+    def _encoded(
+        self, file: bytes, first: bytes | None, format: str, quality: int
+    ) -> tuple[bytes, int, int, str]:
+        """The sample as a file, with its sides and notes. With `first`, it is a further picture."""
+        workspace = workspace_for(*self._runs_on)
+        try:
+            result = _native.prepare_encoded(workspace, self._recipe, file, first, format, quality)
+        except _native.BadImageError as error:
+            raise _native.BadImageError(_about(file, str(error))) from None
+        return *result[:3], result[3].decode(errors="replace")
+
     def __getstate__(self) -> tuple[Size, Size, Likeness | None, LoadOptions]:
         return self._arguments
 

@@ -186,6 +186,61 @@ static PyObject *encode(PyObject *module, PyObject *arguments) {
     return file;
 }
 
+/* Without Python's lock. The picture never becomes an array, and so a mask keeps its palette. */
+static bool remake(const Workspace *workspace, const Recipe *recipe, const hbi_input *first,
+                   const hbi_input *input, hbi_options *options, FILE *stream, hbi_size *size,
+                   hbc_error *error) {
+    hbi_image sample = {0};
+    bool done =
+        (first->bytes ? hbi_format_of_input(input, &options->format, error) &&
+                            hbi_prepare_further(workspace->preparer, first, input,
+                                                &recipe->preparation, options, &sample, error)
+                      : hbi_prepare(workspace->preparer, input, &recipe->preparation, options,
+                                    &sample, error)) &&
+        hbi_encode_stream(&sample, stream, options, error);
+    *size = (hbi_size){sample.width, sample.height};
+    hbi_image_free(&sample);
+    return done;
+}
+
+static PyObject *prepare_encoded(PyObject *module, PyObject *arguments) {
+    (void)module;
+    Workspace *workspace = NULL;
+    PyObject *capsule = NULL;
+    const char *bytes = NULL, *first_bytes = NULL, *format = NULL;
+    Py_ssize_t count = 0, first_count = 0;
+    int quality = 0;
+    if (!PyArg_ParseTuple(arguments, "O&Oy#z#si", to_workspace, &workspace, &capsule, &bytes,
+                          &count, &first_bytes, &first_count, &format, &quality))
+        return NULL;
+    const Recipe *recipe = PyCapsule_GetPointer(capsule, RECIPE);
+    if (!recipe)
+        return NULL;
+    hbi_options options = recipe->options;
+    options.quality = quality;
+    hbc_error error = {0};
+    if (!hbi_output_format_named(format, &options.format, &error))
+        return raise_error(&error);
+    char *file = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&file, &length);
+    if (!stream)
+        return PyErr_NoMemory();
+    hbi_findings findings = {0};
+    hbi_size size = {0};
+    PyThreadState *thread = leave_python();
+    bool done = remake(workspace, recipe, &(hbi_input){.bytes = first_bytes, .size = first_count},
+                       &(hbi_input){.bytes = bytes, .size = count, .findings = &findings}, &options,
+                       stream, &size, &error);
+    return_to_python(thread);
+    fclose(stream);
+    PyObject *result = done ? Py_BuildValue("y#iiy", file, (Py_ssize_t)length, size.width,
+                                            size.height, findings.notes)
+                            : raise_error(&error);
+    free(file);
+    return result;
+}
+
 static PyObject *is_named_like_image(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *path = NULL;
@@ -211,6 +266,7 @@ PyMethodDef file_functions[] = {
     {"new_recipe", (PyCFunction)(void (*)(void))new_recipe, METH_VARARGS | METH_KEYWORDS},
     {"prepare_bytes", prepare_bytes, METH_VARARGS},
     {"prepare_file", prepare_file, METH_VARARGS},
+    {"prepare_encoded", prepare_encoded, METH_VARARGS},
     {"encode", encode, METH_VARARGS},
     {"is_named_like_image", is_named_like_image, METH_VARARGS},
     {"starts_like_image", starts_like_image, METH_VARARGS},
