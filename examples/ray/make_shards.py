@@ -22,7 +22,7 @@ def make_shards(images: Path, shards: Path, shard_size: int) -> int:
     manifest = hbimage.ray.write_shards(samples, shards)
 
     failures = 0
-    with (shards / "manifest.jsonl").open("w") as lines:
+    with (shards / "manifest.jsonl").open("x") as lines:
         for row in manifest.iter_rows():
             print(json.dumps({**row, "path": os.fsdecode(row["path"])}), file=lines)
             failures += row["status"] == "failed"

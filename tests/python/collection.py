@@ -2,6 +2,7 @@
 
 import os
 
+from PIL import Image
 from support import file_of, photo
 
 BAD_FILES = ["cat/cut.jpg", "dog/empty.png", "dog/gone.jpg", "dog/moving.gif"]
@@ -33,6 +34,16 @@ def make_collection(folder):
         "dog/thumbs/.hbimage-outputs": b"hbimage output folder, version 1\n",
         "dog/thumbs/x.jpg": jpeg,
         "all/shards/.hbimage-outputs": b"hbimage output folder, version 1\n",
+        "cat/0.xmp": b"where it was taken",
+        "cat/0.seg.png": file_of(Image.fromarray(photo(145, 175)).quantize(5), "PNG"),
+        "cat/0.seg.txt": b"of the mask",
+        "cat/2.webp.txt": b"after the whole name",
+        "cat/2.caption": b"another",
+        "cat/4.cls": b"17\n",
+        "metadata.jsonl": b'{"file_name": "cat/5.webp", "text": "of a row", "label": 9}\n',
+        "dog/metadata.csv": b'file_name;text\nx.jpg;"one; two"\nx.jpg;three\n',
+        ".ipynb_checkpoints/x.jpg": jpeg,
+        "dog/@eaDir/x.jpg/thumb.jpg": jpeg,
         "bird/README": b"a class with no images",
     }
     for name, contents in files.items():

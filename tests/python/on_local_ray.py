@@ -30,6 +30,7 @@ def two_workers():
         ray.init(
             address="local",
             num_cpus=2,
+            num_gpus=1,  # only a count, for Ray to hand out
             include_dashboard=False,
             object_store_memory=200 << 20,
             _node_ip_address="127.0.0.1",
@@ -155,3 +156,39 @@ def test_mistakes_are_found_before_the_job_starts(tmp_path):
     (tmp_path / "old.tar").touch()
     with pytest.raises(FileExistsError):
         hbimage.ray.write_shards(None, tmp_path)
+
+
+def rows_of(count):
+    picture = file_of(noise(4, 4, 3), "JPEG")
+    return pa.table({"__key__": [f"{it}" for it in range(count)], "bytes": [picture] * count})
+
+
+def test_runs_with_a_gpu_and_keeps_a_shard_for_each_block(tmp_path):
+    files = ray.data.from_arrow([rows_of(5).slice(0, 2), rows_of(5).slice(2)])
+    samples = hbimage.ray.prepare(files, like="pillow", quality=85, remote_args={"num_gpus": 1})
+    hbimage.ray.write_shards(samples, tmp_path)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["0.tar", "2.tar"]
+    assert [name for name, _ in members_of(tmp_path)] == [f"{it}.jpg" for it in range(5)]
+
+
+def test_a_job_that_would_lose_a_shard_fails_and_leaves_nothing(tmp_path):
+    samples = hbimage.ray.prepare(ray.data.from_arrow([rows_of(2), rows_of(3)]))
+    with pytest.raises(ValueError, match="unique '__key__'"):
+        hbimage.ray.write_shards(samples, tmp_path)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_shards_go_beside_no_part_of_another_dataset(tmp_path):
+    (tmp_path / "manifest.jsonl").write_text("the user's")
+    with pytest.raises(FileExistsError, match=r"manifest\.jsonl"):
+        hbimage.ray.write_shards(None, tmp_path)
+
+
+def test_the_walk_takes_hidden_folders_and_other_companions_if_asked(tmp_path):
+    (tmp_path / ".a").mkdir()
+    for name in "x.jpg", "x.txt", "x.xmp":
+        (tmp_path / ".a" / name).write_bytes(b"-")
+    with pytest.raises(FileNotFoundError):
+        hbimage.ray.read_folder(tmp_path)
+    (row,) = hbimage.ray.read_folder(tmp_path, hidden=True, companions=["xmp"]).take_all()
+    assert [source["field"] for source in row["companion_sources"]] == ["xmp"]

@@ -23,13 +23,14 @@ def test_webdataset_reads_the_shards(tmp_path):
     keys = {sample["__key__"] for sample in decoded}
     assert len(decoded) == len(keys) == GOOD_COUNT
     assert len({f"{it:09d}" for it in range(GOOD_COUNT + len(BAD_FILES))} - keys) == len(BAD_FILES)
-    assert {sample["jpg"].shape for sample in decoded} == {(224, 224, 3)}
+    assert {sample["png"].shape for sample in decoded} == {(224, 224, 3)}
     zebra, cat = decoded[:2]
     assert (zebra["cls"], zebra["txt"]) == (0, "ends in zeros\0\0")
     assert (cat["txt"], cat["json"]) == ("un chat tigr\xe9\r\n", {"spacing": "kept"})
+    assert cat["seg.png"].shape == (224, 224, 3) and "xmp" not in cat
 
     raw = list(webdataset.WebDataset(paths, shardshuffle=False))
-    assert raw[1]["jpg"] == hbimage.encode(like_torchvision(images / "cat/0.jpeg"))
+    assert raw[1]["png"] == hbimage.encode(like_torchvision(images / "cat/0.jpeg"), "png")
 
 
 @pytest.fixture

@@ -3,35 +3,50 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import pyarrow as pa
 import ray.data
 
-from ._walk import Walk
+from ._pairing import USUAL_COMPANIONS
+from ._samples import Sample, find_samples
+
+_SOURCE = pa.struct(
+    {"field": pa.string(), "path": pa.binary(), "contents": pa.binary(), "is_picture": pa.bool_()}
+)
 
 
-def _block(images: list[tuple[Path, int | None]], first: int) -> pa.Table:
+def _block(samples: list[Sample], first: int) -> pa.Table:
     return pa.table(
         {
-            "__key__": [f"{first + index:09d}" for index in range(len(images))],
-            "path": [os.fsencode(path) for path, _ in images],
-            "cls": pa.array([label for _, label in images], pa.int64()),
+            "__key__": [f"{first + index:09d}" for index in range(len(samples))],
+            "path": [os.fsencode(sample.path) for sample in samples],
+            "cls": pa.array([sample.label for sample in samples], pa.int64()),
+            "companion_sources": pa.array([it.sources for it in samples], pa.list_(_SOURCE)),
         }
     )
 
 
-def read_folder(folder: str | os.PathLike[str], *, shard_size: int = 1000) -> ray.data.Dataset:
-    """Lists the images below a folder that every node sees, in blocks of `shard_size` rows.
+def read_folder(
+    folder: str | os.PathLike[str],
+    *,
+    shard_size: int = 1000,
+    companions: Iterable[str] = USUAL_COMPANIONS,
+    hidden: bool = False,
+) -> ray.data.Dataset:
+    """Lists the samples below a folder that every node sees, in blocks of `shard_size` rows.
 
-    The columns are `__key__`, `path` and `cls`, with hbprep's keys and labels. Paths are bytes,
-    since a name need not be UTF-8.
+    The columns are `__key__`, `path` and `cls`, with hbprep's keys and classes, and
+    `companion_sources` for `prepare`. Paths are bytes, since a name need not be UTF-8.
+    `companions` and `hidden` are as hbprep's options.
     """
     if shard_size < 1:
         raise ValueError(f"shard_size must be at least 1, not {shard_size}")
+    names = companions.split(",") if isinstance(companions, str) else companions
     root = Path(folder).absolute()
-    images = Walk(root).images
-    if not images:
+    samples = find_samples(root, {name.lstrip(".").lower() for name in names}, hidden)
+    if not samples:
         raise FileNotFoundError(f"there are no images in {root}")
-    starts = range(0, len(images), shard_size)
-    return ray.data.from_arrow([_block(images[at : at + shard_size], at) for at in starts])
+    starts = range(0, len(samples), shard_size)
+    return ray.data.from_arrow([_block(samples[at : at + shard_size], at) for at in starts])

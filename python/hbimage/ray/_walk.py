@@ -10,6 +10,15 @@ from .. import _native
 OWN_FILE_PREFIX = ".hbimage-"
 _MARKER_HEADING = b"hbimage output folder, version 1\n"
 
+# As in apps/common/hidden_folders.c.
+_SYSTEM_FOLDERS = {
+    *("__macosx", "network trash folder", "temporary items"),
+    *("$recycle.bin", "recycler", "system volume information"),
+    *("@eadir", "@tmp", "#recycle", "#snapshot"),
+    *("@recycle", "@recently-snapshot", "@__thumb"),
+    *("~snapshot", "lost+found", "__pycache__"),
+}
+
 _Identity = tuple[int, int]
 
 
@@ -18,11 +27,19 @@ def _start_of(path: Path, size: int) -> bytes:
         return file.read(size)
 
 
+def is_named_like_image(name: str) -> bool:
+    is_macos_metadata = name.startswith("._")
+    return not is_macos_metadata and _native.is_named_like_image(os.fsencode(name))
+
+
 def _is_image(path: Path) -> bool:
-    is_macos_metadata = path.name.startswith("._")
-    if not is_macos_metadata and _native.is_named_like_image(os.fsencode(path.name)):
+    if is_named_like_image(path.name):
         return True
     return _native.starts_like_image(_start_of(path, _native.SIGNATURE_SIZE))
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
 
 
 def _holds_outputs(folder: Path) -> bool:
@@ -39,9 +56,16 @@ def _identity(folder: Path) -> _Identity:
 
 
 class Walk:
-    """`images` has each one's path and label, the number of its first-level folder."""
+    """`images` has each one's path and label, the number of its first-level folder.
 
-    def __init__(self, root: Path) -> None:
+    It includes what cannot be read, and `unreadable` says which. `others` are the other files.
+    """
+
+    def __init__(self, root: Path, hidden: bool = False) -> None:
+        self.others: list[Path] = []
+        self.unreadable: set[Path] = set()
+        self.hidden_folder_count = 0
+        self._walks_hidden = hidden
         self.images: list[tuple[Path, int | None]] = []
         self._class_count = self._output_count = 0
         self._link_targets: set[_Identity] = set()
@@ -59,6 +83,7 @@ class Walk:
                 self._visit_entry(entry, behind_link)
             except OSError:  # it may be an image or a folder of them, so its row must fail
                 self._add(path / entry.name)
+                self.unreadable.add(path / entry.name)
 
     def _visit_entry(self, entry: os.DirEntry[str], behind_link: bool) -> None:
         path = Path(entry.path)
@@ -68,6 +93,8 @@ class Walk:
             entry.stat()  # raises for a broken link, but not for a pipe or a device
         elif _is_image(path):
             self._add(path)
+        else:
+            self.others.append(path)
 
     def _visit_subfolder(self, path: Path, behind_link: bool) -> None:
         """A link behind a link is followed only to somewhere new, or paths would be countless."""
@@ -78,6 +105,8 @@ class Walk:
             self._link_targets.add(identity)
         if _holds_outputs(path):
             self._output_count += 1
+        elif _is_hidden(path.name) and not self._walks_hidden:
+            self.hidden_folder_count += 1
         elif len(self._above) == 1:
             self._visit_class(path, identity, behind_link or is_link)
         else:
