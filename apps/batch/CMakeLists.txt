@@ -14,6 +14,6 @@ target_sources(batch PRIVATE
   checksum.c fingerprint.c idle_options.c in_place.c job_outputs.c journal_index.c
   manifest_reader.c old_dataset.c ownership.c pack_ownership.c recipe.c stem_claims.c)
 target_include_directories(batch PUBLIC include)
-target_link_libraries(batch PUBLIC allocation hbimage
-  PRIVATE arguments atomic_file folders printable
+target_link_libraries(batch PUBLIC hbimage
+  PRIVATE allocation arguments atomic_file folders printable
     PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)

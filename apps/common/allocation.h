@@ -13,7 +13,7 @@ char *formatted(const char *format, ...) HBC_PRINTF(1, 2);
 char *formatted_from(const char *format, va_list arguments) HBC_PRINTF(1, 0);
 
 /* Starts from {0}. NULL follows the last item, so the items can be a program's arguments. */
-typedef struct {
+typedef struct string_list {
     char **items;
     size_t count;
 } string_list;

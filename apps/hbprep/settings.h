@@ -2,6 +2,7 @@
 #ifndef HBPREP_SETTINGS_H
 #define HBPREP_SETTINGS_H
 
+#include "allocation.h"
 #include "batch.h"
 #include "buckets.h"
 

@@ -37,8 +37,8 @@ typedef struct {
     size_t variant_count;
     bool can_write_arrays; /* npy is then a format for images too, which the app writes itself */
     bool takes_companions;
-    bool has_companion_fields;           /* the user named them */
-    const string_list *companion_fields; /* of files, which are all that go along then */
+    bool has_companion_fields;                  /* the user named them */
+    const struct string_list *companion_fields; /* of files, which are all that go along then */
     bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
     const batch_archive_reader *archives; /* may be NULL */
     const batch_packing *packing;         /* NULL if each output is a file */

@@ -2,7 +2,6 @@
 #ifndef APPS_BATCH_DATASETS_H
 #define APPS_BATCH_DATASETS_H
 
-#include "allocation.h"
 #include "hbimage.h"
 
 #define BATCH_KEY_FORMAT "%09zu" /* of a sample's number */
