@@ -238,7 +238,7 @@ void expand_archives(item_list *list, const batch_settings *settings, console *s
     if (count == 0)
         return;
     if (settings->has_companion_fields)
-        say(screen, "all the fields of a tar's samples stay; --companions is for other files");
+        say(screen, "--companions does not apply to tars, since all their fields stay");
     indexing all = {list,   settings,
                     screen, allocated(calloc(count, sizeof(expansion))),
                     count,  PTHREAD_MUTEX_INITIALIZER};

@@ -226,7 +226,7 @@ const batch_option prep_options[] = {
     {0, "companions", "LIST",
      "which files beside an image go with it, or none\n"
      "(default txt,json,cls,caption); a tar's all do",
-     add_companions, true},
+     add_companions, BATCH_REPEATS | BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "to", "KIND", "files (default), webdataset or npy", set_output},
     {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size,
      BATCH_NOT_IN_TYPED_OPTIONS},

@@ -4,7 +4,7 @@
 #include "shards.h"
 #include "tar_reader.h"
 
-#include <string.h>
+#include <err.h>
 #include <strings.h>
 #include <sys/stat.h>
 
@@ -29,11 +29,6 @@ static const char *conflict_in(const batch_settings *settings) {
          has_buckets = has_area || own->buckets.count > 0;
     bool has_fixed_size = plan->crop.width > 0 || plan->size.width > 0;
     bool asks_for_image = settings->format && !asks_for(settings, HBI_FORMAT_NPY);
-    bool resizes = has_buckets || plan->short_side > 0 || plan->size.width > 0;
-    bool writes_arrays = own->is_float || own->output == TO_NPY ||
-                         format_of_output(settings) == HBI_FORMAT_NPY ||
-                         (settings->format && !asks_for_image);
-    const hbi_options *image = &settings->image;
     const struct {
         bool holds;
         const char *message;
@@ -51,17 +46,6 @@ static const char *conflict_in(const batch_settings *settings) {
         {plan->is_mask && asks_for_image && !asks_for(settings, HBI_FORMAT_PNG),
          "only png and npy keep a mask's indices, so give no other --format"},
         {own->is_float && asks_for_image, "only npy holds floats, so give no other --format"},
-        {own->has_filter && !resizes, "--filter needs --resize or buckets"},
-        {own->takes_shortcuts && (!resizes || plan->is_mask || image->filter == HBI_FILTER_NEAREST),
-         "--shortcuts needs --resize or buckets, and a filter other than nearest"},
-        {settings->has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
-         "--like and --mask drop alpha and pad with 0, so give no --background"},
-        {plan->is_mask && settings->has_profile_use && image->profile != HBI_PROFILE_IGNORE,
-         "a mask holds indices and no colours, so give no --icc"},
-        {image->quality != HBI_UNSET_QUALITY && (writes_arrays || plan->is_mask),
-         "arrays and masks are exact, so give no -q"},
-        {writes_arrays && (image->keep_metadata || image->profile == HBI_PROFILE_KEEP),
-         "npy holds no metadata or profile, so give neither --keep-metadata nor --icc keep"},
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
         {own->output == TO_NPY && asks_for_image, "--to npy takes no other --format"},
         {own->output == TO_NPY && !has_fixed_size,
@@ -71,6 +55,29 @@ static const char *conflict_in(const batch_settings *settings) {
         if (conflicts[i].holds)
             return conflicts[i].message;
     return NULL;
+}
+
+/* Once the buckets are made. */
+static void warn_of_idle_options(const batch_settings *settings) {
+    const prep_settings *own = settings->own;
+    const hbi_preparation *plan = &own->preparation;
+    bool resizes = plan->bucket_count > 0 || plan->short_side > 0 || plan->size.width > 0,
+         takes_nearest = plan->is_mask || settings->image.filter == HBI_FILTER_NEAREST;
+    const struct {
+        bool is_idle;
+        const char *option, *reason;
+    } options[] = {
+        {own->has_filter && !resizes, "--filter", "nothing is resized"},
+        {own->takes_shortcuts && !resizes, "--shortcuts", "nothing is resized"},
+        {own->takes_shortcuts && resizes && takes_nearest, "--shortcuts",
+         "the nearest pixel is taken"},
+        {settings->has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
+         "--background", "--like and --mask drop alpha and pad with 0"},
+        {plan->is_mask && settings->has_profile_use, "--icc", "a mask holds indices"},
+    };
+    for (size_t i = 0; i < HBC_COUNT(options); i++)
+        if (options[i].is_idle)
+            warnx("%s does not apply, since %s", options[i].option, options[i].reason);
 }
 
 static void follow_likeness(batch_settings *settings) {
@@ -129,10 +136,8 @@ bool settle_options(batch_settings *settings, hbc_error *error) {
     own->preparation.buckets = own->buckets.sizes;
     own->preparation.bucket_count = own->buckets.count;
     follow_likeness(settings);
+    warn_of_idle_options(settings);
     settings->image.format = default_format(settings);
-    /* The same options once gave JPEG, which a resumed shard must not mix with PNG. */
-    if (settings->image.format == HBI_FORMAT_PNG && !own->preparation.is_mask && !settings->format)
-        batch_add_to_recipe(settings, "png", strlen("png"));
     settings->can_write_arrays = true;
     settle_companions(settings);
     settings->archives = &tar_reader;

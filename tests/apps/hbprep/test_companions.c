@@ -28,6 +28,8 @@ START_TEST(a_caption_may_follow_the_whole_name) {
     assert_success(HBPREP("in -o files"));
     ck_assert_str_eq(files_in("files"), files_in("in"));
     assert_success(HBPREP("in -o shards --to webdataset"));
+    assert_success(script_with_hbprep("rm in/a.png.txt; \"$0\" in -o files"));
+    ck_assert_str_eq(files_in("files"), files_in("in"));
     ck_assert_str_eq(texts_of("shards/00000.tar", "txt"),
                      "0.txt=a.jpg 1.txt=a.png 2.jpg.txt=b.jpg 2.txt=b ");
 }

@@ -231,12 +231,6 @@ static const char *const misuses[][2] = {
     {"--to npy --resize 8", "needs one size for all"},
     {"--to npy --crop 8 --format png", "no other --format"},
     {"--shard-size 5", "needs --to webdataset"},
-    {"--filter box --crop 4", "--filter needs --resize"},
-    {"--like pillow --shortcuts", "--shortcuts needs --resize"},
-    {"--like pillow --background white", "no --background"},
-    {"--mask --icc convert", "no --icc"},
-    {"--float -q 90", "no -q"},
-    {"--to npy --crop 4 --keep-metadata", "npy holds no metadata"},
     {"--companions png", "--companions cannot name png"},
     {"--companions txt,,json", "--companions takes extensions"},
     {"--part 2/2", "--part takes I/N"},
@@ -255,7 +249,22 @@ START_TEST(bad_usage_is_named_and_writes_nothing) {
 }
 END_TEST
 
+START_TEST(an_option_that_has_no_effect_is_named) {
+    static const char *const cases[][2] = {
+        {"--filter box --crop 4", "--filter does not apply"},
+        {"--like pillow --shortcuts", "--shortcuts does not apply"},
+        {"--mask --resize 4 --shortcuts", "--shortcuts does not apply"},
+        {"--like pillow --background white", "--background does not apply"},
+        {"--mask --icc convert", "--icc does not apply"},
+    };
+    enter_temporary_folder();
+    make_png("a.png", 8, 8);
+    assert_says(HBPREP("a.png -o out %s", cases[_i][0]), 0, cases[_i][1]);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, an_option_that_has_no_effect_is_named, 0, 5);
     tcase_add_loop_test(tests, sizes_and_likenesses_are_the_librarys, 0, HBC_COUNT(preparations));
     tcase_add_loop_test(tests, a_flag_asks_for_what_a_likeness_leaves_out, 0, 4);
     tcase_add_loop_test(tests, a_likeness_writes_png_unless_jpeg_is_asked_for, 0, 7);

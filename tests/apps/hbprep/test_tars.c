@@ -145,7 +145,7 @@ START_TEST(members_are_paired_wherever_they_lie) {
     ck_assert_str_eq(texts_of("out/00000.tar", "txt"), "0.txt=text0 1.txt=text1 2.txt=text2 ");
     ck_assert_str_eq(texts_of("out/00000.tar", "cls"), "0.cls=10 1.cls=11 2.cls=12 ");
     ck_assert_str_eq(texts_of("out/00000.tar", "xmp"), "1.xmp=own ");
-    assert_says(HBPREP("t.tgz -o part --part 1/3 --companions txt"), 0, "all the fields");
+    assert_says(HBPREP("t.tgz -o part --part 1/3 --companions txt"), 0, "all their fields stay");
     ck_assert_str_eq(output_of("cat part/*.txt part/*.xmp"), "text1own");
 }
 END_TEST
