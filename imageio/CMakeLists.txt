@@ -24,6 +24,7 @@ add_library(hbimage SHARED
   exif.c
   format.c
   framing.c
+  further_pictures.c
   geometry.c
   image.c
   implied_profile.c
@@ -69,6 +70,7 @@ add_library(hbimage SHARED
   source.c
   streams.c
   target.c
+  temporary_file.c
   thumbnail.c
   transfer.c
   wav_chunks.c

@@ -22,9 +22,11 @@ static bool choose_reader(hbi_decoder *decoder) {
     return decoder->state || hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
-static void settle_orientation(hbi_decoder *decoder) {
+static void settle_orientation(hbi_decoder *decoder, int given) {
     const hbi_metadata *metadata = &decoder->metadata;
     decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : hbi_orientation_of(metadata);
+    if (given >= HBI_UPRIGHT && given <= HBI_LAST_ORIENTATION)
+        decoder->orientation = given;
     hbi_image upright = hbi_upright_shape(hbi_decoder_shape(decoder), decoder->orientation);
     if (decoder->findings) {
         decoder->findings->width = upright.width;
@@ -41,7 +43,7 @@ bool hbi_decoder_open(hbi_decoder *decoder, const hbi_input *input, const hbi_op
                              .error = error};
     if (!decoder->source || !choose_reader(decoder) || !decoder->reader->open(decoder))
         return false;
-    settle_orientation(decoder);
+    settle_orientation(decoder, input->orientation);
     decoder->space_of_exif = hbi_space_from_exif(&decoder->metadata.exif);
     if (!hbi_settle_metadata(decoder))
         return false;

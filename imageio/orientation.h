@@ -5,7 +5,7 @@
 #include "geometry.h"
 #include "metadata.h"
 
-enum { HBI_UPRIGHT = 1 };
+enum { HBI_UPRIGHT = 1, HBI_LAST_ORIENTATION = 8 };
 
 /* That of the EXIF, or else of the XMP, or else upright. */
 int hbi_orientation_of(const hbi_metadata *metadata);

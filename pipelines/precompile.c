@@ -51,10 +51,11 @@ static void precompile_resizes(Job *job, int channels) {
 /* The general code, for a machine that cannot compile a kernel's own. */
 static void precompile_convolutions(Job *job, int channels, hbc_type type) {
     bool has_alpha = channels % 2 == 0;
-    for (int keeps_alpha = false; keeps_alpha <= has_alpha; keeps_alpha++)
+    /* Only floats may have two or four channels that are all filtered alike. */
+    for (int with_alpha = has_alpha && type != HBC_F32; with_alpha <= has_alpha; with_alpha++)
         for (int scaling = 0; scaling < 3; scaling++)
-            precompile(job, type == HBC_U8 && keeps_alpha == has_alpha ? USUAL : RARE,
-                       (Variant){CONVOLVE, channels, type == HBC_U16, keeps_alpha, type == HBC_F32,
+            precompile(job, type == HBC_U8 ? USUAL : RARE,
+                       (Variant){CONVOLVE, channels, type == HBC_U16, with_alpha, type == HBC_F32,
                                  .down = 1 + (scaling == 1), .up = 1 + (scaling == 2)});
 }
 

@@ -6,7 +6,7 @@ add_library(arguments STATIC arguments.c)
 target_include_directories(arguments PUBLIC .)
 target_link_libraries(arguments PUBLIC hbimage)
 
-add_library(folders STATIC folders.c)
+add_library(folders STATIC folders.c hidden_folders.c)
 target_link_libraries(folders PUBLIC allocation)
 
 add_library(printable STATIC printable.c)
@@ -19,6 +19,7 @@ add_library(option_table STATIC option_table.c)
 target_link_libraries(option_table PUBLIC allocation)
 
 # libhbimage keeps its own copy private.
-add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c)
+add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c
+  ${PROJECT_SOURCE_DIR}/imageio/temporary_file.c)
 target_include_directories(atomic_file INTERFACE ${PROJECT_SOURCE_DIR}/imageio)
 target_link_libraries(atomic_file PUBLIC hbimage)

@@ -3,6 +3,7 @@
 #include "allocation.h"
 
 #include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,8 +36,19 @@ static size_t write_character(FILE *copy, const char *text, size_t left, line_po
     return length;
 }
 
+static locale_t utf8;
+
+/* The first conversion loads the locale's converter, which threads must not race to do. */
+static void load_utf8(void) {
+    utf8 = allocated(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    locale_t earlier = uselocale(utf8);
+    mbrtowc(NULL, "", 1, &(mbstate_t){0});
+    uselocale(earlier);
+}
+
 char *printable(const char *text, line_policy lines) {
-    locale_t utf8 = allocated(newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL));
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_utf8);
     locale_t earlier = uselocale(utf8);
     char *result = NULL;
     size_t size = 0;
@@ -45,7 +57,6 @@ char *printable(const char *text, line_policy lines) {
         text += write_character(copy, text, (size_t)(end - text), lines);
     fclose(copy);
     uselocale(earlier);
-    freelocale(utf8);
     return allocated(result);
 }
 

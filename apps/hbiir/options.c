@@ -145,6 +145,8 @@ static void describe_work(const batch_settings *settings, size_t variant, FILE *
     fprintf(text, "gaussian %a band %a %a order %d zero-phase %d rate %a", own->sigma,
             signal->highpass, signal->lowpass, signal->order > 0 ? signal->order : USUAL_ORDER,
             signal->zero_phase, signal->rate);
+    if (signal->has_axis)
+        fprintf(text, " axis %d", signal->axis);
     for (size_t i = 0; i < signal->section_count; i++)
         for (int tap = 0; tap < 3; tap++)
             fprintf(text, " %a %a", signal->sections[i].b[tap], signal->sections[i].a[tap]);

@@ -4,12 +4,21 @@
 #include "shards.h"
 #include "tar_reader.h"
 
+#include <err.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 enum { DEFAULT_SHARD_SIZE = 10000 };
 
 static bool asks_for(const batch_settings *settings, hbi_format format) {
     return strcasecmp(settings->format, hbi_format_extension(format)) == 0;
+}
+
+/* That of a file's name or of a pattern. A folder's name says nothing. */
+static hbi_format format_of_output(const batch_settings *settings) {
+    struct stat status;
+    bool is_folder = stat(settings->output, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(settings->output);
 }
 
 /* Returns the first thing that is wrong, or NULL. */
@@ -48,6 +57,29 @@ static const char *conflict_in(const batch_settings *settings) {
     return NULL;
 }
 
+/* Once the buckets are made. */
+static void warn_of_idle_options(const batch_settings *settings) {
+    const prep_settings *own = settings->own;
+    const hbi_preparation *plan = &own->preparation;
+    bool resizes = plan->bucket_count > 0 || plan->short_side > 0 || plan->size.width > 0,
+         takes_nearest = plan->is_mask || settings->image.filter == HBI_FILTER_NEAREST;
+    const struct {
+        bool is_idle;
+        const char *option, *reason;
+    } options[] = {
+        {own->has_filter && !resizes, "--filter", "nothing is resized"},
+        {own->takes_shortcuts && !resizes, "--shortcuts", "nothing is resized"},
+        {own->takes_shortcuts && resizes && takes_nearest, "--shortcuts",
+         "the nearest pixel is taken"},
+        {settings->has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
+         "--background", "--like and --mask drop alpha and pad with 0"},
+        {plan->is_mask && settings->has_profile_use, "--icc", "a mask holds indices"},
+    };
+    for (size_t i = 0; i < HBC_COUNT(options); i++)
+        if (options[i].is_idle)
+            warnx("%s does not apply, since %s", options[i].option, options[i].reason);
+}
+
 static void follow_likeness(batch_settings *settings) {
     const prep_settings *own = settings->own;
     hbi_options *chosen = &settings->image, like = hbi_options_like(own->preparation.like);
@@ -65,9 +97,23 @@ static hbi_format default_format(const batch_settings *settings) {
     if (own->is_float || own->output == TO_NPY)
         return HBI_FORMAT_NPY;
     if (own->preparation.is_mask)
-        return hbi_format_of_path(settings->output) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY
-                                                                      : HBI_FORMAT_PNG;
-    return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
+        return format_of_output(settings) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY : HBI_FORMAT_PNG;
+    if (own->preparation.like == HBI_LIKE_HBIMAGE)
+        return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
+    /* The exact pixels are the point of a likeness, and JPEG would lose them. */
+    if (format_of_output(settings) != HBI_FORMAT_UNKNOWN)
+        return HBI_FORMAT_UNKNOWN;
+    return settings->image.quality == HBI_UNSET_QUALITY ? HBI_FORMAT_PNG : HBI_FORMAT_JPEG;
+}
+
+/* Other sidecars, such as XMP, raw files and videos, may hold what was never meant to be shared. */
+static void settle_companions(batch_settings *settings) {
+    static const char *const usual[] = {"txt", "json", BATCH_LABEL_FIELD, "caption"};
+    prep_settings *own = settings->own;
+    for (size_t i = 0; !settings->has_companion_fields && i < HBC_COUNT(usual); i++)
+        list_add(&own->companion_fields, "%s", usual[i]);
+    settings->companion_fields = &own->companion_fields;
+    settings->takes_companions = true;
 }
 
 static void choose_packing(batch_settings *settings) {
@@ -90,8 +136,10 @@ bool settle_options(batch_settings *settings, hbc_error *error) {
     own->preparation.buckets = own->buckets.sizes;
     own->preparation.bucket_count = own->buckets.count;
     follow_likeness(settings);
+    warn_of_idle_options(settings);
     settings->image.format = default_format(settings);
-    settings->can_write_arrays = settings->takes_companions = true;
+    settings->can_write_arrays = true;
+    settle_companions(settings);
     settings->archives = &tar_reader;
     choose_packing(settings);
     return hbi_check_normalisation(own->levels, error) &&

@@ -2,6 +2,7 @@
 #ifndef HBPREP_SETTINGS_H
 #define HBPREP_SETTINGS_H
 
+#include "allocation.h"
 #include "batch.h"
 #include "buckets.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     hbi_preparation preparation;
     bucket_list buckets;
     bucket_rule bucket_rule;
+    string_list companion_fields;
     bool has_filter, rotates, takes_shortcuts;
     bool is_float;
     hbi_normalisation levels;

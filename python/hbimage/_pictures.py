@@ -119,10 +119,4 @@ def encode(
 ) -> bytes:
     """Makes a jpg, png, webp, bmp or tga file. It takes one thread of the host on any schedule."""
     workspace_for(schedule, threads)
-    return _native.encode(host_picture(array), format, _quality_for_library(quality), None)
-
-
-def encode_loaded(pixels: Any, format: str, quality: int | None) -> bytes:
-    """As `encode`, for a `Loader`'s pixels. With no quality, lossless WebP stays lossless."""
-    owner = pixels.base.owner if format == "webp" else None
-    return _native.encode(host_picture(pixels), format, _quality_for_library(quality), owner)
+    return _native.encode(host_picture(array), format, _quality_for_library(quality))
