@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hbimage VERSION 0.1.0 LANGUAGES C)
+project(hbimage VERSION 0.2.0 LANGUAGES C)
 
 option(HB_BUILD_TESTS "Build the test suites, which need Check" OFF)
 option(HB_CORE_ONLY "Build only what needs no library: the compiler, pipelines and schedules" OFF)

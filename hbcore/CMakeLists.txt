@@ -57,7 +57,7 @@ target_link_libraries(hbcore_objects PUBLIC m ${CMAKE_DL_LIBS} Threads::Threads)
 add_library(hbcore SHARED)
 target_link_libraries(hbcore PRIVATE hbcore_objects)
 target_include_directories(hbcore PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-set_target_properties(hbcore PROPERTIES SOVERSION 1)
+set_target_properties(hbcore PROPERTIES SOVERSION 2)
 
 install(TARGETS hbcore EXPORT hbimage INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/ TYPE INCLUDE)

@@ -88,7 +88,7 @@ add_library(hbimage SHARED
   xmp.c
   zero_phase.c)
 set_target_properties(hbimage PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include>)
 target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})

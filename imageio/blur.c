@@ -19,8 +19,7 @@ static bool blur_picture(hbi_filterer *filterer, const hbi_image *sharp, double 
 
 bool hbi_blur_input(hbi_filterer *filterer, const hbi_input *input, const hbi_output *output,
                     double sigma, const hbi_options *options, hbc_error *error) {
-    hbi_options chosen = hbi_options_or_default(options);
-    chosen.keep_16_bits = true;
+    hbi_options chosen = hbi_options_for_filter(options, output);
     hbi_picture_reader reader;
     hbi_image sharp = {0}, blurred = {0};
     bool done = hbi_picture_open(&reader, input, &chosen, HBI_READ_TRULY, error) &&

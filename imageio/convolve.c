@@ -33,8 +33,7 @@ static bool convolve_picture(hbi_convolver *convolver, hbi_filterer *filterer, c
 bool hbi_convolve_input(hbi_convolver *convolver, hbi_filterer *filterer, const hbi_input *input,
                         const hbi_output *output, const hbi_options *options, hbi_size *size,
                         hbc_error *error) {
-    hbi_options chosen = hbi_options_or_default(options);
-    chosen.keep_16_bits = true;
+    hbi_options chosen = hbi_options_for_filter(options, output);
     hbi_picture_reader reader;
     hbi_image picture = {0}, result = {0};
     bool done = hbi_picture_open(&reader, input, &chosen, HBI_READ_TRULY, error) &&

@@ -154,8 +154,7 @@ static bool denoise(hbi_filterer *filterer, const hbi_input *input, const hbi_ou
 
 bool hbi_denoise_input(hbi_filterer *filterer, const hbi_input *input, const hbi_output *output,
                        hbi_denoising *denoising, const hbi_options *options, hbc_error *error) {
-    hbi_options chosen = hbi_options_or_default(options);
-    chosen.keep_16_bits = true;
+    hbi_options chosen = hbi_options_for_filter(options, output);
     if (denoising->sigma != HBI_UNKNOWN_NOISE)
         return denoise(filterer, input, output, *denoising, &chosen, error);
 

@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "format.h"
+
 #include <inttypes.h>
 #include <strings.h>
 
@@ -37,6 +39,13 @@ hbi_options hbi_options_like(hbi_likeness like) {
 
 hbi_options hbi_options_or_default(const hbi_options *options) {
     return options ? *options : hbi_default_options();
+}
+
+hbi_options hbi_options_for_filter(const hbi_options *options, const hbi_output *output) {
+    hbi_options chosen = hbi_options_or_default(options);
+    chosen.keep_16_bits = true;
+    chosen.format = hbi_format_to_write(chosen.format, output, HBI_FORMAT_UNKNOWN);
+    return chosen;
 }
 
 bool hbi_check_size(const char *what, int64_t width, int64_t height, const hbi_options *options,

@@ -106,7 +106,7 @@ static bool open_webp(hbi_decoder *decoder) {
     decoder->channels = is_covered && !state->frame.has_alpha ? 3 : 4;
     bool taken = take_chunk(decoder, "ICCP", HBI_PROFILE) &&
                  take_chunk(decoder, "EXIF", HBI_EXIF) && take_chunk(decoder, "XMP ", HBI_XMP);
-    hbi_webp_find_losses(decoder, state->file);
+    hbi_webp_find_losses(decoder, (hbi_blob){state->file.bytes, state->file.size});
     return taken;
 }
 

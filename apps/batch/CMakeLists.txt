@@ -3,16 +3,14 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_package(ZLIB REQUIRED)
 
 add_library(batch STATIC
-  archive_classes.c archive_cursor.c archive_index.c archive_listing.c attachments.c csv.c
-  further_pictures.c metadata_tables.c pairing.c
-  batch.c clashes.c command_line.c
-  companion_copies.c companions.c console.c contents.c destination.c file_ranges.c history.c
-  inputs.c interruption.c item_table.c items.c job.c job_calls.c journal.c json_lines.c labels.c
-  ledger.c leftovers.c list_file.c manifest.c naming.c output_folders.c pack_file.c pack_folder.c
-  packer.c parallel.c parts.c record.c survey.c tuned_schedules.c walk.c work.c)
-target_sources(batch PRIVATE
-  checksum.c fingerprint.c idle_options.c in_place.c job_outputs.c journal_index.c
-  manifest_reader.c old_dataset.c ownership.c pack_ownership.c recipe.c stem_claims.c)
+  archive_classes.c archive_cursor.c archive_index.c archive_listing.c attachments.c batch.c
+  checksum.c clashes.c command_line.c companion_copies.c companions.c console.c contents.c csv.c
+  destination.c file_ranges.c fingerprint.c further_pictures.c history.c idle_options.c in_place.c
+  inputs.c interruption.c item_table.c items.c job.c job_calls.c job_outputs.c journal.c
+  journal_index.c json_lines.c labels.c ledger.c leftovers.c list_file.c manifest.c
+  manifest_reader.c metadata_tables.c naming.c old_dataset.c output_folders.c ownership.c
+  pack_file.c pack_folder.c pack_ownership.c packer.c pairing.c parallel.c parts.c recipe.c record.c
+  stem_claims.c survey.c tuned_schedules.c walk.c work.c)
 target_include_directories(batch PUBLIC include)
 target_link_libraries(batch PUBLIC hbimage
   PRIVATE allocation arguments atomic_file folders printable

@@ -53,7 +53,7 @@ bool find_photos(const char *folder, int most, string_list *photos, hbc_error *e
     for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
         if (entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
             is_hidden_folder(entry->fts_name, entry->fts_namelen)) {
-            warnx("leaving out %s: it is hidden", entry->fts_path);
+            leave_out(entry->fts_path, "it is hidden");
             fts_set(walk, entry, FTS_SKIP);
         }
         if (!is_jpeg(entry))

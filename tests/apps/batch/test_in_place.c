@@ -52,6 +52,45 @@ START_TEST(a_file_that_was_done_in_place_is_still_an_original) {
 }
 END_TEST
 
+static const char *const works[] = {
+    "hbthumb -s 16",
+    "hbprep --crop 16",
+    "hbiir --gaussian 1",
+    "hbdenoise --sigma 3",
+    "hbfilter --general --preset box:3",
+};
+
+static const char *first_table_in(const char *path) {
+    size_t size = 0;
+    const char *bytes = read_file(path, &size), *table = memmem(bytes, size, "\xff\xdb\0\x43", 4);
+    ck_assert_ptr_nonnull(table);
+    return table + 4;
+}
+
+START_TEST(every_app_keeps_the_metadata_and_the_quality) {
+    static const char comment[] = "\xff\xfe\0\x0b(c) Owner";
+    enter_temporary_folder();
+    hbi_image photo = photo_like(32, 32, 3, 1);
+    save_jpeg("plain.jpg", &photo, (jpeg_form){.quality = 97});
+    size_t size = 0;
+    const char *plain = read_file("plain.jpg", &size);
+    write_spliced("in/a.jpg", plain, size, 2, comment, sizeof comment - 1);
+    assert_success(SCRIPT("cp in/a.jpg before && %s in -o in --overwrite", works[_i]));
+    ck_assert(!same_bytes("in/a.jpg", "before"));
+    assert_success(RUN("grep", "-aq", "(c) Owner", "in/a.jpg"));
+    ck_assert_mem_eq(first_table_in("in/a.jpg"), first_table_in("plain.jpg"), 65);
+}
+END_TEST
+
+START_TEST(every_app_refuses_to_drop_a_second_picture) {
+    enter_temporary_folder();
+    make_jpeg("a.jpg", 32, 32);
+    assert_success(SCRIPT("mkdir in && cat a.jpg a.jpg | tee before >in/a.jpg"));
+    ASSERT_CONTAINS(errors_of(SCRIPT("%s in -o in --overwrite", works[_i]), 1), "would lose");
+    ck_assert(same_bytes("in/a.jpg", "before"));
+}
+END_TEST
+
 START_TEST(the_owner_stays) {
     enter_temporary_folder();
     make_pictures(2);
@@ -88,6 +127,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_original_never_has_the_same_work_twice, 0, HBC_COUNT(repeats));
     tcase_add_test(tests, other_work_and_a_restored_original_are_done);
     tcase_add_test(tests, a_file_that_was_done_in_place_is_still_an_original);
+    tcase_add_loop_test(tests, every_app_keeps_the_metadata_and_the_quality, 0, HBC_COUNT(works));
+    tcase_add_loop_test(tests, every_app_refuses_to_drop_a_second_picture, 0, HBC_COUNT(works));
     tcase_add_test(tests, the_owner_stays);
     tcase_add_test(tests, a_file_that_is_saved_during_the_run_is_kept);
 }

@@ -77,6 +77,35 @@ static void assert_more_precise(const char *schedule, const char *finer, const c
                         error_in(text_of("33x70 by 70x47%s", coarser), schedule));
 }
 
+/* What is missing, and what `portable` is compared with, depend on the machine. */
+static void assert_keys_kept(const json_t *released, const json_t *now, const char *path) {
+    ck_assert_msg(now && json_typeof(now) == json_typeof(released), "%s has changed", path);
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach((json_t *)released, key, value) {
+        if (!strstr(key, "missing") && !strstr(key, "avx") && strcmp(key, "ratios") != 0 &&
+            strcmp(key, "speedups") != 0 &&
+            !(json_is_number(value) && json_is_number(json_object_get(now, key))))
+            assert_keys_kept(value, json_object_get(now, key), text_of("%s/%s", path, key));
+    }
+    if (json_array_size(released) > 0)
+        assert_keys_kept(json_array_get(released, 0), json_array_get(now, 0), path);
+}
+
+/* Release 0.1.0 wrote the sample with these options. Scripts read it, and so must read today's. */
+START_TEST(results_keep_the_keys_of_version_1) {
+    enter_temporary_folder();
+    ASSERT_STATUS(RUN(CHECK_PROGRAM, "--quick", "--only", "resize", "out.json"), 0);
+    json_t *released =
+        json_load_file(HB_SOURCE_DIR "/tests/tools/hardware_check/format-1.json", 0, NULL);
+    json_t *now = json_load_file("out.json", 0, NULL);
+    ck_assert_ptr_nonnull(released);
+    assert_keys_kept(released, now, "");
+    json_decref(now);
+    json_decref(released);
+}
+END_TEST
+
 START_TEST(under_emulation_all_is_checked_and_nothing_timed) {
     enter_temporary_folder();
     outcome result = RUN_EMULATED(CHECK_PROGRAM, "out.json");
@@ -258,6 +287,7 @@ START_TEST(a_mistake_stops_the_run_before_it_starts) {
 }
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, results_keep_the_keys_of_version_1);
     tcase_add_test(tests, under_emulation_all_is_checked_and_nothing_timed);
     if (has_amx() || HAS_CUDA)
         tcase_add_test(tests, wrong_products_fail_the_schedules_that_use_them);
