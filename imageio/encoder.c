@@ -102,7 +102,12 @@ bool hbi_encoder_write(hbi_encoder *encoder, const hbi_image *rows) {
 }
 
 bool hbi_encoder_finish(hbi_encoder *encoder) {
-    return encoder->writer->finish(encoder) && hbi_flush(encoder->stream, encoder->error);
+    if (!encoder->writer->finish(encoder))
+        return false;
+    const hbi_metadata *metadata = encoder->shape.metadata;
+    if (metadata && metadata->trailer.size > 0 && encoder->options->replaces_input)
+        fwrite(metadata->trailer.bytes, 1, metadata->trailer.size, encoder->stream);
+    return hbi_flush(encoder->stream, encoder->error);
 }
 
 void hbi_encoder_close(hbi_encoder *encoder) {

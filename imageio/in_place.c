@@ -2,13 +2,22 @@
 
 #include "jpeg_previews.h"
 
-/* Phones append a few fields of their own to every photo. */
-enum { MOST_BYTES_DROPPED = 1024 };
+#include <stdlib.h>
+
+/* Phones append a few fields of their own to every photo. More data may well point into the picture
+ * by its offsets, which would no longer hold. */
+enum { MOST_TRAILER_BYTES = 1024, MOST_PADDED_BYTES = 1 << 20 };
 
 bool hbi_accept_loss(const hbi_decoder *decoder, const char *loss) {
     return !decoder->options->replaces_input ||
            hbc_fail(decoder->error, HBC_ERROR_DATA,
                     "replacing it would lose %s; write the output elsewhere", loss);
+}
+
+bool hbi_accept_plain_samples(const hbi_decoder *decoder, bool loses_depth) {
+    bool has_alpha = decoder->channels % 2 == 0 && !decoder->has_inks;
+    return (!has_alpha || hbi_accept_loss(decoder, "its alpha")) &&
+           (!loses_depth || hbi_accept_loss(decoder, "its depth"));
 }
 
 /* `recent` is the last four bytes. */
@@ -19,8 +28,10 @@ static const char *content_begun_by(uint32_t recent) {
     return recent == MP4_TYPE ? "the video that follows its picture" : NULL;
 }
 
-static const char *find_appended_data(hbi_source *source, const hbi_jpeg_previews *previews) {
-    int64_t count = 0;
+/* `trailer` has room for MOST_PADDED_BYTES, and stays empty if there is only padding. */
+static const char *find_appended_data(hbi_source *source, const hbi_jpeg_previews *previews,
+                                      hbi_blob *trailer) {
+    size_t count = 0, size = 0;
     for (uint32_t recent = 0; hbi_source_has_more(source); source->next++, source->available--) {
         if (hbi_jpeg_is_preview(previews, hbi_source_place(source)))
             continue;
@@ -28,16 +39,28 @@ static const char *find_appended_data(hbi_source *source, const hbi_jpeg_preview
         if (content_begun_by(recent))
             return content_begun_by(recent);
         count += *source->next != 0 && *source->next != UINT8_MAX;
+        if (size < MOST_PADDED_BYTES)
+            trailer->bytes[size] = *source->next;
+        size++;
     }
-    return count > MOST_BYTES_DROPPED ? "the data that follows its picture" : NULL;
+    trailer->size = count > 0 ? size : 0;
+    bool is_large = count > MOST_TRAILER_BYTES || trailer->size > MOST_PADDED_BYTES;
+    return is_large ? "the data that follows its picture" : NULL;
 }
 
-bool hbi_check_appended_data(const hbi_decoder *decoder) {
+bool hbi_check_appended_data(hbi_decoder *decoder) {
     if (!decoder->options->replaces_input || !hbi_source_has_more(decoder->source))
         return true;
     hbi_jpeg_previews previews = {0};
     if (decoder->format == HBI_FORMAT_JPEG)
         previews = hbi_jpeg_find_previews(decoder->source);
-    const char *loss = find_appended_data(decoder->source, &previews);
-    return !loss || hbi_accept_loss(decoder, loss);
+    hbi_blob trailer = {malloc(MOST_PADDED_BYTES)};
+    if (!trailer.bytes)
+        return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
+    const char *loss = find_appended_data(decoder->source, &previews, &trailer);
+    bool is_kept = loss ? hbi_accept_loss(decoder, loss)
+                        : hbi_blob_set(&decoder->metadata.trailer, trailer.bytes, trailer.size,
+                                       decoder->error);
+    free(trailer.bytes);
+    return is_kept;
 }

@@ -7,7 +7,10 @@
 
 /* `loss` is such as "its animation". */
 bool hbi_accept_loss(const hbi_decoder *decoder, const char *loss);
-/* Reads the rest of the source, which follows the picture. */
-bool hbi_check_appended_data(const hbi_decoder *decoder);
+/* For work that drops alpha, and may round 16 bits to 8. */
+bool hbi_accept_plain_samples(const hbi_decoder *decoder, bool loses_depth);
+/* Reads the rest of the source, which follows the picture. A few fields become the metadata's
+ * trailer. */
+bool hbi_check_appended_data(hbi_decoder *decoder);
 
 #endif

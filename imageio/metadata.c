@@ -6,7 +6,8 @@
 #define BLOBS_OF(metadata)                                                                         \
     {                                                                                              \
         &(metadata)->profile, &(metadata)->exif, &(metadata)->xmp, &(metadata)->palette,           \
-            &(metadata)->implied_profile, &(metadata)->photoshop, &(metadata)->extras              \
+            &(metadata)->implied_profile, &(metadata)->photoshop, &(metadata)->extras,             \
+            &(metadata)->trailer                                                                   \
     }
 
 bool hbi_blob_set(hbi_blob *blob, const void *bytes, size_t size, hbc_error *error) {

@@ -44,6 +44,7 @@ struct hbi_metadata {
     /* These are read only for an output that replaces its input. */
     hbi_blob photoshop; /* image resources, which hold IPTC */
     hbi_blob extras;    /* segments or chunks that are copied as they are */
+    hbi_blob trailer;   /* what follows the end of the picture; known once that has been read */
     hbi_format format_of_extras;
     hbi_background background;
 };

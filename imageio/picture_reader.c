@@ -70,12 +70,8 @@ bool hbi_picture_new_upright(const hbi_picture_reader *reader, int copies, hbi_i
            hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
 }
 
-bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image *image) {
+static bool read_turned(hbi_picture_reader *reader, const hbi_image *image) {
     int orientation = reader->decoder.orientation;
-    if (!hbi_picture_new_upright(reader, copies, image))
-        return false;
-    if (orientation == HBI_UPRIGHT)
-        return hbi_picture_read(reader, image);
     hbi_image row = {0};
     bool flowing = hbi_image_like(&reader->shape, 1, &row, reader->decoder.error);
     for (int y = 0; flowing && y < reader->shape.height; y++) {
@@ -84,6 +80,15 @@ bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image 
     }
     hbi_image_free(&row);
     return flowing;
+}
+
+bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image *image) {
+    const hbi_decoder *decoder = &reader->decoder;
+    const hbi_blob *trailer = &decoder->metadata.trailer;
+    return hbi_picture_new_upright(reader, copies, image) &&
+           (decoder->orientation == HBI_UPRIGHT ? hbi_picture_read : read_turned)(reader, image) &&
+           (!image->metadata ||
+            hbi_blob_set(&image->metadata->trailer, trailer->bytes, trailer->size, decoder->error));
 }
 
 bool hbi_decode(const hbi_input *input, const hbi_options *options, hbi_image *image,

@@ -61,6 +61,8 @@ static int channels_of(png_structp png, png_infop info) {
 static bool describe_without_alpha(hbi_decoder *decoder, png_structp png, png_infop info) {
     int type = png_get_color_type(png, info), count = 0;
     bool gives_indices = decoder->reading == HBI_READ_INDICES && type == PNG_COLOR_TYPE_PALETTE;
+    if (!hbi_accept_plain_samples(decoder, decoder->is_16_bit && type != PNG_COLOR_TYPE_GRAY))
+        return false;
     decoder->channels = type & PNG_COLOR_MASK_COLOR && !gives_indices ? 3 : 1;
     decoder->is_16_bit = decoder->is_16_bit && type == PNG_COLOR_TYPE_GRAY;
     png_colorp palette = NULL;

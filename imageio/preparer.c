@@ -1,6 +1,7 @@
 /* From a file to a sample for training. */
 #include "framing.h"
 #include "image.h"
+#include "in_place.h"
 #include "options.h"
 #include "orientation.h"
 #include "picture_reader.h"
@@ -51,7 +52,8 @@ static bool frame_picture(const hbi_decoder *decoder, const hbi_preparation *pre
     const hbi_options *options = decoder->options;
     /* The whole resized picture is never made, so only its sides are limited. */
     hbi_options unlimited = {.max_pixels = INT64_MAX};
-    return hbi_check_size("the resized picture", frame->x.resized, frame->y.resized, &unlimited,
+    return hbi_accept_plain_samples(decoder, decoder->has_16_bits && !preparation->is_mask) &&
+           hbi_check_size("the resized picture", frame->x.resized, frame->y.resized, &unlimited,
                           decoder->error) &&
            hbi_check_size("the sample", frame->x.size, frame->y.size, options, decoder->error) &&
            hbi_check_memory("the sample", sample_bytes(frame), options, decoder->error);

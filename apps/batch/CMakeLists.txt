@@ -8,7 +8,7 @@ add_library(batch STATIC
   destination.c file_ranges.c fingerprint.c further_pictures.c history.c idle_options.c in_place.c
   inputs.c interruption.c item_table.c items.c job.c job_calls.c job_outputs.c journal.c
   journal_index.c json_lines.c labels.c ledger.c leftovers.c list_file.c manifest.c
-  manifest_reader.c metadata_tables.c naming.c old_dataset.c output_folders.c ownership.c
+  manifest_reader.c metadata_tables.c naming.c old_dataset.c other_formats.c output_folders.c ownership.c
   pack_file.c pack_folder.c pack_ownership.c packer.c pairing.c parallel.c parts.c recipe.c record.c
   stem_claims.c survey.c tuned_schedules.c walk.c work.c)
 target_include_directories(batch PUBLIC include)

@@ -89,8 +89,8 @@ static int carry_out(run *batch, hbc_error *error) {
     if (!has_run)
         return EXIT_USAGE;
     if (batch->has_spared_old_dataset)
-        say(&batch->screen, "no sample was made, so the dataset in %s is left as it was",
-            batch->outputs.folder);
+        say(&batch->screen, "no sample was made, so %sthe dataset in %s is left as it was",
+            batch->settings->part_count > 1 ? "this part of " : "", batch->outputs.folder);
     if (!has_every_row)
         say(&batch->screen, "%s", book->rows.error.message);
     if (!has_folder_rows)

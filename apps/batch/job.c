@@ -7,6 +7,7 @@
 #include "history.h"
 #include "job_outputs.h"
 #include "labels.h"
+#include "other_formats.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -160,6 +161,8 @@ static bool keep_or_make_outputs(batch_job *job, hbc_error *error) {
         is_done = keep_earlier_work(job, error) && copy_companions_out(job, error);
     else if (is_done)
         is_done = run_job(job, error);
+    if (is_done)
+        remove_other_formats(job);
     close_outputs(job);
     return is_done;
 }

@@ -61,6 +61,24 @@ static void keep_output(batch_job *job, size_t variant, record *made) {
     }
 }
 
+/* Release 0.1.0 did not mark work in place. So its record may be of an original, whose own output
+ * is now the input because the folders were swapped. */
+static bool may_be_swapped(const batch_job *job, const record *made) {
+    if (!is_released(made) || made->options == job->batch->settings->typed_options)
+        return false;
+    occupant input = occupant_at(job->item->path);
+    earlier_work earlier = find_earlier_work(&job->batch->earlier_work, job->item->path, &input);
+    release_record(&earlier.all);
+    return earlier.is_an_output;
+}
+
+/* An output that has replaced its input is the only copy, so it counts as an original. */
+bool is_own_output(const batch_job *job, size_t variant, uint64_t name, const occupant *found,
+                   record *made) {
+    return find_record_of(index_of(&job->batch->journals[variant]), name, found, made) &&
+           !made->work && !may_be_swapped(job, made);
+}
+
 static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
     run *batch = job->batch;
     const batch_settings *settings = batch->settings;
@@ -71,12 +89,9 @@ static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
     bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
     output->found =
         needs_record ? occupant_at(output->path) : (occupant){hbi_entry_at(output->path)};
-    /* An output that has replaced its input is the only copy, so it counts as an original. */
-    bool is_ours =
-        needs_record && is_occupied(&output->found) &&
-        find_record_of(index_of(&batch->journals[variant]),
-                       digest_of_output_name(&batch->outputs, job->item), &output->found, made) &&
-        !made->work;
+    bool is_ours = needs_record && is_occupied(&output->found) &&
+                   is_own_output(job, variant, digest_of_output_name(&batch->outputs, job->item),
+                                 &output->found, made);
     if (is_ours && settings->resume && made->content == output->found.content &&
         is_up_to_date(batch, job->item, variant, &job->print, made))
         keep_output(job, variant, made);
@@ -111,15 +126,19 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
     pending_output *output = job->own->outputs;
     output->path = output_path(&batch->outputs, job->item, 0);
     output->found = occupant_at(output->path);
-    record earlier = find_earlier_work(&batch->earlier_work, output->path, &output->found);
-    job->work = json_incref(earlier.work);
+    earlier_work earlier = find_earlier_work(&batch->earlier_work, output->path, &output->found);
+    job->work = json_incref(earlier.all.work);
     if (includes_work(job->work, batch->recipes->work) ||
         includes_work(job->work, batch->settings->typed_options))
-        skip_work_done(job, &earlier);
-    release_record(&earlier);
+        skip_work_done(job, &earlier.all);
+    release_record(&earlier.all);
     json_array_append_new(job->work, json_of_digest(batch->recipes->work));
     if (output->is_kept)
         return true;
+    if (earlier.has_released_record && batch->settings->resume)
+        return hbc_fail(error, HBC_ERROR_DATA,
+                        "hbimage 0.1.0 may have done this to it already; spell the options as they "
+                        "were then, or leave out --resume to do it now");
     if (batch->outputs.kind == TO_FILE && hbi_is_read_only(output->path, &output->found.status))
         return fail_to_write(output, "it is read-only", error);
     return batch->journals->failure == 0 ||
@@ -147,20 +166,28 @@ static bool says_the_same(const record *first, const record *second) {
            first->options == second->options && first->content == second->content;
 }
 
+static bool record_work_in_place(journal *log, record made, int file, hbc_error *error) {
+    struct stat status = {0};
+    fstat(file, &status);
+    made.name = digest_of_inode(status.st_ino, made.content);
+    bool is_recorded = append_record(log, &made, error);
+    /* If a power cut lost the records, the next run would do the work on top of its result. */
+    fdatasync(log->file);
+    return is_recorded;
+}
+
 static bool record_output(const batch_job *job, size_t variant, hbc_error *error) {
     journal *log = &job->batch->journals[variant];
+    int file = fileno(job->own->outputs[variant].file.stream);
     record made = record_for(job->batch, job->item, variant);
     made.source = job->print.stamp;
     made.input = job->print.checksum;
-    made.content = checksum_of_file(fileno(job->own->outputs[variant].file.stream));
+    made.content = checksum_of_file(file);
     made.work = job->work;
     if (says_the_same(&made, &job->own->outputs[variant].earlier))
         return true;
-    bool is_recorded = append_record(log, &made, error);
-    /* If a power cut lost this record, the next run would do the work on top of its result. */
-    if (job->item->is_in_place)
-        fdatasync(log->file);
-    return is_recorded;
+    return append_record(log, &made, error) &&
+           (!made.work || record_work_in_place(log, made, file, error));
 }
 
 bool commit_outputs(batch_job *job, hbc_error *error) {

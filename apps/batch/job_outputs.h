@@ -13,6 +13,10 @@ bool commit_outputs(batch_job *job, hbc_error *error);
 /* Removes what was not committed. */
 void close_outputs(batch_job *job);
 
+/* Whether the file that was `found` is an earlier output, which may be replaced. Release `made`. */
+bool is_own_output(const batch_job *job, size_t variant, uint64_t name, const occupant *found,
+                   record *made);
+
 bool open_output(lane *own, pending_output *output, hbc_error *error);
 bool commit_output(lane *own, pending_output *output, hbc_error *error);
 void close_output(lane *own, pending_output *output);

@@ -57,6 +57,11 @@ size_t first_entry_of(const journal_index *index, uint64_t name) {
     return low;
 }
 
+bool has_record(const journal_index *index, uint64_t name) {
+    size_t entry = first_entry_of(index, name);
+    return entry < index->count && index->entries[entry].name == name;
+}
+
 /* By pread, so that threads need not share a position. */
 char *line_at(int file, off_t place) {
     for (size_t room = 512;; room *= 2) {

@@ -26,6 +26,7 @@ void close_index(journal_index *index);
 
 /* The number of the name's newest entry, or else of some entry with another name, or the count. */
 size_t first_entry_of(const journal_index *index, uint64_t name);
+bool has_record(const journal_index *index, uint64_t name);
 /* With its newline, if it has one. Release it with free(). */
 char *line_at(int file, off_t place);
 bool read_entry(const journal_index *index, size_t entry, record *found);

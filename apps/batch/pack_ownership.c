@@ -22,7 +22,7 @@ pack_evidence gather_evidence(const journal_index *index) {
         record made;
         if (read_entry(index, i, &made) && made.options != 0) {
             evidence.samples[evidence.count++] = (recorded_sample){made.offset, made.content};
-            evidence.has_released_records |= made.source != 0 && made.input == 0;
+            evidence.has_released_records |= is_released(&made);
         }
         release_record(&made);
     }
@@ -103,11 +103,8 @@ static bool is_on_record(const pack_evidence *evidence, const char *path) {
 /* The rows by which to judge the file at `path`, or NULL if only a record can vouch for it. */
 static json_t *released_rows(const pack_evidence *evidence, const char *path,
                              const char *manifest_path) {
-    record_search search = search_records(evidence->index, digest_of_file_name(path));
-    record made = {0};
-    bool has_record = next_record(&search, &made);
-    release_record(&made);
-    return evidence->has_released_records && !has_record ? read_manifest(manifest_path) : NULL;
+    bool is_recorded = has_record(evidence->index, digest_of_file_name(path));
+    return evidence->has_released_records && !is_recorded ? read_manifest(manifest_path) : NULL;
 }
 
 bool is_own_manifest(const pack_evidence *evidence, const char *path) {

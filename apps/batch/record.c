@@ -89,6 +89,10 @@ uint64_t name_in_line(const char *line) {
     return is_whole ? strtoull(line + start, NULL, 16) : 0;
 }
 
+bool is_released(const record *made) {
+    return made->source != 0 && made->input == 0;
+}
+
 void release_record(record *parsed) {
     free(parsed->message);
     json_decref(parsed->work);

@@ -32,6 +32,8 @@ char *line_of_record(const record *made);
 bool parse_record(const char *line, record *parsed);
 /* Much faster than parsing. It is 0 for most lines that are not records. */
 uint64_t name_in_line(const char *line);
+/* Whether release 0.1.0 wrote it. Its `options` are then as they were typed. */
+bool is_released(const record *made);
 void release_record(record *parsed);
 
 #endif

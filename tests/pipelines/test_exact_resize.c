@@ -50,6 +50,8 @@ static hbi_image model_pass(const hbi_image *in, int width, hbi_filter filter) {
     return out;
 }
 
+enum { WIDTH_FIRST_PILLOW = 1201 }; /* the last release that the model below is of */
+
 static hbi_image model(const hbi_image *in, int width, int height, hbi_filter filter) {
     hbi_image narrowed = model_pass(in, width, filter);
     return model_pass(&narrowed, height, filter);
@@ -93,7 +95,7 @@ START_TEST(each_schedule_follows_the_rules_to_the_byte) {
         int width = trial % 7 == 6 ? shape.width : random_side(&random);
         int height = trial % 5 == 4 ? shape.height : random_side(&random);
         hbi_image in = random_picture(&random, shape), expected = model(&in, width, height, filter);
-        hbi_image out = resized(resizer, &in, width, height, filter, 0);
+        hbi_image out = resized(resizer, &in, width, height, filter, WIDTH_FIRST_PILLOW);
         ck_assert_msg(is_part_of(&out, &expected, 0, 0), "%dx%d to %dx%d by filter %d", in.width,
                       in.height, width, height, filter);
     }
@@ -246,7 +248,7 @@ START_TEST(bad_arguments_are_refused) {
     ASSERT_CONTAINS(errors[1].message, "'newest' is not a release");
     ck_assert(
         !hbi_normalise(filterer_on(PORTABLE, 1), &in, (hbi_normalisation){0}, NULL, &errors[2]));
-    ASSERT_CONTAINS(errors[2].message, "no deviation can be 0");
+    ASSERT_CONTAINS(errors[2].message, "a deviation must be above 0");
 }
 END_TEST
 

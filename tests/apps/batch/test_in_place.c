@@ -17,6 +17,8 @@ static const char *const repeats[][2] = {
     {BLUR_ALL, BLUR_ONE},
     {BLUR_ONE, BLUR_ALL " --resume"},
     {BLUR_ONE, "hbiir . -o . --overwrite --gaussian 2"},
+    {"mv in/1 disk && ln -s ../disk in/1 && " BLUR_ALL, BLUR_ALL " --resume"},
+    {"mv in/1/1.jpg in/old.jpg && " BLUR_ALL " && mv in/old.jpg in/1/1.jpg", BLUR_ALL " --resume"},
     {BLUR_ALL " && hbthumb in -o in --overwrite -s 15", BLUR_ALL " --resume"},
     {"hbfilter in -o in --overwrite --general --preset box:3",
      "hbfilter in -o in --overwrite --general --kernel box:3 --down 1"},
@@ -75,7 +77,10 @@ START_TEST(every_app_keeps_the_metadata_and_the_quality) {
     size_t size = 0;
     const char *plain = read_file("plain.jpg", &size);
     write_spliced("in/a.jpg", plain, size, 2, comment, sizeof comment - 1);
-    assert_success(SCRIPT("cp in/a.jpg before && %s in -o in --overwrite", works[_i]));
+    assert_success(SCRIPT(
+        "printf '\\0\\1taken at noon' >>in/a.jpg && cp in/a.jpg before && %s in -o in --overwrite",
+        works[_i]));
+    ck_assert_str_eq(RUN("tail", "-c14", "in/a.jpg").out, "\1taken at noon");
     ck_assert(!same_bytes("in/a.jpg", "before"));
     assert_success(RUN("grep", "-aq", "(c) Owner", "in/a.jpg"));
     ck_assert_mem_eq(first_table_in("in/a.jpg"), first_table_in("plain.jpg"), 65);
@@ -88,6 +93,17 @@ START_TEST(every_app_refuses_to_drop_a_second_picture) {
     assert_success(SCRIPT("mkdir in && cat a.jpg a.jpg | tee before >in/a.jpg"));
     ASSERT_CONTAINS(errors_of(SCRIPT("%s in -o in --overwrite", works[_i]), 1), "would lose");
     ck_assert(same_bytes("in/a.jpg", "before"));
+}
+END_TEST
+
+START_TEST(hbprep_refuses_to_drop_alpha_or_depth) {
+    enter_temporary_folder();
+    hbi_image picture = photo_like(16, 16, 1 + _i % 4, 1), deep = deepened(&picture);
+    save_png("in/a.png", _i % 2 ? &picture : &deep);
+    outcome result = SCRIPT("cp in/a.png before && hbprep in -o in --overwrite --crop 8 %s",
+                            _i < 4 ? "" : "--like pillow");
+    ASSERT_CONTAINS(errors_of(result, 1), _i % 2 ? "lose its alpha" : "lose its depth");
+    ck_assert(same_bytes("in/a.png", "before"));
 }
 END_TEST
 
@@ -129,6 +145,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_that_was_done_in_place_is_still_an_original);
     tcase_add_loop_test(tests, every_app_keeps_the_metadata_and_the_quality, 0, HBC_COUNT(works));
     tcase_add_loop_test(tests, every_app_refuses_to_drop_a_second_picture, 0, HBC_COUNT(works));
+    tcase_add_loop_test(tests, hbprep_refuses_to_drop_alpha_or_depth, 0, 8);
     tcase_add_test(tests, the_owner_stays);
     tcase_add_test(tests, a_file_that_is_saved_during_the_run_is_kept);
 }

@@ -14,6 +14,7 @@ static const struct {
     {"thumbs", "hbthumb photos -o thumbs -s 5"},
     {"marked/thumbs", "hbthumb marked -o marked/thumbs -s 4"},
     {"files", "hbprep photos -o files --crop 5"},
+    {"files", "hbprep photos -o files --crop 5 --format jpg"},
     {"shards", "hbprep photos -o shards --crop 4 --format png --to webdataset --shard-size 2"},
     {"shards", "hbprep photos -o shards --crop 5 --to webdataset --shard-size 1"},
     {"shards", "hbprep photos -o shards --crop 5 --to npy"},
@@ -60,6 +61,20 @@ START_TEST(released_work_in_place_is_not_done_twice) {
 }
 END_TEST
 
+static const char *const risks_in_place[][2] = {
+    {"hbiir in-place -o in-place --gaussian 2.0 --overwrite --resume", "done this to it already"},
+    {"hbthumb in-place -o small -s 4 && hbthumb small -o in-place", "may be an original"},
+};
+
+START_TEST(an_original_that_was_done_in_place_by_that_release_is_kept) {
+    copy_released_folders();
+    outcome result =
+        SCRIPT("rm in-place/1.png && cp in-place/0.png before && %s", risks_in_place[_i][0]);
+    ASSERT_CONTAINS(errors_of(result, 1), risks_in_place[_i][1]);
+    ck_assert(same_bytes("in-place/0.png", "before"));
+}
+END_TEST
+
 /* That release was killed between the record of a new output and its rename. */
 START_TEST(an_output_that_a_released_record_replaces_is_ours) {
     copy_released_folders();
@@ -75,5 +90,7 @@ void add_tests(TCase *tests) {
                         2 * HBC_COUNT(runs));
     tcase_add_loop_test(tests, a_released_file_that_was_edited_is_kept, 0, HBC_COUNT(edits));
     tcase_add_test(tests, released_work_in_place_is_not_done_twice);
+    tcase_add_loop_test(tests, an_original_that_was_done_in_place_by_that_release_is_kept, 0,
+                        HBC_COUNT(risks_in_place));
     tcase_add_test(tests, an_output_that_a_released_record_replaces_is_ours);
 }

@@ -18,7 +18,7 @@ END_TEST
 START_TEST(resuming_in_place_filters_nothing_twice) {
     enter_temporary_folder();
     make_pictures(2);
-    assert_success(RUN_APP("hbiir", "in", "-o", "once", "--gaussian", "2"));
+    assert_success(SCRIPT("cp -r in once && hbiir once -o once --gaussian 2 --overwrite"));
     assert_success(RUN("mv", "in/1", "later"));
     assert_success(RUN_APP("hbiir", "in", "-o", "in", "--gaussian", "2", "--overwrite"));
     assert_success(RUN("mv", "later", "in/1"));

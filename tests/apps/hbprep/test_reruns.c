@@ -107,6 +107,17 @@ START_TEST(a_caption_that_is_gone_leaves_no_copy) {
 }
 END_TEST
 
+START_TEST(a_sample_in_another_format_is_not_left_as_a_double) {
+    enter_temporary_folder();
+    make_jpeg("in/a.jpeg", 8, 8);
+    make_jpeg("in/edited.jpg", 9, 8);
+    output_of("\"$0\" in -o out && echo >>out/edited.jpg && \"$0\" in -o out --like pillow");
+    ck_assert_str_eq(files_in("out"), "a.png edited.jpg edited.png ");
+    output_of("rm out/edited.jpg && cp in/a.jpeg in/a.jpg && \"$0\" in -o out && \"$0\" in -o out");
+    ck_assert_str_eq(files_in("out"), "a.jpeg a.jpg edited.jpg ");
+}
+END_TEST
+
 START_TEST(a_caption_that_was_edited_in_the_output_is_kept) {
     enter_temporary_folder();
     make_png("in/a.png", 8, 8);
@@ -143,6 +154,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_rerun_that_was_cut_short_goes_on_over_the_old_dataset);
     tcase_add_test(tests, the_folders_own_manifest_may_be_named);
     tcase_add_loop_test(tests, a_caption_that_is_gone_leaves_no_copy, 0, 2);
+    tcase_add_test(tests, a_sample_in_another_format_is_not_left_as_a_double);
     tcase_add_test(tests, a_caption_that_was_edited_in_the_output_is_kept);
     tcase_add_test(tests, two_captions_never_share_a_name);
 }
