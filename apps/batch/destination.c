@@ -86,21 +86,28 @@ static bool check_steps_up(const char *text, hbc_error *error) {
     return sound;
 }
 
-/* Other tools have fields such as %w, which here would be part of a name. A folder that exists may
- * have any name, and "%e9" is a character from a URL. */
+/* Of a field that other tools have, such as "%w" or "%03d"; else 0. "%e9" is a character of a URL.
+ */
+static int length_of_other_field(const char *percent) {
+    const unsigned char *next = (const unsigned char *)percent + 1;
+    if (next[0] == '0' && isdigit(next[1]) && next[2] == 'd')
+        return 4;
+    return isalpha(next[0]) && next[0] != 's' && !(isxdigit(next[0]) && isxdigit(next[1])) ? 2 : 0;
+}
+
+/* Here such a field would be part of a name. A folder that exists may have any name. */
 static bool check_no_other_fields(const char *text, hbc_error *error) {
     for (const char *at = strchr(text, '%'); at; at = strchr(at + 1, '%')) {
-        if (!isalpha((unsigned char)at[1]) || at[1] == 's' ||
-            (isxdigit((unsigned char)at[1]) && isxdigit((unsigned char)at[2])))
+        int length = length_of_other_field(at);
+        if (length == 0)
             continue;
         char *part = allocated(strndup(text, strchrnul(at, '/') - text));
         bool exists = access(part, F_OK) == 0;
         free(part);
         if (!exists)
             return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                            "-o has %.2s, but the only field of a pattern is "
-                            "%" PLACEHOLDER,
-                            at);
+                            "-o has %.*s, but the only field of a pattern is %s", length, at,
+                            PLACEHOLDER);
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "json_lines.h"
 
 #include "allocation.h"
+#include "printable.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -21,11 +22,13 @@ int write_line(int file, const char *line) {
     return 0;
 }
 
+/* What Jansson leaves unescaped, `printable` spells as JSON does, so the values stay the same. */
 int write_json_line(int file, json_t *object) {
-    char *text = allocated(json_dumps(allocated(object), JSON_COMPACT)),
-         *line = formatted("%s\n", text);
+    char *text = allocated(json_dumps(allocated(object), JSON_COMPACT));
+    char *escaped = printable(text, ONE_LINE), *line = formatted("%s\n", escaped);
     int failure = write_line(file, line);
     free(line);
+    free(escaped);
     free(text);
     json_decref(object);
     return failure;

@@ -21,7 +21,14 @@ static bool reorders_text(wchar_t character) {
 }
 
 /* Returns the count of bytes that it took. */
-static size_t write_character(FILE *copy, const char *text, size_t left, line_policy lines) {
+static size_t write_next(FILE *copy, const char *text, size_t left, line_policy lines) {
+    size_t plain = 0;
+    while (text[plain] >= ' ' && text[plain] <= '~')
+        plain++;
+    if (plain > 0) {
+        fwrite(text, 1, plain, copy);
+        return plain;
+    }
     wchar_t character = 0;
     size_t length = mbrtowc(&character, text, left, &(mbstate_t){0});
     if (length > left) {
@@ -32,7 +39,7 @@ static size_t write_character(FILE *copy, const char *text, size_t left, line_po
     if (is_layout || !(is_control(character) || reorders_text(character)))
         fwrite(text, 1, length, copy);
     else
-        fprintf(copy, length == 1 ? "\\x%02x" : "\\u%04x", (unsigned)character);
+        fprintf(copy, character < ' ' ? "\\x%02x" : "\\u%04x", (unsigned)character);
     return length;
 }
 
@@ -54,7 +61,7 @@ char *printable(const char *text, line_policy lines) {
     size_t size = 0;
     FILE *copy = allocated(open_memstream(&result, &size));
     for (const char *end = text + strlen(text); text < end;)
-        text += write_character(copy, text, (size_t)(end - text), lines);
+        text += write_next(copy, text, (size_t)(end - text), lines);
     fclose(copy);
     uselocale(earlier);
     return allocated(result);

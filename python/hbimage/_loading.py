@@ -179,7 +179,10 @@ class _LibraryPixels:
 def _about(source: Source, message: str) -> str:
     """The library names no input, and names options as the apps have them."""
     message = re.sub(r"--(salvage|max-[a-z]+)", lambda it: it[1].replace("-", "_") + "=", message)
-    return f"{os.fspath(source)}: {message}" if isinstance(source, (str, os.PathLike)) else message
+    if not isinstance(source, (str, os.PathLike)):
+        return message
+    name = os.fsdecode(source)
+    return f"{name if name.isprintable() else repr(name)}: {message}"
 
 
 class Loader:

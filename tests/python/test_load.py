@@ -168,6 +168,14 @@ def test_a_damaged_file_fails_unless_salvaged(tmp_path):
     assert warned[0].filename == __file__
 
 
+def test_a_files_name_cannot_drive_the_terminal(tmp_path):
+    path = tmp_path / "\x1b[2J\u202e.jpg"
+    path.write_bytes(JPEG[:200])
+    with pytest.raises(hbimage.BadImageError) as caught:
+        hbimage.load(path)
+    assert r"\x1b[2J\u202e.jpg" in str(caught.value)
+
+
 def test_a_loader_returns_its_findings_and_can_be_pickled():
     loader = pickle.loads(pickle.dumps(hbimage.Loader(32, 16, salvage=True)))
     with warnings.catch_warnings():

@@ -9,6 +9,7 @@ static const char *const contradictions[][2] = {
     {"hbdenoise in -o out --sigma 1 --sigma 2", "--sigma is given twice"},
     {"hbthumb in -o out/%s_%w.jpg", "-o has %w"},
     {"hbthumb in -o out/%d/%s.jpg", "-o has %d"},
+    {"hbthumb in -o out/%03d.png", "-o has %03d"},
     {"hbthumb in -o out/%h", "-o has %h"},
 };
 
@@ -83,6 +84,8 @@ START_TEST(names_cannot_drive_the_terminal) {
                *shown = "\\x1b[2J\\u009b\\u202e\\x9b\xc3\xa9";
     ASSERT_CONTAINS(errors_of(HBTHUMB(name, "-o", "out"), 1), shown);
     ASSERT_CONTAINS(errors_of(HBTHUMB("--from-list", name, "-o", "out"), 2), shown);
+    outcome result = HBTHUMB("\x7f\xc2\x9b\xe2\x80\xae", "-o", "out", "--manifest", "-");
+    ASSERT_CONTAINS(result.out, "{\"input\":\"\\u007f\\u009b\\u202e\"");
 }
 END_TEST
 

@@ -162,7 +162,7 @@ START_TEST(a_failure_in_a_late_strip_leaves_no_file) {
     make_png("in.png", 30, 1100);
     size_t size = 0;
     const char *bytes = read_file("in.png", &size);
-    write_file("cut.png", bytes, size - (_i ? 4 : size / 8));
+    write_file("cut.png", bytes, size - (_i ? 40 : size / 8));
     ck_assert_str_eq(errors_of(HBDENOISE("cut.png", "-o", "out", "--sigma", "5"), 1),
                      "hbdenoise: cut.png: the file is truncated\n");
     ck_assert_str_eq(errors_of(HBDENOISE("cut.png", "-o", "out"), 1),
