@@ -9,7 +9,7 @@
 #define D65 0.3127, 0.3290
 #define ILLUMINANT_C 0.310, 0.316
 
-enum { BT_709 = 1 };
+enum { BT_709 = 1, UNSPECIFIED = 2 };
 
 /* The colour primaries of ITU-T H.273, by their codes. */
 static const hbi_gamut gamuts[] = {
@@ -90,12 +90,16 @@ static double peak_of(const hbi_colour_chunk *chunks) {
 hbi_colour_space hbi_space_from_cicp(const hbi_colour_chunk *chunks, bool has_16_bits) {
     enum { PRIMARIES, TRANSFER, MATRIX, IS_FULL_RANGE };
     const uint8_t *codes = chunks[HBI_CICP].body;
-    if (!chunks[HBI_CICP].is_present)
+    if (!chunks[HBI_CICP].is_present ||
+        (codes[PRIMARIES] == UNSPECIFIED && codes[TRANSFER] == UNSPECIFIED))
         return (hbi_colour_space){0};
-    if (codes[PRIMARIES] >= HBC_COUNT(gamuts) || gamuts[codes[PRIMARIES]].white.y == 0 ||
-        !hbi_knows_transfer(codes[TRANSFER]) || codes[MATRIX] != 0)
+    size_t primaries = codes[PRIMARIES] == UNSPECIFIED ? BT_709 : codes[PRIMARIES];
+    int transfer =
+        codes[TRANSFER] == UNSPECIFIED ? HBI_SRGB_CURVE : hbi_display_transfer(codes[TRANSFER]);
+    if (primaries >= HBC_COUNT(gamuts) || gamuts[primaries].white.y == 0 || transfer < 0 ||
+        codes[MATRIX] != 0)
         return (hbi_colour_space){.bad_chunk = "cICP"};
-    hbi_colour_space space = {true, .gamut = gamuts[codes[PRIMARIES]], codes[TRANSFER], .white = 1,
+    hbi_colour_space space = {true, .gamut = gamuts[primaries], transfer, .white = 1,
                               .peak = peak_of(chunks)};
     if (!codes[IS_FULL_RANGE]) {
         double step = has_16_bits ? 256.0 / UINT16_MAX : 1.0 / UINT8_MAX;

@@ -49,13 +49,21 @@ void hbi_hlg_light_of(const hbi_colour_space *space, const double levels[3], dou
         light[c] = tone_map(pq_of_luminance(gain * scene[c]), USUAL_PEAK);
 }
 
-/* A power law with a straight foot, which ends at the level `toe`. */
-static double power_with_toe(double level, double gamma, double offset, double toe, double slope) {
-    return level < toe ? level / slope : pow((level + offset) / (1 + offset), gamma);
+static double light_of_srgb(double level) {
+    return level < 0.04045 ? level / 12.92 : pow((level + 0.055) / 1.055, 2.4);
 }
 
-bool hbi_knows_transfer(int code) {
-    return code == 1 || (code >= 4 && code <= HBI_HLG);
+int hbi_display_transfer(int code) {
+    switch (code) {
+    case 1:  /* BT.709 */
+    case 6:  /* BT.601 */
+    case 7:  /* SMPTE 240M */
+    case 11: /* xvYCC */
+    case 12: /* BT.1361 */
+    case 14: /* BT.2020, at 10 bits */
+    case 15: /* and at 12 */ return HBI_SRGB_CURVE;
+    default: return code >= 4 && code <= HBI_HLG ? code : -1;
+    }
 }
 
 double hbi_light_of(const hbi_colour_space *space, double level) {
@@ -64,15 +72,12 @@ double hbi_light_of(const hbi_colour_space *space, double level) {
     case HBI_POWER_LAW: return pow(full, space->gamma);
     case 4: return pow(full, 2.2);
     case 5: return pow(full, 2.8);
-    case 7: /* SMPTE 240M */ return power_with_toe(full, 1 / 0.45, 0.1115, 0.0912, 4);
     case 8: return full;
     case 9: return full > 0 ? pow(10, 2 * (full - 1)) : 0;
     case 10: return full > 0 ? pow(10, 2.5 * (full - 1)) : 0;
-    case HBI_SRGB_CURVE: return power_with_toe(full, 2.4, 0.055, 0.04045, 12.92);
     case HBI_PQ: return tone_map(full, space->peak > 0 ? fmin(space->peak, PQ_PEAK) : USUAL_PEAK);
     case 17: /* SMPTE 428 */ return fmin(pow(full, 2.6) * 52.37 / 48, 1);
     case HBI_HLG: hbi_hlg_light_of(space, (double[]){level, level, level}, light); return light[0];
-    default: /* BT.709, which the rest share */
-        return power_with_toe(full, 1 / 0.45, 0.099297, 0.081243, 4.5);
+    default: return light_of_srgb(full);
     }
 }

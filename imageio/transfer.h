@@ -4,8 +4,9 @@
 
 #include "colour_space.h"
 
-/* `code` is one of the transfer characteristics of ITU-T H.273. */
-bool hbi_knows_transfer(int code);
+/* The curve by which to show one of the transfer characteristics of ITU-T H.273, or -1 if it is not
+ * known. Those of video describe the camera, and are never undone: viewers take them for sRGB's. */
+int hbi_display_transfer(int code);
 /* Of one channel. For HLG it is right only for grey. */
 double hbi_light_of(const hbi_colour_space *space, double level);
 /* In HLG, the light of each channel depends on all three. */

@@ -44,10 +44,6 @@ static double gamma_2_2(const double light[3], int c) {
     return pow(light[c], 1 / 2.2);
 }
 
-static double bt709(const double light[3], int c) {
-    return light[c] < 0.018 ? 4.5 * light[c] : 1.099 * pow(light[c], 0.45) - 0.099;
-}
-
 static double pq(const double light[3], int c) {
     double power = pow(light[c] * 203 / 10000, 0.1593017578125);
     return pow((0.8359375 + 18.8515625 * power) / (1 + 18.6875 * power), 78.84375);
@@ -157,11 +153,14 @@ static const struct {
     {&to_adobe, srgb, {CHUNK(OF_ADOBE)}},
     {&to_p3, srgb, {CHUNK("cICP\x0c\x0d\0\1")}},
     {&to_srgb, narrow_srgb, {CHUNK("cICP\1\x0d\0\0")}},
-    {&to_bt2020, bt709, {CHUNK("cICP\x09\x0e\0\1")}},
+    {&to_bt2020, srgb, {CHUNK("cICP\x09\x0e\0\1")}},
     {&to_bt2020, pq, {CHUNK("cICP\x09\x10\0\1")}},
     {&to_bt2020, hlg, {CHUNK("cICP\x09\x12\0\1")}},
     {&to_p3, srgb, .profile = PROFILE_WITHOUT_CHECKSUM},
     {&to_p3, srgb, .profile = PROFILE_IN_TEXT},
+    /* sRGB supplies the half that is unspecified. */
+    {&to_srgb, pq, {CHUNK("cICP\2\x10\0\1")}},
+    {&to_p3, srgb, {CHUNK("cICP\x0c\2\0\1")}},
     /* Precedence */
     {&to_bt2020, pq, {CHUNK("cICP\x09\x10\0\1"), CHUNK(GAMMA_1)}, P3_PROFILE},
     {&to_srgb, srgb, {CHUNK("cICP\1\x0d\0\1")}, P3_PROFILE},
@@ -267,6 +266,12 @@ START_TEST(tags_that_mean_srgb_or_nothing_change_no_pixel) {
     } cases[] = {
         {{CHUNK(GAMMA_2_2)}, ""},
         {{CHUNK(GAMMA_2_2), CHUNK(OF_SRGB)}, ""},
+        {{CHUNK("cICP\1\1\0\1")}, ""},
+        {{CHUNK("cICP\1\6\0\1")}, ""},
+        {{CHUNK("cICP\1\x0e\0\1")}, ""},
+        {{CHUNK("cICP\1\x0f\0\1")}, ""},
+        {{CHUNK("cICP\2\2\0\1")}, ""},
+        {{CHUNK("cICP\1\3\0\1")}, "its cICP chunk makes no sense, and is ignored"},
         {{CHUNK("gAMA\0\0\0\0")}, "its gAMA chunk makes no sense, and is ignored"},
         {{CHUNK(CHROMATICITIES("\0\0\0\0\0\0\0\0"))},
          "its cHRM chunk makes no sense, and is ignored"},
@@ -438,7 +443,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_format_that_cannot_be_tagged_gets_srgb);
     tcase_add_test(tests, a_made_profile_has_no_date_of_today);
     tcase_add_loop_test(tests, ignoring_and_a_likeness_leave_the_levels, 0, 4);
-    tcase_add_loop_test(tests, tags_that_mean_srgb_or_nothing_change_no_pixel, 0, 5);
+    tcase_add_loop_test(tests, tags_that_mean_srgb_or_nothing_change_no_pixel, 0, 11);
     tcase_add_test(tests, deep_grey_with_alpha_follows_its_gamma);
     tcase_add_test(tests, linear_light_is_averaged_after_converting);
     tcase_add_test(tests, highlights_roll_off_to_the_stated_peak);
