@@ -9,6 +9,7 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(hbimage SHARED
   atomic_file.c
+  background.c
   bitmap_encoder.c
   blur.c
   budget.c

@@ -1,3 +1,4 @@
+#include "background.h"
 #include "format.h"
 #include "image.h"
 #include "metadata_rules.h"
@@ -70,6 +71,9 @@ static bool settle_layout(hbi_encoder *encoder, const hbi_image *given) {
         .is_16_bit = given->is_16_bit && encoder->writer->has_16_bits,
         .metadata = given->metadata,
     };
+    if (hbi_has_alpha(given) && !hbi_has_alpha(shape))
+        encoder->background = hbi_round_colour(
+            hbi_background_in(given->metadata, shape->channels, encoder->options->background));
     return (shape->channels == given->channels && shape->is_16_bit == given->is_16_bit) ||
            hbi_image_like(shape, 1, &encoder->converted, encoder->error);
 }
@@ -92,7 +96,7 @@ bool hbi_encoder_write(hbi_encoder *encoder, const hbi_image *rows) {
     for (int y = 0; y < rows->height; y++) {
         hbi_image row = hbi_rows(rows, y, 1);
         if (encoder->converted.pixels) {
-            hbi_image_paste(&row, &encoder->converted, 0, 0, encoder->options->background);
+            hbi_image_paste(&row, &encoder->converted, 0, 0, encoder->background);
             row = encoder->converted;
         }
         if (!encoder->writer->write_row(encoder, row.pixels))

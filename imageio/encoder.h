@@ -20,8 +20,9 @@ typedef struct {
     const hbi_options *options;
     hbc_error *error;
 
-    hbi_image shape;     /* as the file holds it, within what its writer allows; has no pixels */
-    hbi_image converted; /* a row, if the caller's have another layout */
+    hbi_image shape;       /* as the file holds it, within what its writer allows; has no pixels */
+    hbi_image converted;   /* a row, if the caller's have another layout */
+    hbi_colour background; /* in the picture's colour space, if alpha is flattened */
 } hbi_encoder;
 
 struct hbi_writer {

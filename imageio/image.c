@@ -50,11 +50,15 @@ static uint16_t level_at(const hbi_image *image, const uint8_t *row, ptrdiff_t s
     return image->is_16_bit ? ((const uint16_t *)row)[sample] : row[sample] * EIGHT_BIT_STEP;
 }
 
+static uint8_t to_8_bits(uint16_t level) {
+    return (level + EIGHT_BIT_STEP / 2) / EIGHT_BIT_STEP;
+}
+
 static void set_level(const hbi_image *image, uint8_t *row, ptrdiff_t sample, uint16_t level) {
     if (image->is_16_bit)
         ((uint16_t *)row)[sample] = level;
     else
-        row[sample] = (level + EIGHT_BIT_STEP / 2) / EIGHT_BIT_STEP;
+        row[sample] = to_8_bits(level);
 }
 
 static pixel load(const hbi_image *image, int x, int y) {
@@ -76,14 +80,22 @@ static void store(const hbi_image *image, int x, int y, pixel value) {
         set_level(image, row, at + image->channels - 1, value.alpha);
 }
 
-static pixel opaque(hbi_colour colour) {
-    return (pixel){
-        {colour.red * EIGHT_BIT_STEP, colour.green * EIGHT_BIT_STEP, colour.blue * EIGHT_BIT_STEP},
-        OPAQUE};
+hbi_deep_colour hbi_deepen(hbi_colour colour) {
+    return (hbi_deep_colour){
+        {colour.red * EIGHT_BIT_STEP, colour.green * EIGHT_BIT_STEP, colour.blue * EIGHT_BIT_STEP}};
+}
+
+hbi_colour hbi_round_colour(hbi_deep_colour colour) {
+    const uint16_t *levels = colour.levels;
+    return (hbi_colour){to_8_bits(levels[0]), to_8_bits(levels[1]), to_8_bits(levels[2])};
+}
+
+static pixel opaque(hbi_deep_colour colour) {
+    return (pixel){{colour.levels[0], colour.levels[1], colour.levels[2]}, OPAQUE};
 }
 
 static pixel flatten(pixel front, hbi_colour background) {
-    pixel mixed = opaque(background);
+    pixel mixed = opaque(hbi_deepen(background));
     uint32_t shown = front.alpha, behind = OPAQUE - shown;
     for (int c = 0; c < 3; c++)
         mixed.colours[c] =
@@ -91,7 +103,7 @@ static pixel flatten(pixel front, hbi_colour background) {
     return mixed;
 }
 
-void hbi_image_fill(const hbi_image *image, hbi_colour colour) {
+void hbi_image_fill(const hbi_image *image, hbi_deep_colour colour) {
     for (int x = 0; x < image->width; x++)
         store(image, x, 0, opaque(colour));
     for (int y = 1; y < image->height; y++)

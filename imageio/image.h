@@ -36,8 +36,16 @@ static inline bool hbi_has_alpha(const hbi_image *image) {
 /* The number of channels, alpha aside, that can hold both the image and the colour. */
 int hbi_colour_channels_with(const hbi_image *image, hbi_colour colour);
 
+/* In 16 bits, whatever the depth of the image that it is for. */
+typedef struct {
+    uint16_t levels[3];
+} hbi_deep_colour;
+
+hbi_deep_colour hbi_deepen(hbi_colour colour);
+hbi_colour hbi_round_colour(hbi_deep_colour colour);
+
 /* Sets every pixel to the opaque colour. */
-void hbi_image_fill(const hbi_image *image, hbi_colour colour);
+void hbi_image_fill(const hbi_image *image, hbi_deep_colour colour);
 
 /* Copies `from` into `to`, its corner at x, y. `to` has colour if `from` has. If it has
  * no alpha, `from` is blended over the background. */

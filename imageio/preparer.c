@@ -1,4 +1,5 @@
 /* From a file to a sample for training. */
+#include "background.h"
 #include "framing.h"
 #include "image.h"
 #include "in_place.h"
@@ -78,7 +79,8 @@ static bool flatten_to_rgb(hbi_image *image, hbi_colour background, hbi_image *r
     }
     if (!hbi_image_new(image->width, image->height, 3, rgb, error))
         return false;
-    hbi_image_paste(image, rgb, 0, 0, background);
+    hbi_image_paste(image, rgb, 0, 0,
+                    hbi_round_colour(hbi_background_in(image->metadata, 3, background)));
     rgb->metadata = image->metadata;
     image->metadata = NULL;
     return true;

@@ -1,5 +1,6 @@
 #include "target.h"
 
+#include "background.h"
 #include "format.h"
 #include "image.h"
 #include "options.h"
@@ -73,11 +74,12 @@ static bool begin_fine(hbi_target *target, const job *work, hbi_resize_plan size
     const hbi_original *original = work->original;
     const hbi_options *options = original->decoder->options;
     hbc_error *error = original->decoder->error;
+    bool flattens = flattens_in_resize(target, original);
     hbi_colour back = options->background;
-    hbi_fine_plan plan = {size,
-                          options->linear,
-                          flattens_in_resize(target, original),
-                          {back.red, back.green, back.blue}};
+    if (flattens)
+        back =
+            hbi_round_colour(hbi_background_in(&original->decoder->metadata, size.channels, back));
+    hbi_fine_plan plan = {size, options->linear, flattens, {back.red, back.green, back.blue}};
     if (!target->fine)
         target->fine = hbi_fine_resizer_new(original->context, original->threads, error);
     if (!target->fine)
@@ -144,17 +146,17 @@ static bool turn_upright(hbi_image *image, int orientation, hbc_error *error) {
     return true;
 }
 
-static bool pad(hbi_image *image, const hbi_layout *layout, hbi_colour background,
-                hbc_error *error) {
+static bool pad(hbi_image *image, const hbi_layout *layout, const hbi_decoder *decoder) {
+    hbi_colour background = decoder->options->background;
     hbi_image shape = *image, padded;
     shape.width = (int)layout->x.padded;
     shape.height = (int)layout->y.padded;
     if (shape.width == image->width && shape.height == image->height)
         return true;
     shape.channels = hbi_colour_channels_with(image, background) + (hbi_has_alpha(image) ? 1 : 0);
-    if (!hbi_image_like(&shape, shape.height, &padded, error))
+    if (!hbi_image_like(&shape, shape.height, &padded, decoder->error))
         return false;
-    hbi_image_fill(&padded, background);
+    hbi_image_fill(&padded, hbi_background_in(&decoder->metadata, shape.channels, background));
     hbi_image_paste(image, &padded, (shape.width - image->width) / 2,
                     (shape.height - image->height) / 2, background);
     replace(image, padded);
@@ -166,7 +168,7 @@ static bool finish(hbi_target *target, const job *work) {
     const hbi_decoder *decoder = original->decoder;
     hbi_image *image = &target->image;
     return convert(image, original) && turn_upright(image, decoder->orientation, decoder->error) &&
-           pad(image, &target->upright, decoder->options->background, decoder->error) &&
+           pad(image, &target->upright, decoder) &&
            hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
 }
 

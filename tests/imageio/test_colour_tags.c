@@ -98,16 +98,20 @@ static void assert_patches(hbi_image found, const uint8_t expected[COUNT][3], in
                           expected[i][c]);
 }
 
-static hbi_image sample_of(const char *path, hbi_likeness like) {
+static hbi_image sample_with(const char *path, hbi_likeness like, const hbi_options *options) {
     hbc_error error = {0};
     hbi_context *context = hbi_context_open(NULL, &error);
     hbi_preparer *preparer = hbi_preparer_new(context, 1, &error);
     hbi_image sample;
-    ck_assert(
-        hbi_prepare(preparer, &(hbi_input){path}, &(hbi_preparation){like}, NULL, &sample, &error));
+    ck_assert(hbi_prepare(preparer, &(hbi_input){path}, &(hbi_preparation){like}, options, &sample,
+                          &error));
     hbi_preparer_free(preparer);
     hbi_context_close(context);
     return released_after_test(sample);
+}
+
+static hbi_image sample_of(const char *path, hbi_likeness like) {
+    return sample_with(path, like, NULL);
 }
 
 /* In each of the ways that a picture is read. */
@@ -227,6 +231,61 @@ START_TEST(kept_png_colour_means_the_same_in_every_format) {
     for (int i = 0; i < 2 && pngs[_i].chunks[i].size; i++)
         ck_assert(pngs[_i].chunks[i].bytes[0] == 'i' ||
                   holds(file_blob("out.png"), pngs[_i].chunks[i]));
+}
+END_TEST
+
+static void assert_corner(const char *path, hbi_colour colour, int tolerance) {
+    const uint8_t *found = decoded(path).pixels,
+                  expected[] = {colour.red, colour.green, colour.blue};
+    for (int c = 0; c < 3; c++)
+        ck_assert_msg(abs(found[c] - expected[c]) <= tolerance, "channel %d of %s is %d, not %d", c,
+                      path, found[c], expected[c]);
+}
+
+static const hbi_colour backgrounds[] = {{128, 128, 128}, {200, 90, 60}, {255, 255, 255}, {0}};
+
+START_TEST(padding_looks_the_same_in_a_kept_space) {
+    save_png_case(_i);
+    hbi_options options = using(HBI_PROFILE_KEEP);
+    options.keep_16_bits = true;
+    for (size_t i = 0; i < HBC_COUNT(backgrounds); i++) {
+        options.background = backgrounds[i];
+        hbi_image padded = thumbnail_of("in.png", box_of("80x80", HBI_FIT_PAD), &options);
+        ck_assert(hbi_encode_file(&padded, "out.png", &options, &(hbc_error){0}));
+        assert_corner("out.png", backgrounds[i], 1);
+    }
+}
+END_TEST
+
+START_TEST(so_does_what_lies_behind_alpha) {
+    hbi_image clear = flat_picture(SIDE, SIDE, 4, 0);
+    hbi_options options = using(HBI_PROFILE_KEEP);
+    options.background = backgrounds[_i];
+    enter_temporary_folder();
+    save_png("in.png", &clear);
+    add_whole_chunk(BYTES("cICP\x09\x10\0\1"));
+    ck_assert(hbi_thumbnail_file("in.png", "small.jpg", "16", &options, &(hbc_error){0}));
+    ck_assert(hbi_blur_file("in.png", "blurred.jpg", 1, &options, &(hbc_error){0}));
+    hbi_image sample = sample_with("in.png", HBI_LIKE_HBIMAGE, &options);
+    ck_assert(hbi_encode_file(&sample, "sample.png", &options, &(hbc_error){0}));
+    static const char *const outputs[] = {"small.jpg", "blurred.jpg", "sample.png"};
+    for (size_t i = 0; i < HBC_COUNT(outputs); i++)
+        assert_corner(outputs[i], backgrounds[_i], 6); /* PQ in 8 bits is coarse */
+    enum { PQ_OF_USUAL_PEAK = 192 };
+    ck_assert_int_le(sample.pixels[0], PQ_OF_USUAL_PEAK);
+}
+END_TEST
+
+START_TEST(and_the_padding_of_grey_that_keeps_its_tag) {
+    hbi_image grey = flat_picture(SIDE, 8, 1, 0);
+    hbi_options options = using(HBI_PROFILE_KEEP);
+    options.background = backgrounds[0];
+    options.replaces_input = true;
+    enter_temporary_folder();
+    save_png("in.png", &grey);
+    add_whole_chunk(BYTES(GAMMA_1));
+    ck_assert_int_eq(thumbnail_of("in.png", box_of("16x16", HBI_FIT_PAD), &options).pixels[0],
+                     lround(255 * light_of(128)));
 }
 END_TEST
 
@@ -440,6 +499,9 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, png_colour_becomes_srgb, 0, HBC_COUNT(pngs));
     tcase_add_loop_test(tests, kept_png_colour_means_the_same_in_every_format, 0, HBC_COUNT(pngs));
+    tcase_add_loop_test(tests, padding_looks_the_same_in_a_kept_space, 0, HBC_COUNT(pngs));
+    tcase_add_loop_test(tests, so_does_what_lies_behind_alpha, 0, HBC_COUNT(backgrounds));
+    tcase_add_test(tests, and_the_padding_of_grey_that_keeps_its_tag);
     tcase_add_test(tests, a_format_that_cannot_be_tagged_gets_srgb);
     tcase_add_test(tests, a_made_profile_has_no_date_of_today);
     tcase_add_loop_test(tests, ignoring_and_a_likeness_leave_the_levels, 0, 4);
