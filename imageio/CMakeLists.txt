@@ -53,6 +53,7 @@ add_library(hbimage SHARED
   orientation.c
   photoshop.c
   picture_reader.c
+  pipe_copy.c
   png_audit.c
   png_decoder.c
   png_encoder.c

@@ -10,6 +10,9 @@
 #include "jpeg_smoothing.h"
 #include "options.h"
 
+#include <errno.h>
+#include <string.h>
+
 typedef struct {
     struct jpeg_decompress_struct jpeg;
     hbi_jpeg_feed feed;
@@ -96,8 +99,7 @@ static bool return_to_first_scan(hbi_decoder *decoder) {
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
     if (!hbi_source_return(decoder->source, 0))
-        return hbc_fail(decoder->error, HBC_ERROR_DATA,
-                        "bad JPEG: its end marker is missing, and the pipe is too long to check");
+        return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
     jpeg_abort_decompress(jpeg);
     state->failure.is_cut = false;
     jpeg->src = hbi_jpeg_start_feed(&state->feed);

@@ -2,7 +2,6 @@
 
 #include "in_place.h"
 #include "options.h"
-#include "orientation.h"
 #include "png_metadata.h"
 
 #include <stdlib.h>
@@ -83,34 +82,14 @@ static bool read_chunk_for(hbi_png_source *feed, hbi_decoder *taker) {
     return done;
 }
 
-/* It is too late to use, so it is read only to tell whether it is missed. */
-static bool read_missed_chunk(hbi_png_source *feed) {
-    const hbi_options *options = feed->decoder->options;
-    hbi_decoder late = {.options = options};
-    bool done = read_chunk_for(feed, &late);
-    bool turns = !options->no_rotate && hbi_orientation_of(&late.metadata) != HBI_UPRIGHT;
-    if (turns ||
-        (hbi_keeps_metadata(options) && (late.metadata.exif.size || late.metadata.xmp.size)))
-        hbi_decoder_note(feed->decoder, "its %s follows the pixels in a pipe, and is ignored",
-                         late.metadata.exif.size ? "EXIF" : "XMP");
-    hbi_metadata_clear(&late.metadata);
-    return done;
-}
-
 static bool read_ancillary_chunk(hbi_png_source *feed) {
     if (is_named(feed, "acTL") && !feed->has_reached_pixels &&
         !hbi_accept_loss(feed->decoder, "the frames of its animation"))
         return false;
     if (is_named(feed, "acTL"))
         hbi_decoder_note(feed->decoder, "it is animated, and only its still picture is used");
-    if (!feed->has_reached_pixels) {
-        feed->has_early_exif = feed->has_early_exif || is_named(feed, "eXIf");
-        return read_chunk_for(feed, feed->decoder);
-    }
-    bool is_known = hbi_source_place(feed->decoder->source) < feed->looked_until ||
-                    (feed->has_early_exif && is_named(feed, "eXIf"));
-    return may_follow_pixels(feed) && !is_known ? read_missed_chunk(feed)
-                                                : read_chunk_for(feed, NULL);
+    /* Those after the pixels were taken in looking ahead. */
+    return read_chunk_for(feed, feed->has_reached_pixels ? NULL : feed->decoder);
 }
 
 static void begin_data(hbi_png_source *feed) {
@@ -237,6 +216,5 @@ void hbi_png_source_look_ahead(hbi_png_source *feed) {
             scout.ahead += (size_t)png_get_uint_32(scout.header) + CHECKSUM_SIZE;
         else if (!read_chunk_for(&scout, decoder))
             return;
-        feed->looked_until = hbi_source_place(decoder->source) + (int64_t)scout.ahead;
     }
 }

@@ -10,10 +10,8 @@ typedef struct {
     hbi_decoder *decoder;
     hbc_error *error;
     bool has_begun, has_reached_pixels;
-    int64_t looked_until; /* the place before which metadata has been taken */
-    bool has_early_exif;  /* libvips repeats it after the pixels */
-    uint8_t header[8];    /* the signature, and then each chunk's length and name */
-    size_t header_left;   /* these two are yet to be handed over */
+    uint8_t header[8];  /* the signature, and then each chunk's length and name */
+    size_t header_left; /* these two are yet to be handed over */
     size_t body_left;
     size_t ahead; /* of the source, in the copy that looks ahead */
 
@@ -26,7 +24,7 @@ typedef struct {
 } hbi_png_source;
 
 bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count);
-/* Once the header is read, takes any EXIF and XMP that follow the pixels, except in a long pipe. */
+/* Once the header is read, takes any EXIF and XMP that follow the pixels. */
 void hbi_png_source_look_ahead(hbi_png_source *feed);
 /* After the last row: reads what libpng left of the IDAT chunk. False if the file ends first. */
 bool hbi_png_source_end_data(hbi_png_source *feed);

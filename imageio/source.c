@@ -6,27 +6,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-/* A copy that outgrows its limit is dropped, since few files turn out to need it. The room is set
- * aside at once, and takes memory only as it fills. */
-static void extend_copy(hbi_source *source) {
-    if (source->taken <= source->copy_limit) {
-        memcpy(source->copy + hbi_source_place(source), source->next, source->available);
-        return;
-    }
-    free(source->copy);
-    source->copy = NULL;
-}
-
 static bool fill(hbi_source *source, size_t count, hbc_error *error) {
     source->next += source->available;
     source->available = 0;
     if (!source->stream)
         return true;
     source->next = source->buffer;
-    source->available = fread(source->buffer, 1, count, source->stream);
+    hbi_pipe_copy *copy = &source->copy;
+    source->available = copy->pipe ? hbi_pipe_copy_read(copy, source->taken, source->buffer, count)
+                                   : fread(source->buffer, 1, count, source->stream);
     source->taken += (int64_t)source->available;
-    if (source->copy)
-        extend_copy(source);
+    if (copy->failure.status != HBC_OK)
+        return hbc_fail(error, copy->failure.status, "%s", copy->failure.message);
     return !ferror(source->stream) || hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
 }
 
@@ -34,7 +25,7 @@ static bool attach(hbi_source *source, const hbi_input *input, hbc_error *error)
     source->next = input->bytes ? input->bytes : source->buffer;
     source->available = input->bytes ? input->size : 0;
     source->taken = (int64_t)source->available;
-    source->copy = NULL;
+    source->copy = (hbi_pipe_copy){0};
     source->stream = input->stream;
     source->owns_stream = false;
     if (input->bytes)
@@ -67,7 +58,7 @@ void hbi_source_close(hbi_source *source) {
         return;
     if (source->owns_stream)
         fclose(source->stream);
-    free(source->copy);
+    hbi_pipe_copy_release(&source->copy);
     free(source);
 }
 
@@ -92,21 +83,11 @@ bool hbi_source_read(hbi_source *source, uint8_t *bytes, size_t count, hbc_error
     return hbi_source_read_some(source, bytes, count, error) == count;
 }
 
-/* Reads on as far as the copy's limit allows, and comes back. */
-static void copy_ahead(hbi_source *source, int64_t end) {
-    int64_t place = hbi_source_place(source), limit = source->copy_limit;
-    bool flowing = true;
-    while (flowing && source->taken < end && end <= limit) {
-        size_t count = MIN(sizeof source->buffer, (size_t)(limit - source->taken));
-        flowing = fill(source, count, &(hbc_error){0}) && source->available > 0;
-    }
-    hbi_source_return(source, place);
-}
-
 bool hbi_source_peek(hbi_source *source, size_t distance, uint8_t *bytes, size_t count) {
-    if (source->copy)
-        copy_ahead(source, hbi_source_place(source) + (int64_t)(distance + count));
-    if (source->stream && !source->copy) {
+    if (source->copy.pipe)
+        return hbi_pipe_copy_read(&source->copy, hbi_source_place(source) + (int64_t)distance,
+                                  bytes, count) == count;
+    if (source->stream) {
         off_t place = ftello(source->stream) - (off_t)source->available + (off_t)distance;
         return pread(fileno(source->stream), bytes, count, place) == (ssize_t)count;
     }
@@ -124,24 +105,21 @@ int64_t hbi_source_place(const hbi_source *source) {
     return source->taken - (int64_t)source->available;
 }
 
-void hbi_source_keep_copy(hbi_source *source, int64_t limit) {
-    enum { LONGEST_COPY = 32 << 20 };
-    source->copy_limit = MIN(limit, LONGEST_COPY);
-    if (source->stream && (fileno(source->stream) < 0 || ftello(source->stream) < source->taken))
-        source->copy = malloc(source->copy_limit);
-    if (source->copy)
-        extend_copy(source);
+void hbi_source_keep_copy(hbi_source *source, int64_t max_memory) {
+    enum { MOST_IN_MEMORY = 32 << 20 };
+    if (!source->stream || (fileno(source->stream) >= 0 && ftello(source->stream) >= source->taken))
+        return;
+    source->copy = (hbi_pipe_copy){source->stream, MIN(max_memory, MOST_IN_MEMORY)};
+    hbi_pipe_copy_append(&source->copy, source->next, source->available);
 }
 
 bool hbi_source_return(hbi_source *source, int64_t place) {
-    if (source->stream && !source->copy) {
-        if (fseeko(source->stream, place - source->taken, SEEK_CUR) != 0)
-            return false;
+    if (!source->stream)
+        source->next += place - hbi_source_place(source);
+    else if (source->copy.pipe || fseeko(source->stream, place - source->taken, SEEK_CUR) == 0)
         source->taken = place;
-    } else {
-        source->next =
-            source->copy ? source->copy + place : source->next + (place - hbi_source_place(source));
-    }
+    else
+        return false;
     source->available = (size_t)(source->taken - place);
     return true;
 }

@@ -2,7 +2,7 @@
 #ifndef IMAGEIO_SOURCE_H
 #define IMAGEIO_SOURCE_H
 
-#include "hbimage.h"
+#include "pipe_copy.h"
 
 #define HBI_TRUNCATED "the file is truncated"
 
@@ -11,9 +11,8 @@ typedef struct {
     size_t available;
     FILE *stream;
     bool owns_stream;
-    int64_t taken; /* from the input so far, with those that are available */
-    uint8_t *copy; /* of all that was taken from a pipe, if that is kept */
-    int64_t copy_limit;
+    int64_t taken;      /* from the input so far, with those that are available */
+    hbi_pipe_copy copy; /* has no pipe unless one is kept */
     uint8_t buffer[1 << 16];
 } hbi_source;
 
@@ -27,17 +26,16 @@ bool hbi_source_refill(hbi_source *source, hbc_error *error);
 bool hbi_source_read(hbi_source *source, uint8_t *bytes, size_t count, hbc_error *error);
 /* The same, but returns how many it got. Fewer than `count` come with an error. */
 size_t hbi_source_read_some(hbi_source *source, uint8_t *bytes, size_t count, hbc_error *error);
-/* Copies the bytes that lie `distance` further on, and stays in place. False past the end, and for
- * a pipe beyond its copy. */
+/* Copies the bytes that lie `distance` further on, and stays in place. False past the end. A
+ * failure to read is left for the next refill to report. */
 bool hbi_source_peek(hbi_source *source, size_t distance, uint8_t *bytes, size_t count);
 /* Makes a byte available, if there is one. A failure to read counts as the end. */
 bool hbi_source_has_more(hbi_source *source);
 
 /* Where `next` is in the input. */
 int64_t hbi_source_place(const hbi_source *source);
-/* Lets peeking and returning work on a pipe, until more than `limit` bytes or 32 MiB have come.
- * Call it before the first refill. */
-void hbi_source_keep_copy(hbi_source *source, int64_t limit);
+/* Lets peeking and returning work on a pipe. Call it before the first refill. */
+void hbi_source_keep_copy(hbi_source *source, int64_t max_memory);
 /* Goes to a place that was reached before. False for a pipe of which no copy is kept. */
 bool hbi_source_return(hbi_source *source, int64_t place);
 

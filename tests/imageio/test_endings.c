@@ -140,6 +140,22 @@ START_TEST(a_file_longer_than_the_buffer_is_read_again_too) {
 }
 END_TEST
 
+START_TEST(a_pipe_that_outgrows_memory_is_read_again_too) {
+    enum { LIMIT = 100000 };
+    sample clean = sample_sized(_i ? PLAIN_PNG : BASELINE_JPEG, 1000, 700);
+    ck_assert_uint_gt(clean.size, LIMIT);
+    size_t end = clean.size - (_i ? END_CHUNK + CHECKSUM : END_MARKER);
+    write_spliced("odd", clean.bytes, end, end, junk(400, 1), 400);
+    hbi_options options = hbi_default_options();
+    options.max_memory = LIMIT;
+    attempt file = try_route(FROM_FILE, 60, &options), pipe = try_route(FROM_PIPE, 60, &options);
+    ASSERT_DONE(file);
+    ASSERT_DONE(pipe);
+    ck_assert_str_eq(pipe.findings.notes, file.findings.notes);
+    ck_assert_int_eq(largest_difference(&pipe.image, &file.image), 0);
+}
+END_TEST
+
 /* Zeros come first, since the decoder takes what follows the data for the low bits of its code. */
 START_TEST(a_little_junk_may_follow_arithmetic_data) {
     sample clean = sample_sized(jpegs[_i], 400, 300);
@@ -333,6 +349,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_needs_no_end_marker, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, junk_may_precede_or_replace_the_end_marker, 0, HUFFMAN_JPEGS);
     tcase_add_loop_test(tests, a_file_longer_than_the_buffer_is_read_again_too, 0, 2);
+    tcase_add_loop_test(tests, a_pipe_that_outgrows_memory_is_read_again_too, 0, 2);
     tcase_add_loop_test(tests, a_little_junk_may_follow_arithmetic_data, HUFFMAN_JPEGS,
                         HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, a_jpeg_cut_between_scans_is_truncated, 0, 2);

@@ -259,36 +259,37 @@ START_TEST(png_metadata_may_follow_the_pixels) {
 }
 END_TEST
 
-/* The pipe is longer than the limit on memory, so that it cannot be read ahead to its end. */
-static const char *notes_from_long_pipe(hbi_options options) {
-    enum { LIMIT = 4000 };
-    static const char filler[LIMIT + 12] = {0,   0,   LIMIT / 256, (char)(LIMIT % 256),
-                                            'f', 'i', 'L',         'l'};
-    size_t size = 0;
-    const char *bytes = read_file("out.png", &size);
-    write_spliced("long.png", bytes, size, END_OF_PNG_HEADER, filler, sizeof filler);
-    options.max_memory = LIMIT;
-    hbi_findings findings = decode_stream(pipe_holding("long.png"), &options);
-    const char *after_that_on_filler = strstr(findings.notes, "; ");
-    return text_of("%s", after_that_on_filler ? after_that_on_filler + 2 : "");
+enum { PIPE_LIMIT = 4000 };
+
+/* With late EXIF, and too long for a copy in memory of PIPE_LIMIT bytes. */
+static FILE *long_pipe(void) {
+    make_png_with(CHUNK(EXIF_WITH("\6")), true);
+    add_chunk("out.png", "fiLl", zeros(3 * (size_t)PIPE_LIMIT), false);
+    return pipe_holding("out.png");
 }
 
-START_TEST(in_a_pipe_that_is_noted_only_if_it_is_missed) {
-    static const char note[] = "its EXIF follows the pixels in a pipe, and is ignored";
+START_TEST(even_in_a_pipe_that_outgrows_memory) {
     hbi_options options = hbi_default_options();
-    make_png_with(CHUNK(EXIF_WITH("\6")), true);
-    ck_assert_str_eq(notes_from_long_pipe(options), note);
-    make_png_with(CHUNK(EXIF_WITH("\1")), true);
-    ck_assert_str_eq(notes_from_long_pipe(options), "");
-    options.keep_metadata = true;
-    ck_assert_str_eq(notes_from_long_pipe(options), note);
+    options.max_memory = PIPE_LIMIT;
+    hbi_findings found = decode_stream(long_pipe(), &options);
+    ASSERT_SIZE(found, 16, 24);
+    ck_assert_str_eq(found.notes, "");
+}
+END_TEST
 
-    /* libvips writes it both before and after. */
-    size_t size = 0, framed_size = sizeof EXIF_WITH("\1") - 1 + 8;
-    const char *bytes = read_file("out.png", &size);
-    write_spliced("out.png", bytes, size, END_OF_PNG_HEADER,
-                  bytes + size - PNG_END_SIZE - framed_size, framed_size);
-    ck_assert_str_eq(notes_from_long_pipe(options), "");
+START_TEST(only_such_a_pipe_needs_a_temporary_folder) {
+    FILE *first = long_pipe(), *second = pipe_holding("out.png");
+    setenv("TMPDIR", "missing", true);
+    hbi_findings found = decode_stream(first, NULL);
+    ASSERT_SIZE(found, 16, 24);
+
+    hbi_options options = salvaging();
+    options.max_memory = PIPE_LIMIT;
+    hbc_error error = {0};
+    ck_assert(!hbi_decode(&(hbi_input){.stream = second}, &options, &(hbi_image){0}, &error));
+    ASSERT_CONTAINS(error.message, "cannot use a temporary file in missing (TMPDIR)");
+    fclose(second);
+    unsetenv("TMPDIR");
 }
 END_TEST
 
@@ -314,6 +315,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, webp_exif_may_have_the_prefix_of_jpeg);
     tcase_add_loop_test(tests, odd_png_chunks_are_noted, 0, 6);
     tcase_add_test(tests, png_metadata_may_follow_the_pixels);
-    tcase_add_test(tests, in_a_pipe_that_is_noted_only_if_it_is_missed);
+    tcase_add_test(tests, even_in_a_pipe_that_outgrows_memory);
+    tcase_add_test(tests, only_such_a_pipe_needs_a_temporary_folder);
     tcase_add_test(tests, png_xmp_may_be_deflated);
 }
