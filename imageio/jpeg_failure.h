@@ -18,7 +18,8 @@ typedef struct {
     hbc_error *error;
     hbi_decoder *decoder; /* takes the notes; NULL in writing */
     bool pads_restarts;
-    bool is_cut; /* the file has ended within a scan, so any damage from here on is that */
+    bool has_gap; /* a scan was followed by more bytes, zeros included, than writers leave */
+    bool is_cut;  /* the file has ended within a scan, so any damage from here on is that */
 } hbi_jpeg_failure;
 
 /* Returns the value for the `err` field of libjpeg's object. */

@@ -79,6 +79,8 @@ static bool is_last_scan(j_decompress_ptr jpeg, const progress *components, hbi_
 static bool end_scan(j_decompress_ptr jpeg, progress *components, double shrink, bool is_lossless) {
     bool was_skipped = is_skipped(jpeg, components);
     hbi_jpeg_spare spare = was_skipped ? hbi_jpeg_skip_scan(jpeg) : hbi_jpeg_leave_scan(jpeg);
+    if (spare.count > HBI_JPEG_STRAY_BYTES_ALLOWED)
+        hbi_jpeg_failure_of(jpeg)->has_gap = true;
     if (!is_last_scan(jpeg, components, spare))
         hbi_jpeg_check_inner_scan(jpeg, spare);
     else if (was_skipped && spare.marker != JPEG_EOI)
@@ -90,15 +92,28 @@ static bool end_scan(j_decompress_ptr jpeg, progress *components, double shrink,
     return true;
 }
 
-/* The standard lets a writer stop refining early, so that is no proof of damage. */
+/* The standard lets a writer stop refining early, so that alone is no proof of damage. But after a
+ * gap, the scans that are missing were where the gap is. */
 static void check_complete(j_decompress_ptr jpeg, const progress *components) {
+    const hbi_jpeg_failure *failure = hbi_jpeg_failure_of(jpeg);
     for (int i = 0; i < jpeg->num_components; i++) {
         if (!components[i].has_begun)
             hbi_jpeg_meet_damage(jpeg->err, "a component has no scan");
+        else if (lacks_detail(jpeg, i) && failure->has_gap)
+            hbi_jpeg_meet_damage(jpeg->err, "some of its scans are overwritten with zeros");
         else if (lacks_detail(jpeg, i))
-            hbi_decoder_note(hbi_jpeg_failure_of(jpeg)->decoder,
-                             "its scans stop short of full detail");
+            hbi_decoder_note(failure->decoder, "its scans stop short of full detail");
     }
+}
+
+/* A scan that was skipped may hide a gap. */
+static bool may_hide_gap(j_decompress_ptr jpeg, const progress *components) {
+    bool may_have_skipped = false, is_short = false;
+    for (int i = 0; i < jpeg->num_components; i++) {
+        may_have_skipped = may_have_skipped || components[i].has_enough;
+        is_short = is_short || lacks_detail(jpeg, i);
+    }
+    return may_have_skipped && is_short;
 }
 
 static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
@@ -117,8 +132,11 @@ static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink,
         else if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, shrink, is_lossless))
             return HBI_SCANS_IN_DOUBT;
     }
-    if (!hbi_jpeg_failure_of(jpeg)->is_cut)
-        check_complete(jpeg, components);
+    if (hbi_jpeg_failure_of(jpeg)->is_cut)
+        return HBI_SCANS_READ;
+    if (may_hide_gap(jpeg, components))
+        return HBI_SCANS_IN_DOUBT;
+    check_complete(jpeg, components);
     return HBI_SCANS_READ;
 }
 

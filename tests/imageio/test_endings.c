@@ -192,6 +192,35 @@ START_TEST(a_jpeg_whose_end_is_zeroed_is_truncated) {
 }
 END_TEST
 
+START_TEST(zeros_in_place_of_scans_are_damage_despite_an_end_marker) {
+    sample clean = sample_of(_i ? PROGRESSIVE_ARITHMETIC_JPEG : PROGRESSIVE_JPEG);
+    hbi_options options = salvaging();
+    for (size_t percent = 60; percent >= 15; percent -= 5) {
+        size_t kept = clean.size * percent / 100;
+        memset(clean.bytes + kept, 0, clean.size - END_MARKER - kept);
+        write_file("odd", clean.bytes, clean.size);
+        assert_refused("bad JPEG: ");
+        attempt part = try_route(FROM_PIPE, SMALL, &options);
+        ck_assert(part.is_done && part.findings.is_salvaged);
+        ck_assert_double_gt(psnr_from_exact(&part.image, &clean.pixels), 30);
+    }
+}
+END_TEST
+
+START_TEST(a_jpeg_may_stop_refining_after_any_scan) {
+    sample clean = sample_of(PROGRESSIVE_JPEG);
+    size_t first = place_of(clean.bytes, clean.size, "\xff\xda");
+    for (size_t at = first + 1; at + 1 < clean.size; at++) {
+        if (memcmp(clean.bytes + at, "\xff\xda", 2) != 0)
+            continue;
+        write_spliced("odd", clean.bytes, at, at, "\xff\xd9", END_MARKER);
+        attempt coarse = try_route(FROM_PIPE, SMALL, NULL);
+        ASSERT_DONE(coarse);
+        ck_assert_str_eq(coarse.findings.notes, "its scans stop short of full detail");
+    }
+}
+END_TEST
+
 /* A stretch of the last scan comes twice, so that the decoder is done long before the data. */
 START_TEST(data_that_is_out_of_step_is_not_taken_for_junk) {
     enum { ROUNDS = 40, STRETCH = 300 };
@@ -354,6 +383,8 @@ void add_tests(TCase *tests) {
                         HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, a_jpeg_cut_between_scans_is_truncated, 0, 2);
     tcase_add_loop_test(tests, a_jpeg_whose_end_is_zeroed_is_truncated, 0, HBC_COUNT(jpegs));
+    tcase_add_loop_test(tests, zeros_in_place_of_scans_are_damage_despite_an_end_marker, 0, 2);
+    tcase_add_test(tests, a_jpeg_may_stop_refining_after_any_scan);
     tcase_add_loop_test(tests, data_that_is_out_of_step_is_not_taken_for_junk, 0, 2);
     tcase_add_loop_test(tests, salvage_greys_no_row_that_is_whole, 0, 2);
     tcase_add_loop_test(tests, a_png_may_be_cut_anywhere_after_its_pixels, 0, HBC_COUNT(pngs));
