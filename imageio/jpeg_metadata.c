@@ -217,17 +217,13 @@ static void write_photoshop(j_compress_ptr jpeg, hbi_blob resources) {
                       (hbi_blob){resources.bytes, MIN(resources.size, MAX_PART)});
 }
 
-static bool has_room(hbi_metadata_kind kind, hbi_blob blob) {
-    return blob.size > 0 && blob.size <= hbi_jpeg_room_for(kind);
-}
-
 void hbi_jpeg_write_metadata(j_compress_ptr jpeg, const hbi_image *image) {
     hbi_metadata metadata = hbi_metadata_to_write(image, HBI_FORMAT_JPEG);
-    if (has_room(HBI_EXIF, metadata.exif))
+    if (metadata.exif.size > 0)
         write_segment(jpeg, APP1, HBI_EXIF_PREFIX, sizeof HBI_EXIF_PREFIX, metadata.exif);
-    if (has_room(HBI_XMP, metadata.xmp))
+    if (metadata.xmp.size > 0)
         write_segment(jpeg, APP1, HBI_XMP_PREFIX, sizeof HBI_XMP_PREFIX, metadata.xmp);
-    if (has_room(HBI_PROFILE, metadata.profile))
+    if (metadata.profile.size > 0)
         jpeg_write_icc_profile(jpeg, metadata.profile.bytes, metadata.profile.size);
     write_photoshop(jpeg, metadata.photoshop);
     for (hbi_extra segment; hbi_next_extra(&metadata.extras, &segment);)

@@ -22,7 +22,7 @@ void hbi_jpeg_release_segments(hbi_jpeg_segments *segments);
 size_t hbi_jpeg_room_for(hbi_metadata_kind kind);
 /* Between jpeg_set_defaults and jpeg_start_compress. */
 void hbi_jpeg_set_resolution(j_compress_ptr jpeg, const hbi_image *image);
-/* Straight after jpeg_start_compress. Leaves out whatever is too large for the format. */
+/* Straight after jpeg_start_compress. There must be room for all of it. */
 void hbi_jpeg_write_metadata(j_compress_ptr jpeg, const hbi_image *image);
 
 #endif

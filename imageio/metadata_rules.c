@@ -117,17 +117,36 @@ static size_t room_for(hbi_format format, hbi_metadata_kind kind) {
     return has_room ? SIZE_MAX : 0;
 }
 
-bool hbi_check_metadata_held(const hbi_image *image, const hbi_options *options, hbc_error *error) {
-    if (!options->replaces_input || !image->metadata)
-        return true;
-    hbi_metadata given = *image->metadata, written = hbi_metadata_to_write(image, options->format);
-    given.profile = profile_for(&given, options->format);
+static bool check_all_held(const hbi_image *image, hbi_format format, hbc_error *error) {
+    hbi_metadata given = *image->metadata, written = hbi_metadata_to_write(image, format);
+    given.profile = profile_for(&given, format);
     for (hbi_metadata_kind kind = 0; kind < HBC_COUNT(names); kind++) {
         size_t size = blob_of(&given, kind)->size;
-        if (size > blob_of(&written, kind)->size || size > room_for(options->format, kind))
+        if (size > blob_of(&written, kind)->size || size > room_for(format, kind))
             return hbc_fail(error, HBC_ERROR_ARGUMENT,
                             "replacing it would lose its %s, which this %s cannot hold",
-                            names[kind], hbi_facts_of(options->format)->name);
+                            names[kind], hbi_facts_of(format)->name);
     }
     return true;
+}
+
+static bool check_room_in_jpeg(const hbi_image *image, hbc_error *error) {
+    hbi_metadata written = hbi_metadata_to_write(image, HBI_FORMAT_JPEG);
+    for (hbi_metadata_kind kind = 0; kind < HBC_COUNT(names); kind++) {
+        size_t size = blob_of(&written, kind)->size;
+        if (size > hbi_jpeg_room_for(kind))
+            return hbc_fail(
+                error, HBC_ERROR_DATA,
+                "its %s has %zu bytes, and JPEG holds %zu; write PNG or WebP to keep it",
+                names[kind], size, hbi_jpeg_room_for(kind));
+    }
+    return true;
+}
+
+bool hbi_check_metadata_held(const hbi_image *image, const hbi_options *options, hbc_error *error) {
+    if (!image->metadata)
+        return true;
+    if (options->replaces_input)
+        return check_all_held(image, options->format, error);
+    return options->format != HBI_FORMAT_JPEG || check_room_in_jpeg(image, error);
 }

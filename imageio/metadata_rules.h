@@ -40,8 +40,8 @@ bool hbi_check_nothing_lost(const hbi_decoder *decoder, hbc_error *error);
 /* A view of the image's metadata, empty if it has none. Outside PNG, the profile may be the implied
  * one. It lacks one for other channels than the file's, which would make the file invalid. */
 hbi_metadata hbi_metadata_to_write(const hbi_image *image, hbi_format format);
-/* Fails if the output replaces the input, and its format cannot hold all the metadata. `image` has
- * the channels of the file. */
+/* Fails if some metadata is too large for the format, or if the output replaces the input and
+ * cannot hold it all. `image` has the channels of the file. */
 bool hbi_check_metadata_held(const hbi_image *image, const hbi_options *options, hbc_error *error);
 
 #endif

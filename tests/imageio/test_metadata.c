@@ -154,12 +154,21 @@ START_TEST(a_profile_for_other_channels_is_left_out) {
 }
 END_TEST
 
-START_TEST(jpeg_leaves_out_what_does_not_fit) {
-    hbi_metadata given = {profile_of_size(16 * MEBIBYTE), zeros(65528), zeros(65505)};
-    size_t size = 0;
-    file_with("out.jpg", &given, 3, &size);
-    ck_assert_uint_lt(size, 2000);
-    assert_file_has("out.jpg", (hbi_metadata){0});
+START_TEST(jpeg_refuses_what_does_not_fit) {
+    hbi_metadata given[] = {
+        {.profile = profile_of_size(16 * MEBIBYTE)}, {.exif = zeros(65528)}, {.xmp = zeros(65505)}};
+    static const char *const causes[] = {"its ICC profile has 16777216 bytes, and JPEG holds",
+                                         "its EXIF has 65528 bytes, and JPEG holds 65527",
+                                         "its XMP has 65505 bytes, and JPEG holds 65504"};
+    hbi_image photo = photo_like(24, 16, 3, 1);
+    enter_temporary_folder();
+    for (size_t i = 0; i < HBC_COUNT(given); i++) {
+        hbc_error error = {0};
+        photo.metadata = &given[i];
+        ck_assert(!hbi_encode_file(&photo, "out.jpg", NULL, &error));
+        ASSERT_CONTAINS(error.message, causes[i]);
+        ck_assert_int_ne(access("out.jpg", F_OK), 0);
+    }
 }
 END_TEST
 
@@ -309,7 +318,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, libwebp_finds_what_is_written);
     tcase_add_loop_test(tests, what_is_written_is_read_back, 0, 3);
     tcase_add_loop_test(tests, a_profile_for_other_channels_is_left_out, 0, 3);
-    tcase_add_test(tests, jpeg_leaves_out_what_does_not_fit);
+    tcase_add_test(tests, jpeg_refuses_what_does_not_fit);
     tcase_add_loop_test(tests, a_huge_profile_is_noted, 1, 3);
     tcase_add_loop_test(tests, a_jpeg_profile_with_misnumbered_parts_is_noted, 0, 4);
     tcase_add_test(tests, webp_exif_may_have_the_prefix_of_jpeg);
