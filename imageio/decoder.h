@@ -35,7 +35,7 @@ typedef struct {
     hbi_resolution resolution;
     hbi_colour_space space_of_exif;
     bool is_exif_from_text; /* of a PNG */
-    char lost[64];          /* see hbi_lose_metadata */
+    char lost[64];          /* see hbi_lose */
 
     int orientation; /* to apply; readers leave it alone */
     bool has_inks;   /* it is CMYK, which comes as RGB by the plain formula */

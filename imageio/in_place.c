@@ -2,22 +2,34 @@
 
 #include "jpeg_previews.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 /* Phones append a few fields of their own to every photo. More data may well point into the picture
  * by its offsets, which would no longer hold. */
 enum { MOST_TRAILER_BYTES = 1024, MOST_PADDED_BYTES = 1 << 20 };
 
-bool hbi_accept_loss(const hbi_decoder *decoder, const char *loss) {
-    return !decoder->options->replaces_input ||
-           hbc_fail(decoder->error, HBC_ERROR_DATA,
-                    "replacing it would lose %s; write the output elsewhere", loss);
+void hbi_lose(hbi_decoder *decoder, const char *format, ...) {
+    if (*decoder->lost)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(decoder->lost, sizeof decoder->lost, format, arguments);
+    va_end(arguments);
 }
 
-bool hbi_accept_plain_samples(const hbi_decoder *decoder, bool loses_depth) {
-    bool has_alpha = decoder->channels % 2 == 0 && !decoder->has_inks;
-    return (!has_alpha || hbi_accept_loss(decoder, "its alpha")) &&
-           (!loses_depth || hbi_accept_loss(decoder, "its depth"));
+bool hbi_check_nothing_lost(const hbi_decoder *decoder, hbc_error *error) {
+    return !decoder->options->replaces_input || !*decoder->lost ||
+           hbc_fail(error, HBC_ERROR_DATA, "replacing it would lose %s; write the output elsewhere",
+                    decoder->lost);
+}
+
+bool hbi_accept_plain_samples(hbi_decoder *decoder, bool loses_depth) {
+    if (decoder->channels % 2 == 0 && !decoder->has_inks)
+        hbi_lose(decoder, "its alpha");
+    if (loses_depth)
+        hbi_lose(decoder, "its depth");
+    return hbi_check_nothing_lost(decoder, decoder->error);
 }
 
 /* `recent` is the last four bytes. */
@@ -58,9 +70,11 @@ bool hbi_check_appended_data(hbi_decoder *decoder) {
     if (!trailer.bytes)
         return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
     const char *loss = find_appended_data(decoder->source, &previews, &trailer);
-    bool is_kept = loss ? hbi_accept_loss(decoder, loss)
-                        : hbi_blob_set(&decoder->metadata.trailer, trailer.bytes, trailer.size,
-                                       decoder->error);
+    if (loss)
+        hbi_lose(decoder, "%s", loss);
+    bool is_kept =
+        hbi_check_nothing_lost(decoder, decoder->error) &&
+        hbi_blob_set(&decoder->metadata.trailer, trailer.bytes, trailer.size, decoder->error);
     free(trailer.bytes);
     return is_kept;
 }

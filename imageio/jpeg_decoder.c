@@ -25,16 +25,16 @@ typedef struct {
     bool is_lost; /* libjpeg has failed, and the rest is made up */
 } jpeg_state;
 
-static bool keep_coding(hbi_decoder *decoder) {
+static void keep_coding(hbi_decoder *decoder) {
     jpeg_state *state = decoder->state;
     if (decoder->has_inks)
-        return hbi_accept_loss(decoder, "its CMYK inks");
-    if (state->is_lossless)
-        return hbi_accept_loss(decoder, "its lossless coding");
-    if (state->jpeg.data_precision > 8)
-        return hbi_accept_loss(decoder, "its depth of over 8 bits");
-    decoder->metadata.coding = hbi_jpeg_coding_of(&state->jpeg);
-    return true;
+        hbi_lose(decoder, "its CMYK inks");
+    else if (state->is_lossless)
+        hbi_lose(decoder, "its lossless coding");
+    else if (state->jpeg.data_precision > 8)
+        hbi_lose(decoder, "its depth of over 8 bits");
+    else
+        decoder->metadata.coding = hbi_jpeg_coding_of(&state->jpeg);
 }
 
 static bool open_jpeg(hbi_decoder *decoder) {
@@ -56,7 +56,9 @@ static bool open_jpeg(hbi_decoder *decoder) {
     decoder->channels = jpeg->out_color_space == JCS_GRAYSCALE ? 1 : 3;
     decoder->has_inks = jpeg->out_color_space == JCS_CMYK;
     decoder->is_16_bit = jpeg->data_precision > 8 && !decoder->has_inks;
-    return !decoder->options->replaces_input || keep_coding(decoder);
+    if (decoder->options->replaces_input)
+        keep_coding(decoder);
+    return true;
 }
 
 static bool start_decompressor(hbi_decoder *decoder, double shrink) {

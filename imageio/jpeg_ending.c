@@ -1,7 +1,7 @@
 #include "jpeg_ending.h"
 
+#include "in_place.h"
 #include "jpeg_audit.h"
-#include "metadata_rules.h"
 
 #define RUNS_ON "the data is corrupt, and runs on past the last pixel"
 
@@ -31,7 +31,7 @@ static bool reaches_end_marker(hbi_decoder *decoder, int marker) {
     int64_t before = hbi_source_place(source) - 2;
     while (is_remark(marker)) {
         if (marker != NUMBER_OF_LINES)
-            hbi_lose_metadata(decoder, "metadata that follows its pixels");
+            hbi_lose(decoder, "metadata that follows its pixels");
         int high = hbi_jpeg_next_byte(source), length = high * 256 + hbi_jpeg_next_byte(source);
         while (length > 2 && hbi_jpeg_next_byte(source) != EOF)
             length--;

@@ -1,5 +1,6 @@
 #include "jpeg_extras.h"
 
+#include "in_place.h"
 #include "metadata_rules.h"
 #include "previews.h"
 #include "xmp.h"
@@ -40,12 +41,12 @@ bool hbi_jpeg_take_extra(hbi_decoder *decoder, int marker, hbi_blob body, hbc_er
         if (marker != uncopied[i].marker || !starts_with(body, uncopied[i].prefix))
             continue;
         if (uncopied[i].loss)
-            hbi_lose_metadata(decoder, "its %s", uncopied[i].loss);
+            hbi_lose(decoder, "its %s", uncopied[i].loss);
         return true;
     }
     /* It may be a preview, or the only copy of another picture, as from a thermal camera. */
     if (hbi_holds_jpeg(body))
-        hbi_lose_metadata(decoder, "a picture in one of its maker's segments");
+        hbi_lose(decoder, "a picture in one of its maker's segments");
     return hbi_take_extra(decoder, (hbi_extra){{(char)marker}, body}, error);
 }
 
@@ -60,7 +61,7 @@ bool hbi_jpeg_check_extended_xmp(hbi_decoder *decoder, hbc_error *error) {
     }
     unsigned found = 0;
     if (!hbi_xmp_remove(&whole, HBI_XMP_PICTURES, &found) || found)
-        hbi_lose_metadata(decoder, "the depth map or other picture in its extended XMP");
+        hbi_lose(decoder, "the depth map or other picture in its extended XMP");
     hbi_blob_clear(&whole);
     return done;
 }

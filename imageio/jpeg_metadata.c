@@ -1,6 +1,7 @@
 /* libjpeg can save segments itself, but it saves every one, however many a file has. */
 #include "jpeg_metadata.h"
 
+#include "in_place.h"
 #include "jpeg_extras.h"
 #include "jpeg_source.h"
 #include "resolution.h"
@@ -92,7 +93,7 @@ static boolean read_segment(j_decompress_ptr jpeg) {
 static boolean refuse_late_segment(j_decompress_ptr jpeg) {
     hbi_jpeg_failure *failure = hbi_jpeg_failure_of(jpeg);
     hbi_jpeg_segments *segments = jpeg->client_data;
-    hbi_lose_metadata(segments->decoder, "metadata that follows its pixels");
+    hbi_lose(segments->decoder, "metadata that follows its pixels");
     hbi_check_nothing_lost(segments->decoder, failure->error);
     hbi_jpeg_escape(jpeg->err);
     return FALSE;

@@ -1,6 +1,7 @@
 #include "kept_metadata.h"
 
 #include "exif.h"
+#include "in_place.h"
 #include "metadata_rules.h"
 #include "orientation.h"
 #include "photoshop.h"
@@ -31,7 +32,7 @@ static void remove_stale_xmp(hbi_decoder *decoder) {
     }
     for (size_t i = 0; i < HBC_COUNT(attachments); i++)
         if (found & attachments[i].topic)
-            hbi_lose_metadata(decoder, "its %s", attachments[i].name);
+            hbi_lose(decoder, "its %s", attachments[i].name);
 }
 
 /* The header's comes first, as in Pillow. */

@@ -1,9 +1,9 @@
 #include "metadata_rules.h"
 
 #include "format.h"
+#include "in_place.h"
 #include "jpeg_metadata.h"
 
-#include <stdarg.h>
 #include <string.h>
 
 static const char *const names[] = {[HBI_PROFILE] = "ICC profile",
@@ -40,7 +40,7 @@ bool hbi_metadata_fits(hbi_decoder *decoder, hbi_metadata_kind kind, size_t size
         return true;
     int limit = HBI_MAX_METADATA_SIZE >> 20;
     hbi_decoder_note(decoder, "its %s is over %d MiB, and is ignored", names[kind], limit);
-    hbi_lose_metadata(decoder, "its %s of over %d MiB", names[kind], limit);
+    hbi_lose(decoder, "its %s of over %d MiB", names[kind], limit);
     return false;
 }
 
@@ -48,7 +48,7 @@ void hbi_note_broken_metadata(hbi_decoder *decoder, hbi_metadata_kind kind) {
     hbi_decoder_note(decoder, "its %s is broken, and is ignored", names[kind]);
     /* Part of a text may still be worth having, but part of a profile is not. */
     if (kind != HBI_PROFILE)
-        hbi_lose_metadata(decoder, "its broken %s", names[kind]);
+        hbi_lose(decoder, "its broken %s", names[kind]);
 }
 
 bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8_t *bytes,
@@ -63,7 +63,7 @@ bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8
         return !hbi_metadata_fits(decoder, kind, held->size + given.size) ||
                hbi_blob_append(held, given.bytes, given.size, error);
     if (!hbi_blobs_equal(*held, given))
-        hbi_lose_metadata(decoder, "its second %s", names[kind]);
+        hbi_lose(decoder, "its second %s", names[kind]);
     return true;
 }
 
@@ -73,21 +73,6 @@ bool hbi_take_extra(hbi_decoder *decoder, hbi_extra extra, hbc_error *error) {
     return !hbi_wants_metadata(decoder, HBI_OTHER) ||
            !hbi_metadata_fits(decoder, HBI_OTHER, extras->size + extra.body.size) ||
            hbi_add_extra(extras, extra, error);
-}
-
-void hbi_lose_metadata(hbi_decoder *decoder, const char *format, ...) {
-    if (*decoder->lost)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(decoder->lost, sizeof decoder->lost, format, arguments);
-    va_end(arguments);
-}
-
-bool hbi_check_nothing_lost(const hbi_decoder *decoder, hbc_error *error) {
-    return !decoder->options->replaces_input || !*decoder->lost ||
-           hbc_fail(error, HBC_ERROR_ARGUMENT,
-                    "replacing it would lose %s; write the result to another file", decoder->lost);
 }
 
 /* Writing */

@@ -30,11 +30,6 @@ bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8
 /* The same, for what is HBI_OTHER. */
 bool hbi_take_extra(hbi_decoder *decoder, hbi_extra extra, hbc_error *error);
 
-/* Names something that no output will get, as in "its gain map". Only the first counts. */
-void hbi_lose_metadata(hbi_decoder *decoder, const char *format, ...) HBC_PRINTF(2, 3);
-/* Fails if there is such a thing, and the output replaces the input. */
-bool hbi_check_nothing_lost(const hbi_decoder *decoder, hbc_error *error);
-
 /* Writing */
 
 /* A view of the image's metadata, empty if it has none. Outside PNG, the profile may be the implied

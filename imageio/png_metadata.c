@@ -1,5 +1,6 @@
 #include "png_metadata.h"
 
+#include "in_place.h"
 #include "png_text.h"
 #include "resolution.h"
 
@@ -129,7 +130,7 @@ bool hbi_png_take_chunk(hbi_decoder *decoder, const char *name, hbi_blob body, h
     else if (may_be_copied(name))
         return hbi_take_extra(decoder, chunk, error);
     else
-        hbi_lose_metadata(decoder, "its %.4s chunk", name);
+        hbi_lose(decoder, "its %.4s chunk", name);
     return true;
 }
 

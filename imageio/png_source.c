@@ -75,7 +75,7 @@ static bool read_chunk_for(hbi_png_source *feed, hbi_decoder *taker) {
         return hbc_fail(feed->error, HBC_ERROR_SYSTEM, "out of memory");
     bool is_whole = false, done = read_body(feed, body, size, &is_whole);
     if (body && !is_whole)
-        hbi_lose_metadata(taker, "its damaged %.4s chunk", name_of(feed));
+        hbi_lose(taker, "its damaged %.4s chunk", name_of(feed));
     if (body && is_whole)
         done = hbi_png_take_chunk(taker, name_of(feed), (hbi_blob){body, size}, feed->error);
     free(body);
@@ -83,9 +83,8 @@ static bool read_chunk_for(hbi_png_source *feed, hbi_decoder *taker) {
 }
 
 static bool read_ancillary_chunk(hbi_png_source *feed) {
-    if (is_named(feed, "acTL") && !feed->has_reached_pixels &&
-        !hbi_accept_loss(feed->decoder, "the frames of its animation"))
-        return false;
+    if (is_named(feed, "acTL") && !feed->has_reached_pixels)
+        hbi_lose(feed->decoder, "the frames of its animation");
     if (is_named(feed, "acTL"))
         hbi_decoder_note(feed->decoder, "it is animated, and only its still picture is used");
     /* Those after the pixels were taken in looking ahead. */

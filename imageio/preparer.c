@@ -46,7 +46,7 @@ static int64_t sample_bytes(const hbi_frame *frame) {
     return 2 * 3 * frame->x.size * frame->y.size;
 }
 
-static bool frame_picture(const hbi_decoder *decoder, const hbi_preparation *preparation,
+static bool frame_picture(hbi_decoder *decoder, const hbi_preparation *preparation,
                           hbi_frame *frame) {
     hbi_image upright = hbi_upright_shape(hbi_decoder_shape(decoder), decoder->orientation);
     *frame = hbi_frame_for(preparation, (hbi_size){upright.width, upright.height});
@@ -88,7 +88,7 @@ static bool flatten_to_rgb(hbi_image *image, hbi_colour background, hbi_image *r
 
 static bool lay_out(hbi_target *target, const hbi_original *original,
                     const hbi_preparation *preparation) {
-    const hbi_decoder *decoder = original->decoder;
+    hbi_decoder *decoder = original->decoder;
     hbi_image upright = hbi_upright_shape(hbi_decoder_shape(decoder), decoder->orientation);
     hbi_frame frame;
     return frame_picture(decoder, preparation, &frame) &&
@@ -206,7 +206,7 @@ static bool prepare_exactly(hbi_preparer *preparer, const hbi_input *input,
                             hbi_image *sample, hbc_error *error) {
     bool is_mask = preparation->is_mask;
     hbi_picture_reader reader;
-    const hbi_decoder *decoder = &reader.decoder;
+    hbi_decoder *decoder = &reader.decoder;
     hbi_frame frame;
     hbi_image picture = {0};
     bool done = hbi_picture_open(&reader, input, options,

@@ -84,8 +84,8 @@ static int quality_of(WebPData frame) {
 static bool keep_coding(hbi_decoder *decoder, const webp_state *state) {
     const hbi_webp_file *file = &state->file;
     hbi_coding *coding = &decoder->metadata.coding;
-    if (file->frames > 1 && !hbi_accept_loss(decoder, "the frames of its animation"))
-        return false;
+    if (file->frames > 1)
+        hbi_lose(decoder, "the frames of its animation");
     if (is_lossless(&state->frame))
         *coding = (hbi_coding){HBI_FORMAT_WEBP, .is_lossless = true};
     else if (decoder->options->replaces_input)

@@ -1,5 +1,6 @@
 #include "webp_metadata.h"
 
+#include "in_place.h"
 #include "metadata_rules.h"
 
 #include <endian.h>
@@ -22,5 +23,5 @@ void hbi_webp_find_losses(hbi_decoder *decoder, hbi_blob file) {
         rest = hbi_blob_after(rest, CHUNK_HEADER_SIZE + roundup(size, 2));
     }
     if (unexplained > 0)
-        hbi_lose_metadata(decoder, "a chunk that is not standard");
+        hbi_lose(decoder, "a chunk that is not standard");
 }
