@@ -105,7 +105,7 @@ static bool return_to_first_scan(hbi_decoder *decoder) {
     jpeg_abort_decompress(jpeg);
     state->failure.is_cut = false;
     jpeg->src = hbi_jpeg_start_feed(&state->feed);
-    jpeg_read_header(jpeg, TRUE);
+    hbi_jpeg_reread_header(jpeg);
     return true;
 }
 

@@ -169,6 +169,19 @@ void hbi_jpeg_read_header(j_decompress_ptr jpeg, hbi_jpeg_segments *segments,
     hbi_jpeg_release_segments(segments);
 }
 
+static boolean skip_segment(j_decompress_ptr jpeg) {
+    jpeg->src->skip_input_data(jpeg, (long)take_size(jpeg));
+    return TRUE;
+}
+
+void hbi_jpeg_reread_header(j_decompress_ptr jpeg) {
+    hbi_jpeg_segments *segments = jpeg->client_data;
+    handle_all_segments(jpeg, skip_segment);
+    jpeg_read_header(jpeg, TRUE);
+    if (hbi_wants_metadata(segments->decoder, HBI_OTHER))
+        handle_all_segments(jpeg, refuse_late_segment);
+}
+
 void hbi_jpeg_release_segments(hbi_jpeg_segments *segments) {
     for (; segments->part_count > 0; segments->part_count--)
         hbi_blob_clear(&segments->profile_parts[segments->part_count]);

@@ -16,6 +16,8 @@ typedef struct {
 
 /* As jpeg_read_header, and fills in the decoder's metadata. */
 void hbi_jpeg_read_header(j_decompress_ptr jpeg, hbi_jpeg_segments *segments, hbi_decoder *decoder);
+/* For a second reading of the file, which passes over the metadata. */
+void hbi_jpeg_reread_header(j_decompress_ptr jpeg);
 void hbi_jpeg_release_segments(hbi_jpeg_segments *segments);
 
 /* The most bytes of that kind that a file can hold. */

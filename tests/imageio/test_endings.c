@@ -221,6 +221,17 @@ START_TEST(a_jpeg_may_stop_refining_after_any_scan) {
 }
 END_TEST
 
+START_TEST(a_second_reading_does_not_take_early_metadata_for_late) {
+    static const char comment[] = "\xff\xfe\0\4hi";
+    sample clean = sample_of(PROGRESSIVE_JPEG);
+    write_spliced("odd", clean.bytes, clean.size - END_MARKER, 2, comment, sizeof comment - 1);
+    hbi_options options = hbi_default_options();
+    options.replaces_input = true;
+    attempt small = try_route(FROM_FILE, SMALL, &options);
+    ASSERT_DONE(small);
+}
+END_TEST
+
 /* A stretch of the last scan comes twice, so that the decoder is done long before the data. */
 START_TEST(data_that_is_out_of_step_is_not_taken_for_junk) {
     enum { ROUNDS = 40, STRETCH = 300 };
@@ -385,6 +396,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_whose_end_is_zeroed_is_truncated, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, zeros_in_place_of_scans_are_damage_despite_an_end_marker, 0, 2);
     tcase_add_test(tests, a_jpeg_may_stop_refining_after_any_scan);
+    tcase_add_test(tests, a_second_reading_does_not_take_early_metadata_for_late);
     tcase_add_loop_test(tests, data_that_is_out_of_step_is_not_taken_for_junk, 0, 2);
     tcase_add_loop_test(tests, salvage_greys_no_row_that_is_whole, 0, 2);
     tcase_add_loop_test(tests, a_png_may_be_cut_anywhere_after_its_pixels, 0, HBC_COUNT(pngs));
