@@ -154,14 +154,30 @@ static bool is_followed_by_mcus(walk *at, int64_t mcu) {
     return false;
 }
 
-bool hbi_jpeg_is_in_step(j_decompress_ptr jpeg, hbi_source *source) {
+static int64_t mcus_in_scan(j_decompress_ptr jpeg) {
+    return (int64_t)jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan;
+}
+
+static walk walk_scan(j_decompress_ptr jpeg, hbi_source *source) {
     walk at = {jpeg, source, .last = UINT32_MAX};
     fetch(&at);
-    int64_t count = (int64_t)jpeg->MCUs_per_row * jpeg->MCU_rows_in_scan;
-    for (int64_t mcu = 0; mcu < count && !at.is_bad; mcu++)
+    for (int64_t mcu = 0; mcu < mcus_in_scan(jpeg) && !at.is_bad; mcu++)
         walk_mcu(&at, mcu);
-    bool is_amid_zeros = at.last == 0 && at.next == 0;
+    return at;
+}
+
+static bool is_amid_zeros(const walk *at) {
+    return at->last == 0 && at->next == 0;
+}
+
+bool hbi_jpeg_is_in_step(j_decompress_ptr jpeg, hbi_source *source) {
+    walk at = walk_scan(jpeg, source);
     /* The codes of a refinement have no meaning without a block. */
-    return may_end_here(&at) && !is_amid_zeros &&
-           (refines(jpeg) || !is_followed_by_mcus(&at, count));
+    return may_end_here(&at) && !is_amid_zeros(&at) &&
+           (refines(jpeg) || !is_followed_by_mcus(&at, mcus_in_scan(jpeg)));
+}
+
+bool hbi_jpeg_ends_before_zeros(j_decompress_ptr jpeg, hbi_source *source) {
+    walk at = walk_scan(jpeg, source);
+    return !at.is_bad && !is_amid_zeros(&at);
 }

@@ -50,21 +50,29 @@ static bool is_little_to_spare(hbi_jpeg_spare spare, int64_t file_size) {
     return spare.marker != 0 && spare.count <= file_size / SHARE;
 }
 
-static bool is_in_step(j_decompress_ptr jpeg, hbi_jpeg_spare spare, bool is_lossless) {
+static bool passes_audit(j_decompress_ptr jpeg, bool (*audit)(j_decompress_ptr, hbi_source *)) {
     hbi_source *source = hbi_jpeg_failure_of(jpeg)->decoder->source;
     int64_t place = hbi_source_place(source);
+    return hbi_source_return(source, hbi_jpeg_feed_of(jpeg)->scan_start) && audit(jpeg, source) &&
+           hbi_source_return(source, place);
+}
+
+static bool is_whole(j_decompress_ptr jpeg, hbi_jpeg_spare spare, bool has_end, bool is_lossless) {
+    if (spare.count == 0 && (has_end || spare.marker == 0))
+        return true;
     if (jpeg->arith_code || is_lossless)
-        return is_little_to_spare(spare, place);
-    return hbi_source_return(source, hbi_jpeg_feed_of(jpeg)->scan_start) &&
-           hbi_jpeg_is_in_step(jpeg, source) && hbi_source_return(source, place);
+        return (has_end && spare.count <= HBI_JPEG_STRAY_BYTES_ALLOWED) ||
+               is_little_to_spare(spare,
+                                  hbi_source_place(hbi_jpeg_failure_of(jpeg)->decoder->source));
+    if (!has_end || spare.stray > HBI_JPEG_STRAY_BYTES_ALLOWED)
+        return passes_audit(jpeg, hbi_jpeg_is_in_step);
+    return spare.stray == spare.count || passes_audit(jpeg, hbi_jpeg_ends_before_zeros);
 }
 
 void hbi_jpeg_check_last_scan(j_decompress_ptr jpeg, hbi_jpeg_spare spare, bool is_lossless) {
     hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
     bool has_end = reaches_end_marker(decoder, spare.marker);
-    bool is_in_doubt =
-        has_end ? spare.stray > HBI_JPEG_STRAY_BYTES_ALLOWED : spare.count > 0 || spare.marker != 0;
-    if (is_in_doubt && !is_in_step(jpeg, spare, is_lossless)) {
+    if (!is_whole(jpeg, spare, has_end, is_lossless)) {
         hbi_jpeg_meet_damage(jpeg->err, RUNS_ON);
     } else if (!decoder->findings || !decoder->findings->is_salvaged) {
         note_padding(jpeg, spare);

@@ -7,7 +7,7 @@
 typedef enum {
     HBI_SCANS_FAILED,
     HBI_SCANS_READ,
-    HBI_SCANS_IN_DOUBT, /* read the file again and skip none, to tell whether the last is whole */
+    HBI_SCANS_IN_DOUBT, /* read the file again and skip none, to tell whether they are whole */
 } hbi_jpeg_scans_read;
 
 /* Goes through the whole file, so that truncation is still found. The decompressor has been

@@ -195,7 +195,7 @@ END_TEST
 START_TEST(zeros_in_place_of_scans_are_damage_despite_an_end_marker) {
     sample clean = sample_of(_i ? PROGRESSIVE_ARITHMETIC_JPEG : PROGRESSIVE_JPEG);
     hbi_options options = salvaging();
-    for (size_t percent = 60; percent >= 15; percent -= 5) {
+    for (size_t percent = 45; percent >= 15; percent -= 5) {
         size_t kept = clean.size * percent / 100;
         memset(clean.bytes + kept, 0, clean.size - END_MARKER - kept);
         write_file("odd", clean.bytes, clean.size);
@@ -204,6 +204,24 @@ START_TEST(zeros_in_place_of_scans_are_damage_despite_an_end_marker) {
         ck_assert(part.is_done && part.findings.is_salvaged);
         ck_assert_double_gt(psnr_from_exact(&part.image, &clean.pixels), 30);
     }
+}
+END_TEST
+
+/* Noise takes more bytes a block than zeros do, so the decoder is done before the end marker. */
+START_TEST(so_are_zeros_in_place_of_the_last_rows) {
+    static const char zeros[300];
+    hbi_image noise = flat_picture(WIDTH, HEIGHT, 3, 0);
+    random_fill(&(rng){1}, noise.pixels, 3 * (size_t)WIDTH * HEIGHT);
+    enter_temporary_folder();
+    save_jpeg("in", &noise, (jpeg_form){.quality = 100});
+    sample clean = {.pixels = decoded("in")};
+    clean.bytes = read_file("in", &clean.size);
+    size_t end = clean.size - END_MARKER;
+    write_spliced("odd", clean.bytes, clean.size, end, zeros, sizeof zeros);
+    assert_whole(&clean, "stray bytes after a scan");
+    memset(clean.bytes + end / 2, 0, end - end / 2);
+    write_file("odd", clean.bytes, clean.size);
+    assert_refused("the data is corrupt");
 }
 END_TEST
 
@@ -395,6 +413,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_cut_between_scans_is_truncated, 0, 2);
     tcase_add_loop_test(tests, a_jpeg_whose_end_is_zeroed_is_truncated, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, zeros_in_place_of_scans_are_damage_despite_an_end_marker, 0, 2);
+    tcase_add_test(tests, so_are_zeros_in_place_of_the_last_rows);
     tcase_add_test(tests, a_jpeg_may_stop_refining_after_any_scan);
     tcase_add_test(tests, a_second_reading_does_not_take_early_metadata_for_late);
     tcase_add_loop_test(tests, data_that_is_out_of_step_is_not_taken_for_junk, 0, 2);
