@@ -61,8 +61,10 @@ static void on_error(j_common_ptr jpeg) {
  * count tells padding from damage. */
 static const char *note_for_stray_bytes(hbi_jpeg_failure *failure) {
     int count = failure->manager.msg_parm.i[0], marker = failure->manager.msg_parm.i[1];
-    if (!hbi_jpeg_is_restart(marker))
+    if (!hbi_jpeg_is_restart(marker)) {
+        failure->has_gap = failure->has_gap || count > HBI_JPEG_STRAY_BYTES_ALLOWED;
         return "stray bytes before a marker";
+    }
     failure->pads_restarts = failure->pads_restarts || count <= HBI_JPEG_STRAY_BYTES_ALLOWED;
     return failure->pads_restarts ? "stray bytes before a restart marker" : NULL;
 }

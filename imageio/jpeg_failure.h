@@ -18,7 +18,7 @@ typedef struct {
     hbc_error *error;
     hbi_decoder *decoder; /* takes the notes; NULL in writing */
     bool pads_restarts;
-    bool has_gap; /* a scan was followed by more bytes, zeros included, than writers leave */
+    bool has_gap; /* more stray bytes than writers leave, zeros included, came before a marker */
     bool is_cut;  /* the file has ended within a scan, so any damage from here on is that */
 } hbi_jpeg_failure;
 

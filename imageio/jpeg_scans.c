@@ -100,7 +100,7 @@ static void check_complete(j_decompress_ptr jpeg, const progress *components) {
         if (!components[i].has_begun)
             hbi_jpeg_meet_damage(jpeg->err, "a component has no scan");
         else if (lacks_detail(jpeg, i) && failure->has_gap)
-            hbi_jpeg_meet_damage(jpeg->err, "some of its scans are overwritten with zeros");
+            hbi_jpeg_meet_damage(jpeg->err, "some of its scans are overwritten");
         else if (lacks_detail(jpeg, i))
             hbi_decoder_note(failure->decoder, "its scans stop short of full detail");
     }
@@ -119,6 +119,7 @@ static bool may_hide_gap(j_decompress_ptr jpeg, const progress *components) {
 static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
     const hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
     progress components[MAX_COMPONENTS] = {0};
+    hbi_jpeg_failure_of(jpeg)->has_gap = false; /* one in the header took no scan */
     for (int event = JPEG_REACHED_SOS; event != JPEG_REACHED_EOI;
          event = jpeg_consume_input(jpeg)) {
         if (jpeg->input_scan_number > decoder->options->max_scans) {

@@ -207,6 +207,17 @@ START_TEST(zeros_in_place_of_scans_are_damage_despite_an_end_marker) {
 }
 END_TEST
 
+START_TEST(even_if_they_begin_in_the_tables_between_scans) {
+    enum { INTO_SYMBOLS = 24 };
+    sample clean = sample_of(PROGRESSIVE_JPEG);
+    size_t kept = place_of(clean.bytes, clean.size, "\xff\xda");
+    kept += place_of(clean.bytes + kept, clean.size - kept, "\xff\xc4") + INTO_SYMBOLS;
+    memset(clean.bytes + kept, 0, clean.size - END_MARKER - kept);
+    write_file("odd", clean.bytes, clean.size);
+    assert_refused("some of its scans are overwritten");
+}
+END_TEST
+
 /* Noise takes more bytes a block than zeros do, so the decoder is done before the end marker. */
 START_TEST(so_are_zeros_in_place_of_the_last_rows) {
     static const char zeros[300];
@@ -413,6 +424,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_cut_between_scans_is_truncated, 0, 2);
     tcase_add_loop_test(tests, a_jpeg_whose_end_is_zeroed_is_truncated, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, zeros_in_place_of_scans_are_damage_despite_an_end_marker, 0, 2);
+    tcase_add_test(tests, even_if_they_begin_in_the_tables_between_scans);
     tcase_add_test(tests, so_are_zeros_in_place_of_the_last_rows);
     tcase_add_test(tests, a_jpeg_may_stop_refining_after_any_scan);
     tcase_add_test(tests, a_second_reading_does_not_take_early_metadata_for_late);
