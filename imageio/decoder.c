@@ -61,10 +61,10 @@ void hbi_decoder_close(hbi_decoder *decoder) {
     hbi_source_close(decoder->source);
 }
 
-void hbi_decoder_note(const hbi_decoder *decoder, const char *format, ...) {
-    if (!decoder->findings)
+void hbi_note(hbi_findings *findings, const char *format, ...) {
+    if (!findings)
         return;
-    char note[sizeof decoder->findings->notes], *notes = decoder->findings->notes;
+    char note[sizeof findings->notes], *notes = findings->notes;
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(note, sizeof note, format, arguments);

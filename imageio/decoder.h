@@ -70,8 +70,9 @@ bool hbi_decoder_open(hbi_decoder *decoder, const hbi_input *input, const hbi_op
                       hbi_reading reading, hbc_error *error);
 void hbi_decoder_close(hbi_decoder *decoder);
 
-/* Adds to the findings' notes, unless they say so already. */
-void hbi_decoder_note(const hbi_decoder *decoder, const char *format, ...) HBC_PRINTF(2, 3);
+/* Adds to the findings' notes, unless they say so already or `findings` is NULL. */
+void hbi_note(hbi_findings *findings, const char *format, ...) HBC_PRINTF(2, 3);
+#define hbi_decoder_note(decoder, ...) hbi_note((decoder)->findings, __VA_ARGS__)
 
 /* The picture at full size, without pixels. */
 hbi_image hbi_decoder_shape(const hbi_decoder *decoder);

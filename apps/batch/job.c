@@ -10,6 +10,7 @@
 #include "other_formats.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 void open_lane(lane *own, const run *batch, int threads) {
@@ -37,6 +38,8 @@ void abandon_lane(lane *own, const run *batch) {
 
 /* The steps of a job */
 
+#define CUT_SHORT "cut short: "
+
 static void pass_on_findings(const batch_job *job) {
     const hbi_findings *findings = job->input.findings;
     item_details *details = job->item->details;
@@ -46,6 +49,8 @@ static void pass_on_findings(const batch_job *job) {
     if (findings->is_salvaged)
         batch_remark(job, BATCH_WARNING, "salvaged%s%s", *findings->notes ? ": " : "",
                      findings->notes);
+    else if (findings->is_cut_short)
+        batch_remark(job, BATCH_WARNING, CUT_SHORT "%s", findings->notes);
     else if (*findings->notes)
         batch_remark(job, BATCH_NOTE, "%s", findings->notes);
 }
@@ -140,7 +145,7 @@ static bool run_job(batch_job *job, hbc_error *error) {
 
 static bool keep_earlier_work(batch_job *job, hbc_error *error) {
     const item_details *details = job->item->details;
-    if (details->is_salvaged && details->message)
+    if (details->message && (details->is_salvaged || strstr(details->message, CUT_SHORT)))
         say(&job->batch->screen, "%s: %s", item_name(job->item), details->message);
     job->input = input_of(job);
     return finish_companions(job, error);

@@ -46,6 +46,7 @@ typedef enum {
 typedef struct {
     int width, height; /* at full size, and upright unless the options say not to rotate */
     bool is_salvaged;  /* it is damaged, and some of its pixels are made up */
+    bool is_cut_short; /* a signal lacks samples that its header states; the notes say how many */
     char notes[256];   /* oddities that did not stop the work, with "; " between */
 } hbi_findings;
 
@@ -142,6 +143,7 @@ typedef struct {
     int axis;
     /* The output will take the input's place. A WAV then keeps its tags and other chunks. */
     bool replaces_input;
+    bool keep_metadata; /* a WAV that is made from a WAV keeps them in any case */
 } hbi_signal_options;
 
 /* As the sigma of an hbi_denoising, this asks the calls of this header to estimate the noise. They
