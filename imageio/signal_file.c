@@ -61,8 +61,9 @@ bool hbi_signal_create(hbi_signal_file *file, FILE *stream, hbi_format format,
                        const hbi_signal_file *source, hbc_error *error) {
     *file = (hbi_signal_file){hbi_facts_of(format)->signal_codec, format, stream, error,
                               .signal = source->signal};
-    if (source->options->replaces_input && format == source->format)
-        file->replaced = source;
+    const hbi_signal_options *options = source->options;
+    if ((options->replaces_input || options->keep_metadata) && format == source->format)
+        file->original = source;
     return hbi_check_writable(HBI_SIGNALS, format, error) && file->codec->create(file);
 }
 

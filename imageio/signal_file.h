@@ -70,7 +70,7 @@ typedef struct hbi_signal_file {
     hbc_error *error;
     const hbi_signal_options *options;      /* of a file that is read */
     hbi_findings *findings;                 /* of the same; may be NULL */
-    const struct hbi_signal_file *replaced; /* by a file that is written, if it has its format */
+    const struct hbi_signal_file *original; /* whose metadata a written file keeps; may be NULL */
     hbi_signal signal;
     int64_t clipped; /* samples that saturated on being written */
 

@@ -2,6 +2,7 @@
  *
  * libsndfile believes the lengths in a header, and drops the chunks that it does not know. So it is
  * asked only what the header says of the format, and is then shown the samples as a raw file. */
+#include "decoder.h"
 #include "streams.h"
 #include "wav_length.h"
 
@@ -144,6 +145,14 @@ static bool read_format(hbi_signal_file *file) {
     return encoding_of(info.format) || fail_compressed(file, info.format);
 }
 
+static void note_idle_options(const hbi_signal_file *file) {
+    if (file->options->has_axis)
+        hbi_note(file->findings, "--axis does not apply to WAV");
+    if (file->options->rate != 0 && file->options->rate != file->signal.rate)
+        hbi_note(file->findings, "--rate does not apply to WAV, which keeps its own %.0f Hz",
+                 file->signal.rate);
+}
+
 static bool open_wav(hbi_signal_file *file) {
     if (!add_handle(file) || !read_format(file))
         return false;
@@ -153,6 +162,7 @@ static bool open_wav(hbi_signal_file *file) {
     layout->frame_size = signal->channels * stored->size;
     if (!hbi_wav_measure(file, layout))
         return false;
+    note_idle_options(file);
     signal->frames = layout->data_size / layout->frame_size;
     signal->array = array_of(signal, stored);
     return attach_to_samples(file, SFM_READ) || fail_damaged(file);
@@ -227,16 +237,16 @@ static bool start_afresh(hbi_signal_file *file) {
     return true;
 }
 
-static bool start_as_replacement(hbi_signal_file *file) {
-    const wav_file *original = file->replaced->handle;
+static bool start_from_original(hbi_signal_file *file) {
+    const wav_file *original = file->original->handle;
     wav_file *wav = file->handle;
     if (!hbi_wav_copy_chunks(original->stream, &original->layout, file->stream, &wav->layout))
-        return hbi_fail_transfer(file->replaced);
+        return hbi_fail_transfer(file->original);
     return hbi_flush(file->stream, file->error) && attach_to_samples(file, SFM_WRITE);
 }
 
 static bool create_wav(hbi_signal_file *file) {
-    if (add_handle(file) && (file->replaced ? start_as_replacement(file) : start_afresh(file)))
+    if (add_handle(file) && (file->original ? start_from_original(file) : start_afresh(file)))
         return true;
     return hbi_flush(file->stream, file->error) &&
            hbc_fail(file->error, HBC_ERROR_DATA, "libsndfile cannot write such a WAV file");

@@ -14,7 +14,8 @@ static output_kinds kinds_of_outputs(const destination *outputs, const item_list
         hbi_format format = output_format(outputs, input);
         kinds.any = true;
         kinds.lossy |= format == HBI_FORMAT_JPEG || format == HBI_FORMAT_WEBP;
-        kinds.with_metadata |= kinds.lossy || format == HBI_FORMAT_PNG;
+        kinds.with_metadata |= kinds.lossy || format == HBI_FORMAT_PNG ||
+                               (format == HBI_FORMAT_WAV && input->format == HBI_FORMAT_WAV);
     }
     return kinds;
 }
@@ -30,7 +31,8 @@ void warn_of_idle_options(const batch_settings *settings, const destination *out
         const char *option, *reason;
     } options[] = {
         {given->quality != usual.quality && !kinds.lossy, "-q", "no output is JPEG or WebP"},
-        {given->keep_metadata && !kinds.with_metadata, "--keep-metadata", no_room},
+        {given->keep_metadata && !kinds.with_metadata, "--keep-metadata",
+         signals ? "no WAV is made from a WAV" : no_room},
         {!signals && given->profile == HBI_PROFILE_KEEP && !kinds.with_metadata, "--icc keep",
          no_room},
         {signals && settings->has_profile_use, "--icc", for_pictures},

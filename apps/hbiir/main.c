@@ -30,6 +30,7 @@ static bool filter_signal(const iir_worker *worker, const batch_job *job,
                           hbc_error *error) {
     options.format = target->options.format;
     options.replaces_input = target->options.replaces_input;
+    options.keep_metadata = target->options.keep_metadata;
     int64_t clipped = 0;
     if (!hbi_filter_signal_input(worker->context, worker->threads, batch_input(job),
                                  &target->output, &options, &clipped, error))

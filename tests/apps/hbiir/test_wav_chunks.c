@@ -53,6 +53,10 @@ static recording sound(void) {
 
 static const char old_id3_tag[128] = "TAGTake two";
 
+#define ID3_TAG "ID3\3\0\0\0\0\0\x0eTIT2\0\0\0\4\0\0\0Two"
+#define APE_ITEM "\2\0\0\0\0\0\0\0Title\0Hi"
+#define APE_END(flags) "APETAGEX\xd0\7\0\0\x30\0\0\0\1\0\0\0\0\0\0" flags "\0\0\0\0\0\0\0\0"
+
 static const struct {
     uint32_t riff, data;
     bytes tail;
@@ -68,6 +72,10 @@ static const struct {
     {4036, 4000, BYTES_OF(TAGS), true},
     {0, 0, BYTES_OF(ODD_CHUNK TAGS), true},
     {0, 0, {old_id3_tag, sizeof old_id3_tag}, true},
+    {4036, 4000, BYTES_OF(ID3_TAG), true},
+    {4036, 4000, BYTES_OF(APE_END("\xa0") APE_ITEM APE_END("\x80")), true},
+    {RIFF_SIZE, BYTES, BYTES_OF(APE_ITEM APE_END("\0")), false},
+    {RIFF_SIZE, BYTES, BYTES_OF("ID3\2\0\0\0\0\0\2\1\1"), false},
     {RIFF_SIZE + 20, BYTES + 20, BYTES_OF(TAGS), true},
     {UINT32_MAX, UINT32_MAX, BYTES_OF(TAGS), false},
     {RIFF_SIZE, BYTES, BYTES_OF(ODD_CHUNK), false},
@@ -196,6 +204,66 @@ START_TEST(in_place_only_the_samples_change) {
 }
 END_TEST
 
+static const bytes junk[] = {
+    BYTES_OF("This file was downloaded from a site\n"),
+    BYTES_OF("<!-- caf\xc3\xa9 au lait -->\r\n\0"),
+    {(const char[512]){0}, 512},
+    BYTES_OF("\x91\3\xfe\x7f\1\x80\2"),
+};
+
+START_TEST(junk_after_a_right_header_is_no_sound_and_stays_in_place) {
+    enter_temporary_folder();
+    save_wav("right.wav", sound(), PCM_16);
+    save_wav("in.wav", sound(), PCM_16);
+    append("in.wav", junk[_i]);
+    ASSERT_CONTAINS(errors_of(shell("hbiir in.wav -o out.wav " COPY), 0), "is no sound");
+    ck_assert(same_bytes("out.wav", "right.wav"));
+
+    filter_in_place("right.wav");
+    append("right.wav", junk[_i]);
+    filter_in_place("in.wav");
+    ck_assert(same_bytes("in.wav", "right.wav"));
+}
+END_TEST
+
+START_TEST(missing_samples_get_a_warning_that_resuming_repeats) {
+    enter_temporary_folder();
+    save_wav("cut.wav", sound(), PCM_16);
+    state_sizes("cut.wav", RIFF_SIZE + 100, BYTES + 100);
+    save_wav("stale.wav", sound(), PCM_16);
+    state_sizes("stale.wav", 4036, 4000);
+    for (int run = 0; run < 2; run++)
+        ck_assert_str_eq(
+            errors_of(shell("hbiir cut.wav stale.wav -o out --quiet --resume " COPY), 0),
+            "hbiir: cut.wav: cut short: its header states 4025 samples a channel, but it holds "
+            "4000, which were all read\n");
+}
+END_TEST
+
+START_TEST(keep_metadata_copies_the_chunks_from_wav_to_wav) {
+    enter_temporary_folder();
+    save_recording_with_metadata("a.wav", noise(1, 1000, 1.0 / 512), PCM_16);
+    ck_assert_str_eq(errors_of(shell("hbiir a.wav -o kept.wav --keep-metadata " COPY), 0), "");
+    ck_assert(same_bytes("kept.wav", "a.wav"));
+    assert_success(shell("cat a.wav | hbiir - -o - --keep-metadata " COPY " | cmp - a.wav"));
+    assert_success(shell("hbiir a.wav -o bare.wav " COPY " && ! grep -q Dawn bare.wav"));
+    ck_assert_str_eq(errors_of(shell("hbiir a.wav -o a.npy --keep-metadata " COPY), 0),
+                     "hbiir: --keep-metadata does not apply, since no WAV is made from a WAV\n");
+}
+END_TEST
+
+START_TEST(the_options_for_npy_are_noted_on_a_wav) {
+    enter_temporary_folder();
+    save_wav("a.wav", sound(), PCM_16);
+    ck_assert_str_eq(errors_of(shell("hbiir a.wav -o b.wav --axis 7 --rate 123 " COPY), 0),
+                     text_of("hbiir: a.wav: --axis does not apply to WAV; --rate does not apply to "
+                             "WAV, which keeps its own %d Hz\n",
+                             RATE));
+    ck_assert_str_eq(errors_of(shell(text_of("hbiir a.wav -o c.wav --rate %d " COPY, RATE)), 0),
+                     "");
+}
+END_TEST
+
 START_TEST(in_place_the_lengths_are_mended_and_old_peaks_are_dropped) {
     enter_temporary_folder();
     save_wav("a.wav", sound(), SF_FORMAT_WAV | SF_FORMAT_FLOAT);
@@ -221,5 +289,10 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_length_that_wrapped_at_4_gib_is_found);
     tcase_add_loop_test(tests, floats_are_written_without_a_peak_chunk, 0, 2);
     tcase_add_loop_test(tests, in_place_only_the_samples_change, 0, HBC_COUNT(kept_formats));
+    tcase_add_loop_test(tests, junk_after_a_right_header_is_no_sound_and_stays_in_place, 0,
+                        HBC_COUNT(junk));
+    tcase_add_test(tests, missing_samples_get_a_warning_that_resuming_repeats);
+    tcase_add_test(tests, keep_metadata_copies_the_chunks_from_wav_to_wav);
+    tcase_add_test(tests, the_options_for_npy_are_noted_on_a_wav);
     tcase_add_test(tests, in_place_the_lengths_are_mended_and_old_peaks_are_dropped);
 }
