@@ -30,6 +30,13 @@ static Cell row_after(Cell cell) {
     return row_from(strchrnul(cell.start, '\n'));
 }
 
+static int length_of(Cell cell, Cell (*next)(Cell)) {
+    int length = 0;
+    for (; cell.length > 0; cell = next(cell))
+        length++;
+    return length;
+}
+
 static void blank_line(char *line) {
     memset(line, ' ', strcspn(line, "\n"));
 }
@@ -45,12 +52,13 @@ char hbi_take_separator_line(char *text) {
 
 /* Titles */
 
+/* A missing value, or a typo of a letter for the digit that it looks like. */
 static bool stands_for_number(Cell cell) {
     static const char *const missing[] = {"nan", "inf", "infinity", "na", "n/a", "null", "none"};
     for (size_t i = 0; i < HBC_COUNT(missing); i++)
         if (strlen(missing[i]) == cell.length && !strncasecmp(cell.start, missing[i], cell.length))
             return true;
-    return false;
+    return strspn(cell.start, "OoIl0123456789.") == cell.length;
 }
 
 static bool is_word(Cell cell) {
@@ -62,15 +70,36 @@ static bool is_word(Cell cell) {
            !stands_for_number(cell);
 }
 
-/* A row of weights with a word in it must not pass for one, or the kernel would lose that row. */
-static bool is_title(Cell cell) {
+static bool is_number(Cell cell) {
+    return stands_for_number(cell) || (strspn(cell.start, "0123456789+-.eE/[]") == cell.length &&
+                                       strcspn(cell.start, "0123456789") < cell.length);
+}
+
+/* That of the first line from here on that starts with no word. */
+static int width_of_weights(Cell first) {
+    while (first.length > 0 && is_word(first))
+        first = row_after(first);
+    return length_of(first, cell_after);
+}
+
+/* A row of weights with a word in it must not pass for one, or the kernel would lose that row. So
+ * the numbers of a title such as "Gaussian 3 x 3" have only spaces before them, and make no row
+ * either alone or with its one word. */
+static bool is_title(Cell first) {
+    enum { SHORTEST_OPENING = 3 };
     int words = 0, numbers = 0;
-    for (; cell.length > 0; cell = cell_after(cell)) {
+    bool is_phrase = is_word(first) && first.length >= SHORTEST_OPENING;
+    const char *gap = first.start;
+    for (Cell cell = first; cell.length > 0; cell = cell_after(cell)) {
         words += is_word(cell);
-        numbers += strspn(cell.start, "0123456789+-.eE/[]") == cell.length &&
-                   strcspn(cell.start, "0123456789") < cell.length;
+        numbers += is_number(cell);
+        is_phrase &= !is_number(cell) || gap + strspn(gap, " ") == cell.start;
+        gap = cell.start + cell.length;
     }
-    return words > numbers;
+    if (words > numbers || !is_phrase)
+        return words > numbers;
+    int width = width_of_weights(first);
+    return numbers < width && (words > 1 || length_of(first, cell_after) != width);
 }
 
 bool hbi_take_titles(char *text) {
@@ -93,13 +122,6 @@ bool hbi_take_titles(char *text) {
 /* Written in digits alone, so that 0.0 can always be a weight. */
 static bool is_count(Cell cell, long count) {
     return strspn(cell.start, "0123456789") == cell.length && strtol(cell.start, NULL, 10) == count;
-}
-
-static int length_of(Cell cell, Cell (*next)(Cell)) {
-    int length = 0;
-    for (; cell.length > 0; cell = next(cell))
-        length++;
-    return length;
 }
 
 static bool counts_up(Cell cell, Cell (*next)(Cell), long from) {
@@ -138,8 +160,15 @@ static bool refuse_numbering(const char *text, Cell first, const char *what, hbc
                     line, what, *first.start, *first.start);
 }
 
-/* Numbering makes a square kernel oblong, and stands out beside fractions. So a square of whole
- * numbers is let through, such as the diagonal Sobel kernel, which starts 0 1 2. */
+static bool adds_up_to_zero(const char *text) {
+    double total = 0;
+    for (Cell cell = row_from(text); cell.length > 0; cell = row_from(cell.start + cell.length))
+        total += (double)strtol(cell.start, NULL, 10);
+    return total == 0;
+}
+
+/* Only what is plainly a derivative is let through: a square of whole numbers that add up to 0,
+ * such as the diagonal Sobel kernel, which starts 0 1 2. */
 bool hbi_check_not_numbered(const char *text, bool had_titles, hbc_error *error) {
     Cell first = row_from(text);
     if (first.length == 0 || strpbrk(text, "[;"))
@@ -150,7 +179,7 @@ bool hbi_check_not_numbered(const char *text, bool had_titles, hbc_error *error)
         has_header = is_zero_before_symmetry(first, row_after) && columns == 1;
         has_index = is_zero_before_symmetry(first, cell_after) && rows == 1;
     } else {
-        bool is_odd = rows != columns || strchr(text, '.') ||
+        bool is_odd = rows != columns || strpbrk(text, "./") || !adds_up_to_zero(text) ||
                       length_of(row_after(first), cell_after) != columns;
         has_header = is_odd && counts_up(first, cell_after, 0);
         has_index = is_odd && (counts_up(first, row_after, 0) ||
