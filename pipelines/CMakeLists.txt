@@ -16,7 +16,7 @@ add_library(hbi_pipelines OBJECT context.c filterer.c
   biquad/balance.c biquad/butterworth.c biquad/chain.c biquad/iir.c biquad/precision.c
   biquad/section.c
   convolve/convolver.c convolve/payback.c convolve/presets.c convolve/taps.c
-  denoise/denoise.c denoise/noise_meter.c
+  denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c
   resize/band.c resize/exact_band.c resize/exact_resizer.c resize/filter.c resize/fine_resizer.c
   resize/plan.c resize/resizer.c resize/srgb.c)

@@ -30,7 +30,7 @@ typedef struct {
     int channels;
     bool is_16_bit;
     bool is_other; /* see other_methods in context.c */
-    bool is_float; /* these three are for CONVOLVE alone, whose kernels a context does not keep */
+    bool is_float; /* these three are for CONVOLVE alone, and not for context_kernel */
     int down, up;
 } Variant;
 

@@ -21,6 +21,7 @@ void hbi_filterer_free(hbi_filterer *filterer) {
 }
 
 void hbi_filterer_set_budget(hbi_filterer *filterer, hbc_budget *budget) {
+    filterer->budget = budget;
     hbc_workspace_set_budget(filterer->workspace, budget);
 }
 

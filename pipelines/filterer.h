@@ -8,6 +8,7 @@
 struct hbi_filterer {
     hbi_context *context;
     hbc_workspace *workspace;
+    hbc_budget *budget; /* may be NULL */
 };
 
 /* `role` names it in the message. */

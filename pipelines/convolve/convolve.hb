@@ -19,6 +19,7 @@ input top: i32 in 0..65535  # how far the taps reach before their pixel
 input left: i32 in 0..65535
 input gains: f32[up, up]    # the sum of each phase's taps
 input smooths: i32 in 0..1  # whether alpha is filtered, or copied
+input bleeds: i32 in 0..1   # whether only the colours of clear pixels are smoothed
 
 planes(c, q, y, x) = in(clamp(y - top, 0, height - 1), clamp(down * x + q - left, 0, width - 1), c)
 weighted(c, q, y, x) =
@@ -38,8 +39,12 @@ own(y, x, c) = f32(in(y * down / up, x * down / up, c))
 filled(y, x, c) = select(c < colours, own(y, x, c) * gains(y % up, x % up)
     + (sums(y, x, c) - own(y, x, c) * sums(y, x, colours)) * (1.0 / f32(white)), own(y, x, c))
 
+# A clear pixel with nothing to take its colour from is grey, which is far from no colour.
+bled(y, x, c) = select(c < colours, select(own(y, x, colours) > 0.0, own(y, x, c),
+    select(cover(y, x) > 0.0, smoothed(y, x, c), f32(white / 2))), own(y, x, c))
+
 level(y, x, c) = select(weighs == 0, total(c % colours, y % up, x % up, y / up, x / up),
-    select(smooths == 1, smoothed(y, x, c), filled(y, x, c)))
+    select(bleeds == 1, bled(y, x, c), select(smooths == 1, smoothed(y, x, c), filled(y, x, c))))
 output out(y < (height * up + down - 1) / down, x < (width * up + down - 1) / down, c < channels) =
     select(c >= colours + weighs, in(y * down / up, x * down / up, c),
     select(floats == 1, sample(level(y, x, c)), sample(clamp(i32(level(y, x, c) + 0.5), 0, white))))

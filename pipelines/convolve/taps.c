@@ -1,7 +1,9 @@
 #include "convolve/taps.h"
 #include "filterer.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Pixel `up` i + phase meets the input's pixel i + offset with weight number
  * `up` offset + size / 2 - phase. These are the offsets that any phase has. */
@@ -19,21 +21,34 @@ static int weight_number(int size, int up, int phase, int tap) {
     return number >= 0 && number < size ? number : -1;
 }
 
+typedef struct {
+    double gain, squares;
+} Sums;
+
+static Sums sums_of(const float *weights, int count) {
+    Sums sums = {0};
+    for (int i = 0; i < count; i++) {
+        sums.gain += weights[i];
+        sums.squares += (double)weights[i] * weights[i];
+    }
+    return sums;
+}
+
 /* White noise comes out stronger, beside the level of a flat picture, if the squares of the weights
  * add up to more than the square of their sum. That is so for sharpening, but neither for a mean
  * nor for Lanczos. */
-static void find_gains(PhaseTaps *taps) {
+static bool smooths(Sums sums) {
     const double slack = 1.001; /* for a phase that is a copy but for rounding */
+    return sums.gain > 0 && sums.squares <= slack * sums.gain * sums.gain;
+}
+
+static void find_gains(PhaseTaps *taps) {
     int area = taps->rows * taps->columns;
     taps->smooths = true;
     for (int phase = 0; phase < taps->up * taps->up; phase++) {
-        double gain = 0, squares = 0;
-        for (int i = phase * area; i < (phase + 1) * area; i++) {
-            gain += taps->values[i];
-            squares += (double)taps->values[i] * taps->values[i];
-        }
-        taps->gains[phase] = (float)gain;
-        taps->smooths &= gain > 0 && squares <= slack * gain * gain;
+        Sums sums = sums_of(taps->values + phase * area, area);
+        taps->gains[phase] = (float)sums.gain;
+        taps->smooths &= smooths(sums);
     }
 }
 
@@ -57,10 +72,38 @@ PhaseTaps phase_taps(const hbi_weights *kernel, int up) {
     return taps;
 }
 
+/* Weights that nearly cancel would be scaled beyond all sense. */
+static bool scale_to_one(float *weights, int count) {
+    Sums sums = sums_of(weights, count);
+    bool can_scale = sums.gain > sqrt(sums.squares) / 4;
+    for (int i = 0; can_scale && i < count; i++)
+        weights[i] = (float)(weights[i] / sums.gain);
+    return can_scale;
+}
+
+void even_out_phases(PhaseTaps *taps) {
+    enum { PHASES = 2 * 2 };
+    int area = taps->rows * taps->columns;
+    if (!smooths(sums_of(taps->values, PHASES * area)))
+        return;
+    bool is_scaled[PHASES];
+    for (int phase = 0; phase < PHASES; phase++)
+        is_scaled[phase] = scale_to_one(taps->values + phase * area, area);
+    for (int phase = 0; phase < PHASES; phase++)
+        for (int flip = 1; !is_scaled[phase] && flip < PHASES; flip++)
+            if (is_scaled[phase ^ flip]) {
+                memcpy(taps->values + phase * area, taps->values + (phase ^ flip) * area,
+                       area * sizeof *taps->values);
+                break;
+            }
+    find_gains(taps);
+}
+
 void convolve_arrays(PhaseTaps *taps, hbc_array inputs[CONVOLVE_INPUTS]) {
     inputs[TAPS_INPUT] = FLOATS(taps->values, taps->up, taps->up, taps->rows, taps->columns);
     inputs[2] = hbc_dense_array(&taps->top, HBC_I32, 0, NULL);
     inputs[3] = hbc_dense_array(&taps->left, HBC_I32, 0, NULL);
     inputs[4] = FLOATS(taps->gains, taps->up, taps->up);
     inputs[5] = hbc_dense_array(&taps->smooths, HBC_I32, 0, NULL);
+    inputs[6] = hbc_dense_array(&taps->bleeds, HBC_I32, 0, NULL);
 }

@@ -69,7 +69,7 @@ typedef struct {
     bool fast;    /* one pass with a hard threshold, and no Wiener pass */
 } hbi_denoising;
 
-/* Alpha is copied. */
+/* Alpha is copied. The colours of clear pixels reach no others, and are not kept. */
 HBC_EXPORT bool hbi_denoise(hbi_filterer *filterer, const hbi_image *in, const hbi_image *out,
                             hbi_denoising denoising, hbc_error *error);
 
@@ -118,6 +118,9 @@ typedef struct {
     bool keeps_alpha;     /* copies the last of 2 or 4 channels, whatever the kernel and the type */
     bool is_general;      /* uses the built-in code for any weights, rather than compile these */
     bool always_compiles; /* even where that cannot save time, as for a benchmark */
+    /* With `doubles`, and if the kernel smooths: scales the weights of each of the four new pixels
+     * to add up to 1, so that a flat picture stays flat. One that has none copies its neighbour. */
+    bool evens_phases;
     /* Unless NULL, gets a line of text before the wait for a compiler, and if that fails. It is
      * called within hbi_convolve, by one thread at a time. */
     void (*notify)(const char *message, void *user);

@@ -27,7 +27,8 @@ static inline int convolution_terms(hbc_schedule *schedule) {
 /* Inlines what a convolution does after its sums. Returns the name of the stage that they read. */
 static inline const char *inline_convolution(hbc_schedule *schedule) {
     bool weighs = hbc_constant(schedule, "weighs");
-    inline_all(schedule, weighs ? "planes, sums, cover, smoothed, own, filled, level" : "level");
+    inline_all(schedule,
+               weighs ? "planes, sums, cover, smoothed, own, filled, bled, level" : "level");
     return weighs ? "weighted" : "planes";
 }
 
