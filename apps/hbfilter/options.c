@@ -108,8 +108,9 @@ static const batch_option options[] = {
 /* Doubling leaves three pixels in four at zero. */
 static bool keep_brightness(filter_settings *own, hbc_error *error) {
     hbi_weights *kernel = &own->convolution.kernel;
-    double total = 0, sizes = 0,
-           scale = own->convolution.doubles && (!own->kernel_path || own->normalises) ? 4 : 1;
+    own->convolution.evens_phases =
+        own->convolution.doubles && (!own->kernel_path || own->normalises);
+    double total = 0, sizes = 0, scale = own->convolution.evens_phases ? 4 : 1;
     for (int i = 0; i < kernel->rows * kernel->columns; i++) {
         total += kernel->weights[i];
         sizes += fabsf(kernel->weights[i]);
@@ -222,6 +223,8 @@ static void describe_work(const batch_settings *settings, size_t variant, FILE *
             convolution->is_general, kernel->rows);
     for (int i = 0; i < kernel->rows * kernel->columns; i++)
         fprintf(text, " %a", kernel->weights[i]);
+    if (convolution->evens_phases)
+        fputs(" even", text);
 }
 
 void add_filter_options(batch_app *app) {

@@ -66,6 +66,8 @@ hbi_convolver *hbi_convolver_new(hbi_context *context, const hbi_convolution *co
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
         return NULL;
     }
+    if (convolution->doubles && convolution->evens_phases)
+        even_out_phases(&taps);
     *convolver = (hbi_convolver){context, *convolution, taps, .loading = PTHREAD_MUTEX_INITIALIZER};
     convolver->settings.kernel.weights = NULL;
     convolver->taps.smooths &= !convolution->keeps_alpha;
@@ -157,8 +159,13 @@ static void tell_of_compiling(void *convolver) {
     notify(convolver, "compiling code for this kernel, which is kept for next time");
 }
 
+static void tell_of_compiling_general(void *convolver) {
+    notify(convolver, "compiling the general code for such pixels, which is kept for next time");
+}
+
 static hbc_kernel *load(hbi_convolver *convolver, hbc_request request, hbc_error *error) {
-    request.on_compile = tell_of_compiling;
+    request.on_compile =
+        request.source.binding_count ? tell_of_compiling : tell_of_compiling_general;
     request.user = convolver;
     return hbc_kernel_load(&request, error);
 }

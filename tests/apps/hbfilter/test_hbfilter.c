@@ -217,6 +217,21 @@ START_TEST(normalising_keeps_the_brightness_and_so_do_presets_when_doubling) {
     ASSERT_WITHIN_A_LEVEL(KERNEL(2, 2, 1, 1, 1, 1), .doubles = true);
 }
 
+START_TEST(doubling_with_a_kernel_that_smooths_keeps_a_flat_picture_flat) {
+    static const char *const kernels[] = {"box:3",  "gaussian:0.5", "disc:2",
+                                          "motion", "box:1",        "row.txt"};
+    enter_temporary_folder();
+    write_text("row.txt", "1 1 1");
+    for (int channels = 1; channels <= 2; channels++) {
+        hbi_image in = flat_picture(9, 7, channels, 100),
+                  flat = flat_picture(18, 14, channels, 100);
+        save_png("in.png", &in);
+        FILTER("--kernel", kernels[_i], "--up=2", _i == 5 ? "--normalise" : "--general");
+        hbi_image out = decoded("out.png");
+        ck_assert_int_eq(largest_difference(&out, &flat), 0);
+    }
+}
+
 static const char *printed(outcome result) {
     ASSERT_STATUS(result, 0);
     return result.out;
@@ -385,6 +400,16 @@ START_TEST(a_kernel_is_compiled_once_for_all_files_threads_and_runs) {
     ASSERT_WITHIN_A_LEVEL(LOPSIDED);
 }
 
+/* Whether this format is precompiled depends on the build and the machine. */
+START_TEST(compiling_the_general_code_is_not_called_compiling_for_the_kernel) {
+    set_up(1, true);
+    const char *errors = errors_with_noting_compiler("in.png -o out.png --preset box:4 --general");
+    if (file_exists("log"))
+        ASSERT_CONTAINS(errors, "hbfilter: compiling the general code");
+    else
+        ck_assert_str_eq(errors, "");
+}
+
 START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
     set_up(1, false);
     hbi_weights row = {free_after_test(calloc(256, sizeof(float))), 1, 256};
@@ -439,6 +464,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_opaque_picture_stays_opaque_whatever_the_gain);
     tcase_add_test(tests, sixteen_bits_stay_and_are_within_one_of_their_levels);
     tcase_add_test(tests, normalising_keeps_the_brightness_and_so_do_presets_when_doubling);
+    tcase_add_loop_test(tests, doubling_with_a_kernel_that_smooths_keeps_a_flat_picture_flat, 0, 6);
     tcase_add_test(tests, explaining_needs_no_input_and_keeps_out_of_a_piped_picture);
     tcase_add_test(tests, a_tolerance_is_spent_but_not_passed);
     tcase_add_test(tests, a_tolerance_out_of_reach_is_refused_with_one_that_is_not);
@@ -448,6 +474,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_limit_on_pixels_holds_for_the_result_too);
     tcase_add_test(tests, resuming_redoes_a_file_only_if_the_weights_have_changed);
     tcase_add_test(tests, a_kernel_is_compiled_once_for_all_files_threads_and_runs);
+    tcase_add_test(tests, compiling_the_general_code_is_not_called_compiling_for_the_kernel);
     if (*SANITIZERS) /* such a build does not precompile the general code */
         return;
     tcase_add_test(tests, a_long_row_that_would_gain_nothing_is_not_compiled);
