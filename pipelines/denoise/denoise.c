@@ -1,10 +1,14 @@
+#include "denoise/bleed.h"
 #include "denoise/tables.h"
 #include "filterer.h"
 
 #include <math.h>
+#include <sys/param.h>
 
 /* A GPU keeps each stage of a call whole, at some 250 bytes a pixel. */
 enum { ROWS_A_CALL = 1024 };
+/* The tiles of a pixel reach 19 rows from it, which leaves the rest of the margin to bleeding. */
+enum { TILE_MARGIN = HBI_DENOISE_MARGIN - BLEED_REACH };
 
 static const double threshold_in_sigmas = 3, kaiser_beta = 2;
 /* A normal's tail averages 0.8 sigma beyond its middle, and 0.5 beyond a point one sigma out. */
@@ -84,6 +88,23 @@ static bool check_strip(const hbi_image *strip, int first_row, int height, hbc_e
                     first_row, height);
 }
 
+static hbc_span rows_of_tiles(const hbc_array *output) {
+    hbc_span rows = output->dims[0].window;
+    int64_t first = MAX(rows.first - TILE_MARGIN, 0);
+    return (hbc_span){first,
+                      MIN(rows.first + rows.count + TILE_MARGIN, output->dims[0].size) - first};
+}
+
+static bool run_on_bled_rows(hbi_filterer *filterer, const hbc_kernel *kernel, hbc_array *inputs,
+                             const hbc_array *output, hbc_error *error) {
+    Bled bled = {0};
+    bool done = bleed(filterer, &inputs[0], rows_of_tiles(output), &bled, error);
+    inputs[0] = bled.rows;
+    done = done && hbc_kernel_run(kernel, inputs, output, filterer->workspace, error);
+    release_bled(filterer, &bled);
+    return done;
+}
+
 bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first_row,
                        const hbi_image *out, int out_first_row, int height, hbi_denoising denoising,
                        hbc_error *error) {
@@ -104,7 +125,9 @@ bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first
         hbc_array output = part_of(out, out_first_row, height, y, y + ROWS_A_CALL);
         inputs[0] = part_of(in, in_first_row, height, y - HBI_DENOISE_MARGIN,
                             y + ROWS_A_CALL + HBI_DENOISE_MARGIN);
-        done = hbc_kernel_run(kernel, inputs, &output, filterer->workspace, error);
+        done = denoising.sigma > 0 && may_have_clear_pixels(&inputs[0])
+                   ? run_on_bled_rows(filterer, kernel, inputs, &output, error)
+                   : hbc_kernel_run(kernel, inputs, &output, filterer->workspace, error);
     }
     return done;
 }

@@ -1,5 +1,6 @@
 /* Each schedule of the denoiser, on a drawn picture with noise added. An odd _i is `fast`. */
 #include "fixtures.h"
+#include "hbcore_device.h"
 #include "program.h"
 #include "reference_image.h"
 #include "reference_noise.h"
@@ -183,6 +184,57 @@ START_TEST(strips_give_the_same_pixels) {
 }
 END_TEST
 
+static hbi_image stripes_on_clear(hbi_image shape, double hidden) {
+    hbi_image picture = noisy_picture(shape, 15);
+    for (int y = 0; y < shape.height; y++)
+        for (int x = 0; x < shape.width; x++)
+            for (int c = 0; (x + y) % 40 < 25 && c < shape.channels; c++)
+                set_level(&picture, x, y, c, c == shape.channels - 1 ? 0 : hidden);
+    return picture;
+}
+
+static void *copy_on_device(hbc_device *device, const hbi_image *picture, size_t size) {
+    hbc_error error = {0};
+    void *memory = hbc_device_allocate(device, HBC_MEMORY_DEVICE, size, &error);
+    hbc_device_upload(device, memory, picture->pixels, size, NULL, &error);
+    ASSERT_OK(error);
+    return memory;
+}
+
+/* The formats are those of the test of every format, whose kernels are compiled by now. */
+START_TEST(hidden_colours_change_nothing_in_strips_or_on_the_device) {
+    enum { STRIP = 43 };
+    int schedule = (int[]){AVX2, AMX, CUDA}[_i];
+    hbi_image shape = {NULL, 12, 100, schedule == AMX ? 2 : 4, .is_16_bit = schedule != AVX2};
+    hbi_denoising denoising = {15, schedule != AVX2};
+    hbi_filterer *filterer = filterer_on(schedule, 1);
+    hbi_image on_black = stripes_on_clear(shape, 0), in = stripes_on_clear(shape, 200);
+    hbi_image whole = denoised(filterer, &on_black, denoising);
+    hbi_image out = random_picture(&(rng){2}, shape), source = in;
+    hbc_error error = {0};
+    hbc_device *device =
+        schedule == CUDA && has_matrix_unit(TENSORCORE) ? hbc_device_open(&error) : NULL;
+    if (device) {
+        size_t size =
+            (shape.height - 1) * in.stride + sizeof(uint16_t) * shape.width * shape.channels;
+        source.pixels = copy_on_device(device, &in, size);
+        source.on_device = true;
+    }
+    for (int y = 0; y < shape.height; y += STRIP) {
+        int first = y > HBI_DENOISE_MARGIN ? y - HBI_DENOISE_MARGIN : 0;
+        hbi_image from = rows_of(source, first, y + STRIP + HBI_DENOISE_MARGIN);
+        hbi_image to = rows_of(out, y, y + STRIP);
+        hbi_denoise_strip(filterer, &from, first, &to, y, shape.height, denoising, &error);
+    }
+    if (device) {
+        hbc_device_free(device, HBC_MEMORY_DEVICE, source.pixels);
+        hbc_device_close(device);
+    }
+    ASSERT_OK(error);
+    ck_assert(isinf(db_between(&out, &whole)));
+}
+END_TEST
+
 static int64_t multiply_adds_for(hbi_filterer *filterer, int schedule, hbi_image shape, bool fast) {
     hbi_image in = random_picture(&(rng){1}, shape);
     int64_t before = matrix_multiply_adds(schedule);
@@ -254,6 +306,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_edge_is_treated, 0, 2);
     tcase_add_loop_test(tests, every_format_is_denoised_and_keeps_its_alpha, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, strips_give_the_same_pixels, 0, count);
+    tcase_add_loop_test(tests, hidden_colours_change_nothing_in_strips_or_on_the_device, 0, 3);
     tcase_add_loop_test(tests, every_transform_is_a_matrix_product, 0, 4);
     tcase_add_loop_test(tests, wrong_products_spoil_the_picture, 0, 4);
     tcase_add_test(tests, a_strip_without_its_margin_is_refused);

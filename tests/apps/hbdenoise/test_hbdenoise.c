@@ -109,6 +109,37 @@ START_TEST(alpha_is_kept) {
 }
 END_TEST
 
+/* A flat disc across the end of a strip, with `hidden` as the colour of all that is clear. */
+static hbi_image disc_on_clear(int channels, int level, int hidden) {
+    hbi_image picture = flat_picture(90, 560, channels, hidden);
+    for (int y = 0; y < picture.height; y++)
+        for (int x = 0; x < picture.width; x++) {
+            uint8_t *pixel = picture.pixels + y * picture.stride + x * channels;
+            bool is_inside = hypot(x - 45, y - 510) < 25;
+            if (is_inside)
+                memset(pixel, level, channels);
+            pixel[channels - 1] = is_inside ? UINT8_MAX : 0;
+        }
+    return picture;
+}
+
+START_TEST(the_colours_of_clear_pixels_reach_no_others) {
+    enter_temporary_folder();
+    int channels = _i % 2 ? 4 : 2, level = _i / 2 ? 40 : 230;
+    hbi_denoising denoising = {25, _i / 2};
+    hbi_image on_black = disc_on_clear(channels, level, 0),
+              on_pale = disc_on_clear(channels, level, 200);
+    save_png("in.png", &on_black);
+    assert_success(
+        HBDENOISE("in.png", "-o", "out.png", "--sigma=25", _i / 2 ? "--fast" : "--quiet"));
+    hbi_image out = decoded("out.png"), other = denoised_whole(&on_pale, denoising);
+    ck_assert_int_eq(largest_difference(&out, &other), 0);
+    for (int i = 0; i < out.width * out.height * channels; i += channels)
+        if (on_black.pixels[i + channels - 1] > 0)
+            ck_assert_int_le(abs(out.pixels[i] - level), 1);
+}
+END_TEST
+
 START_TEST(every_format_is_written_as_from_the_whole_picture) {
     static const char *const formats[] = {"jpg", "bmp", "tga"};
     enter_temporary_folder();
@@ -203,6 +234,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, strips_join_into_the_whole_picture, 0, 2 * HBC_COUNT(sizes));
     tcase_add_loop_test(tests, sigma_0_gives_back_even_an_interlaced_input, 0, 2);
     tcase_add_loop_test(tests, alpha_is_kept, 0, 4);
+    tcase_add_loop_test(tests, the_colours_of_clear_pixels_reach_no_others, 0, 4);
     tcase_add_loop_test(tests, every_format_is_written_as_from_the_whole_picture, 0, 3);
     tcase_add_test(tests, each_input_gets_its_own_estimate);
     tcase_add_test(tests, pipes_and_the_library_give_what_files_give);
