@@ -10,7 +10,7 @@ add_library(batch STATIC
   journal_index.c json_lines.c labels.c ledger.c leftovers.c list_file.c manifest.c
   manifest_reader.c metadata_tables.c naming.c old_dataset.c other_formats.c output_folders.c ownership.c
   pack_file.c pack_folder.c pack_ownership.c packer.c pairing.c parallel.c parts.c recipe.c record.c
-  stem_claims.c survey.c tuned_schedules.c walk.c work.c)
+  stem_claims.c survey.c tables_above.c tuned_schedules.c walk.c work.c)
 target_include_directories(batch PUBLIC include)
 target_link_libraries(batch PUBLIC hbimage
   PRIVATE allocation arguments atomic_file folders printable

@@ -6,7 +6,7 @@ from PIL import Image
 from support import file_of, photo
 
 BAD_FILES = ["cat/cut.jpg", "dog/empty.png", "dog/gone.jpg", "dog/moving.gif"]
-GOOD_COUNT = 23
+GOOD_COUNT = 24
 
 
 def make_collection(folder):
@@ -36,11 +36,13 @@ def make_collection(folder):
         "all/shards/.hbimage-outputs": b"hbimage output folder, version 1\n",
         "cat/0.xmp": b"where it was taken",
         "cat/0.seg.png": file_of(Image.fromarray(photo(145, 175)).quantize(5), "PNG"),
-        "cat/0.seg.txt": b"of the mask",
+        "cat/0.seg.json": b"{}",
+        "cat/1.mask.png": file_of(photo(297, 341), "PNG"),
+        "dog/x.flip.jpg": jpeg,
         "cat/2.webp.txt": b"after the whole name",
         "cat/2.caption": b"another",
         "cat/4.cls": b"17\n",
-        "metadata.jsonl": b'{"file_name": "cat/5.webp", "text": "of a row", "label": 9}\n',
+        "metadata.jsonl": b'{"file_name": "cat/5.webp", "text": "of a row"}\n',
         "dog/metadata.csv": b'file_name;text\nx.jpg;"one; two"\nx.jpg;three\n',
         ".ipynb_checkpoints/x.jpg": jpeg,
         "dog/@eaDir/x.jpg/thumb.jpg": jpeg,

@@ -116,7 +116,7 @@ typedef struct {
     bool (*process)(void *worker, const batch_job *job, hbc_error *error);
     /* For an app that takes companions: writes what becomes of one that is a picture. */
     bool (*process_further)(void *worker, const batch_job *job, const hbi_input *picture,
-                            FILE *stream, hbc_error *error);
+                            bool is_named_as_mask, FILE *stream, hbc_error *error);
 } batch_app;
 
 /* Returns the exit status. `own` is the app's settings, which its options fill in. */

@@ -1,7 +1,7 @@
 add_library(hbprep_harness STATIC prep_harness.c)
 target_link_libraries(hbprep_harness PUBLIC batch_harness npy)
 
-foreach(topic companions further_pictures options outputs parts reruns resume tars)
+foreach(topic companions further_pictures labels options outputs parts reruns resume tars)
   hb_add_suite(hbprep_${topic} SOURCES test_${topic}.c LIBRARIES hbprep_harness)
   add_dependencies(test_hbprep_${topic} hbprep)
 endforeach()
