@@ -22,6 +22,23 @@ static bool read_header(hbi_input input, const hbi_options *options, picture_hea
     return is_read;
 }
 
+static bool has_alpha(hbi_input input, const hbi_options *options) {
+    hbi_decoder decoder;
+    input.findings = NULL;
+    bool is_found = hbi_decoder_open(&decoder, &input, options, HBI_READ_TRULY, &(hbc_error){0}) &&
+                    decoder.channels == 4;
+    hbi_decoder_close(&decoder);
+    return is_found;
+}
+
+/* A colour mask may have its shapes in its alpha alone, which the reading of masks would drop. */
+static void flatten_without_blending(hbi_preparation *plan, hbi_options *options) {
+    plan->is_mask = false;
+    options->filter = HBI_FILTER_NEAREST;
+    options->profile = HBI_PROFILE_IGNORE;
+    options->background = hbi_default_options().background;
+}
+
 static hbi_size turned_size(const picture_header *header, int orientation) {
     hbi_image upright = hbi_upright_shape(header->stored, orientation);
     return (hbi_size){upright.width, upright.height};
@@ -76,6 +93,8 @@ bool hbi_prepare_further(hbi_preparer *preparer, const hbi_input *first, const h
     hbi_preparation plan = *preparation;
     plan.is_mask = plan.is_mask || follower.is_mask;
     chosen.linear = chosen.linear && !plan.is_mask;
+    if (plan.is_mask && !follower.is_mask && has_alpha(*further, &chosen))
+        flatten_without_blending(&plan, &chosen);
     return follow_frame(&plan, turned_size(&leader, leader.orientation),
                         turned_size(&follower, input.orientation), error) &&
            hbi_prepare(preparer, &input, &plan, &chosen, sample, error);

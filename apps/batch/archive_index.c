@@ -15,6 +15,7 @@ typedef struct {
     item archive;
     item_list members;   /* their names are kept by the run's list */
     string_list classes; /* inside it */
+    bool has_labels, has_companions;
 } expansion;
 
 typedef struct {
@@ -30,7 +31,8 @@ typedef struct {
 typedef struct {
     indexing *all;
     archive_listing listing;
-    size_t labelled; /* the count of samples with a label of their own */
+    paired_name *names; /* by scope, and then by path */
+    size_t name_count;
 } sampling;
 
 bool is_an_archive(const batch_settings *settings, const item *input) {
@@ -55,7 +57,6 @@ static void attach(const pairing *found, void *shared) {
     if (companion->problem && !picture->problem)
         picture->problem =
             formatted("cannot read %s: %s", name_of_member(companion->place), companion->problem);
-    own->labelled += strcasecmp(found->field, BATCH_LABEL_FIELD) == 0;
     attach_companion(&own->all->list->attachments, found, companion->place->entry);
 }
 
@@ -67,7 +68,7 @@ static int compare_scopes(const void *first, const void *second, void *members) 
 }
 
 /* The copy is mapped, and so need not fit in memory. */
-static void take_table(const sampling *own, const listed_table *copied, const paired_name *names,
+static void take_table(const sampling *own, const listed_table *copied, paired_name *names,
                        size_t count) {
     listed_member *source = &own->listing.members[copied->member];
     size_t length = copied->offset + copied->size;
@@ -81,7 +82,10 @@ static void take_table(const sampling *own, const listed_table *copied, const pa
     } else {
         metadata_table table = {source->place->path,
                                 allocated(fmemopen(bytes + copied->offset, copied->size, "r")),
-                                names, count, own->all->screen};
+                                names,
+                                count,
+                                own->all->screen,
+                                TABLE_AMONG_INPUTS};
         source->is_companion = attach_table(&table, &own->all->list->attachments, &error);
         fclose(table.stream);
         munmap(bytes, length);
@@ -92,34 +96,61 @@ static void take_table(const sampling *own, const listed_table *copied, const pa
     }
 }
 
-static void pair_scope(sampling *own, paired_name *names, size_t count, bool is_webdataset) {
+static size_t end_of_scope(const sampling *own, size_t first) {
+    size_t end = first;
+    while (end < own->name_count &&
+           compare_scopes(&own->names[first], &own->names[end], own->listing.members) == 0)
+        end++;
+    return end;
+}
+
+static void name_members(sampling *own) {
     listed_member *members = own->listing.members;
-    pair_names(names, count, &(pairing_rules){NULL, is_webdataset, attach, own});
-    for (size_t i = 0; i < count; i++)
-        members[names[i].index].is_companion = names[i].is_companion;
-    for (size_t i = 0; i < own->listing.table_count; i++) {
-        const listed_table *table = &own->listing.tables[i];
-        if (members[table->member].scope == members[names->index].scope && table->size > 0 &&
-            !members[table->member].problem)
-            take_table(own, table, names, count);
+    own->names = allocated(calloc(own->listing.count + 1, sizeof *own->names));
+    for (uint32_t i = 0; i < own->listing.count; i++)
+        if (own->all->settings->archives->suffix_length(members[i].place->path) == 0)
+            own->names[own->name_count++] =
+                (paired_name){members[i].place->path, i, .is_picture = members[i].is_picture};
+    qsort_r(own->names, own->name_count, sizeof *own->names, compare_scopes, members);
+    for (size_t first = 0, end = 0; first < own->name_count; first = end) {
+        end = end_of_scope(own, first);
+        sort_names(own->names + first, end - first);
     }
 }
 
-static void pair_members(sampling *own, bool is_webdataset) {
-    listed_member *members = own->listing.members;
-    paired_name *names = allocated(calloc(own->listing.count + 1, sizeof *names));
-    size_t count = 0;
-    for (uint32_t i = 0; i < own->listing.count; i++)
-        if (own->all->settings->archives->suffix_length(members[i].place->path) == 0)
-            names[count++] =
-                (paired_name){members[i].place->path, i, .is_picture = members[i].is_picture};
-    qsort_r(names, count, sizeof *names, compare_scopes, members);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_scopes(&names[first], &names[end], members) == 0)
-            end++;
-        pair_scope(own, names + first, end - first, is_webdataset);
+/* Returns whether any has labels. */
+static bool take_tables(const sampling *own) {
+    const listed_member *members = own->listing.members;
+    size_t before = own->all->list->attachments.labelling_tables;
+    for (size_t first = 0, end = 0; first < own->name_count; first = end) {
+        end = end_of_scope(own, first);
+        for (size_t i = 0; i < own->listing.table_count; i++) {
+            const listed_table *table = &own->listing.tables[i];
+            if (members[table->member].scope == members[own->names[first].index].scope &&
+                table->size > 0 && !members[table->member].problem)
+                take_table(own, table, own->names + first, end - first);
+        }
     }
-    free(names);
+    return own->all->list->attachments.labelling_tables > before;
+}
+
+static bool has_label_file(const sampling *own) {
+    for (size_t i = 0; i < own->name_count; i++) {
+        const char *dot = strrchr(own->names[i].path, '.');
+        if (dot && strcasecmp(dot + 1, BATCH_LABEL_FIELD) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void pair_members(sampling *own, bool is_webdataset) {
+    pairing_rules rules = {.is_webdataset = is_webdataset, .visit = attach, .user = own};
+    for (size_t first = 0, end = 0; first < own->name_count; first = end) {
+        end = end_of_scope(own, first);
+        pair_names(own->names + first, end - first, &rules);
+    }
+    for (size_t i = 0; i < own->name_count; i++)
+        own->listing.members[own->names[i].index].is_companion |= own->names[i].is_companion;
 }
 
 /* Items */
@@ -169,26 +200,35 @@ static void add_members(const indexing *all, expansion *own, const archive_listi
 
 /* Classes */
 
-/* Folders inside are no classes if the archive lies in one, or if its samples all have labels. */
-static void adopt_classes(expansion *own, class_tree tree, size_t labelled) {
-    if (lies_in_subfolder(&own->archive) || labelled >= count_items(&own->members, ITEM_WAITING)) {
-        list_free(&tree.classes);
-        return;
-    }
+static void adopt_classes(expansion *own, class_tree tree) {
     own->classes = tree.classes;
-    for (const item *input = own->members.items; input < own->members.items + own->members.count;
-         input++) {
+    for (const item *input = own->members.items;
+         tree.classes.count > 0 && input < own->members.items + own->members.count; input++) {
         const char *name = input->is_member ? name_of_member(member_of(input)) : "";
         if (strlen(name) > tree.root_length)
             member_of(input)->from_class = name + tree.root_length;
     }
 }
 
+/* Their numbers would mix with labels that the archives have. A folder for each archive is only its
+ * wrapping, as in shards, unless they hold nothing but pictures, as ImageNet's do. */
+static bool are_folders_classes(const indexing *all) {
+    bool has_tree = false, has_companions = false;
+    for (const expansion *own = all->expansions; own < all->expansions + all->count; own++) {
+        if (own->has_labels)
+            return false;
+        has_tree = has_tree || own->classes.count > 1;
+        has_companions = has_companions || own->has_companions;
+    }
+    return has_tree || !has_companions;
+}
+
 /* The one folder of a lone tar is only its wrapping, so a class takes another beside it. */
 static void add_classes(const indexing *all) {
+    bool are_classes = are_folders_classes(all);
     string_list found = {0};
     for (expansion *own = all->expansions; own < all->expansions + all->count; own++) {
-        for (size_t i = 0; i < own->classes.count; i++)
+        for (size_t i = 0; are_classes && i < own->classes.count; i++)
             list_add(&found, "%s", own->classes.items[i]);
         list_free(&own->classes);
     }
@@ -204,12 +244,19 @@ static bool index_archive(void *shared, size_t index, int thread) {
     expansion *own = &all->expansions[index];
     sampling samples = {all, list_archive(all->settings, own->archive.path, all->list, &all->lock)};
     class_tree tree = find_class_tree(&samples.listing, all->count > 1);
+    name_members(&samples);
     pthread_mutex_lock(&all->lock);
+    size_t attached = all->list->attachments.count;
+    own->has_labels = take_tables(&samples) || has_label_file(&samples);
+    if (own->has_labels || lies_in_subfolder(&own->archive))
+        list_free(&tree.classes);
     pair_members(&samples, tree.classes.count < 2);
+    own->has_companions = all->list->attachments.count > attached;
     add_members(all, own, &samples.listing);
     all->list->hidden_folder_count += samples.listing.hidden_folders.count;
     pthread_mutex_unlock(&all->lock);
-    adopt_classes(own, tree, samples.labelled);
+    adopt_classes(own, tree);
+    free(samples.names);
     free_listing(&samples.listing);
     advance(all->screen, true);
     return true;

@@ -57,6 +57,8 @@ bool finish_attachments(attachment_list *list, hbc_error *error) {
 void free_attachments(attachment_list *list) {
     if (list->rows)
         fclose(list->rows);
+    json_decref(list->labels);
+    list_free(&list->label_names);
     free(list->items);
 }
 

@@ -21,6 +21,9 @@ typedef struct {
     size_t count, capacity;
     FILE *rows; /* a temporary file; may be NULL */
     int64_t rows_size;
+    size_t labelling_tables; /* the count of those with a column of labels */
+    json_t *labels;          /* its keys are all the labels of those; may be NULL */
+    string_list label_names; /* the same, sorted, unless all are numbers: see settle_classes */
 } attachment_list;
 
 typedef struct {

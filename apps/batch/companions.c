@@ -1,8 +1,8 @@
 #include "companions.h"
 
 #include "file_ranges.h"
-#include "metadata_tables.h"
 #include "naming.h"
+#include "tables_above.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -20,6 +20,7 @@ typedef struct {
     size_t count, capacity;
     bool may_pair; /* some name is other than a picture's with one dot */
     void *listed;  /* a tree of the folders of files that were named */
+    table_list above;
 } finder;
 
 typedef struct {
@@ -40,7 +41,7 @@ static void add_name(finder *all, paired_name added) {
 static bool may_be_companion(const batch_settings *settings, const char *path) {
     const string_list *fields = settings->companion_fields;
     const char *name = basename(path);
-    if (is_macos_metadata(name) || is_named_like(settings->medium, name))
+    if (is_macos_metadata(name))
         return false;
     for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
         if (is_among_fields(fields, dot + 1))
@@ -57,8 +58,9 @@ static void list_folder(finder *all, listed_folder *folder) {
     const struct dirent *entry = NULL;
     while (stream && (errno = 0, entry = readdir(stream)))
         if (entry->d_type != DT_DIR && may_be_companion(all->settings, entry->d_name))
-            add_name(all,
-                     (paired_name){keep_path(all->list, folder->path, entry->d_name), NO_ITEM});
+            add_name(all, (paired_name){keep_path(all->list, folder->path, entry->d_name), NO_ITEM,
+                                        .is_picture =
+                                            is_named_like(all->settings->medium, entry->d_name)});
     folder->failure = errno;
     if (stream)
         closedir(stream);
@@ -88,9 +90,12 @@ static void consider_item(finder *all, uint32_t index) {
         (input->state == ITEM_FAILED && is_named_like(all->settings->medium, input->path));
     if (is_picture || may_be_companion(all->settings, input->path))
         add_name(all, (paired_name){input->path, index, .is_picture = is_picture});
-    if (input->state == ITEM_WAITING && !input->met_in_folder &&
-        all->settings->companion_fields->count > 0)
+    if (input->state != ITEM_WAITING || all->settings->companion_fields->count == 0)
+        return;
+    if (!input->met_in_folder)
         look_beside(all, input);
+    const char *below = input->met_in_folder ? mirrored_part(input) : basename(input->path);
+    find_tables_above(&all->above, all->list, input->path, below - input->path);
 }
 
 static void attach(const pairing *found, void *shared) {
@@ -99,31 +104,50 @@ static void attach(const pairing *found, void *shared) {
 }
 
 /* One that cannot be read fails its picture, in that one's turn. */
-static void mark_as_companion(const finder *all, const paired_name *name) {
-    if (name->index == NO_ITEM)
-        return;
-    item *companion = &all->list->items[name->index];
-    drop_details(companion);
-    companion->state = ITEM_PASSED_OVER;
-    companion->is_companion = true;
+static void pass_over_companions(const finder *all) {
+    const char *left_behind = NULL;
+    for (const paired_name *name = all->names; name < all->names + all->count; name++) {
+        if (name->index == NO_ITEM || !(name->is_companion || name->is_further))
+            continue;
+        item *companion = &all->list->items[name->index];
+        drop_details(companion);
+        companion->state = ITEM_PASSED_OVER;
+        companion->is_companion = name->is_companion;
+        left_behind = left_behind || name->is_companion ? left_behind : name->path;
+    }
+    if (left_behind)
+        say(all->screen, "masks that --companions does not name are passed over, such as %s",
+            left_behind);
 }
 
-/* `same` are the `count` names that the table has, since it may be both named and listed. */
-static void take_table(const finder *all, paired_name *same, size_t count) {
-    bool is_item = same->index != NO_ITEM;
-    bool is_walked = is_item && all->list->items[same->index].met_in_folder;
-    metadata_table table = {same->path, fopen(same->path, "rbe"), all->names, all->count,
-                            is_walked ? all->screen : NULL};
+/* `index` is that of its item. Returns whether it was used, and had no fault. */
+static bool take_table(const finder *all, metadata_table table, uint32_t index) {
+    table.stream = fopen(table.path, "rbe");
+    table.names = all->names;
+    table.name_count = all->count;
+    table.screen = all->screen;
     hbc_error error = {0};
     bool is_used = table.stream ? attach_table(&table, &all->list->attachments, &error)
                                 : hbc_fail(&error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
     if (table.stream)
         fclose(table.stream);
+    if (error.status == HBC_OK)
+        return is_used;
+    if (table.place == TABLE_ABOVE && !is_used)
+        say(all->screen, "%s: passed over: %s", table.path, error.message);
+    else
+        fail_item(index != NO_ITEM ? &all->list->items[index] : add_item(all->list, table.path),
+                  "%s", error.message);
+    return false;
+}
+
+/* `same` are the `count` names that the table has, since it may be both named and listed. */
+static void take_named_table(const finder *all, paired_name *same, size_t count) {
+    bool is_walked = same->index != NO_ITEM && all->list->items[same->index].met_in_folder;
+    metadata_table table = {same->path, .place = is_walked ? TABLE_AMONG_INPUTS : TABLE_BESIDE};
+    bool is_used = take_table(all, table, same->index);
     for (size_t i = 0; i < count; i++)
-        same[i].is_companion = is_used && error.status == HBC_OK;
-    if (error.status != HBC_OK)
-        fail_item(is_item ? &all->list->items[same->index] : add_item(all->list, same->path), "%s",
-                  error.message);
+        same[i].is_companion = is_used;
 }
 
 static bool is_regular_file(const char *path) {
@@ -139,7 +163,12 @@ static void take_tables(const finder *all) {
             continue;
         while (i + count < all->count && strcmp(name->path, name[count].path) == 0)
             count++;
-        take_table(all, name, count);
+        take_named_table(all, name, count);
+    }
+    for (size_t i = 0; i < all->above.count; i++) {
+        const metadata_table *table = &all->above.items[i];
+        if (table->row_prefix || !has_name(all->names, all->count, table->path))
+            take_table(all, *table, NO_ITEM);
     }
 }
 
@@ -149,14 +178,15 @@ void find_companions(item_list *list, const batch_settings *settings, console *s
     finder all = {list, settings, screen};
     for (uint32_t i = 0; i < list->count; i++)
         consider_item(&all, i);
-    if (all.may_pair) {
-        pair_names(all.names, all.count,
-                   &(pairing_rules){settings->companion_fields, false, attach, &all});
+    if (all.may_pair || all.above.count > 0) {
+        sort_names(all.names, all.count);
         take_tables(&all);
+        pair_names(all.names, all.count,
+                   &(pairing_rules){settings->companion_fields, settings->has_companion_fields,
+                                    .visit = attach, .user = &all});
+        pass_over_companions(&all);
     }
-    for (size_t i = 0; i < all.count; i++)
-        if (all.names[i].is_companion)
-            mark_as_companion(&all, &all.names[i]);
+    free_tables(&all.above);
     tdestroy(all.listed, free);
     free(all.names);
 }

@@ -27,7 +27,8 @@ static bool remake(const batch_job *job, batch_companion *picture, hbc_error *er
     char *bytes = NULL;
     size_t size = 0;
     FILE *memory = allocated(open_memstream(&bytes, &size));
-    bool made = job->batch->app->process_further(job->own->worker, job, &input, memory, error);
+    bool made = job->batch->app->process_further(job->own->worker, job, &input,
+                                                 names_a_mask(picture->field), memory, error);
     if (fclose(memory) != 0 || !bytes)
         made = hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
     free(picture->bytes);

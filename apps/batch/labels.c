@@ -20,6 +20,11 @@ int64_t class_number_in(const char *text, size_t size) {
     return end + strspn(end, " \t\r\n") == text + size ? number : BATCH_NO_LABEL;
 }
 
+bool is_class_name(const char *text) {
+    const char *ignored = strpbrk(text, "0123456789") ? "0123456789+-.eE \t\r\n" : " \t\r\n";
+    return text[strspn(text, ignored)] != '\0';
+}
+
 bool lies_in_subfolder(const item *input) {
     return input->met_in_folder && strchr(input->path + input->mirrored_from, '/');
 }
@@ -38,7 +43,9 @@ static int64_t class_of(const string_list *classes, const item *input) {
     return is_class ? (int64_t)place : BATCH_NO_LABEL;
 }
 
-void settle_classes(item_list *list) {
+/* A folder that only leads to outputs is no class, or the numbers would change once a run or a part
+ * had made it. */
+static void take_classes_from_folders(item_list *list) {
     string_list *doubtful = &list->around_outputs;
     list_sort(doubtful);
     int64_t last = BATCH_NO_LABEL;
@@ -52,9 +59,35 @@ void settle_classes(item_list *list) {
     list_sort(&list->classes);
 }
 
+/* Beside names, a number is a name too, or two classes could share it. */
+static void take_classes_from_tables(item_list *list) {
+    json_t *labels = list->attachments.labels;
+    bool has_names = false;
+    for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at))
+        has_names = has_names || is_class_name(json_object_iter_key(at));
+    list_free(&list->classes);
+    for (void *at = json_object_iter(labels); at && has_names;
+         at = json_object_iter_next(labels, at)) {
+        list_add(&list->classes, "%s", json_object_iter_key(at));
+        list_add(&list->attachments.label_names, "%s", json_object_iter_key(at));
+    }
+    list_sort(&list->classes);
+    list_sort(&list->attachments.label_names);
+}
+
+void settle_classes(item_list *list) {
+    if (list->attachments.labelling_tables > 0)
+        take_classes_from_tables(list);
+    else
+        take_classes_from_folders(list);
+}
+
 int64_t label_of(const item_list *list, const item *input, const contents *held) {
     const batch_companion *given = companion_named(held, BATCH_LABEL_FIELD);
-    return given ? class_number_in(given->bytes, given->size) : class_of(&list->classes, input);
+    if (given)
+        return class_number_in(given->bytes, given->size);
+    return list->attachments.labelling_tables > 0 ? BATCH_NO_LABEL
+                                                  : class_of(&list->classes, input);
 }
 
 void note_annotations(item_details *details, const contents *held, int64_t label) {

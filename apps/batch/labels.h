@@ -6,10 +6,11 @@
 
 /* The whole number that is all of the text, or BATCH_NO_LABEL. A zero follows the text. */
 int64_t class_number_in(const char *text, size_t size);
+/* Whether the text is neither blank nor a number of any kind. */
+bool is_class_name(const char *text);
 /* Whether a walk met it below a folder of the first level. */
 bool lies_in_subfolder(const item *input);
-/* After the survey. A folder that only leads to outputs is no class, or the numbers would change
- * once a run or a part had made it. */
+/* After tables are read. If any has labels, the classes are its names, and no folder is one. */
 void settle_classes(item_list *list);
 /* The number in its companion if it has one, else that of its class, else BATCH_NO_LABEL. */
 int64_t label_of(const item_list *list, const item *input, const contents *held);

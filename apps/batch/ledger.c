@@ -15,6 +15,14 @@ static void add_rows_that_are_due(ledger *book) {
     }
 }
 
+static size_t count_further_pictures(const item_list *list, const item *input) {
+    attachment_range range = attachments_of(&list->attachments, input->path);
+    size_t count = 0;
+    for (const attachment *each = range.first; each != range.end; each++)
+        count += each->is_picture;
+    return count;
+}
+
 void settle_item(ledger *book, item *settled) {
     pthread_mutex_lock(&book->lock);
     if (settled->state == ITEM_FAILED)
@@ -24,6 +32,7 @@ void settle_item(ledger *book, item *settled) {
     book->companions += settled->is_companion;
     book->with_captions += is_done && settled->details->has_caption;
     book->with_labels += is_done && settled->details->has_label;
+    book->further_pictures += is_done ? count_further_pictures(book->list, settled) : 0;
     book->salvaged += is_done && settled->details->is_salvaged;
     book->done_earlier += is_done && settled->details->was_done_earlier;
     advance(book->screen, is_done && !settled->details->was_done_earlier);
@@ -65,6 +74,9 @@ void print_summary(const ledger *book, const batch_settings *settings) {
     if (settings->takes_companions)
         fprintf(text, "; %zu with captions, %zu with labels", book->with_captions,
                 book->with_labels);
+    print_count(text, "; ", book->further_pictures,
+                book->further_pictures == 1 ? "further picture went with its sample"
+                                            : "further pictures went with their samples");
     fclose(text);
     say(book->screen, "%s", line);
 }

@@ -18,7 +18,7 @@ typedef struct {
     size_t counts[ITEM_STATE_COUNT];
     size_t salvaged, done_earlier;
     size_t companions; /* among those that are passed over */
-    size_t with_captions, with_labels;
+    size_t with_captions, with_labels, further_pictures;
 } ledger;
 
 /* Call it once for each item, from any thread. The item is then no longer the caller's. */

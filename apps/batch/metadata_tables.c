@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define NAME_COLUMN "file_name"
+#define LABEL_COLUMN "label"
 #define SPACES " \t\r\n"
 
 enum { HEAD_SIZE = 1 << 14 }; /* within which the header of a CSV file must lie */
@@ -19,12 +20,15 @@ typedef struct {
     attachment_list *list;
     size_t attached, unmatched;
     char *first_unmatched;
+    json_t *labels; /* as keys; NULL until a row has that column */
     hbc_error *error;
 } table_reader;
 
+const char *const table_names[] = {"metadata.jsonl", "metadata.csv"};
+
 bool is_metadata_table(const char *path) {
     const char *name = basename(path);
-    return strcmp(name, "metadata.jsonl") == 0 || strcmp(name, "metadata.csv") == 0;
+    return strcmp(name, table_names[0]) == 0 || strcmp(name, table_names[1]) == 0;
 }
 
 static json_t *cell_named(json_t *row, const char *name) {
@@ -39,20 +43,36 @@ static json_t *parse_row(const char *text, json_error_t *cause) {
     return json_loads(text, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, cause);
 }
 
+/* A whole number or a name. Returns NULL for anything else, such as a score of 0.5. */
+static char *label_in(json_t *row) {
+    const json_t *cell = cell_named(row, LABEL_COLUMN);
+    char *text = json_is_string(cell) ? formatted("%s", json_string_value(cell))
+                                      : json_dumps(cell, JSON_ENCODE_ANY);
+    if (json_is_string(cell) && is_class_name(text))
+        return text;
+    int64_t label = text ? class_number_in(text, strlen(text)) : BATCH_NO_LABEL;
+    free(text);
+    return label == BATCH_NO_LABEL ? NULL : formatted("%jd", (intmax_t)label);
+}
+
 /* Reading a table */
 
 static void fail_line(const table_reader *reader, size_t line, const char *cause) {
     hbc_fail(reader->error, HBC_ERROR_DATA, "line %zu: %s", line, cause);
 }
 
-/* Tables that were made on Windows have backslashes. */
-static char *path_beside(const char *table, const char *name) {
-    int folder = (int)(basename(table) - table);
+/* Tables that were made on Windows have backslashes. Returns NULL if no input can be meant. */
+static char *path_of_row(const metadata_table *table, const char *name) {
     if (*name == '.' && (name[1] == '/' || name[1] == '\\'))
         name += 2;
-    char *path = formatted("%.*s%s", folder, table, name);
-    for (char *at = strchr(path + folder, '\\'); at; at = strchr(at, '\\'))
+    char *plain = formatted("%s", name), *path = NULL;
+    for (char *at = strchr(plain, '\\'); at; at = strchr(at, '\\'))
         *at = '/';
+    if (!table->row_prefix)
+        path = formatted("%.*s%s", (int)(basename(table->path) - table->path), table->path, plain);
+    else if (strncmp(plain, table->row_prefix, strlen(table->row_prefix)) == 0)
+        path = formatted("%s%s", table->input_prefix, plain + strlen(table->row_prefix));
+    free(plain);
     return path;
 }
 
@@ -60,10 +80,23 @@ static bool attach_to_pictures(const table_reader *reader, const char *path, con
     const metadata_table *table = reader->table;
     bool is_attached = false;
     for (size_t i = place_of_name(table->names, table->name_count, path);
-         i < table->name_count && strcmp(table->names[i].path, path) == 0; i++)
-        if (table->names[i].is_picture && !table->names[i].is_companion)
-            is_attached = attach_row(reader->list, table->names[i].path, row, reader->error);
+         i < table->name_count && strcmp(table->names[i].path, path) == 0; i++) {
+        if (!table->names[i].is_picture)
+            continue;
+        table->names[i].is_described = true;
+        is_attached = attach_row(reader->list, table->names[i].path, row, reader->error);
+    }
     return is_attached;
+}
+
+/* Of every row, so that the numbers are the same whichever of its pictures are inputs. */
+static void note_label(table_reader *reader, json_t *row) {
+    if (!reader->labels && cell_named(row, LABEL_COLUMN))
+        reader->labels = allocated(json_object());
+    char *label = label_in(row);
+    if (label)
+        json_object_set_new(reader->labels, label, json_null());
+    free(label);
 }
 
 static void take_row(table_reader *reader, json_t *row, const char *text, size_t line) {
@@ -72,11 +105,12 @@ static void take_row(table_reader *reader, json_t *row, const char *text, size_t
         fail_line(reader, line, "it has no " NAME_COLUMN);
         return;
     }
-    char *path = path_beside(reader->table->path, name);
-    if (attach_to_pictures(reader, path, text))
+    note_label(reader, row);
+    char *path = path_of_row(reader->table, name);
+    if (path && attach_to_pictures(reader, path, text))
         reader->attached++;
     else if (reader->unmatched++ == 0)
-        reader->first_unmatched = formatted("%s", path);
+        reader->first_unmatched = formatted("%s", path ? path : name);
     free(path);
 }
 
@@ -184,6 +218,13 @@ static void read_table(table_reader *reader) {
         hbc_fail(reader->error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
 }
 
+static void keep_labels(attachment_list *list, json_t *labels) {
+    if (!list->labels)
+        list->labels = allocated(json_object());
+    json_object_update(list->labels, labels);
+    list->labelling_tables++;
+}
+
 bool attach_table(const metadata_table *table, attachment_list *list, hbc_error *error) {
     table_reader reader = {table, list, .error = error};
     read_table(&reader);
@@ -191,11 +232,14 @@ bool attach_table(const metadata_table *table, attachment_list *list, hbc_error 
                          (error->status == HBC_OK || strstr(error->message, "no " NAME_COLUMN));
     if (is_other_kind)
         *error = (hbc_error){0};
-    if (table->screen && is_other_kind)
+    if (is_other_kind && table->place != TABLE_ABOVE)
         say(table->screen, "%s: passed over, as no row has a " NAME_COLUMN, table->path);
-    if (table->screen && reader.unmatched > 0)
+    if (reader.unmatched > 0 && (table->place == TABLE_AMONG_INPUTS || reader.attached == 0))
         say(table->screen, "%s: %zu of its rows name no input, such as %s", table->path,
             reader.unmatched, reader.first_unmatched);
+    if (reader.labels && reader.attached > 0)
+        keep_labels(list, reader.labels);
+    json_decref(reader.labels);
     free(reader.first_unmatched);
     return reader.attached > 0;
 }
@@ -217,14 +261,14 @@ static const char *caption_in(json_t *row) {
     return NULL;
 }
 
-/* Returns NULL unless it is a class number. */
-static char *label_in(json_t *row) {
-    const json_t *cell = cell_named(row, "label");
-    char *text = json_is_string(cell) ? formatted("%s", json_string_value(cell))
-                                      : json_dumps(cell, JSON_ENCODE_ANY);
-    int64_t label = text ? class_number_in(text, strlen(text)) : BATCH_NO_LABEL;
-    free(text);
-    return label == BATCH_NO_LABEL ? NULL : formatted("%jd", (intmax_t)label);
+/* Returns NULL if the row has none. */
+static char *class_number_of(const attachment_list *list, json_t *row) {
+    char *label = label_in(row);
+    if (!label || list->label_names.count == 0)
+        return label;
+    size_t number = list_place_of(&list->label_names, label);
+    free(label);
+    return formatted("%zu", number);
 }
 
 /* Takes the text, which may be NULL. */
@@ -245,7 +289,7 @@ void hold_rows(const attachment_list *list, attachment_range range, const string
         json_t *row = parse_row(rows.items[i], NULL);
         if (caption_in(row))
             captions = joined(captions, "\n", caption_in(row));
-        label = label ? label : label_in(row);
+        label = label ? label : class_number_of(list, row);
         all = joined(all, ",", rows.items[i]);
         json_decref(row);
     }

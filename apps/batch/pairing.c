@@ -36,6 +36,25 @@ bool is_among_fields(const string_list *fields, const char *field) {
     return !fields;
 }
 
+/* Whether any run of letters in the text is one of the words, which end with NULL. */
+static bool holds_any(const char *text, const char *const *words) {
+    for (size_t length = 0; *text; text += MAX(length, 1)) {
+        for (length = 0; isalpha((unsigned char)text[length]);)
+            length++;
+        for (const char *const *word = words; *word; word++)
+            if (strlen(*word) == length && strncasecmp(text, *word, length) == 0)
+                return true;
+    }
+    return false;
+}
+
+bool names_a_mask(const char *field) {
+    static const char *const words[] = {"seg",       "segmentation", "mask",     "masks",
+                                        "label",     "labels",       "semantic", "instance",
+                                        "instances", "panoptic",     "depth",    NULL};
+    return holds_any(field, words);
+}
+
 /* Where the last extension of the first `length` bytes starts, or 0 if they have none. */
 static size_t shorter_stem(const char *path, size_t length) {
     size_t key = key_length(path);
@@ -68,6 +87,11 @@ static int compare_names(const void *first, const void *second) {
     return order != 0 ? order : (a->index > b->index) - (a->index < b->index);
 }
 
+void sort_names(paired_name *names, size_t count) {
+    if (count > 0)
+        qsort(names, count, sizeof *names, compare_names);
+}
+
 size_t place_of_name(const paired_name *names, size_t count, const char *path) {
     size_t first = 0;
     for (size_t end = count; first < end;) {
@@ -78,6 +102,11 @@ size_t place_of_name(const paired_name *names, size_t count, const char *path) {
             end = middle;
     }
     return first;
+}
+
+bool has_name(const paired_name *names, size_t count, const char *path) {
+    size_t place = place_of_name(names, count, path);
+    return place < count && strcmp(names[place].path, path) == 0;
 }
 
 static int compare_stem(const paired_name *picture, const char *stem, size_t length) {
@@ -144,9 +173,14 @@ static bool has_stem(const pairer *all, const char *stem, size_t length) {
 
 static bool has_first_picture(picture_range range) {
     for (paired_name **each = range.first; each != range.end; each++)
-        if (!(*each)->is_companion)
+        if (!(*each)->is_further)
             return true;
     return false;
+}
+
+static bool follows_name_of(const paired_name *name, const paired_name *picture) {
+    return !name->is_picture && !picture->is_further &&
+           strncmp(picture->path, name->path, name->stem) == 0 && picture->path[name->stem] == '\0';
 }
 
 /* Further pictures */
@@ -161,8 +195,31 @@ static void sort_pictures(pairer *all) {
     qsort(all->pictures, all->picture_count, sizeof(paired_name *), compare_pictures);
 }
 
-static bool is_key_and_word(const paired_name *picture) {
-    return can_be_further(picture) && stem_before_word(picture->path) == key_length(picture->path);
+/* "john.doe.txt" and "john.doe.jpg.txt" describe "john.doe.jpg", but "john.txt" is for all. */
+static void mark_described(const pairer *all, const paired_name *name) {
+    static const char *const fields[] = {"txt", "caption", "cls", NULL};
+    size_t shorter = shorter_stem(name->path, name->stem);
+    if (name->is_picture || shorter == 0 || !holds_any(name->path + name->stem, fields))
+        return;
+    picture_range same = with_stem(all, name->path, name->stem);
+    for (paired_name **each = same.first; each != same.end; each++)
+        (*each)->is_described |= each == same.first || !all->rules->is_webdataset;
+    picture_range named = with_stem(all, name->path, shorter);
+    for (paired_name **each = named.first; each != named.end; each++)
+        (*each)->is_described |= follows_name_of(name, *each);
+}
+
+/* Outside a WebDataset, most words mark copies, such as "a.flip.jpg", and those are samples. */
+static bool is_word_of_field(const pairer *all, const char *field) {
+    static const char *const sides[] = {"left", "right", NULL};
+    return all->rules->is_webdataset || names_a_mask(field) ||
+           (!all->rules->fields && holds_any(field, sides));
+}
+
+static bool is_key_and_word(const pairer *all, const paired_name *picture) {
+    size_t key = key_length(picture->path);
+    return !picture->is_described && can_be_further(picture) &&
+           stem_before_word(picture->path) == key && is_word_of_field(all, picture->path + key + 1);
 }
 
 /* "s0.left.jpg" and "s0.right.jpg" have no "s0.jpg", so one of them takes its stem. */
@@ -171,12 +228,13 @@ static void shorten_stems(pairer *all) {
     size_t count = 0;
     for (size_t i = 0; i < all->picture_count; i++) {
         paired_name *picture = all->pictures[i];
-        if (!is_key_and_word(picture) || has_stem(all, picture->path, key_length(picture->path)))
+        if (!is_key_and_word(all, picture) ||
+            has_stem(all, picture->path, key_length(picture->path)))
             continue;
         picture_range kin = with_key(all, picture->path);
         bool leads = kin.end - kin.first > 1;
         for (paired_name **other = kin.first; leads && other != kin.end; other++)
-            leads = is_key_and_word(*other) && compare_fitness(picture, *other) <= 0;
+            leads = is_key_and_word(all, *other) && compare_fitness(picture, *other) <= 0;
         if (leads)
             leaders[count++] = picture;
     }
@@ -187,25 +245,49 @@ static void shorten_stems(pairer *all) {
     free(leaders);
 }
 
-static bool is_further(const pairer *all, const paired_name *picture) {
-    const char *path = picture->path;
-    size_t shorter = stem_before_word(path), key = key_length(path);
-    if (shorter > 0 && shorter < picture->stem && has_stem(all, path, shorter))
-        return can_be_further(picture);
-    if (!all->rules->is_webdataset || !can_be_further(picture))
+static bool is_png(const paired_name *picture) {
+    return hbi_format_of_path(picture->path) == HBI_FORMAT_PNG;
+}
+
+/* Whether the last part of its stem makes it a field of the picture that has the rest. */
+static bool extends_a_stem(const pairer *all, const paired_name *picture) {
+    size_t shorter = shorter_stem(picture->path, picture->stem);
+    if (shorter == 0 || !has_stem(all, picture->path, shorter))
         return false;
+    const char *field = picture->path + shorter + 1;
+    bool is_chosen = all->rules->are_fields_chosen;
+    if (is_chosen && is_among_fields(all->rules->fields, field))
+        return true;
+    /* A copy would have the format of its original. */
+    bool is_odd_png = is_png(picture) && !is_png(*first_from_stem(all, picture->path, shorter));
+    return stem_before_word(picture->path) > 0 &&
+           (is_word_of_field(all, field) || (is_odd_png && !is_chosen));
+}
+
+static bool shares_a_key(const pairer *all, const paired_name *picture) {
+    const char *path = picture->path;
+    size_t key = key_length(path);
     return *first_from_stem(all, path, picture->stem) != picture ||
            (key < picture->stem && isalpha((unsigned char)path[key + 1]) &&
             has_stem(all, path, key));
+}
+
+static bool is_further(const pairer *all, const paired_name *picture) {
+    return !picture->is_described &&
+           (extends_a_stem(all, picture) ||
+            (all->rules->is_webdataset && shares_a_key(all, picture))) &&
+           can_be_further(picture);
 }
 
 /* Companions */
 
 static bool is_wanted(const pairer *all, const pairing *found) {
     const paired_name *name = found->companion;
-    if (name->is_picture || is_among_fields(all->rules->fields, found->field))
+    if (is_among_fields(all->rules->fields, found->field))
         return true;
-    /* "s0.seg.txt" is the caption of "s0.seg.png". */
+    if (name->is_picture)
+        return !all->rules->are_fields_chosen;
+    /* "s0.seg.json" goes along with "s0.seg.png". */
     const char *dot = strrchr(found->field, '.');
     return dot && is_among_fields(all->rules->fields, dot + 1) &&
            has_stem(all, name->path, name->stem);
@@ -221,11 +303,6 @@ static void offer(const pairer *all, paired_name *name, pairing found) {
         all->rules->visit(&found, all->rules->user);
 }
 
-static bool has_name(const pairer *all, const char *path) {
-    size_t place = place_of_name(all->names, all->name_count, path);
-    return place < all->name_count && strcmp(all->names[place].path, path) == 0;
-}
-
 /* "q.jpg.txt" has the field txt, unless a "q.txt" has that already. */
 static void offer_by_stem(const pairer *all, paired_name *name, const paired_name *picture,
                           bool is_whole_name) {
@@ -238,13 +315,11 @@ static void offer_by_stem(const pairer *all, paired_name *name, const paired_nam
     const char *extension = name->path + name->stem + 1;
     char *plain = formatted("%.*s.%s", picture->stem, name->path, extension);
     if (is_among_fields(all->rules->fields, extension))
-        offer(all, name, has_name(all, plain) ? found : (pairing){picture, name, extension, true});
+        offer(all, name,
+              has_name(all->names, all->name_count, plain)
+                  ? found
+                  : (pairing){picture, name, extension, true});
     free(plain);
-}
-
-static bool follows_name_of(const paired_name *name, const paired_name *picture) {
-    return !name->is_picture && !picture->is_companion &&
-           strncmp(picture->path, name->path, name->stem) == 0 && picture->path[name->stem] == '\0';
 }
 
 static void offer_to(const pairer *all, paired_name *name, picture_range owners) {
@@ -252,7 +327,7 @@ static void offer_to(const pairer *all, paired_name *name, picture_range owners)
     for (paired_name **each = owners.first; each != owners.end; each++)
         is_whole_name = is_whole_name || follows_name_of(name, *each);
     for (paired_name **each = owners.first; each != owners.end; each++)
-        if (is_whole_name ? follows_name_of(name, *each) : !(*each)->is_companion)
+        if (is_whole_name ? follows_name_of(name, *each) : !(*each)->is_further)
             offer_by_stem(all, name, *each, is_whole_name);
 }
 
@@ -263,7 +338,7 @@ static void share_by_key(const pairer *all, paired_name *name) {
         return;
     picture_range sharers = with_key(all, name->path);
     for (paired_name **each = sharers.first; each != sharers.end; each++)
-        if (!(*each)->is_companion)
+        if (!(*each)->is_further)
             offer(all, name, (pairing){*each, name, name->path + key + 1});
 }
 
@@ -285,15 +360,16 @@ static void find_owners(const pairer *all, paired_name *name) {
 void pair_names(paired_name *names, size_t count, const pairing_rules *rules) {
     if (count == 0)
         return;
-    qsort(names, count, sizeof *names, compare_names);
     pairer all = {rules, names, count};
     sort_pictures(&all);
-    if (rules->is_webdataset)
+    for (const paired_name *name = names; name < names + count; name++)
+        mark_described(&all, name);
+    if (!rules->fields)
         shorten_stems(&all);
     for (size_t i = 0; i < all.picture_count; i++)
-        all.pictures[i]->is_companion = is_further(&all, all.pictures[i]);
+        all.pictures[i]->is_further = is_further(&all, all.pictures[i]);
     for (paired_name *name = names; name < names + count; name++)
-        if (!name->is_picture || name->is_companion)
+        if (!name->is_picture || name->is_further)
             find_owners(&all, name);
     free(all.pictures);
 }

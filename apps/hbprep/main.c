@@ -88,13 +88,16 @@ static bool process(void *tools, const batch_job *job, hbc_error *error) {
 }
 
 static bool process_further(void *tools, const batch_job *job, const hbi_input *picture,
-                            FILE *stream, hbc_error *error) {
+                            bool is_named_as_mask, FILE *stream, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job)->own;
     hbi_options chosen = batch_settings_of(job)->image;
+    if (!hbi_format_of_input(picture, &chosen.format, error))
+        return false;
+    hbi_preparation plan = own->preparation;
+    plan.is_mask = plan.is_mask || (is_named_as_mask && chosen.format == HBI_FORMAT_PNG);
     hbi_image image = {0};
-    bool done = hbi_format_of_input(picture, &chosen.format, error) &&
-                hbi_prepare_further(((worker *)tools)->preparer, batch_input(job), picture,
-                                    &own->preparation, &chosen, &image, error) &&
+    bool done = hbi_prepare_further(((worker *)tools)->preparer, batch_input(job), picture, &plan,
+                                    &chosen, &image, error) &&
                 hbi_encode_stream(&image, stream, &chosen, error);
     hbi_image_free(&image);
     return done;

@@ -150,12 +150,14 @@ static bool set_output(batch_settings *settings, const char *text, hbc_error *er
 static bool add_companion_field(string_list *fields, const char *text, hbc_error *error) {
     const char *field = text + (*text == '.');
     char *name = formatted("a.%s", field);
-    bool is_picture = hbi_format_holds(hbi_format_of_path(name), HBI_IMAGES);
+    hbi_format format = hbi_format_of_path(name);
     free(name);
-    if (is_picture)
+    const char *dot = strchr(field, '.');
+    if (hbi_format_holds(format, HBI_IMAGES) &&
+        !(dot && dot == strrchr(field, '.') && hbi_check_readable(format, &(hbc_error){0})))
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                        "--companions cannot name %s: a picture is an input, or goes with one by "
-                        "its name, as a.seg.png does with a.jpg",
+                        "--companions cannot name %s: a picture's field is a word and the "
+                        "extension of a JPEG, PNG or WebP, as in right.jpg",
                         field);
     list_add(fields, "%s", field);
     return (*field && !strpbrk(field, "/*? ")) ||
@@ -220,7 +222,8 @@ const batch_option prep_options[] = {
     {0, "std", "R,G,B", "then divide by this; implies --float", set_deviation},
     {0, "companions", "LIST",
      "which files beside an image go with it, or none\n"
-     "(default txt,json,cls,caption); a tar's all do",
+     "(default txt,json,cls,caption and masks, such\n"
+     "as seg.png); a tar's all do",
      add_companions, BATCH_REPEATS | BATCH_NOT_IN_TYPED_OPTIONS},
     {0, "to", "KIND", "files (default), webdataset or npy", set_output},
     {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size,

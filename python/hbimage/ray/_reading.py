@@ -9,7 +9,6 @@ from pathlib import Path
 import pyarrow as pa
 import ray.data
 
-from ._pairing import USUAL_COMPANIONS
 from ._samples import Sample, find_samples
 
 _SOURCE = pa.struct(
@@ -32,7 +31,7 @@ def read_folder(
     folder: str | os.PathLike[str],
     *,
     shard_size: int = 1000,
-    companions: Iterable[str] = USUAL_COMPANIONS,
+    companions: Iterable[str] | None = None,
     hidden: bool = False,
 ) -> ray.data.Dataset:
     """Lists the samples below a folder that every node sees, in blocks of `shard_size` rows.
@@ -45,7 +44,8 @@ def read_folder(
         raise ValueError(f"shard_size must be at least 1, not {shard_size}")
     names = companions.split(",") if isinstance(companions, str) else companions
     root = Path(folder).absolute()
-    samples = find_samples(root, {name.lstrip(".").lower() for name in names}, hidden)
+    chosen = None if names is None else {name.lstrip(".").lower() for name in names}
+    samples = find_samples(root, chosen, hidden)
     if not samples:
         raise FileNotFoundError(f"there are no images in {root}")
     starts = range(0, len(samples), shard_size)

@@ -14,7 +14,7 @@ import ray.data
 from .. import _native
 from .._loading import Loader, LoadOptions, Size
 from .._pictures import Likeness, encode
-from ._pairing import USUAL_COMPANIONS
+from ._pairing import USUAL_COMPANIONS, names_a_mask
 from ._samples import Source, file_source
 from ._tables import class_number_in
 
@@ -42,8 +42,8 @@ def _sources_beside(image: Path) -> list[Source]:
 
 
 class _Preparer:
-    def __init__(self, loader: Loader, format: str, quality: int | None) -> None:
-        self.loader, self.format, self.quality = loader, format, quality
+    def __init__(self, loader: Loader, masks: Loader, format: str, quality: int) -> None:
+        self.loader, self.masks, self.format, self.quality = loader, masks, format, quality
 
     def prepare_images(self, block: pa.Table) -> pa.Table:
         columns = dict(zip(block.column_names, block.columns))
@@ -89,8 +89,10 @@ class _Preparer:
         contents = Path(os.fsdecode(path)).read_bytes() if path else source["contents"] or b""
         if not source["is_picture"]:
             return contents, ""
+        is_mask = names_a_mask(source["field"]) and contents.startswith(b"\x89PNG")
+        loader = self.masks if is_mask else self.loader
         try:
-            file, _, _, notes = self.loader._encoded(contents, first, self.format, self.quality)
+            file, _, _, notes = loader._encoded(contents, first, self.format, self.quality)
         except ValueError as error:
             raise ValueError(f"its {source['field']}: {error}") from None
         return file, notes and f"its {source['field']}: {notes}"
@@ -149,13 +151,17 @@ def prepare(
         options["pillow"] = options.get("pillow") or _USUAL_PILLOW
     chosen = _format_for(format, quality, like, options.get("mask", False))
     loader = Loader(resize, crop, like, **options)
+    for_masks = options.copy()
+    for_masks["mask"], for_masks["linear"] = True, False
+    for_masks["filter"] = for_masks["background"] = for_masks["icc"] = None
+    masks = Loader(resize, crop, like, **for_masks)
     # So that a wrong count of threads is one exception now, not a failure in each row.
     encode(np.zeros((1, 1), np.uint8), chosen, threads=options.get("threads", 1))
     arguments = dict(remote_args or {})
     # Ray wants a size along with a GPU. With any above 1, it would join blocks, and so shards.
     arguments.setdefault("batch_size", 1 if arguments.get("num_gpus") else None)
     return dataset.map_batches(
-        _Preparer(loader, chosen, quality or _UNSET_QUALITY).prepare_images,
+        _Preparer(loader, masks, chosen, quality or _UNSET_QUALITY).prepare_images,
         batch_format="pyarrow",
         **arguments,
     )

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 TABLE_NAMES = ("metadata.jsonl", "metadata.csv")
 
 _CLASS_NUMBER = re.compile(rb"(?:\xef\xbb\xbf)?\s*([+-]?[0-9]{1,18})(?:\.0)?\s*")
+_NO_NAME = re.compile(r"[ \t\r\n]*|(?=.*[0-9])[0-9+.eE \t\r\n-]*", re.DOTALL)
 _SEPARATOR = re.compile(r'(?i)file_name[" ]*([,;\t|])|([;\t|])[" ]*file_name')
 
 
@@ -75,13 +76,30 @@ def _caption_in(row: Row) -> str:
     return next((cell for cell in cells if cell and isinstance(cell, str)), "")
 
 
-def fields_of_rows(rows: list[Row]) -> dict[str, bytes]:
+def _label_in(row: Row) -> str | None:
+    """A name or a whole number, and not the likes of 0.5."""
+    cell = row.cells.get("label")
+    if isinstance(cell, str) and not _NO_NAME.fullmatch(cell):
+        return cell
+    number = class_number_in(str(cell).encode())
+    return None if number is None else str(number)
+
+
+def classes_of(rows: list[Row]) -> dict[str, int]:
+    """The number of each label. Beside names, a number is a name too."""
+    labels = set(filter(None, map(_label_in, rows)))
+    if all(map(_NO_NAME.fullmatch, labels)):
+        return {label: int(label) for label in labels}
+    return {label: number for number, label in enumerate(sorted(labels))}
+
+
+def fields_of_rows(rows: list[Row], classes: dict[str, int]) -> dict[str, bytes]:
     """The txt, cls and json that the rows of one picture give."""
-    labels = (class_number_in(str(row.cells.get("label")).encode()) for row in rows)
+    labels = (classes[label] for label in map(_label_in, rows) if label)
     texts = ",".join(row.text for row in rows)
     fields = {
         "txt": "\n".join(filter(None, map(_caption_in, rows))),
-        "cls": next((str(label) for label in labels if label is not None), ""),
+        "cls": str(next(labels, "")),
         "json": f"[{texts}]" if len(rows) > 1 else texts,
     }
     return {field: text.encode() for field, text in fields.items() if text}

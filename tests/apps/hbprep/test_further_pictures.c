@@ -34,7 +34,7 @@ static void make_sample(void) {
 
 START_TEST(further_pictures_keep_their_field_and_format) {
     make_sample();
-    const char *input = _i == 0 ? "in" : "in.tar";
+    const char *input = _i == 0 ? "in --companions txt,seg.png,right.jpg" : "in.tar";
     output_of("tar -cf in.tar -C in s0.seg.png s0.txt s0.jpg s0.right.jpg");
     assert_success(HBPREP("%s -o shards --to webdataset --format webp " SMALL, input));
     ck_assert_str_eq(members_of("shards/00000.tar"),
@@ -105,28 +105,114 @@ START_TEST(ordinary_dotted_names_stay_samples_of_their_own) {
 }
 END_TEST
 
-START_TEST(a_further_picture_goes_along_only_if_it_is_an_input) {
+START_TEST(a_further_picture_goes_along_only_if_it_is_an_input_or_asked_for) {
     make_sample();
     assert_success(HBPREP("in/s0.jpg -o photo && \"$0\" in/s0.seg.png -o mask --mask"));
     ck_assert_str_eq(files_in("photo"), "s0.jpg s0.txt ");
     ck_assert_str_eq(files_in("mask"), "s0.seg.png ");
+    assert_success(HBPREP("in/s0.jpg -o both --companions seg.png"));
+    ck_assert_str_eq(files_in("both"), "s0.jpg s0.seg.png ");
 }
 END_TEST
 
 START_TEST(no_further_picture_is_replaced_in_place) {
     make_sample();
-    output_of("cp -r in before");
+    output_of("rm in/s0.right.jpg; cp -r in before");
     assert_says(HBPREP("in -o in --overwrite " SMALL), 1, "it would be replaced");
     output_of("diff -r -x " JOURNAL " before in");
 }
 END_TEST
 
+START_TEST(folders_in_a_webdatasets_keys_do_not_split_its_samples) {
+    make_sample();
+    output_of("mkdir A B; for key in A/1 A/2 B/3; do cp in/s0.jpg $key.jpg; "
+              "cp in/s0.seg.png $key.png; done; printf 5 | tee A/1.cls >A/2.cls; "
+              "tar --sort=name -cf in.tar A B");
+    assert_success(HBPREP("in.tar -o out --to webdataset"));
+    ck_assert_str_eq(members_of("out/00000.tar"),
+                     "000000000.cls 000000000.jpg 000000000.png 000000001.cls 000000001.jpg "
+                     "000000001.png 000000002.jpg 000000002.png ");
+}
+END_TEST
+
+START_TEST(a_picture_with_its_own_caption_or_label_is_a_sample) {
+    static const char *const descriptions[] = {
+        "echo one >john.doe.txt; echo two >john.roe.caption",
+        "echo 1 >john.doe.jpg.cls; echo 2 >john.roe.png.cls",
+        "printf 'file_name,text\\njohn.doe.jpg,one\\njohn.roe.png,two' >metadata.csv",
+    };
+    enter_temporary_folder();
+    make_jpeg("in/john.doe.jpg", 8, 8);
+    make_png("in/john.roe.png", 8, 8);
+    output_of(text_of("cd in; %s; tar -cf ../two.tar *; cp john.doe.jpg john.jpg; "
+                      "tar -cf ../three.tar *",
+                      descriptions[_i]));
+    assert_says(HBPREP("two.tar -o two"), 0, "2 done, 0 failed;");
+    assert_says(HBPREP("three.tar in -o six --to webdataset"), 0, "6 done, 0 failed;");
+}
+END_TEST
+
+START_TEST(augmented_copies_in_class_folders_are_samples) {
+    enter_temporary_folder();
+    make_jpeg("in/cat/a.jpg", 8, 8);
+    make_png("in/dog/b.png", 8, 8);
+    output_of("cd in; cp cat/a.jpg cat/a.flip.jpg; cp cat/a.jpg cat/a.rot90.jpg; "
+              "for name in dog/b.aug1 dog/b.mask cat/a.normal; do cp dog/b.png $name.png; done; "
+              "tar --sort=name -cf ../in.tar *");
+    assert_says(HBPREP("%s -o out --crop 4 --to npy", _i == 0 ? "in" : "in.tar"), 0,
+                "5 done, 0 failed; 0 with captions, 5 with labels; 2 further pictures");
+    ck_assert_str_eq(labels_in("out/labels.npy"), "0 0 0 1 1 ");
+}
+END_TEST
+
+START_TEST(a_stereo_pair_in_a_tars_class_folders_is_one_sample) {
+    enter_temporary_folder();
+    make_jpeg("A/1.left.jpg", 8, 8);
+    output_of("mkdir B; for name in A/1.right B/2 B/2.right; do cp A/1.left.jpg $name.jpg; done; "
+              "tar -cf in.tar A B");
+    assert_says(HBPREP("in.tar -o out"), 0, "2 with labels; 2 further pictures");
+}
+END_TEST
+
+START_TEST(companions_says_which_pictures_go_along) {
+    make_sample();
+    make_png("in/s0.flip.png", 40, 20);
+    outcome result = HBPREP("in -o out --to webdataset --companions right.jpg");
+    assert_says(result, 0, "does not name are passed over, such as in/s0.seg.png");
+    ck_assert_str_eq(members_of("out/00000.tar"),
+                     "000000000.jpg 000000001.jpg 000000001.right.jpg ");
+}
+END_TEST
+
+START_TEST(a_colour_png_that_is_named_as_a_mask_keeps_its_colours) {
+    static const uint8_t sides[2][4] = {{200, 0, 30, 255}, {10, 90, 250, 0}},
+                         white[] = {255, 255, 255};
+    int channels = _i;
+    make_sample();
+    hbi_image mask = flat_picture(40, 20, channels, 0);
+    for (int i = 0; i < 40 * 20; i++)
+        memcpy(pixel_at(&mask, i % 40, i / 40), sides[i % 40 >= 20], channels);
+    save_png("in/s0.seg.png", &mask);
+    assert_success(HBPREP("in -o out " SMALL));
+    hbi_image made = decoded("out/s0.seg.png");
+    ck_assert_int_eq(made.channels, 3);
+    for (int x = 0; x < 8; x++)
+        ck_assert_mem_eq(pixel_at(&made, x, 3), x >= 4 && channels == 4 ? white : sides[x >= 4], 3);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, folders_in_a_webdatasets_keys_do_not_split_its_samples);
+    tcase_add_loop_test(tests, a_picture_with_its_own_caption_or_label_is_a_sample, 0, 3);
+    tcase_add_loop_test(tests, augmented_copies_in_class_folders_are_samples, 0, 2);
+    tcase_add_test(tests, a_stereo_pair_in_a_tars_class_folders_is_one_sample);
+    tcase_add_test(tests, companions_says_which_pictures_go_along);
+    tcase_add_loop_test(tests, a_colour_png_that_is_named_as_a_mask_keeps_its_colours, 3, 5);
     tcase_add_loop_test(tests, further_pictures_keep_their_field_and_format, 0, 2);
     tcase_add_test(tests, a_smaller_mask_is_cropped_at_the_same_place);
     tcase_add_test(tests, a_mask_is_turned_with_its_photo);
     tcase_add_test(tests, a_tar_is_grouped_as_webdataset_reads_it);
     tcase_add_test(tests, ordinary_dotted_names_stay_samples_of_their_own);
-    tcase_add_test(tests, a_further_picture_goes_along_only_if_it_is_an_input);
+    tcase_add_test(tests, a_further_picture_goes_along_only_if_it_is_an_input_or_asked_for);
     tcase_add_test(tests, no_further_picture_is_replaced_in_place);
 }
