@@ -95,7 +95,9 @@ static int carry_out(run *batch, hbc_error *error) {
         say(&batch->screen, "%s", book->rows.error.message);
     if (!has_folder_rows)
         say(&batch->screen, "%s", book->folder_rows.error.message);
-    if (!batch->settings->quiet && (batch->list.count != 1 || batch->list.hidden_folder_count > 0))
+    bool has_more_to_tell =
+        batch->list.count != 1 || batch->list.hidden_folder_count > 0 || book->further_pictures > 0;
+    if (!batch->settings->quiet && has_more_to_tell)
         print_summary(book, batch->settings);
     bool is_whole = has_every_row && has_folder_rows && !batch->was_cut_short;
     return is_whole && book->counts[ITEM_FAILED] == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
