@@ -13,7 +13,8 @@
 enum { MICROSECONDS_BETWEEN_LOOKS = 200 };
 
 outcome run_script(const char *script) {
-    return RUN("sh", "-c", text_of("PATH=\"$0:$PATH\"; %s", script), HB_BUILD_DIR "/bin");
+    const char *apps = HB_BUILD_DIR "/bin";
+    return RUN("sh", "-c", text_of("PATH=\"$0:$PATH\"; %s", script), apps);
 }
 
 void make_pictures(int count) {

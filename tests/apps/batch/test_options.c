@@ -80,12 +80,13 @@ END_TEST
 
 START_TEST(names_cannot_drive_the_terminal) {
     enter_temporary_folder();
-    const char *name = "\033[2J\xc2\x9b\xe2\x80\xae\x9b\xc3\xa9",
-               *shown = "\\x1b[2J\\u009b\\u202e\\x9b\xc3\xa9";
+    const char *name = "\033[2J\xc2\x9b\xe2\x80\xae\xe2\x80\xac\x9b\xc3\xa9",
+               *shown = "\\x1b[2J\\u009b\\u202e\\u202c\\x9b\xc3\xa9";
     ASSERT_CONTAINS(errors_of(HBTHUMB(name, "-o", "out"), 1), shown);
     ASSERT_CONTAINS(errors_of(HBTHUMB("--from-list", name, "-o", "out"), 2), shown);
-    outcome result = HBTHUMB("\x7f\xc2\x9b\xe2\x80\xae", "-o", "out", "--manifest", "-");
-    ASSERT_CONTAINS(result.out, "{\"input\":\"\\u007f\\u009b\\u202e\"");
+    outcome result =
+        HBTHUMB("\x7f\xc2\x9b\xe2\x80\xae\xe2\x80\xac", "-o", "out", "--manifest", "-");
+    ASSERT_CONTAINS(result.out, "{\"input\":\"\\u007f\\u009b\\u202e\\u202c\"");
 }
 END_TEST
 

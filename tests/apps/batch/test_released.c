@@ -2,8 +2,9 @@
 #include "batch_harness.h"
 
 static void copy_released_folders(void) {
+    const char *released = HB_SOURCE_DIR "/tests/apps/batch/released/.";
     enter_temporary_folder();
-    assert_success(RUN("cp", "-r", HB_SOURCE_DIR "/tests/apps/batch/released/.", "."));
+    assert_success(RUN("cp", "-r", released, "."));
     assert_success(RUN("chmod", "-R", "u+w", "."));
 }
 

@@ -98,10 +98,9 @@ START_TEST(a_full_disk_leaves_whole_rows_and_a_usable_journal) {
     enter_temporary_folder();
     make_pictures(30);
     /* The limit would cut the messages short too, if they went straight to a file. */
-    outcome result = RUN("bash", "-c",
-                         "set -o pipefail; (ulimit -f 1; \"$0\" in -o out -s 2 --format png "
-                         "--manifest m) 2>&1 | cat >&2",
-                         APP_PATH("hbthumb"));
+    const char *script = "set -o pipefail; (ulimit -f 1; \"$0\" in -o out -s 2 --format png "
+                         "--manifest m) 2>&1 | cat >&2";
+    outcome result = RUN("bash", "-c", script, APP_PATH("hbthumb"));
     ASSERT_CONTAINS(errors_of(result, 1), "cannot write the manifest m: File too large");
     ASSERT_CONTAINS(result.err, "cannot write out/" JOURNAL ": File too large");
     ASSERT_CONTAINS(column_of("m", "status"), "\"ok\" \"ok\" ");
