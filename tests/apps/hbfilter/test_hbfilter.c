@@ -410,6 +410,7 @@ START_TEST(compiling_the_general_code_is_not_called_compiling_for_the_kernel) {
         ck_assert_str_eq(errors, "");
 }
 
+/* The schedule is named, since with VNNI the row does gain, from weights of 8 bits. */
 START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
     set_up(1, false);
     hbi_weights row = {free_after_test(calloc(256, sizeof(float))), 1, 256};
@@ -420,8 +421,8 @@ START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
         text = text_of("%s %g", text, row.weights[i]);
     }
     write_text("k.txt", text);
-    const char *errors =
-        errors_with_noting_compiler("in.png -o out.png --kernel k.txt --normalise --explain >plan");
+    const char *errors = errors_with_noting_compiler(
+        "in.png -o out.png --kernel k.txt --normalise --schedule portable --explain >plan");
     ck_assert_str_eq(errors, "");
     ck_assert(!file_exists("log"));
     const char *plan = read_file("plan", NULL);
