@@ -1,7 +1,6 @@
 #include "pictures.h"
 
 #include "files.h"
-#include "metadata.h"
 #include "random.h"
 #include "reference_resize.h"
 
@@ -66,15 +65,14 @@ hbi_image deepened(const hbi_image *image) {
     return deep;
 }
 
+static void release_image(void *image) {
+    hbi_image_free(image);
+}
+
 hbi_image released_after_test(hbi_image image) {
-    free_after_test(image.pixels);
-    if (!image.metadata)
-        return image;
-    const hbi_metadata *metadata = free_after_test(image.metadata);
-    uint8_t *blocks[] = {metadata->profile.bytes, metadata->exif.bytes, metadata->xmp.bytes};
-    for (size_t i = 0; i < HBC_COUNT(blocks); i++)
-        if (blocks[i])
-            free_after_test(blocks[i]);
+    hbi_image *kept = free_after_test(malloc(sizeof *kept));
+    *kept = image;
+    release_after_test(kept, release_image);
     return image;
 }
 

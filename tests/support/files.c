@@ -13,17 +13,21 @@
 typedef struct leftover {
     struct leftover *next;
     void *block;
-    bool names_folder;
+    void (*release)(void *block);
 } leftover;
 
 static leftover *leftovers;
 
-void *free_after_test(void *block) {
+void *release_after_test(void *block, void (*release)(void *block)) {
     leftover *added = malloc(sizeof *added);
     ck_assert_msg(block && added, "out of memory");
-    *added = (leftover){.next = leftovers, .block = block};
+    *added = (leftover){.next = leftovers, .block = block, .release = release};
     leftovers = added;
     return block;
+}
+
+void *free_after_test(void *block) {
+    return release_after_test(block, free);
 }
 
 char *text_of(const char *format, ...) {
@@ -35,29 +39,29 @@ char *text_of(const char *format, ...) {
     return free_after_test(length < 0 ? NULL : text);
 }
 
-/* Inside the build folder, where the folder of a failed test stays to be looked at. */
-void enter_temporary_folder(void) {
-    char *path = text_of("%s/tests/scratch-XXXXXX", HB_BUILD_DIR);
-    ck_assert_msg(mkdtemp(path) && chdir(path) == 0, "%s: %s", path, strerror(errno));
-    leftovers->names_folder = true;
-}
-
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status, (void)kind, (void)walk;
     return remove(path);
 }
 
-void clean_up_after_test(void) {
+static void remove_folder(void *path) {
     enum { OPEN_FOLDERS = 16 };
+    ck_assert_int_eq(chdir(HB_BUILD_DIR), 0);
+    ck_assert_int_eq(nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS), 0);
+}
+
+/* Inside the build folder, where the folder of a failed test stays to be looked at. */
+void enter_temporary_folder(void) {
+    char *path = text_of("%s/tests/scratch-XXXXXX", HB_BUILD_DIR);
+    ck_assert_msg(mkdtemp(path) && chdir(path) == 0, "%s: %s", path, strerror(errno));
+    release_after_test(path, remove_folder);
+}
+
+void clean_up_after_test(void) {
     while (leftovers) {
         leftover *first = leftovers;
         leftovers = first->next;
-        if (first->names_folder) {
-            ck_assert_int_eq(chdir(HB_BUILD_DIR), 0);
-            ck_assert_int_eq(nftw(first->block, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS),
-                             0);
-        }
-        free(first->block);
+        first->release(first->block);
         free(first);
     }
 }

@@ -20,6 +20,8 @@ bool file_exists(const char *path);
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Has a block from malloc freed when the test ends, and returns it. It must not be NULL. */
 void *free_after_test(void *block);
+/* The same, with `release` in place of free. The latest block goes first. */
+void *release_after_test(void *block, void (*release)(void *block));
 
 /* main.c calls this after each test. */
 void clean_up_after_test(void);
