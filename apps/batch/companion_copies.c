@@ -86,16 +86,18 @@ static bool plan_copy(copying *work, const batch_companion *companion, const cha
                       planned_copy *plan, hbc_error *error) {
     if (strcmp(path, work->job->own->outputs->path) == 0)
         return hbc_fail(error, HBC_ERROR_DATA, "its output and a companion would both be %s", path);
-    occupant found = occupant_at(path);
     uint64_t content = checksum_of_bytes(companion->bytes, companion->size);
+    occupant found = {hbi_entry_at(path), content};
+    bool is_there = is_occupied(&found) && file_holds(path, companion->bytes, companion->size);
+    if (!is_there) /* otherwise its checksum is known, and it need not be read again */
+        found = is_occupied(&found) ? occupant_at(path) : (occupant){0};
     bool is_ours = is_earlier_copy(work, companion->field, &found);
-    *plan = (planned_copy){found.status, is_occupied(&found) &&
-                                             file_holds(path, companion->bytes, companion->size)};
-    if (is_ours || !plan->is_there)
+    *plan = (planned_copy){found.status, is_there};
+    if (is_ours || !is_there)
         json_object_set_new(work->own, companion->field, json_of_digest(content));
-    work->has_changes = work->has_changes || !plan->is_there;
-    return plan->is_there || check_replaceable(work->job->batch->settings, "its companion", path,
-                                               &found.status, is_ours, error);
+    work->has_changes = work->has_changes || !is_there;
+    return is_there || check_replaceable(work->job->batch->settings, "its companion", path,
+                                         &found.status, is_ours, error);
 }
 
 /* With the outputs beside the inputs, a copy may by now be the input's own file. */

@@ -29,25 +29,50 @@ static void list_entries(journal_index *index) {
     index->is_whole = !ferror(index->stream);
 }
 
+/* Names are digests, so their high bits sort them into buckets of about this size. A search of all
+ * the entries would miss the cache at most steps, several times for each output. */
+enum { ENTRIES_A_BUCKET = 4 };
+
+static size_t bucket_count(const journal_index *index) {
+    return index->count / ENTRIES_A_BUCKET + 1;
+}
+
+static size_t bucket_of(const journal_index *index, uint64_t name) {
+    return (name >> 32) * bucket_count(index) >> 32;
+}
+
+static void sort_entries(journal_index *index) {
+    qsort(index->entries, index->count, sizeof *index->entries, compare_entries);
+    index->bucket_starts = allocated(calloc(bucket_count(index) + 1, sizeof(size_t)));
+    for (size_t bucket = 0, entry = 0; bucket <= bucket_count(index); bucket++) {
+        while (entry < index->count && bucket_of(index, index->entries[entry].name) < bucket)
+            entry++;
+        index->bucket_starts[bucket] = entry;
+    }
+}
+
 journal_index open_index(const char *path) {
     journal_index index = {fopen(path, "re")};
     if (index.stream)
         list_entries(&index);
     if (index.count > 0)
-        qsort(index.entries, index.count, sizeof *index.entries, compare_entries);
+        sort_entries(&index);
     return index;
 }
 
 void close_index(journal_index *index) {
     if (index->stream)
         fclose(index->stream);
+    free(index->bucket_starts);
     free(index->entries);
     *index = (journal_index){0};
 }
 
 size_t first_entry_of(const journal_index *index, uint64_t name) {
-    size_t low = 0;
-    for (size_t high = index->count; low < high;) {
+    if (index->count == 0)
+        return 0;
+    size_t bucket = bucket_of(index, name), low = index->bucket_starts[bucket];
+    for (size_t high = index->bucket_starts[bucket + 1]; low < high;) {
         size_t middle = low + (high - low) / 2;
         if (index->entries[middle].name < name)
             low = middle + 1;

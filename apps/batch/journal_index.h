@@ -17,7 +17,8 @@ typedef struct {
     FILE *stream;         /* NULL if there is no journal */
     index_entry *entries; /* by name, and each name's from the newest to the oldest */
     size_t count;
-    bool is_whole; /* no error cut the reading short */
+    size_t *bucket_starts; /* the first entry of each bucket of names, and then the count */
+    bool is_whole;         /* no error cut the reading short */
 } journal_index;
 
 /* A journal that cannot be read has no records. */

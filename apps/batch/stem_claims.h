@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { CLAIM_GROUPS = 64 }; /* so that threads seldom wait for each other */
+enum { CLAIM_GROUPS = 1024 }; /* so that trees stay shallow, and threads seldom wait */
 
 typedef struct {
     pthread_mutex_t lock; /* held while the companions of one of its stems are written */
