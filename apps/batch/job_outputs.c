@@ -5,6 +5,7 @@
 #include "naming.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -166,6 +167,15 @@ static bool says_the_same(const record *first, const record *second) {
            first->options == second->options && first->content == second->content;
 }
 
+/* A file that came out the same only gets a new time, for the sake of make. Renaming over it would
+ * make ext4 write the new one to disk at once, which takes longer than a small picture's work. Any
+ * other name that it has may be a backup's, whose time must stay. */
+static bool renew_if_unchanged(const pending_output *output, uint64_t content) {
+    const struct stat *found = &output->found.status;
+    return output->found.content == content && S_ISREG(found->st_mode) && found->st_nlink == 1 &&
+           hbi_is_as_found(output->path, found) && utimensat(AT_FDCWD, output->path, NULL, 0) == 0;
+}
+
 static bool record_work_in_place(journal *log, record made, int file, hbc_error *error) {
     struct stat status = {0};
     fstat(file, &status);
@@ -178,14 +188,17 @@ static bool record_work_in_place(journal *log, record made, int file, hbc_error 
 
 static bool record_output(const batch_job *job, size_t variant, hbc_error *error) {
     journal *log = &job->batch->journals[variant];
-    int file = fileno(job->own->outputs[variant].file.stream);
+    pending_output *output = &job->own->outputs[variant];
+    int file = fileno(output->file.stream);
     record made = record_for(job->batch, job->item, variant);
     made.source = job->print.stamp;
     made.input = job->print.checksum;
     made.content = checksum_of_file(file);
     made.work = job->work;
-    if (says_the_same(&made, &job->own->outputs[variant].earlier))
+    if (says_the_same(&made, &output->earlier)) {
+        output->is_kept = renew_if_unchanged(output, made.content);
         return true;
+    }
     return append_record(log, &made, error) &&
            (!made.work || record_work_in_place(log, made, file, error));
 }

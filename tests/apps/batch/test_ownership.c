@@ -106,6 +106,19 @@ START_TEST(a_rerun_keeps_permissions) {
 }
 END_TEST
 
+START_TEST(an_output_that_comes_out_the_same_only_gets_a_new_time) {
+    enter_temporary_folder();
+    make_pictures(3);
+    assert_success(SCRIPT("hbthumb in -o out && cp -r out first && ln out/1/1.jpg backup && "
+                          "truncate -s 0 out/2/* && touch -t 200001010000 out/*/* then"));
+    ino_t before = inode_of("out/0/0.png");
+    assert_success(HBTHUMB("in", "-o", "out"));
+    ck_assert_uint_eq(inode_of("out/0/0.png"), before);
+    assert_same_trees("first", "out");
+    ck_assert_str_eq(SCRIPT("find out backup -type f ! -newer then").out, "backup\n");
+}
+END_TEST
+
 START_TEST(a_replaced_file_keeps_its_extended_attributes) {
     enter_temporary_folder();
     make_png("a.png", 8, 8);
@@ -147,6 +160,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_file_that_appears_during_the_run_is_kept);
     tcase_add_test(tests, a_typed_name_is_replaced_as_by_cp);
     tcase_add_loop_test(tests, a_rerun_keeps_permissions, 0, HBC_COUNT(reruns));
+    tcase_add_test(tests, an_output_that_comes_out_the_same_only_gets_a_new_time);
     tcase_add_test(tests, a_replaced_file_keeps_its_extended_attributes);
     tcase_add_loop_test(tests, the_manifest_replaces_only_a_manifest, 0, HBC_COUNT(not_manifests));
 }
