@@ -1,5 +1,6 @@
 #include "clashes.h"
 
+#include "atomic_file.h"
 #include "digest.h"
 #include "inputs.h"
 #include "item_table.h"
@@ -84,17 +85,18 @@ static item_table table_of_files(item_list *list) {
     return files;
 }
 
-/* Returns the input that is at `path`, or NULL. */
-static item *input_at(const overwrite_check *check, const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0)
+/* Returns the input that is at `path`, or NULL. `entry` is from hbi_entry_at. */
+static item *input_at(const overwrite_check *check, const char *path, struct stat entry) {
+    if (entry.st_mode == 0 || (S_ISLNK(entry.st_mode) && stat(path, &entry) != 0))
         return NULL;
-    file_identity file = identity_of(&status);
+    file_identity file = identity_of(&entry);
     return find_in_table(&check->files, hash_of_file(file), is_file, &file);
 }
 
 static void check_output(overwrite_check *check, item *writer, const char *path) {
-    const item *victim = input_at(check, path);
+    struct stat entry = hbi_entry_at(path);
+    writer->has_new_outputs = writer->has_new_outputs && entry.st_mode == 0;
+    const item *victim = input_at(check, path, entry);
     if (!victim)
         return;
     /* Were it read under another name too, the result would depend on the order of the work. */
@@ -112,6 +114,7 @@ static void check_output(overwrite_check *check, item *writer, const char *path)
 static void fail_overwriting_items(overwrite_check *check, item_list *list) {
     for (item *input = list->items; input < list->items + list->count; input++) {
         size_t count = input->state == ITEM_WAITING ? check->outputs->variant_count : 0;
+        input->has_new_outputs = count > 0;
         for (size_t variant = 0; variant < count; variant++) {
             char *path = output_path(check->outputs, input, variant);
             check_output(check, input, path);
@@ -154,7 +157,7 @@ const char *first_input_among(const string_list *paths, const batch_settings *se
     const char *found = NULL;
     for (size_t i = 0; !found && i < paths->count; i++) {
         struct stat status;
-        if (input_at(&check, paths->items[i]) ||
+        if (input_at(&check, paths->items[i], hbi_entry_at(paths->items[i])) ||
             (stat(paths->items[i], &status) == 0 && is_list(settings, identity_of(&status))))
             found = paths->items[i];
     }

@@ -92,6 +92,7 @@ typedef struct {
     bool in_output_folder : 1; /* that a walk entered */
     bool has_alias : 1;        /* another item is the same file */
     bool is_in_place : 1;      /* its output replaces it */
+    bool has_new_outputs : 1;  /* nothing had their names when the run began */
     bool is_archive : 1;
     bool is_member : 1;
     bool is_companion : 1; /* it is passed over only in that it goes with another input */

@@ -87,6 +87,10 @@ static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
     output->path = output_path(&batch->outputs, job->item, variant);
     record *made = &output->earlier;
     output->is_typed = batch->outputs.kind == TO_FILE;
+    /* The rename refuses a file that has come since the run began. Looking for it here too would
+     * make threads sleep on the folder's lock. */
+    if (job->item->has_new_outputs && !output->is_typed && !settings->overwrite)
+        return true;
     bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
     output->found =
         needs_record ? occupant_at(output->path) : (occupant){hbi_entry_at(output->path)};
