@@ -87,10 +87,10 @@ static bool plan_copy(copying *work, const batch_companion *companion, const cha
     if (strcmp(path, work->job->own->outputs->path) == 0)
         return hbc_fail(error, HBC_ERROR_DATA, "its output and a companion would both be %s", path);
     uint64_t content = checksum_of_bytes(companion->bytes, companion->size);
-    occupant found = {hbi_entry_at(path), content};
+    occupant found = {hbi_entry_at(path)};
     bool is_there = is_occupied(&found) && file_holds(path, companion->bytes, companion->size);
-    if (!is_there) /* otherwise its checksum is known, and it need not be read again */
-        found = is_occupied(&found) ? occupant_at(path) : (occupant){0};
+    if (is_occupied(&found))
+        found.content = is_there ? content : occupant_at(path).content;
     bool is_ours = is_earlier_copy(work, companion->field, &found);
     *plan = (planned_copy){found.status, is_there};
     if (is_ours || !is_there)

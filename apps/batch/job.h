@@ -10,7 +10,7 @@ typedef struct {
     occupant found; /* there, before the work */
     record earlier; /* of that file, if it is ours */
     bool is_typed;  /* the user gave this very name */
-    bool is_kept;   /* it is up to date, and is not written again */
+    bool is_kept;   /* the file there is up to date, and is not replaced */
     hbi_atomic_file file;
 } pending_output;
 

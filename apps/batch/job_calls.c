@@ -26,7 +26,7 @@ static bool target_at(const batch_job *job, size_t variant, batch_target *target
     if (outputs->packing || outputs->kind == TO_STANDARD_OUTPUT)
         return true;
     pending_output *output = &job->own->outputs[variant];
-    bool opened = open_output(job->own, output, error);
+    bool opened = vet_if_new(job, variant, error) && open_output(job->own, output, error);
     target->output = (hbi_output){output->path, output->file.stream};
     return opened;
 }

@@ -80,29 +80,42 @@ bool is_own_output(const batch_job *job, size_t variant, uint64_t name, const oc
            !made->work && !may_be_swapped(job, made);
 }
 
-static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
-    run *batch = job->batch;
-    const batch_settings *settings = batch->settings;
+/* Notes what has the output's name, and returns whether that is an earlier output. */
+static bool look_at_output(const batch_job *job, size_t variant) {
+    const batch_settings *settings = job->batch->settings;
     pending_output *output = &job->own->outputs[variant];
-    output->path = output_path(&batch->outputs, job->item, variant);
-    record *made = &output->earlier;
-    output->is_typed = batch->outputs.kind == TO_FILE;
-    /* The rename refuses a file that has come since the run began. Looking for it here too would
-     * make threads sleep on the folder's lock. */
-    if (job->item->has_new_outputs && !output->is_typed && !settings->overwrite)
-        return true;
     bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
     output->found =
         needs_record ? occupant_at(output->path) : (occupant){hbi_entry_at(output->path)};
-    bool is_ours = needs_record && is_occupied(&output->found) &&
-                   is_own_output(job, variant, digest_of_output_name(&batch->outputs, job->item),
-                                 &output->found, made);
-    if (is_ours && settings->resume && made->content == output->found.content &&
+    return needs_record && is_occupied(&output->found) &&
+           is_own_output(job, variant, digest_of_output_name(&job->batch->outputs, job->item),
+                         &output->found, &output->earlier);
+}
+
+static bool check_output(const batch_job *job, const pending_output *output, bool is_ours,
+                         hbc_error *error) {
+    return output->is_typed || check_replaceable(job->batch->settings, "its output", output->path,
+                                                 &output->found.status, is_ours, error);
+}
+
+static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
+    run *batch = job->batch;
+    pending_output *output = &job->own->outputs[variant];
+    output->path = output_path(&batch->outputs, job->item, variant);
+    output->is_typed = batch->outputs.kind == TO_FILE;
+    if (job->item->has_new_outputs)
+        return true;
+    bool is_ours = look_at_output(job, variant);
+    record *made = &output->earlier;
+    if (is_ours && batch->settings->resume && made->content == output->found.content &&
         is_up_to_date(batch, job->item, variant, &job->print, made))
         keep_output(job, variant, made);
-    return output->is_kept || output->is_typed ||
-           check_replaceable(settings, "its output", output->path, &output->found.status, is_ours,
-                             error);
+    return output->is_kept || check_output(job, output, is_ours, error);
+}
+
+bool vet_if_new(const batch_job *job, size_t variant, hbc_error *error) {
+    return !job->item->has_new_outputs ||
+           check_output(job, &job->own->outputs[variant], look_at_output(job, variant), error);
 }
 
 static bool vet_each_output(batch_job *job, hbc_error *error) {
@@ -171,9 +184,9 @@ static bool says_the_same(const record *first, const record *second) {
            first->options == second->options && first->content == second->content;
 }
 
-/* A file that came out the same only gets a new time, for the sake of make. Renaming over it would
- * make ext4 write the new one to disk at once, which takes longer than a small picture's work. Any
- * other name that it has may be a backup's, whose time must stay. */
+/* A file that came out the same only gets a new time, so that `make` sees it as fresh. Renaming
+ * over it would have ext4 write the new one to disk at once, which takes longer than a small
+ * picture's work. A hard link to it may be a backup, whose time must stay. */
 static bool renew_if_unchanged(const pending_output *output, uint64_t content) {
     const struct stat *found = &output->found.status;
     return output->found.content == content && S_ISREG(found->st_mode) && found->st_nlink == 1 &&

@@ -71,6 +71,29 @@ START_TEST(a_file_that_appears_during_the_run_is_kept) {
 }
 END_TEST
 
+/* A run, the file that comes before its input's turn, and one that must then not be written. */
+static const char *const latecomers[][3] = {
+    {"hbprep - in -o out", "out/a.png", "out/a.txt"},
+    {"hbthumb - in -o out -s 4 -s 8", "out/8/a.png", "out/4/a.png"},
+};
+
+START_TEST(nothing_is_written_for_an_input_whose_name_was_taken_before_its_turn) {
+    enter_temporary_folder();
+    make_png("in/a.png", 200, 200);
+    write_text("in/a.txt", "a caption");
+    const char *script =
+        text_of("exec %s/bin/%s -j1 --manifest rows", HB_BUILD_DIR, latecomers[_i][0]);
+    background_run run = START("/bin/sh", "-c", script);
+    feed_most_of(&run, "in/a.png");
+    wait_for_files("rows", 1);
+    write_text(latecomers[_i][1], "the user's");
+    ck_assert_int_eq(finish_run(&run, "in/a.png"), 1);
+    ASSERT_CONTAINS(read_file("errors", NULL), "may be an original");
+    ck_assert_str_eq(read_file(latecomers[_i][1], NULL), "the user's");
+    ck_assert(!file_exists(latecomers[_i][2]));
+}
+END_TEST
+
 START_TEST(a_typed_name_is_replaced_as_by_cp) {
     enter_temporary_folder();
     make_png("a.png", 8, 8);
@@ -158,6 +181,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_output_that_the_user_has_taken_over_is_kept, 0,
                         HBC_COUNT(protections));
     tcase_add_test(tests, a_file_that_appears_during_the_run_is_kept);
+    tcase_add_loop_test(tests, nothing_is_written_for_an_input_whose_name_was_taken_before_its_turn,
+                        0, HBC_COUNT(latecomers));
     tcase_add_test(tests, a_typed_name_is_replaced_as_by_cp);
     tcase_add_loop_test(tests, a_rerun_keeps_permissions, 0, HBC_COUNT(reruns));
     tcase_add_test(tests, an_output_that_comes_out_the_same_only_gets_a_new_time);
