@@ -7,7 +7,7 @@
 
 typedef struct {
     char *path;
-    occupant found; /* there, before the work */
+    occupant found; /* there, when the name was vetted */
     record earlier; /* of that file, if it is ours */
     bool is_typed;  /* the user gave this very name */
     bool is_kept;   /* the file there is up to date, and is not replaced */

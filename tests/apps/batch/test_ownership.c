@@ -71,26 +71,27 @@ START_TEST(a_file_that_appears_during_the_run_is_kept) {
 }
 END_TEST
 
-/* A run, the file that comes before its input's turn, and one that must then not be written. */
-static const char *const latecomers[][3] = {
-    {"hbprep - in -o out", "out/a.png", "out/a.txt"},
-    {"hbthumb - in -o out -s 4 -s 8", "out/8/a.png", "out/4/a.png"},
+/* A file comes before its input's turn, and the input's other output must then not be written. */
+static const struct {
+    const char *app, *option, *other_option, *taken, *unwritten;
+} latecomers[] = {
+    {APP_PATH("hbprep"), "--resize=8", "--crop=4", "out/a.png", "out/a.txt"},
+    {APP_PATH("hbthumb"), "-s4", "-s8", "out/8/a.png", "out/4/a.png"},
 };
 
 START_TEST(nothing_is_written_for_an_input_whose_name_was_taken_before_its_turn) {
     enter_temporary_folder();
     make_png("in/a.png", 200, 200);
     write_text("in/a.txt", "a caption");
-    const char *script =
-        text_of("exec %s/bin/%s -j1 --manifest rows", HB_BUILD_DIR, latecomers[_i][0]);
-    background_run run = START("/bin/sh", "-c", script);
+    background_run run = START(latecomers[_i].app, "-", "in", "-o", "out", "-j1", "--manifest",
+                               "rows", latecomers[_i].option, latecomers[_i].other_option);
     feed_most_of(&run, "in/a.png");
     wait_for_files("rows", 1);
-    write_text(latecomers[_i][1], "the user's");
+    write_text(latecomers[_i].taken, "the user's");
     ck_assert_int_eq(finish_run(&run, "in/a.png"), 1);
     ASSERT_CONTAINS(read_file("errors", NULL), "may be an original");
-    ck_assert_str_eq(read_file(latecomers[_i][1], NULL), "the user's");
-    ck_assert(!file_exists(latecomers[_i][2]));
+    ck_assert_str_eq(read_file(latecomers[_i].taken, NULL), "the user's");
+    ck_assert(!file_exists(latecomers[_i].unwritten));
 }
 END_TEST
 
