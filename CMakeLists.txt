@@ -7,6 +7,8 @@ option(HB_ALL_KERNELS "Compile the kernels of every pixel format under every sch
 option(HB_FUZZ "Build only the fuzzers of the parsers, which need clang" OFF)
 option(HB_WERROR "Treat compiler warnings as errors" OFF)
 set(HB_SANITIZE "" CACHE STRING "Sanitizers for all code, kernels included: address,undefined")
+set(HB_KERNEL_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH
+  "Where the build and the tests cache kernels. Builds may share one.")
 
 include(cmake/settings.cmake)
 
@@ -21,6 +23,9 @@ if(SKBUILD) # pip is building a wheel
   return()
 endif()
 add_subdirectory(pipelines)
+if(EXISTS ${PROJECT_SOURCE_DIR}/check/CMakeLists.txt)
+  add_subdirectory(check)
+endif()
 add_subdirectory(tools/hardware_check)
 if(HB_CORE_ONLY)
   return()
@@ -38,3 +43,5 @@ if(HB_BUILD_TESTS)
 else()
   add_subdirectory(tests/emulators)
 endif()
+
+hb_add_programs_target()

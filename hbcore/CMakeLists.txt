@@ -1,32 +1,6 @@
-set(sources
-  base/error.c base/table.c base/text.c base/unit.c
-  ir/algorithm.c ir/bounds.c ir/expr.c ir/index.c ir/known.c ir/print.c ir/range.c ir/rewrite.c
-  ir/scalar.c ir/variable.c
-  language/bindings.c language/declaration.c language/expression.c language/names.c language/scan.c
-  language/tokens.c language/typing.c
-  schedule/accelerators.c schedule/apply.c schedule/loops.c schedule/placement.c schedule/plain.c
-  schedule/precision.c schedule/prefetch.c schedule/record.c schedule/scans.c schedule/stages.c
-  products/factors.c products/find.c products/fusion.c products/handles.c products/match.c
-  products/stages.c
-  specialise/digits.c specialise/factoring.c specialise/looped_code.c specialise/multiply_free.c
-  specialise/network.c specialise/network_code.c specialise/network_costs.c specialise/plans.c
-  specialise/recognise.c specialise/sharing.c specialise/spanning_tree.c specialise/specialise.c
-  specialise/weights.c
-  lower/blas.c lower/edges.c lower/flatten.c lower/fold.c lower/loops.c lower/pad.c lower/passes.c
-  lower/program.c lower/tile.c lower/toeplitz.c
-  select/amx.c select/conditions.c select/egraph.c select/extract.c select/matrix.c
-  select/pattern.c select/producers.c select/ptx.c select/rules.c select/saturate.c select/select.c
-  select/x86.c
-  vector/amx.c vector/arithmetic.c vector/assembly.c vector/fetch.c vector/generate.c
-  vector/halves.c vector/instructions.c vector/memory.c vector/points.c vector/shuffle.c
-  vector/store.c vector/transpose.c vector/value.c vector/warp.c vector/words.c
-  emit/amx.c emit/cpu.c emit/gpu.c emit/prelude.c emit/statements.c emit/sums.c emit/writer.c
-  device/device.c device/driver.c device/nvrtc.c device/queue.c device/run.c device/staging.c
-  runtime/arguments.c runtime/blas.c runtime/cache.c runtime/compile.c runtime/cpu.c runtime/entry.c
-  runtime/hash.c runtime/interpret.c runtime/kernel.c runtime/pipeline.c runtime/plugin.c
-  runtime/tuned.c runtime/tuning_file.c runtime/workspace.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 
-# Cached kernels are named by this, so that a changed compiler never finds an old one.
+# A request for a kernel is hashed with this, so that a changed compiler emits its text anew.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS *.h)
 set(identity ${CMAKE_CURRENT_BINARY_DIR}/compiler_identity.h)
 set(kernel_flags ${HB_SANITIZE_FLAGS})

@@ -97,8 +97,6 @@ target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
   PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::EXPAT PkgConfig::LCMS
   PkgConfig::SNDFILE PkgConfig::WEBP m)
-# It loads these at run time, so building one app alone must build them too.
-add_dependencies(hbimage kernels)
 
 # For a test that links the library's objects.
 get_target_property(dependencies hbimage LINK_LIBRARIES)

@@ -1,114 +1,32 @@
 #include "context.h"
 
+#include "hbcore_tuning.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static const char resize_text[] = {
-#include "resize.hb.inc"
-    0};
-static const char matmul_text[] = {
-#include "matmul.hb.inc"
-    0};
-static const char biquad_text[] = {
-#include "biquad.hb.inc"
-    0};
-static const char gaussian_text[] = {
-#include "gaussian.hb.inc"
-    0};
-static const char denoise_text[] = {
-#include "denoise.hb.inc"
-    0};
-static const char fine_across_text[] = {
-#include "fine_across.hb.inc"
-    0};
-static const char fine_down_text[] = {
-#include "fine_down.hb.inc"
-    0};
-static const char exact_across_text[] = {
-#include "exact_across.hb.inc"
-    0};
-static const char exact_down_text[] = {
-#include "exact_down.hb.inc"
-    0};
-static const char exact_alpha_text[] = {
-#include "exact_alpha.hb.inc"
-    0};
-static const char normalise_text[] = {
-#include "normalise.hb.inc"
-    0};
-static const char convolve_text[] = {
-#include "convolve.hb.inc"
-    0};
-static const char conv_layer_text[] = {
-#include "conv_layer.hb.inc"
-    0};
-static const char attention_text[] = {
-#include "attention.hb.inc"
-    0};
-static const char alpha_resize_text[] = {
-#include "alpha_resize.hb.inc"
-    0};
-
-static const hbc_source sources[PIPELINE_COUNT] = {
-    [RESIZE] = {"resize", resize_text},
-    [MATMUL] = {"matmul", matmul_text},
-    [BIQUAD] = {"biquad", biquad_text},
-    [GAUSSIAN] = {"gaussian", gaussian_text},
-    [DENOISE] = {"denoise", denoise_text},
-    [FINE_ACROSS] = {"fine_across", fine_across_text},
-    [FINE_DOWN] = {"fine_down", fine_down_text},
-    [EXACT_ACROSS] = {"exact_across", exact_across_text},
-    [EXACT_DOWN] = {"exact_down", exact_down_text},
-    [EXACT_ALPHA] = {"exact_alpha", exact_alpha_text},
-    [NORMALISE] = {"normalise", normalise_text},
-    [CONVOLVE] = {"convolve", convolve_text},
-    [CONV_LAYER] = {"conv_layer", conv_layer_text},
-    [ATTENTION] = {"attention", attention_text},
-    [ALPHA_RESIZE] = {"alpha_resize", alpha_resize_text},
-};
-
-static const hbc_setting other_methods[PIPELINE_COUNT] = {
-    [BIQUAD] = {"doubles", 1},     [GAUSSIAN] = {"factor", COARSE_BLUR_FACTOR},
-    [DENOISE] = {"fast", 1},       [FINE_ACROSS] = {"linear", 1},
-    [FINE_DOWN] = {"linear", 1},   [EXACT_ALPHA] = {"divides", 1},
-    [CONVOLVE] = {"has_alpha", 1},
-};
-
-enum { VARIANT_COUNT = PIPELINE_COUNT * (MOST_CHANNELS + 1) * 2 * 2 };
+typedef struct LoadedKernel {
+    const char *text;
+    Constants constants;
+    hbc_kernel *kernel;
+    struct LoadedKernel *next;
+} LoadedKernel;
 
 struct hbi_context {
     hbc_loaded_plugin *plugin;
-    /* No lock guards these, since one that is held at a fork would never be released. */
-    _Atomic(hbc_kernel *) kernels[VARIANT_COUNT];
+    hbi_notifier *notify;
+    void *user;
+    /* No lock guards this list, since one that is held at a fork would never be released. */
+    _Atomic(LoadedKernel *) kernels;
 };
-
-const hbc_source *hbi_builtin_pipeline(size_t index) {
-    return index < PIPELINE_COUNT ? &sources[index] : NULL;
-}
-
-hbc_request request_for_variant(const hbc_loaded_plugin *plugin, Variant variant,
-                                Constants *constants) {
-    hbc_setting *next = constants->items;
-    if (variant.channels)
-        *next++ = (hbc_setting){"channels", variant.channels};
-    if (variant.is_16_bit)
-        *next++ = (hbc_setting){"bits", 16};
-    if (variant.is_other)
-        *next++ = other_methods[variant.pipeline];
-    if (variant.is_float)
-        *next++ = (hbc_setting){"floats", 1};
-    if (variant.down > 1)
-        *next++ = (hbc_setting){"down", variant.down};
-    if (variant.up > 1)
-        *next++ = (hbc_setting){"up", variant.up};
-    hbc_request request = {.source = sources[variant.pipeline], .plugin = plugin};
-    request.source.constants = constants->items;
-    request.source.constant_count = next - constants->items;
-    return request;
-}
 
 hbi_context *hbi_context_open(const char *schedule, hbc_error *error) {
     hbc_loaded_plugin *plugin = hbc_plugin_open(schedule, error);
+    return plugin ? hbi_context_adopt(plugin, error) : NULL;
+}
+
+hbi_context *hbi_context_open_trial(const hbc_choice *wanted, hbc_choice *found, hbc_error *error) {
+    hbc_loaded_plugin *plugin = hbc_plugin_open_trial(wanted, found, error);
     return plugin ? hbi_context_adopt(plugin, error) : NULL;
 }
 
@@ -129,10 +47,18 @@ hbi_context *hbi_context_adopt(hbc_loaded_plugin *plugin, hbc_error *error) {
 void hbi_context_close(hbi_context *context) {
     if (!context)
         return;
-    for (int i = 0; i < VARIANT_COUNT; i++)
-        hbc_kernel_free(context->kernels[i]);
+    for (LoadedKernel *loaded = context->kernels, *next; loaded; loaded = next) {
+        next = loaded->next;
+        hbc_kernel_free(loaded->kernel);
+        free(loaded);
+    }
     hbc_plugin_close(context->plugin);
     free(context);
+}
+
+void hbi_context_set_notifier(hbi_context *context, hbi_notifier *notify, void *user) {
+    context->notify = notify;
+    context->user = user;
 }
 
 const char *hbi_context_schedule(const hbi_context *context) {
@@ -143,18 +69,57 @@ const hbc_loaded_plugin *context_plugin(const hbi_context *context) {
     return context->plugin;
 }
 
+hbc_request hbi_context_request(hbi_context *context, hbc_request request) {
+    request.plugin = context->plugin;
+    return request;
+}
+
+hbc_kernel *hbi_context_load(hbi_context *context, hbc_request request, hbc_error *error) {
+    request = hbi_context_request(context, request);
+    return hbc_kernel_load(&request, error);
+}
+
+/* Names and texts all come from the descriptors, so their addresses can be compared. */
+static const hbc_kernel *find_kernel(const LoadedKernel *list, const LoadedKernel *sought) {
+    for (; list; list = list->next) {
+        bool is_same = list->text == sought->text;
+        for (int i = 0; is_same && i < MOST_CONSTANTS; i++)
+            is_same = list->constants.items[i].name == sought->constants.items[i].name &&
+                      list->constants.items[i].value == sought->constants.items[i].value;
+        if (is_same)
+            return list->kernel;
+    }
+    return NULL;
+}
+
+/* Gives the kernel to use, which is another thread's if that thread was first. */
+static const hbc_kernel *keep_kernel(hbi_context *context, LoadedKernel *loaded) {
+    const hbc_kernel *earlier = NULL;
+    while (!earlier && !atomic_compare_exchange_weak(&context->kernels, &loaded->next, loaded))
+        earlier = find_kernel(loaded->next, loaded);
+    if (!earlier)
+        return loaded->kernel;
+    hbc_kernel_free(loaded->kernel);
+    free(loaded);
+    return earlier;
+}
+
 const hbc_kernel *context_kernel(hbi_context *context, Variant variant, hbc_error *error) {
-    int number = (int)variant.pipeline * (MOST_CHANNELS + 1) + variant.channels;
-    _Atomic(hbc_kernel *) *shared =
-        &context->kernels[(number * 2 + variant.is_16_bit) * 2 + variant.is_other];
-    hbc_kernel *kernel = *shared;
-    if (kernel)
-        return kernel;
-    Constants constants;
-    hbc_request request = request_for_variant(context->plugin, variant, &constants);
-    hbc_kernel *loaded = hbc_kernel_load(&request, error);
-    if (!loaded || atomic_compare_exchange_strong(shared, &kernel, loaded))
-        return loaded;
-    hbc_kernel_free(loaded); /* another thread was first */
-    return kernel;
+    LoadedKernel sought = {.next = context->kernels};
+    hbc_request request = request_for_variant(NULL, variant, &sought.constants);
+    sought.text = request.source.text;
+    const hbc_kernel *known = find_kernel(sought.next, &sought);
+    if (known)
+        return known;
+    LoadedKernel *loaded = malloc(sizeof *loaded);
+    if (!loaded) {
+        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+        return NULL;
+    }
+    *loaded = sought;
+    loaded->kernel = hbi_context_load(context, request, error);
+    if (loaded->kernel)
+        return keep_kernel(context, loaded);
+    free(loaded);
+    return NULL;
 }

@@ -1,100 +1,150 @@
-/* Run by the build: compiles one group of the built-in kernels under one schedule, so that users
- * need no C compiler. Together the groups hold every kernel that the library can ask for. */
-#include "context.h"
+/* The build runs this to compile the built-in kernels, so that users need no C compiler. Each
+ * kernel is a job of its own for a pool of threads, and goes through the kernel cache. */
+#include "descriptors.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-typedef enum { BASIC, FILTERS, USUAL, RARE, GROUP_COUNT } Group;
+static const char usage[] =
+    "usage: precompile FOLDER usual|all SCHEDULE...\n"
+    "         compiles the kernels that a package has for these schedules, or all of them\n"
+    "       precompile FOLDER here 'PIPELINE [CONSTANT=VALUE,VALUE...]...'...\n"
+    "         compiles these kernels as `auto` would run them on this machine\n";
+
+enum { MOST_JOBS = 4096, MOST_THREADS = 64 };
 
 typedef struct {
-    hbc_loaded_plugin *plugin;
-    const char *folder;
-    Group group;
-    hbc_error error;
+    Constants constants;
+    hbc_request request;
+    char name[128];
 } Job;
 
-static void precompile(Job *job, Group group, Variant variant) {
-    Constants constants;
-    hbc_request request = request_for_variant(job->plugin, variant, &constants);
-    if (group == job->group && job->error.status == HBC_OK)
-        hbc_precompile(&request, job->folder, &job->error);
+typedef struct {
+    const char *folder;
+    bool is_for_this_machine;
+    Job jobs[MOST_JOBS];
+    int count;
+    atomic_int next;
+    atomic_bool has_failed;
+} Queue;
+
+static _Noreturn void fail(const char *message) {
+    fprintf(stderr, "precompile: %s\n", message);
+    exit(EXIT_FAILURE);
 }
 
-static void precompile_filters(Job *job, int channels, bool is_16_bit) {
-    Group group = channels == 3 && !is_16_bit ? FILTERS : RARE;
-    for (int coarse = false; coarse <= true; coarse++) {
-        precompile(job, group, (Variant){GAUSSIAN, channels, is_16_bit, coarse});
-        precompile(job, group, (Variant){DENOISE, channels, is_16_bit, coarse});
-    }
+static void add_job(Queue *queue, const hbc_loaded_plugin *plugin, Variant variant) {
+    if (queue->count == MOST_JOBS)
+        fail("there are too many kernels");
+    Job *job = &queue->jobs[queue->count];
+    job->request = request_for_variant(plugin, variant, &job->constants);
+    const hbc_source *source = &job->request.source;
+    int length =
+        snprintf(job->name, sizeof job->name, "%s: %s", hbc_plugin_name(plugin), source->name);
+    for (size_t i = 0; i < source->constant_count; i++)
+        length += snprintf(job->name + length, sizeof job->name - length, " %s=%d",
+                           source->constants[i].name, (int)source->constants[i].value);
+    for (const Job *earlier = queue->jobs; earlier < job; earlier++)
+        if (!strcmp(earlier->name, job->name))
+            return;
+    queue->count++;
 }
 
-static void precompile_fine(Job *job, int channels, bool is_16_bit) {
-    bool is_left_to_resize = channels % 2 && !is_16_bit; /* by the apps, unless in linear light */
-    for (int linear = false; linear <= true; linear++) {
-        Group group = linear || is_left_to_resize ? RARE : USUAL;
-        precompile(job, group, (Variant){FINE_ACROSS, channels, is_16_bit, linear});
-        precompile(job, group, (Variant){FINE_DOWN, channels, is_16_bit, linear});
-    }
-}
-
-static void precompile_resizes(Job *job, int channels) {
-    precompile(job, BASIC, (Variant){RESIZE, channels});
-    precompile(job, USUAL, (Variant){EXACT_ACROSS, channels});
-    if (channels % 2)
+/* Adds a job for each way to choose the values in `text`. `count` constants are set already. */
+static void add_variants(Queue *queue, const hbc_loaded_plugin *plugin, Variant variant, int count,
+                         const char *text) {
+    char name[32];
+    int length = 0;
+    if (sscanf(text, " %31[^=]%n", name, &length) != 1) {
+        add_job(queue, plugin, variant);
         return;
-    precompile(job, USUAL, (Variant){ALPHA_RESIZE, channels});
-    for (int divides = false; divides <= true; divides++)
-        precompile(job, USUAL, (Variant){EXACT_ALPHA, channels, false, divides});
-}
-
-/* The general code, for a machine that cannot compile a kernel's own. */
-static void precompile_convolutions(Job *job, int channels, hbc_type type) {
-    bool has_alpha = channels % 2 == 0;
-    /* Only floats may have two or four channels that are all filtered alike. */
-    for (int with_alpha = has_alpha && type != HBC_F32; with_alpha <= has_alpha; with_alpha++)
-        for (int scaling = 0; scaling < 3; scaling++)
-            precompile(job, type == HBC_U8 ? USUAL : RARE,
-                       (Variant){CONVOLVE, channels, type == HBC_U16, with_alpha, type == HBC_F32,
-                                 .down = 1 + (scaling == 1), .up = 1 + (scaling == 2)});
-}
-
-static void precompile_group(Job *job) {
-    precompile(job, BASIC, (Variant){MATMUL});
-    precompile(job, BASIC, (Variant){BIQUAD});
-    precompile(job, BASIC, (Variant){BIQUAD, .is_other = true});
-    precompile(job, USUAL, (Variant){NORMALISE});
-    precompile(job, USUAL, (Variant){EXACT_DOWN});
-    for (int channels = 1; channels <= MOST_CHANNELS; channels++) {
-        precompile_resizes(job, channels);
-        for (int is_16_bit = false; is_16_bit <= true; is_16_bit++) {
-            precompile_filters(job, channels, is_16_bit);
-            precompile_fine(job, channels, is_16_bit);
-            precompile_convolutions(job, channels, is_16_bit ? HBC_U16 : HBC_U8);
-        }
-        precompile_convolutions(job, channels, HBC_F32);
+    }
+    for (char *next = (char *)text + length; *next == '=' || *next == ',';) {
+        variant.constants[count] = (hbc_setting){name, strtol(next + 1, &next, 10)};
+        add_variants(queue, plugin, variant, count + 1, strchrnul(next, ' '));
     }
 }
 
-static Group group_named(const char *name) {
-    static const char *const names[] = {"basic", "filters", "usual", "rare"};
-    Group group = BASIC;
-    while (group < GROUP_COUNT && strcmp(names[group], name) != 0)
-        group++;
-    return group;
+static Coverage coverage_needed(const char *schedule) {
+    return !strcmp(schedule, "portable")  ? FOR_PORTABLE
+           : !strncmp(schedule, "avx", 3) ? FOR_VECTOR_UNITS
+                                          : FOR_EVERY_SCHEDULE;
+}
+
+static void add_package(Queue *queue, const hbc_loaded_plugin *plugin, bool wants_all) {
+    Coverage least = wants_all ? FOR_PORTABLE : coverage_needed(hbc_plugin_name(plugin));
+    const Descriptor *descriptor;
+    for (size_t i = 0; (descriptor = descriptor_at(i)); i++)
+        for (int j = 0; j < MOST_VARIANT_SETS; j++) {
+            VariantSet set = descriptor->precompiled[j];
+            if (set.constants && set.coverage >= least)
+                add_variants(queue, plugin, (Variant){descriptor->source.name}, 0, set.constants);
+        }
+}
+
+static void add_named(Queue *queue, const hbc_loaded_plugin *plugin, char *text) {
+    const char *pipeline = strsep(&text, " ");
+    add_variants(queue, plugin, (Variant){pipeline}, 0, text ? text : "");
+}
+
+static void announce(void *job) {
+    printf("compiling the kernel for %s\n", ((const Job *)job)->name);
+    fflush(stdout);
+}
+
+static void *take_jobs(void *shared) {
+    Queue *queue = shared;
+    for (int i; !queue->has_failed && (i = queue->next++) < queue->count;) {
+        Job *job = &queue->jobs[i];
+        job->request.on_compile = announce;
+        job->request.user = job;
+        hbc_error error = {0};
+        if (!hbc_precompile(&job->request, queue->folder, queue->is_for_this_machine, &error)) {
+            fprintf(stderr, "precompile: %s: %s\n", job->name, error.message);
+            queue->has_failed = true;
+        }
+    }
+    return NULL;
+}
+
+static void run_jobs(Queue *queue) {
+    pthread_t threads[MOST_THREADS];
+    int count = 0;
+    while (count < MOST_THREADS && count + 1 < hbc_cpu_count() &&
+           pthread_create(&threads[count], NULL, take_jobs, queue) == 0)
+        count++;
+    take_jobs(queue);
+    while (count > 0)
+        pthread_join(threads[--count], NULL);
+}
+
+static hbc_loaded_plugin *open_schedule(const char *name) {
+    hbc_error error = {0};
+    hbc_loaded_plugin *plugin = hbc_plugin_open(name, &error);
+    if (!plugin)
+        fail(error.message);
+    return plugin;
 }
 
 int main(int count, char **arguments) {
-    Job job = {.group = count == 4 ? group_named(arguments[3]) : GROUP_COUNT};
-    if (job.group == GROUP_COUNT) {
-        fputs("usage: precompile SCHEDULE FOLDER basic|filters|usual|rare\n", stderr);
+    static Queue queue;
+    const char *mode = count > 3 ? arguments[2] : "";
+    queue.folder = arguments[1];
+    queue.is_for_this_machine = !strcmp(mode, "here");
+    if (queue.is_for_this_machine) {
+        const hbc_loaded_plugin *plugin = open_schedule("auto");
+        for (int i = 3; i < count; i++)
+            add_named(&queue, plugin, arguments[i]);
+    } else if (!strcmp(mode, "usual") || !strcmp(mode, "all")) {
+        for (int i = 3; i < count; i++)
+            add_package(&queue, open_schedule(arguments[i]), !strcmp(mode, "all"));
+    } else {
+        fputs(usage, stderr);
         return 2;
     }
-    job.folder = arguments[2];
-    job.plugin = hbc_plugin_open(arguments[1], &job.error);
-    precompile_group(&job);
-    hbc_plugin_close(job.plugin);
-    if (job.error.status != HBC_OK)
-        fprintf(stderr, "precompile: %s\n", job.error.message);
-    return job.error.status != HBC_OK;
+    run_jobs(&queue);
+    return queue.has_failed;
 }

@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/bin)
 
 add_library(test_support STATIC
   support/emulators.c support/files.c support/guarded.c support/main.c support/program.c
-  support/random.c)
+  support/random.c support/skip.c)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC PkgConfig::CHECK hbcore reference m ${CMAKE_DL_LIBS})
 target_compile_definitions(test_support PRIVATE HAS_NVRTC=$<BOOL:${HB_NVRTC}>)
@@ -17,7 +17,7 @@ target_compile_definitions(test_support PUBLIC
 # gcc 12's leak check misjudges the thread-local storage of a loaded library, and may then crash.
 set(test_environment
   HB_TUNING=off
-  XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/tests/cache
+  XDG_CACHE_HOME=${HB_KERNEL_CACHE}
   ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0
   UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
@@ -28,7 +28,7 @@ set(compiling_suites amx_variants biquad convolve denoise exact_resize filter_su
   resize rules specialised_suites spellings toeplitz tutorial)
 # Two short cuts, which those suites do not take when sanitized. The emulator needs only PTX, so
 # just these suites make cubins too.
-set(suites_with_cubins hbthumb_accelerators products random_gpu_schedules)
+set(suites_with_cubins cubins hbthumb_accelerators products random_gpu_schedules)
 # These check the benchmarks' bookkeeping, or what hbcore writes for pipelines that are not shipped.
 set(unoptimised_suites filter_suites product_suites random_expressions random_schedules recognition
   specialised_suites spellings toeplitz)
@@ -52,7 +52,7 @@ function(hb_add_suite name)
   target_link_libraries(test_${name} PRIVATE test_support ${ARG_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
   hb_suite_environment(${name} environment)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
   if(name IN_LIST compiling_suites)
     set_tests_properties(${name} PROPERTIES LABELS compiling COST 100)
   endif()

@@ -62,10 +62,36 @@ python_environment() {
     echo "$*" >"$folder/made-with"
 }
 
-# build_in FOLDER CMAKE_OPTION...: the options apply when the folder is first configured.
+# Turns a build's output into a few lines of progress, or into one line that changes on a terminal.
+# A build with nothing to do says nothing.
+show_progress() {
+    local line percent tenths=-1 step='^\[ *([0-9]+)%\] (Building|Linking)' wipe=
+    [[ ! -t 2 ]] || wipe=$'\r\e[K'
+    while IFS= read -r line; do
+        if [[ $line == "compiling the kernel "* ]]; then
+            line="tools/${0##*/}: $line"
+        elif [[ $line =~ $step ]]; then
+            percent=${BASH_REMATCH[1]}
+            [[ -n $wipe ]] || ((percent / 10 > tenths)) || continue
+            tenths=$((percent / 10))
+            line="tools/${0##*/}: building, $percent%"
+        else
+            continue
+        fi
+        if [[ -n $wipe ]]; then printf %s "$wipe$line"; else echo "$line"; fi
+    done >&2
+    printf %s "$wipe" >&2
+}
+
+# build_in FOLDER [-DOPTION...] [TARGET...]: the options apply when the folder is first configured.
+# All folders share one cache of kernels.
 build_in() {
-    local folder=$1 lock generator=Ninja
+    local folder=$1 lock generator=Ninja options=(-DHB_KERNEL_CACHE="$build/cache")
     shift
+    while [[ ${1:-} == -* ]]; do
+        options+=("$1")
+        shift
+    done
     command -v ninja >/dev/null || generator="Unix Makefiles"
     mkdir -p "$folder"
     # Two commands of a shell pipeline may both get here.
@@ -73,8 +99,12 @@ build_in() {
     flock "$lock"
     if [[ ! -f $folder/build.ninja && ! -f $folder/Makefile ]]; then
         say "building in $folder"
-        CMAKE_GENERATOR=$generator quietly cmake -S "$root" -B "$folder" "$@"
+        CMAKE_GENERATOR=$generator quietly cmake -S "$root" -B "$folder" "${options[@]}"
     fi
-    quietly cmake --build "$folder" --parallel "$(nproc)"
+    if ! NINJA_STATUS='[%p] ' cmake --build "$folder" --parallel "$(nproc)" --target "${@:-all}" \
+        2>&1 </dev/null | tee "$folder/build.log" | show_progress; then
+        grep -v '^\[ *[0-9]*%\] \(Building\|Linking\|Built\)' "$folder/build.log" >&2
+        fail "the build in $folder failed"
+    fi
     exec {lock}<&-
 }

@@ -3,6 +3,7 @@
 #include "device/symbols.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -60,10 +61,20 @@ static bool makes_only_ptx(void) {
     return value && *value == '1';
 }
 
+/* These are part of the key by which kernels are cached. */
+static const char *const options[] = {"--fmad=false", "--std=c++17", "-w"};
+#define OLDER_CARDS "80"
+#define NEWER_CARDS "90"
+
 const char *device_compiler_identity(Unit *unit) {
     int major = 0, minor = 0;
     open_nvrtc(unit).version(&major, &minor);
-    return formatted(unit, "NVRTC %d.%d%s", major, minor, makes_only_ptx() ? ", PTX only" : "");
+    Text text = {0};
+    text_add(unit, &text, "NVRTC %d.%d for " OLDER_CARDS " and " NEWER_CARDS "%s", major, minor,
+             makes_only_ptx() ? ", PTX only" : "");
+    for (size_t i = 0; i < HBC_COUNT(options); i++)
+        text_add(unit, &text, " %s", options[i]);
+    return text_string(&text);
 }
 
 static DeviceImage read_product(Unit *unit, void *program, Product product) {
@@ -76,12 +87,13 @@ static DeviceImage read_product(Unit *unit, void *program, Product product) {
 /* Either `cubin` or `ptx` may be NULL. */
 static void compile(Unit *unit, const Nvrtc *nvrtc, const char *source, const char *architecture,
                     DeviceImage *cubin, DeviceImage *ptx) {
-    const char *const options[] = {architecture, "--fmad=false", "--std=c++17", "-w"};
+    const char *arguments[1 + HBC_COUNT(options)] = {architecture};
+    memcpy(arguments + 1, options, sizeof options);
     void *program = NULL;
     IGNORE_LEAKS();
     int result = nvrtc->create(&program, source, "kernel.cu", 0, NULL, NULL);
     if (result == 0)
-        result = nvrtc->compile(program, HBC_COUNT(options), options);
+        result = nvrtc->compile(program, HBC_COUNT(arguments), arguments);
     NOTICE_LEAKS();
     DeviceImage log = read_product(unit, program, nvrtc->log);
     if (cubin)
@@ -109,12 +121,13 @@ static const char *string_literal(Unit *unit, DeviceImage image) {
 static void compile_images(Unit *unit, const char *source, DeviceImage *images) {
     Nvrtc nvrtc = open_nvrtc(unit);
     if (makes_only_ptx()) { /* any card's driver takes PTX in place of a cubin */
-        compile(unit, &nvrtc, source, "-arch=compute_80", NULL, &images[IMAGE_PTX]);
+        compile(unit, &nvrtc, source, "-arch=compute_" OLDER_CARDS, NULL, &images[IMAGE_PTX]);
         images[IMAGE_SM_80] = images[IMAGE_SM_90] = images[IMAGE_PTX];
         return;
     }
-    compile(unit, &nvrtc, source, "-arch=sm_80", &images[IMAGE_SM_80], &images[IMAGE_PTX]);
-    compile(unit, &nvrtc, source, "-arch=sm_90", &images[IMAGE_SM_90], NULL);
+    compile(unit, &nvrtc, source, "-arch=sm_" OLDER_CARDS, &images[IMAGE_SM_80],
+            &images[IMAGE_PTX]);
+    compile(unit, &nvrtc, source, "-arch=sm_" NEWER_CARDS, &images[IMAGE_SM_90], NULL);
 }
 
 const char *device_images_in_c(Unit *unit, const char *source) {

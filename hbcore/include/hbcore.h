@@ -249,8 +249,10 @@ HBC_EXPORT char *hbc_explain_plans(const hbc_request *request, hbc_figures *figu
 HBC_EXPORT char *hbc_multiply_free(const hbc_array *weights, double largest, double tolerance,
                                    hbc_error *error);
 
-/* Compiles into `folder` the kernel of every entry that the plugin has for this pipeline. */
-HBC_EXPORT bool hbc_precompile(const hbc_request *request, const char *folder, hbc_error *error);
+/* Puts into `folder` the kernel of every entry that the plugin has for this pipeline, or only that
+ * of the entry which this machine would run. Kernels that are in the cache are not compiled. */
+HBC_EXPORT bool hbc_precompile(const hbc_request *request, const char *folder,
+                               bool is_for_this_machine, hbc_error *error);
 
 #ifdef __cplusplus
 }

@@ -43,6 +43,10 @@ HBC_EXPORT bool hbc_tuning_read(hbc_tuning *tuning, hbc_error *error);
 HBC_EXPORT hbc_loaded_plugin *hbc_plugin_open_trial(const hbc_choice *wanted, hbc_choice *found,
                                                     hbc_error *error);
 
+/* The same as a context, in libhbimage. */
+HBC_EXPORT struct hbi_context *hbi_context_open_trial(const hbc_choice *wanted, hbc_choice *found,
+                                                      hbc_error *error);
+
 #ifdef __cplusplus
 }
 #endif

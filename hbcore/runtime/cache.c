@@ -1,6 +1,20 @@
+/* The kernel cache. A kernel has two names, both of them hashes.
+ *
+ * Its file is named by the emitted text and the toolchain. A change to hbcore that leaves the text
+ * as it was, such as a new comment, therefore compiles nothing.
+ *
+ * Emitting that text takes tens of milliseconds, which is too long for every start of a program. So
+ * a link to the file is named by the request: the pipeline, its directives and hbcore's own
+ * sources.
+ *
+ *     request-9b1c... -> 4f0e....so     made by yesterday's hbcore
+ *     request-27aa... -> 4f0e....so     made by today's, which emits the same text
+ *
+ * The kernels that come with the product are named by their requests alone. */
 #include "runtime/cache.h"
 #include "compiler_identity.h"
 #include "device/program.h"
+#include "emit/writer.h"
 #include "language/bindings.h"
 #include "runtime/plugin.h"
 
@@ -13,21 +27,38 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const char *precompiled_name(const hbc_schedule *schedule) {
+/* This leaves out the compilers, since the user's machine may have none. */
+static const char *request_hash(const hbc_schedule *schedule) {
+    Unit *unit = schedule->unit;
     const hbc_request *request = schedule->request;
-    const char *recipe =
-        formatted(schedule->unit, "%s\n%" PRIx64 "\n%s\n%s\n%s%s", HBC_COMPILER_IDENTITY,
-                  schedule->target.features, request->disabled_rules ? request->disabled_rules : "",
-                  schedule_text(schedule), request->source.text,
-                  bindings_text(schedule->unit, schedule->algorithm, request->source.tolerance));
-    return formatted(schedule->unit, "%s.so", hash_of_text(schedule->unit, recipe));
+    const char *bindings = bindings_text(unit, schedule->algorithm, request->source.tolerance);
+    return hash_of_text(unit, formatted(unit, "%s\n%" PRIx64 "\n%s\n%s\n%s%s",
+                                        HBC_COMPILER_IDENTITY, schedule->target.features,
+                                        request->disabled_rules ? request->disabled_rules : "",
+                                        schedule_text(schedule), request->source.text, bindings));
 }
 
-static const char *cached_name(const hbc_schedule *schedule) {
+static const char *precompiled_path(const hbc_schedule *schedule, const char *folder) {
+    return formatted(schedule->unit, "%s/%s.so", folder, request_hash(schedule));
+}
+
+/* The C compiler counts by its name alone, so that a node of a cluster that has none still finds
+ * what another node compiled. */
+static const char *link_path(const hbc_schedule *schedule, const char *folder) {
     Unit *unit = schedule->unit;
-    const char *recipe = formatted(unit, "%s\n%s\n%s", precompiled_name(schedule), compiler_name(),
-                                   schedule->target.is_gpu ? device_compiler_identity(unit) : "");
-    return formatted(unit, "%s.so", hash_of_text(unit, recipe));
+    const char *key = formatted(unit, "%s\n%s\n%s", request_hash(schedule), compiler_name(),
+                                schedule->target.is_gpu ? device_compiler_identity(unit) : "");
+    return formatted(unit, "%s/request-%s", folder, hash_of_text(unit, key));
+}
+
+static const char *file_name(const hbc_schedule *schedule, const char *source) {
+    Unit *unit = schedule->unit;
+    const char *key = formatted(unit, "%s\n%s", toolchain_identity(unit, schedule->target), source);
+    return formatted(unit, "%s.so", hash_of_text(unit, key));
+}
+
+static const char *emitted_text(const hbc_schedule *schedule) {
+    return emit_kernel(lower(schedule, NULL));
 }
 
 static const char *cache_home(Unit *unit) {
@@ -62,27 +93,50 @@ static const char *cache_folder(Unit *unit) {
     return folder;
 }
 
-void *open_precompiled(const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
-    const char *folder = folder_beside_library(unit, "kernels");
-    return dlopen(formatted(unit, "%s/%s", folder, precompiled_name(schedule)),
-                  RTLD_NOW | RTLD_LOCAL);
-}
-
 /* The loader would map a file that is cut short, and the process would die on touching the rest. */
-static void *open_from(const char *folder, const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
-    const char *name = cached_name(schedule), *path = formatted(unit, "%s/%s", folder, name);
-    if (!checksum_matches(unit, path, name)) {
-        if (faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) != 0)
-            return NULL;
-        compile_kernel(schedule, path);
-    }
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+static const char *whole_file(Unit *unit, const char *folder, const char *name) {
+    const char *path = formatted(unit, "%s/%s", folder, name);
+    return checksum_matches(unit, path, name) ? path : NULL;
 }
 
-void *open_cached(const hbc_schedule *schedule) {
-    const char *folder = cache_folder(schedule->unit);
-    void *library = folder ? open_from(folder, schedule) : NULL;
-    return library ? library : compile_in_temporary_folder(schedule);
+/* Gives the path of the kernel in the cache, or NULL if it is not there and cannot be put there. */
+static const char *cached_file(const hbc_schedule *schedule) {
+    Unit *unit = schedule->unit;
+    const char *folder = cache_folder(unit);
+    if (!folder)
+        return NULL;
+    const char *link = link_path(schedule, folder);
+    char linked[64] = "";
+    const char *path =
+        readlink(link, linked, sizeof linked - 1) > 0 ? whole_file(unit, folder, linked) : NULL;
+    if (path || faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) != 0)
+        return path;
+    const char *source = emitted_text(schedule), *name = file_name(schedule, source);
+    path = formatted(unit, "%s/%s", folder, name);
+    if (!whole_file(unit, folder, name))
+        compile_kernel(schedule, source, path);
+    /* Where no link can be made, the next load only has to emit the text again. */
+    unlink(link);
+    (void)!symlink(name, link);
+    return path;
+}
+
+void *open_kernel(const hbc_schedule *schedule) {
+    const int mode = RTLD_NOW | RTLD_LOCAL;
+    const char *built = folder_beside_library(schedule->unit, "kernels");
+    void *library = dlopen(precompiled_path(schedule, built), mode);
+    const char *cached = library ? NULL : cached_file(schedule);
+    if (cached)
+        library = dlopen(cached, mode);
+    return library ? library : compile_in_temporary_folder(schedule, emitted_text(schedule));
+}
+
+/* A hard link appears whole or not at all. Between two file systems there is none to be had. */
+void precompile_kernel(const hbc_schedule *schedule, const char *folder) {
+    const char *path = precompiled_path(schedule, folder);
+    if (access(path, F_OK) == 0)
+        return;
+    const char *cached = cached_file(schedule);
+    if (!cached || (link(cached, path) != 0 && errno != EEXIST))
+        compile_kernel(schedule, emitted_text(schedule), path);
 }

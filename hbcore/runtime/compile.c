@@ -1,21 +1,25 @@
 /* Runs the C compiler on a generated kernel. */
 #include "compiler_identity.h"
 #include "device/program.h"
-#include "emit/writer.h"
 #include "runtime/cache.h"
 #include "runtime/cpu.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define FLAGS "-std=gnu11,-O2,-fPIC,-shared,-fwrapv,-ffp-contract=off,-w"
+
+/* A sanitized build adds its flags to those of every kernel. */
+static const char *const build_flags[] = {HBC_KERNEL_FLAGS NULL};
 
 typedef struct {
     const char *folder, *source, *library, *log;
@@ -69,14 +73,42 @@ const char *compiler_name(void) {
     return named && *named ? named : "cc";
 }
 
+static const char *flags_for(Unit *unit, Target target) {
+    return formatted(unit, FLAGS ",%s", features_flags(unit, target.features));
+}
+
+/* The size and the time of the program's file tell an upgrade, at less cost than asking it. */
+static const char *program_identity(Unit *unit, const char *name) {
+    const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
+    char *rest = (char *)formatted(unit, "%s", folders ? folders : "");
+    for (const char *folder; (folder = strsep(&rest, ":"));) {
+        char *file = realpath(formatted(unit, "%s%s%s", folder, *folder ? "/" : "", name),
+                              unit_allocate(unit, PATH_MAX));
+        struct stat status;
+        if (file && access(file, X_OK) == 0 && stat(file, &status) == 0)
+            return formatted(unit, "%s %lld %lld", file, (long long)status.st_size,
+                             (long long)status.st_mtime);
+    }
+    return name;
+}
+
+const char *toolchain_identity(Unit *unit, Target target) {
+    Text text = {0};
+    text_add(unit, &text, "%s %s %s", program_identity(unit, compiler_name()),
+             flags_for(unit, target), target.is_gpu ? device_compiler_identity(unit) : "");
+    for (const char *const *flag = build_flags; *flag; flag++)
+        text_add(unit, &text, " %s", *flag);
+    return text_string(&text);
+}
+
 static Names command_for(Unit *unit, Target target, const Files *files) {
-    Names command = {0};
+    Names command = {0}, flags = names_in(unit, flags_for(unit, target));
     APPEND(unit, command, compiler_name());
-    Names flags =
-        names_in(unit, formatted(unit, FLAGS ",%s", features_flags(unit, target.features)));
     for (int i = 0; i < flags.count; i++)
         APPEND(unit, command, flags.items[i]);
-    const char *const rest[] = {HBC_KERNEL_FLAGS "-o", files->library, files->source, NULL};
+    for (const char *const *flag = build_flags; *flag; flag++)
+        APPEND(unit, command, *flag);
+    const char *const rest[] = {"-o", files->library, files->source, NULL};
     for (size_t i = 0; i < HBC_COUNT(rest); i++)
         APPEND(unit, command, rest[i]);
     return command;
@@ -90,11 +122,10 @@ static void remove_files(const Files *files) {
 }
 
 /* Works in a new private folder whose path starts with `stem`. The caller removes the files. */
-static Files compile(const hbc_schedule *schedule, const char *stem) {
+static Files compile(const hbc_schedule *schedule, const char *source, const char *stem) {
     Unit *unit = schedule->unit;
     if (schedule->request->on_compile)
         schedule->request->on_compile(schedule->request->user);
-    const char *source = emit_kernel(lower(schedule, NULL));
     if (schedule->target.is_gpu)
         source = formatted(unit, "%s%s", source, device_images_in_c(unit, source));
     char *folder = (char *)formatted(unit, "%s.XXXXXX", stem);
@@ -110,8 +141,8 @@ static Files compile(const hbc_schedule *schedule, const char *stem) {
     unit_abandon(unit);
 }
 
-void compile_kernel(const hbc_schedule *schedule, const char *path) {
-    Files files = compile(schedule, path);
+void compile_kernel(const hbc_schedule *schedule, const char *source, const char *path) {
+    Files files = compile(schedule, source, path);
     bool is_in_place = append_checksum(schedule->unit, files.library, basename(path)) &&
                        rename(files.library, path) == 0;
     int problem = errno;
@@ -121,9 +152,9 @@ void compile_kernel(const hbc_schedule *schedule, const char *path) {
                    strerror(problem));
 }
 
-void *compile_in_temporary_folder(const hbc_schedule *schedule) {
+void *compile_in_temporary_folder(const hbc_schedule *schedule, const char *source) {
     const char *named = getenv("TMPDIR"), *parent = named && *named == '/' ? named : P_tmpdir;
-    Files files = compile(schedule, formatted(schedule->unit, "%s/hbimage-kernel", parent));
+    Files files = compile(schedule, source, formatted(schedule->unit, "%s/hbimage-kernel", parent));
     void *library = dlopen(files.library, RTLD_NOW | RTLD_LOCAL);
     remove_files(&files);
     if (!library)

@@ -27,7 +27,6 @@ typedef struct {
     const char *detail; /* a pass, or a folder */
     void *result;       /* from malloc */
     hbc_figures *figures;
-    bool only_precompiled;
 } Order;
 
 static bool fulfil(Order *order, void (*work)(Unit *, void *), hbc_error *error) {
@@ -110,11 +109,7 @@ static void load(Unit *unit, void *context) {
     if (!kernel->pipeline)
         unit_abandon(unit);
     note_copies(kernel, schedule);
-    kernel->library = open_precompiled(schedule);
-    if (!kernel->library && order->only_precompiled)
-        unit_raise(unit, HBC_ERROR_COMPILER, "this kernel is not precompiled");
-    if (!kernel->library)
-        kernel->library = open_cached(schedule);
+    kernel->library = open_kernel(schedule);
     if (schedule->target.features & HBC_CPU_AMX)
         request_tiles(unit);
     if (schedule->target.features & HBC_LIBRARY_CBLAS)
@@ -130,7 +125,7 @@ static hbc_kernel *load_portable(hbc_request request) {
     hbc_error ignored = {0};
     hbc_loaded_plugin *portable = hbc_plugin_open("portable", &ignored);
     request.plugin = portable;
-    Order order = {.request = &request, .only_precompiled = true};
+    Order order = {.request = &request};
     bool is_loaded = portable && fulfil(&order, load, &ignored);
     hbc_plugin_close(portable);
     if (is_loaded)
@@ -145,8 +140,8 @@ hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
     if (fulfil_tuned(&order, load, &cause))
         return order.result;
     hbc_kernel_free(order.result);
-    bool may_fall_back =
-        cause.status == HBC_ERROR_COMPILER && request->plugin->is_auto && !request->source.path;
+    bool may_fall_back = cause.status == HBC_ERROR_COMPILER && request->plugin->is_auto &&
+                         !request->source.path && !request->source.binding_count;
     hbc_kernel *kernel = may_fall_back ? load_portable(*request) : NULL;
     if (!kernel)
         hbc_fail(error, cause.status, "%s", cause.message);
@@ -267,15 +262,19 @@ static void precompile(Unit *unit, void *context) {
         for (const hbc_entry *earlier = plugin->entries; earlier < entry; earlier++)
             reachable = reachable && (!entry_serves(unit, earlier, algorithm) ||
                                       (earlier->needs & ~features_implied(entry->needs)));
-        if (!reachable)
-            continue;
-        const hbc_schedule *schedule = schedule_record(unit, order->request, algorithm, entry);
-        const char *path = formatted(unit, "%s/%s", order->detail, precompiled_name(schedule));
-        if (access(path, F_OK) != 0)
-            compile_kernel(schedule, path);
+        if (reachable)
+            precompile_kernel(schedule_record(unit, order->request, algorithm, entry),
+                              order->detail);
     }
 }
 
-bool hbc_precompile(const hbc_request *request, const char *folder, hbc_error *error) {
-    return fulfil(&(Order){request, folder, NULL}, precompile, error);
+static void precompile_for_this_machine(Unit *unit, void *context) {
+    const Order *order = context;
+    precompile_kernel(schedule_for(unit, order->request, true), order->detail);
+}
+
+bool hbc_precompile(const hbc_request *request, const char *folder, bool is_for_this_machine,
+                    hbc_error *error) {
+    return fulfil(&(Order){request, folder, NULL},
+                  is_for_this_machine ? precompile_for_this_machine : precompile, error);
 }

@@ -58,7 +58,7 @@ static bool take_sections(hbi_iir *iir, const hbi_section *given, hbc_error *err
 }
 
 static bool prepare_f32(hbi_iir *iir, int threads, hbc_error *error) {
-    const hbc_kernel *kernel = context_kernel(iir->context, (Variant){BIQUAD}, error);
+    const hbc_kernel *kernel = context_kernel(iir->context, (Variant){"biquad"}, error);
     if (!kernel)
         return false;
     iir->piece_frames = frames_in_piece(kernel, iir->channels, threads);
@@ -70,7 +70,7 @@ static bool prepare_f64(hbi_iir *iir, hbc_error *error) {
     if (iir->in_f64.kernel)
         return true;
     const hbc_kernel *kernel =
-        context_kernel(iir->context, (Variant){BIQUAD, .is_other = true}, error);
+        context_kernel(iir->context, (Variant){"biquad", {{"doubles", 1}}}, error);
     if (kernel && chain_prepare(&iir->in_f64, kernel, iir->sections, iir->count,
                                 largest_piece(iir, HBC_F64), error))
         return true;

@@ -101,10 +101,14 @@ static hbc_request request_for(const hbi_convolver *convolver, hbc_type type, in
                                Parts *parts) {
     const hbi_convolution *settings = &convolver->settings;
     bool has_alpha = channels % 2 == 0 && (type != HBC_F32 || settings->keeps_alpha);
-    Variant variant = {CONVOLVE,          channels,        type == HBC_U16,
-                       has_alpha,         type == HBC_F32, 1 + settings->halves,
-                       convolver->taps.up};
-    return request_for_variant(context_plugin(convolver->context), variant, &parts->constants);
+    Variant variant = {"convolve",
+                       {{"channels", channels},
+                        {"bits", type == HBC_U16 ? 16 : 8},
+                        {"has_alpha", has_alpha},
+                        {"floats", type == HBC_F32},
+                        {"down", 1 + settings->halves},
+                        {"up", convolver->taps.up}}};
+    return request_for_variant(NULL, variant, &parts->constants);
 }
 
 /* Floats have no levels, and dividing by alpha would enlarge an error, so both get only what is as
@@ -139,7 +143,8 @@ static bool plan_code(const hbi_convolver *convolver, hbc_type type, int channel
     hbc_figures figures = {0};
     if (!convolver->settings.is_general) {
         Parts parts;
-        hbc_request request = specialised(convolver, type, channels, &parts);
+        hbc_request request =
+            hbi_context_request(convolver->context, specialised(convolver, type, channels, &parts));
         char *text = hbc_explain_plans(&request, &figures, error);
         if (!text)
             return false;
@@ -167,7 +172,7 @@ static hbc_kernel *load(hbi_convolver *convolver, hbc_request request, hbc_error
     request.on_compile =
         request.source.binding_count ? tell_of_compiling : tell_of_compiling_general;
     request.user = convolver;
-    return hbc_kernel_load(&request, error);
+    return hbi_context_load(convolver->context, request, error);
 }
 
 static hbc_kernel *load_general(hbi_convolver *convolver, hbc_type type, int channels,
@@ -268,7 +273,8 @@ char *hbi_explain_convolution(const hbi_convolver *convolver, hbc_type type, hbc
     if (!check_type(type, error))
         return NULL;
     Parts parts;
-    hbc_request request = specialised(convolver, type, 1, &parts);
+    hbc_request request =
+        hbi_context_request(convolver->context, specialised(convolver, type, 1, &parts));
     hbc_figures plan;
     char *text = hbc_explain_plans(&request, &plan, error);
     if (!text)

@@ -53,7 +53,9 @@ bool bleed(hbi_filterer *filterer, const hbc_array *in, hbc_span span, Bled *ble
     bled->rows.data = allocate(filterer, bled, in->on_device, error);
     if (!bled->rows.data)
         return false;
-    Variant general = {CONVOLVE, (int)in->dims[2].size, in->type == HBC_U16, true};
+    Variant general = {
+        "convolve",
+        {{"channels", in->dims[2].size}, {"bits", in->type == HBC_U16 ? 16 : 8}, {"has_alpha", 1}}};
     const hbc_kernel *kernel = context_kernel(filterer->context, general, error);
     float weights[SIDE][SIDE];
     fill_weights(weights);

@@ -115,8 +115,12 @@ bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first
         !check_strip(out, out_first_row, height, error) ||
         !hbi_check_not_thin(in->width, height, error))
         return false;
-    const hbc_kernel *kernel = context_kernel(
-        filterer->context, (Variant){DENOISE, in->channels, in->is_16_bit, denoising.fast}, error);
+    const hbc_kernel *kernel = context_kernel(filterer->context,
+                                              (Variant){"denoise",
+                                                        {{"channels", in->channels},
+                                                         {"bits", in->is_16_bit ? 16 : 8},
+                                                         {"fast", denoising.fast}}},
+                                              error);
     DenoiseTables tables = denoise_tables(in, denoising);
     hbc_array inputs[DENOISE_INPUTS];
     denoise_arrays(&tables, inputs);

@@ -90,9 +90,12 @@ bool hbi_gaussian_blur(hbi_filterer *filterer, const hbi_image *in, const hbi_im
     if (!check_pictures(in, out, error) || !check_same_height(in, out, error))
         return false;
     GaussianTables tables = gaussian_tables(sigma, in->is_16_bit || in->channels % 2 == 0);
-    const hbc_kernel *kernel =
-        context_kernel(filterer->context,
-                       (Variant){GAUSSIAN, in->channels, in->is_16_bit, tables.factor > 1}, error);
+    const hbc_kernel *kernel = context_kernel(filterer->context,
+                                              (Variant){"gaussian",
+                                                        {{"channels", in->channels},
+                                                         {"bits", in->is_16_bit ? 16 : 8},
+                                                         {"factor", tables.factor}}},
+                                              error);
     hbc_array inputs[GAUSSIAN_INPUTS] = {picture_array(in, 0, in->height)},
               output = picture_array(out, 0, in->height);
     gaussian_arrays(&tables, inputs);

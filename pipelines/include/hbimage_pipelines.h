@@ -19,6 +19,19 @@ HBC_EXPORT void hbi_context_close(hbi_context *context);
 /* The name of the schedule in use, never "auto". Tuning may give some kernels to another. */
 HBC_EXPORT const char *hbi_context_schedule(const hbi_context *context);
 
+/* Gets a line of text when a context has to fall back on a slower kernel. Any thread may call it.
+ */
+typedef void hbi_notifier(const char *message, void *user);
+/* Call this before the context is shared. */
+HBC_EXPORT void hbi_context_set_notifier(hbi_context *context, hbi_notifier *notify, void *user);
+
+/* Gives the request the context's schedule, or the schedule and the parameters that were tuned for
+ * its kernel. The result may be used for as long as the context lasts. */
+HBC_EXPORT hbc_request hbi_context_request(hbi_context *context, hbc_request request);
+/* Loads the kernel of that request. Release it with hbc_kernel_free. */
+HBC_EXPORT hbc_kernel *hbi_context_load(hbi_context *context, hbc_request request,
+                                        hbc_error *error);
+
 /* The text of each built-in pipeline in turn, then NULL. */
 HBC_EXPORT const hbc_source *hbi_builtin_pipeline(size_t index);
 

@@ -28,7 +28,7 @@ bool hbi_normalise(hbi_filterer *filterer, const hbi_image *in, hbi_normalisatio
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "only 8-bit RGB can be normalised");
     if (!hbi_check_normalisation(levels, error) || !check_picture(in, "input", error))
         return false;
-    const hbc_kernel *kernel = context_kernel(filterer->context, (Variant){NORMALISE}, error);
+    const hbc_kernel *kernel = context_kernel(filterer->context, (Variant){"normalise"}, error);
     hbc_array inputs[] = {picture_array(in, 0, in->height), FLOATS(levels.mean, 3),
                           FLOATS(levels.deviation, 3)};
     hbc_array output = FLOATS(planes, 3, in->height, in->width);

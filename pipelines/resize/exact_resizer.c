@@ -5,6 +5,7 @@
 #include "resize/plan.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The picture between two passes. It stays on the device if the input is there. */
 typedef struct {
@@ -92,9 +93,9 @@ static bool make_room(hbi_exact_resizer *resizer, Between *between, Pass pass, c
                       hbi_image *out, hbc_error *error) {
     enum { CACHE_LINE = 64 };
     *out = *in;
-    if (pass.variant.pipeline == EXACT_ACROSS)
+    if (!strcmp(pass.variant.pipeline, "exact_across"))
         out->width = (int)resizer->x.outputs;
-    if (pass.variant.pipeline == EXACT_DOWN)
+    if (!strcmp(pass.variant.pipeline, "exact_down"))
         out->height = (int)resizer->y.outputs;
     out->stride =
         ((ptrdiff_t)out->width * out->channels + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
@@ -156,25 +157,28 @@ static Passes passes_of(const hbi_exact_resizer *resizer, const hbi_exact_plan *
     bool weights = plan->has_alpha && size->filter != HBI_FILTER_NEAREST &&
                    (changes(size->x) || changes(size->y));
     bool is_down_first = goes_down_first(plan);
-    Pass down = {{EXACT_DOWN}, &resizer->y};
+    Pass down = {{"exact_down"}, &resizer->y};
     Passes passes = {0};
     if (weights)
-        passes.items[passes.count++] = (Pass){{EXACT_ALPHA, size->channels}};
+        passes.items[passes.count++] = (Pass){{"exact_alpha", {{"channels", size->channels}}}};
     if (is_down_first)
         passes.items[passes.count++] = down;
     if (changes(size->x))
-        passes.items[passes.count++] = (Pass){{EXACT_ACROSS, size->channels}, &resizer->x};
+        passes.items[passes.count++] =
+            (Pass){{"exact_across", {{"channels", size->channels}}}, &resizer->x};
     if (!is_down_first && goes_down(size))
         passes.items[passes.count++] = down;
     if (weights)
-        passes.items[passes.count++] = (Pass){{EXACT_ALPHA, size->channels, .is_other = true}};
+        passes.items[passes.count++] =
+            (Pass){{"exact_alpha", {{"channels", size->channels}, {"divides", 1}}}};
     return passes;
 }
 
 /* `span` goes in as the outputs that are wanted, and comes out as the inputs that they need. */
 static bool build_band(hbi_exact_resizer *resizer, const hbi_resize_plan *size, bool is_across,
                        hbc_span *span, hbc_error *error) {
-    Variant variant = is_across ? (Variant){EXACT_ACROSS, size->channels} : (Variant){EXACT_DOWN};
+    Variant variant = is_across ? (Variant){"exact_across", {{"channels", size->channels}}}
+                                : (Variant){"exact_down"};
     const hbc_kernel *kernel = context_kernel(resizer->context, variant, error);
     return kernel &&
            band_build_exactly(

@@ -89,9 +89,11 @@ bool hbi_fine_resizer_begin(hbi_fine_resizer *resizer, const hbi_fine_plan *plan
     resizer->plan = *plan;
     resizer->out = *out;
     set_background(resizer);
-    Variant variant = {FINE_ACROSS, out->channels, out->is_16_bit, plan->linear};
+    Variant variant = {
+        "fine_across",
+        {{"channels", out->channels}, {"bits", out->is_16_bit ? 16 : 8}, {"linear", plan->linear}}};
     resizer->across = context_kernel(resizer->context, variant, error);
-    variant.pipeline = FINE_DOWN;
+    variant.pipeline = "fine_down";
     if (resizer->across && (!plan->linear || srgb_prepare(&resizer->srgb, out->is_16_bit, error)) &&
         band_build(&resizer->x, size->filter, size->x, (Blocking){1, 1, LARGEST_SHIFT}, error) &&
         band_build(&resizer->y, size->filter, size->y, (Blocking){1, 1, LARGEST_SHIFT}, error) &&

@@ -48,13 +48,13 @@ void hbi_resizer_set_budget(hbi_resizer *resizer, hbc_budget *budget) {
     hbc_workspace_set_budget(resizer->workspace, budget);
 }
 
-static bool plan_for(hbi_resizer *resizer, Pipeline method, const hbi_resize_plan *plan,
+static bool plan_for(hbi_resizer *resizer, const char *method, const hbi_resize_plan *plan,
                      hbc_error *error) {
     resizer->kernel = NULL;
     if (!check_plan(plan, error))
         return false;
     const hbc_kernel *kernel =
-        context_kernel(resizer->context, (Variant){method, plan->channels}, error);
+        context_kernel(resizer->context, (Variant){method, {{"channels", plan->channels}}}, error);
     if (!kernel)
         return false;
     const hbc_pipeline *pipeline = hbc_kernel_pipeline(kernel);
@@ -67,7 +67,7 @@ static bool plan_for(hbi_resizer *resizer, Pipeline method, const hbi_resize_pla
 }
 
 bool hbi_resizer_plan(hbi_resizer *resizer, const hbi_resize_plan *plan, hbc_error *error) {
-    return plan_for(resizer, RESIZE, plan, error);
+    return plan_for(resizer, "resize", plan, error);
 }
 
 bool hbi_resizer_uses_device(const hbi_resizer *resizer) {
@@ -133,6 +133,6 @@ bool hbi_resize(hbi_resizer *resizer, const hbi_image *in, const hbi_image *out,
 bool hbi_resize_with_alpha(hbi_resizer *resizer, const hbi_image *in, const hbi_image *out,
                            hbi_filter filter, hbc_error *error) {
     hbi_resize_plan plan = whole_plan(in, out, filter);
-    return plan_for(resizer, in->channels % 2 ? RESIZE : ALPHA_RESIZE, &plan, error) &&
+    return plan_for(resizer, in->channels % 2 ? "resize" : "alpha_resize", &plan, error) &&
            hbi_resizer_run(resizer, in, 0, out, 0, error);
 }

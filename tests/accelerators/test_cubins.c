@@ -1,13 +1,13 @@
-/* Disassembles the cubins that the build ships, which the emulator cannot run. */
+/* Disassembles the cubins of the GPU schedules, which the emulator cannot run. */
 #include "context.h"
 #include "device/program.h"
+#include "emulators.h"
 #include "files.h"
 #include "program.h"
 #include "suite.h"
 
 #include <dlfcn.h>
 #include <glob.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 /* How many launches have each kind of product. */
@@ -40,11 +40,40 @@ static void disassemble(DeviceImage cubin, const char *architecture, Census *cen
     count_products((char *)listing.out, census);
 }
 
+static void compile_kernels(const char *schedule) {
+    static const Variant variants[] = {
+        {"resize", {{"channels", 1}}},
+        {"resize", {{"channels", 2}}},
+        {"resize", {{"channels", 3}}},
+        {"resize", {{"channels", 4}}},
+        {"matmul"},
+        {"biquad"},
+        {"biquad", {{"doubles", 1}}},
+        {"gaussian", {{"channels", 3}}},
+        {"gaussian", {{"channels", 3}, {"factor", COARSE_BLUR_FACTOR}}},
+        {"denoise", {{"channels", 3}}},
+        {"denoise", {{"channels", 3}, {"fast", 1}}},
+    };
+    hbc_error error = {0};
+    hbc_loaded_plugin *plugin = hbc_plugin_open(schedule, &error);
+    for (size_t i = 0; i < HBC_COUNT(variants); i++) {
+        Constants constants;
+        hbc_request request = request_for_variant(plugin, variants[i], &constants);
+        ck_assert_msg(hbc_precompile(&request, ".", false, &error), "%s", error.message);
+    }
+    hbc_plugin_close(plugin);
+}
+
 START_TEST(every_product_has_its_instruction_and_nothing_spills) {
+    require_features(HBC_GPU_CUDA);
+    if (!getenv("HB_CUOBJDUMP"))
+        skip_test("HB_CUOBJDUMP names no disassembler");
     enter_temporary_folder();
+    compile_kernels("cuda");
+    compile_kernels("tensorcore");
     glob_t kernels;
     Census census = {0};
-    ck_assert_int_eq(glob(HB_BUILD_DIR "/lib/hbimage/kernels/*.so", 0, NULL, &kernels), 0);
+    ck_assert_int_eq(glob("./*.so", 0, NULL, &kernels), 0);
     for (size_t i = 0; i < kernels.gl_pathc; i++) {
         void *library = dlopen(kernels.gl_pathv[i], RTLD_NOW | RTLD_LOCAL);
         ck_assert_msg(library, "%s", dlerror());
@@ -65,9 +94,6 @@ START_TEST(every_product_has_its_instruction_and_nothing_spills) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (getenv("HB_CUOBJDUMP"))
-        tcase_add_loop_test(tests, every_product_has_its_instruction_and_nothing_spills,
-                            IMAGE_SM_80, IMAGE_SM_90 + 1);
-    else
-        puts("skipped, since HB_CUOBJDUMP is not set");
+    tcase_add_loop_test(tests, every_product_has_its_instruction_and_nothing_spills, IMAGE_SM_80,
+                        IMAGE_SM_90 + 1);
 }

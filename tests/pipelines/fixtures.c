@@ -7,28 +7,24 @@
 
 static const struct {
     const char *name, *hidden;
-    hbc_features emulated;
+    hbc_features needs;
 } setups[SETUP_COUNT] = {
     [PORTABLE] = {"portable", ""},
-    [AVX2] = {"avx2", ""},
-    [AVX512] = {"avx512", ""},
+    [AVX2] = {"avx2", "", HBC_CPU_AVX2},
+    [AVX512] = {"avx512", "", HBC_CPU_AVX512},
     [AMX] = {"amx", "", HBC_CPU_AMX},
     [CUDA] = {"cuda", "", HBC_GPU_CUDA},
     [TENSORCORE] = {"tensorcore", "", HBC_GPU_CUDA},
-    [WITHOUT_VNNI] = {"avx512", "avx512_vnni"},
+    [WITHOUT_VNNI] = {"avx512", "avx512_vnni", HBC_CPU_AVX512},
     [AMX_WITHOUT_AVX512] = {"amx", "avx512", HBC_CPU_AMX},
 };
 
 const char *schedule_number(int number) {
     setenv("HB_CPU_DISABLE", setups[number].hidden, 1);
-    if (setups[number].emulated && can_emulate(setups[number].emulated)) {
+    require_features(setups[number].needs);
+    if (setups[number].needs & (HBC_CPU_AMX | HBC_GPU_CUDA))
         use_emulators();
-        return setups[number].name;
-    }
-    hbi_context *context = hbi_context_open(setups[number].name, &(hbc_error){0});
-    const char *name = context ? setups[number].name : "auto";
-    hbi_context_close(context);
-    return name;
+    return setups[number].name;
 }
 
 /* Static, so that the leak checker sees them in use. */
@@ -55,7 +51,7 @@ hbi_filterer *filterer_on(int schedule, int threads) {
 }
 
 bool has_matrix_unit(int schedule) {
-    return can_emulate(setups[schedule].emulated);
+    return can_emulate(setups[schedule].needs);
 }
 
 int64_t matrix_multiply_adds(int schedule) {

@@ -13,8 +13,8 @@ enum { PORTABLE, AVX2, AVX512, AMX, CUDA, TENSORCORE, SCHEDULE_COUNT };
 /* The same schedules on a processor that lacks something. */
 enum { WITHOUT_VNNI = SCHEDULE_COUNT, AMX_WITHOUT_AVX512, SETUP_COUNT };
 
-/* Readies the emulators if it needs them. Where a schedule can neither run nor be emulated, this
- * gives "auto", so the best that can is tested again. */
+/* Readies the emulators if it needs them. It skips the test where the schedule can neither run
+ * nor be emulated. */
 const char *schedule_number(int number);
 hbi_context *context_number(int number);
 hbi_filterer *filterer_on(int schedule, int threads);

@@ -32,8 +32,8 @@ static void resize_directly(const hbc_kernel *kernel, const Picture *in, const P
                             hbi_filter filter) {
     hbc_error error = {0};
     Constants constants;
-    hbc_request request =
-        request_for_variant(NULL, (Variant){RESIZE, in->image.channels}, &constants);
+    hbc_request request = request_for_variant(
+        NULL, (Variant){"resize", {{"channels", in->image.channels}}}, &constants);
     hbc_pipeline *plain = hbc_pipeline_parse(&request.source, &error);
     const hbc_pipeline *pipeline = kernel ? hbc_kernel_pipeline(kernel) : plain;
     hbc_array inputs[7] = {in->array};
@@ -202,7 +202,8 @@ START_TEST(without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay)
         hbc_plugin_open(hbc_cpu_features() & HBC_CPU_AVX512 ? "avx512" : "avx2", &error);
     const char *instruction = hbc_cpu_features() & HBC_CPU_AVX512_VNNI ? "vpdpbusd" : "vpmaddwd";
     Constants constants;
-    hbc_request request = request_for_variant(plugin, (Variant){RESIZE, 1}, &constants);
+    hbc_request request =
+        request_for_variant(plugin, (Variant){"resize", {{"channels", 1}}}, &constants);
     const char *with = free_after_test(hbc_emit(&request, NULL, &error));
     ASSERT_CONTAINS(with, instruction);
     request.disabled_rules = "dot-product";

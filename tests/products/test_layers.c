@@ -51,7 +51,7 @@ static double error_of_layer(int schedule, int batch, int height, int width) {
         random_floats(&random, 4, (int64_t[]){batch, height + 2, width + 2, CHANNELS}),
         random_floats(&random, 4, (int64_t[]){3, 3, CHANNELS, CHANNELS}),
         random_floats(&random, 1, (int64_t[]){CHANNELS})};
-    const float *out = output_of(schedule, *hbi_builtin_pipeline(CONV_LAYER), -1, inputs);
+    const float *out = output_of(schedule, descriptor_named("conv_layer")->source, -1, inputs);
     const float *in = inputs[0].data, *weights = inputs[1].data, *bias = inputs[2].data;
     double largest = 0;
     for (int i = 0; i < batch * height * width * CHANNELS; i++) {
@@ -90,7 +90,7 @@ static double error_of_attention(int schedule, int batch, int length, float gain
         inputs[i] = random_floats(&random, 3, (int64_t[]){batch, length, DEPTH});
     for (int i = 0; i < batch * length * DEPTH; i++)
         ((float *)inputs[0].data)[i] *= gain;
-    const float *out = output_of(schedule, *hbi_builtin_pipeline(ATTENTION), -1, inputs);
+    const float *out = output_of(schedule, descriptor_named("attention")->source, -1, inputs);
     double largest = 0;
     for (int i = 0; i < batch * length * DEPTH; i += 7) {
         int row = i / DEPTH;

@@ -1,5 +1,7 @@
 #include "emulators.h"
 
+#include "skip.h"
+
 #include <check.h>
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -15,6 +17,17 @@ static void *emulator(bool is_amx) {
 bool can_emulate(hbc_features features) {
     return (!(features & HBC_GPU_CUDA) || HAS_NVRTC) &&
            (!(features & HBC_CPU_AMX) || (hbc_cpu_features() & HBC_CPU_AVX2));
+}
+
+void require_features(hbc_features features) {
+    if (!can_emulate(features)) {
+        const char *reason = can_emulate(features & HBC_CPU_AMX)
+                                 ? "the GPU's emulator needs a build with NVRTC"
+                                 : "the AMX emulator needs a processor with AVX2";
+        ck_assert_msg(!getenv("HB_REQUIRE_EMULATORS"), "this test must run, but %s", reason);
+        skip_test("%s", reason);
+    }
+    require_processor(features & ~(hbc_features)HBC_CPU_AMX);
 }
 
 /* Once it is loaded, the stand-in answers to the name of the real driver. */

@@ -1,6 +1,8 @@
 #ifndef TESTS_SUITE_H
 #define TESTS_SUITE_H
 
+#include "skip.h"
+
 #include <check.h>
 
 /* Each test executable defines this; main.c runs what it adds. */

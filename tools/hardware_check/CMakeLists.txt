@@ -41,4 +41,3 @@ add_dependencies(hardware_check_parts fast_dct_schedule)
 
 add_executable(hardware_check main.c)
 target_link_libraries(hardware_check PRIVATE hardware_check_parts)
-add_dependencies(hardware_check kernels)

@@ -28,7 +28,7 @@ static char *describe(const Case *sizes) {
 
 static Variant variant(const Case *sizes) {
     (void)sizes;
-    return (Variant){ATTENTION};
+    return (Variant){"attention"};
 }
 
 static bool make_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,

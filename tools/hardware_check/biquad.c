@@ -38,7 +38,7 @@ static char *describe(const Case *sizes) {
 
 static Variant variant(const Case *sizes) {
     (void)sizes;
-    return (Variant){BIQUAD};
+    return (Variant){"biquad"};
 }
 
 static bool make_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,

@@ -28,7 +28,7 @@ static char *describe(const Case *sizes) {
 }
 
 static Variant variant(const Case *sizes) {
-    return (Variant){CONV_LAYER, sizes->sizes[CHANNELS]};
+    return (Variant){"conv_layer", {{"channels", sizes->sizes[CHANNELS]}}};
 }
 
 static bool make_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,

@@ -36,7 +36,8 @@ static char *describe(const Case *sizes) {
 }
 
 static Variant variant(const Case *sizes) {
-    return (Variant){CONVOLVE, 1, .down = sizes->sizes[DOWN], .up = sizes->sizes[UP]};
+    return (Variant){"convolve",
+                     {{"channels", 1}, {"down", sizes->sizes[DOWN]}, {"up", sizes->sizes[UP]}}};
 }
 
 /* All but the picture. The weights of each phase add up to about 1. */

@@ -49,7 +49,7 @@ enum { LEAST_PSNR = 48 };
 
 static Variant default_variant(const Case *sizes) {
     (void)sizes;
-    return (Variant){DENOISE, CHANNELS};
+    return (Variant){"denoise", {{"channels", CHANNELS}}};
 }
 
 static const Ratio default_ratios[] = {{"tensorcore", "cuda", 0}, {"amx", "avx512", 0}};
@@ -93,7 +93,7 @@ static const Rival fast_dct = {
 
 static Variant fast_variant(const Case *sizes) {
     (void)sizes;
-    return (Variant){DENOISE, CHANNELS, .is_other = true};
+    return (Variant){"denoise", {{"channels", CHANNELS}, {"fast", 1}}};
 }
 
 static const Ratio fast_ratios[] = {

@@ -28,7 +28,7 @@ static GaussianTables tables_for(const Case *sizes) {
 }
 
 static Variant variant(const Case *sizes) {
-    return (Variant){GAUSSIAN, CHANNELS, .is_other = tables_for(sizes).factor > 1};
+    return (Variant){"gaussian", {{"channels", CHANNELS}, {"factor", tables_for(sizes).factor}}};
 }
 
 static bool make_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,

@@ -42,7 +42,7 @@ static char *describe(const Case *sizes) {
 
 static Variant variant(const Case *sizes) {
     (void)sizes;
-    return (Variant){MATMUL};
+    return (Variant){"matmul"};
 }
 
 static bool make_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,

@@ -28,7 +28,7 @@ static char *describe(const Case *sizes) {
 }
 
 static Variant variant(const Case *sizes) {
-    return (Variant){RESIZE, sizes->sizes[CHANNELS]};
+    return (Variant){"resize", {{"channels", sizes->sizes[CHANNELS]}}};
 }
 
 static void add_tables(Inputs *inputs, const Band *band, int count) {
@@ -79,14 +79,15 @@ static const Case down_cases[] = {
 
 static Variant pass_variant(const Case *sizes) {
     const int *size = sizes->sizes;
-    return size[IN_WIDTH] != size[OUT_WIDTH] ? (Variant){EXACT_ACROSS, size[CHANNELS]}
-                                             : (Variant){EXACT_DOWN};
+    return size[IN_WIDTH] != size[OUT_WIDTH]
+               ? (Variant){"exact_across", {{"channels", size[CHANNELS]}}}
+               : (Variant){"exact_down"};
 }
 
 static bool make_pass_inputs(const Case *sizes, const hbc_pipeline *pipeline, Inputs *inputs,
                              hbc_error *error) {
     const int *size = sizes->sizes;
-    bool is_across = pass_variant(sizes).pipeline == EXACT_ACROSS;
+    bool is_across = sizes->sizes[IN_WIDTH] != sizes->sizes[OUT_WIDTH];
     int from = size[is_across ? IN_WIDTH : IN_HEIGHT],
         to = size[is_across ? OUT_WIDTH : OUT_HEIGHT];
     hbc_array pixels = random_matrix(HBC_U8, size[IN_HEIGHT], size[IN_WIDTH] * size[CHANNELS], 1);

@@ -38,7 +38,7 @@ static void assert_right(outcome result, size_t compilations) {
 
 static const char *cached_kernel(void) {
     glob_t found;
-    ck_assert(glob("cache/hbimage/kernels/*", 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    ck_assert(glob("cache/hbimage/kernels/*.so", 0, NULL, &found) == 0 && found.gl_pathc == 1);
     const char *path = text_of("%s", found.gl_pathv[0]);
     globfree(&found);
     return path;
@@ -62,6 +62,30 @@ START_TEST(a_damaged_kernel_is_rebuilt_once) {
     write_file(cached_kernel(), bytes, size);
     assert_right(RUN_APP("hbc", DOUBLE_21), 2);
     assert_right(RUN_APP("hbc", DOUBLE_21), 2);
+}
+
+START_TEST(a_request_that_emits_the_same_text_compiles_nothing) {
+    set_up();
+    assert_right(RUN_APP("hbc", DOUBLE_21), 1);
+    write_text("twice.hb", "# A new comment.\ninput n: u8\noutput out(x < 1) = n * 2\n");
+    assert_right(RUN_APP("hbc", DOUBLE_21), 1);
+    write_text("twice.hb", "input n: u8\noutput out(x < 1) = n + 21\n");
+    assert_right(RUN_APP("hbc", DOUBLE_21), 2);
+}
+
+START_TEST(a_new_request_is_compiled_again_after_the_c_compiler_is_upgraded) {
+    set_up();
+    assert_right(RUN_APP("hbc", DOUBLE_21), 1);
+    write_text("first-cc", text_of("%s# a later release\n", read_file("first-cc", NULL)));
+    write_text("twice.hb", "# A new comment.\ninput n: u8\noutput out(x < 1) = n * 2\n");
+    assert_right(RUN_APP("hbc", DOUBLE_21), 2);
+}
+
+START_TEST(a_cached_kernel_runs_where_its_compiler_is_missing) {
+    set_up();
+    assert_right(RUN_APP("hbc", DOUBLE_21), 1);
+    ck_assert_int_eq(unlink("first-cc"), 0);
+    assert_right(RUN_APP("hbc", DOUBLE_21), 1);
 }
 
 START_TEST(each_c_compiler_has_its_own_kernels) {
@@ -105,6 +129,9 @@ START_TEST(with_nowhere_to_keep_a_kernel_it_is_compiled_for_the_run) {
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_damaged_kernel_is_rebuilt_once, 0, DAMAGE_COUNT);
+    tcase_add_test(tests, a_request_that_emits_the_same_text_compiles_nothing);
+    tcase_add_test(tests, a_new_request_is_compiled_again_after_the_c_compiler_is_upgraded);
+    tcase_add_test(tests, a_cached_kernel_runs_where_its_compiler_is_missing);
     tcase_add_test(tests, each_c_compiler_has_its_own_kernels);
     tcase_add_test(tests, gpu_kernels_differ_by_ptx_only_and_by_the_version_of_nvrtc);
     tcase_add_loop_test(tests, with_nowhere_to_keep_a_kernel_it_is_compiled_for_the_run, 0, 2);

@@ -1,6 +1,5 @@
 hb_add_suite(hardware_check_parts SOURCES test_parts.c sabotage.c fakes.c
   LIBRARIES hardware_check_parts)
-add_dependencies(test_hardware_check_parts kernels)
 
 add_executable(sabotaged_check ${PROJECT_SOURCE_DIR}/tools/hardware_check/main.c sabotage.c)
 target_link_libraries(sabotaged_check PRIVATE hardware_check_parts)

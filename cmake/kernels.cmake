@@ -1,0 +1,52 @@
+# Compiles the built-in kernels into the folder where libhbcore looks for them. They pass through
+# the kernel cache, so a kernel is compiled again only when its emitted text has changed.
+add_executable(precompile ${PROJECT_SOURCE_DIR}/pipelines/precompile.c)
+target_link_libraries(precompile PRIVATE hbi_pipelines)
+set_target_properties(precompile PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_WITH_INSTALL_RPATH OFF)
+
+# Kernels are named by a hash of the compiler, so those of earlier builds are cleared out first.
+add_custom_command(OUTPUT kernels.cleared
+  COMMAND ${CMAKE_COMMAND} -E rm -rf ${HB_KERNEL_DIR}
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${HB_KERNEL_DIR}
+  COMMAND ${CMAKE_COMMAND} -E touch kernels.cleared
+  DEPENDS precompile hbcore ${HB_SCHEDULE_TARGETS} COMMENT "Clearing out old kernels" VERBATIM)
+add_custom_target(kernel_folder DEPENDS kernels.cleared)
+
+# Adds a target that runs `precompile` with the other arguments.
+function(hb_add_kernels target)
+  add_custom_command(OUTPUT ${target}.compiled
+    COMMAND ${CMAKE_COMMAND} -E env --unset=HB_PTX_ONLY --unset=HB_SCHEDULE_PATH HB_TUNING=off
+      HB_CC=${CMAKE_C_COMPILER} XDG_CACHE_HOME=${HB_KERNEL_CACHE}
+      $<TARGET_FILE:precompile> ${HB_KERNEL_DIR} ${ARGN}
+    COMMAND ${CMAKE_COMMAND} -E touch ${target}.compiled
+    DEPENDS kernels.cleared COMMENT "Making the kernels" USES_TERMINAL VERBATIM)
+  add_custom_target(${target} DEPENDS ${target}.compiled)
+  add_dependencies(${target} kernel_folder)
+endfunction()
+
+# The full set, which a package has.
+set(schedules avx512 avx2 portable)
+if(HB_ALL_KERNELS OR NOT SKBUILD)
+  list(PREPEND schedules amx)
+  if(HB_NVRTC)
+    list(PREPEND schedules tensorcore cuda)
+  endif()
+endif()
+if(HB_ALL_KERNELS)
+  hb_add_kernels(kernels all ${schedules})
+else()
+  hb_add_kernels(kernels usual ${schedules})
+endif()
+set_target_properties(kernels PROPERTIES EXCLUDE_FROM_ALL OFF)
+install(DIRECTORY ${HB_KERNEL_DIR} DESTINATION ${CMAKE_INSTALL_LIBDIR}/hbimage)
+
+# tools/run builds the target APP_kernels, which has what that app runs on ordinary files on this
+# machine. The app compiles any other kernel when it first needs it.
+hb_add_kernels(hbthumb_kernels here "resize channels=1,3" "alpha_resize channels=4")
+hb_add_kernels(hbprep_kernels here "resize channels=3" "exact_across channels=3" exact_down)
+hb_add_kernels(hbiir_kernels here "gaussian channels=3 factor=1,4" biquad)
+hb_add_kernels(hbdenoise_kernels here "denoise channels=3")
+hb_add_kernels(hbfilter_kernels here "convolve channels=3")
+add_custom_target(hbc_kernels)
+add_custom_target(hbbench_kernels)
