@@ -1,4 +1,6 @@
-/* docs/tutorial.md, as a reader follows it: the commands and their output come from the page. */
+/* Follows docs/tutorial.md as a reader would, and checks the loop nests of docs/schedules.md. The
+ * commands and the output to expect come from the pages themselves. */
+#include "emulators.h"
 #include "files.h"
 #include "hbcore.h"
 #include "program.h"
@@ -13,7 +15,8 @@ static const char *page(void) {
     return read_file(HB_SOURCE_DIR "/docs/tutorial.md", NULL);
 }
 
-/* The text after the next `start`, up to `end` or its own end; or NULL. `*rest` moves to there. */
+/* Returns the text between the next `start` and the `end` after it, and moves `*rest` to that end.
+ * With no `end` it takes all the rest, and with no `start` it returns NULL. */
 static char *next_between(const char **rest, const char *start, const char *end) {
     const char *first = strstr(*rest, start);
     if (!first)
@@ -28,18 +31,31 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* In what the page shows, "..." stands for anything. */
+/* Makes a pattern for fnmatch from output as a page shows it, where "..." stands for anything. */
+static const char *pattern_for(const char *shown) {
+    const char *pattern = "";
+    while (*shown) {
+        if (starts_with(shown, "...")) {
+            pattern = text_of("%s*", pattern);
+            shown += starts_with(shown, "...\n") ? 4 : 3;
+        } else {
+            pattern = text_of("%s\\%c", pattern, *shown++);
+        }
+    }
+    return pattern;
+}
+
 static void assert_prints(const char *command, const char *shown) {
     outcome result = RUN("sh", "-c", command);
     ck_assert_msg((result.status != 0) == starts_with(shown, "hbc: "), "%s: status %d: %.1500s",
                   command, result.status, result.err);
-    char *pattern = text_of("%s", shown), *printed = text_of("%s%s", result.out, result.err);
-    for (char *dots = pattern; (dots = strstr(dots, "..."));)
-        memset(dots, '*', dots[3] == '\n' ? 4 : 3);
-    ck_assert_msg(fnmatch(pattern, printed, 0) == 0, "%s printed: %.1500s", command, printed);
+    const char *printed = text_of("%s%s", result.out, result.err);
+    ck_assert_msg(fnmatch(pattern_for(shown), printed, 0) == 0, "%s printed: %.1500s", command,
+                  printed);
 }
 
-/* A command, whose lines may end in a backslash, and then what it prints. */
+/* A step is a command, whose lines may end in a backslash, and then what it prints. Compiling a
+ * plugin and explaining it work on any machine. */
 static void follow_step(const char *step, bool can_run) {
     const char *end = strchrnul(step, '\n');
     while (*end && end[-1] == '\\')
@@ -49,7 +65,7 @@ static void follow_step(const char *step, bool can_run) {
                       *end ? text_of("%s\n", end + 1) : "");
 }
 
-/* Returns the section's text. */
+/* Runs the steps of a section, and returns its text. */
 static const char *follow_section(const char *title, bool can_run) {
     const char *rest = page();
     const char *section = next_between(&rest, text_of("\n## %s\n", title), "\n## ");
@@ -61,7 +77,7 @@ static const char *follow_section(const char *title, bool can_run) {
     return section;
 }
 
-/* What the page's first block does, but for this build. */
+/* Does what the tutorial's first block does, but for this build. */
 static void set_up(void) {
     enter_temporary_folder();
     outcome copied = RUN("cp", "-r", (EXAMPLES "/."), ".");
@@ -71,36 +87,45 @@ static void set_up(void) {
     setenv("PATH", text_of("%s/bin:%s", HB_BUILD_DIR, getenv("PATH")), 1);
 }
 
-/* The AMX emulator needs AVX2, and that of the GPU needs NVRTC to make its PTX. */
 static const struct {
     const char *title, *plugin, *instruction;
     hbc_features needs;
-    bool lacks_compiler;
 } targets[] = {
     {"VNNI", "vnni", "vpdpbusd", HBC_CPU_AVX512_VNNI},
-    {"AMX", "tiles", "tdpbusd", HBC_CPU_AVX2},
-    {"Tensor Cores", "warps", "mma.sync", .lacks_compiler = !HAS_NVRTC},
-    {"Without the names", "found", "tdpbusd", HBC_CPU_AVX2},
+    {"AMX", "tiles", "tdpbusd", HBC_CPU_AMX},
+    {"Tensor Cores", "warps", "mma.sync", HBC_GPU_CUDA},
+    {"Without the names", "found", "tdpbusd", HBC_CPU_AMX},
 };
 
-START_TEST(each_plugin_selects_its_instruction_and_matches_the_interpreter) {
+START_TEST(each_tutorial_plugin_selects_its_instruction) {
     set_up();
-    bool can_run = !(targets[_i].needs & ~hbc_cpu_features()) && !targets[_i].lacks_compiler;
-    follow_section("The algorithm", true);
-    const char *section = follow_section(targets[_i].title, can_run);
+    const char *section = follow_section(targets[_i].title, false);
     ASSERT_CONTAINS(section, text_of("\n  instruction %s", targets[_i].instruction));
-    ASSERT_CONTAINS(section, text_of("\n$ cmp %s.npy expected.npy\n", targets[_i].plugin));
     ck_assert(file_exists(text_of("%s.so", targets[_i].plugin)));
-    ck_assert(file_exists(text_of("%s.npy", targets[_i].plugin)) == can_run);
 }
 
-START_TEST(a_built_in_schedule_finds_the_product) {
+START_TEST(each_tutorial_plugin_matches_the_interpreter) {
+    require_features(targets[_i].needs);
+    set_up();
+    follow_section("The algorithm", true);
+    const char *section = follow_section(targets[_i].title, true);
+    ASSERT_CONTAINS(section, text_of("\n$ cmp %s.npy expected.npy\n", targets[_i].plugin));
+    ck_assert(file_exists(text_of("%s.npy", targets[_i].plugin)));
+}
+
+START_TEST(the_tutorials_algorithm_runs_in_the_interpreter) {
+    set_up();
+    follow_section("The algorithm", true);
+    ck_assert(file_exists("expected.npy"));
+}
+
+START_TEST(a_built_in_schedule_finds_the_tutorials_product) {
     set_up();
     ASSERT_CONTAINS(follow_section("You may be done already", true), "is a matrix product");
 }
 
 /* Each listing is part of the example that was last linked to. */
-START_TEST(the_listings_are_those_of_the_examples) {
+START_TEST(the_tutorials_listings_match_the_example_files) {
     const char *rest = page();
     size_t listings = 0;
     for (const char *prose = rest, *block; (block = next_between(&rest, "\n```", "\n```"));) {
@@ -116,9 +141,40 @@ START_TEST(the_listings_are_those_of_the_examples) {
     ck_assert_uint_eq(listings, 1 + HBC_COUNT(targets));
 }
 
+static void write_plugin(const char *calls) {
+    write_text("plugin.c",
+               text_of("#include <hbcore_schedule.h>\n"
+                       "static void apply(hbc_schedule *schedule) {\n"
+                       "    hbc_stage *wide = hbc_stage_named(schedule, \"wide\");\n"
+                       "    hbc_stage *out = hbc_stage_named(schedule, \"out\");\n"
+                       "    %s\n"
+                       "}\n"
+                       "static const hbc_entry entry = {.needs = %s, .apply = apply};\n"
+                       "const hbc_plugin hbc_plugin_entry = {HBC_PLUGIN_ABI, \"p\", &entry, 1};\n",
+                       calls, strstr(calls, "hbc_gpu_") ? "HBC_GPU_CUDA" : "0"));
+}
+
+/* Each example is a block of calls, an empty line and a loop nest. The first has no calls. */
+START_TEST(each_directive_gives_the_loop_nest_in_the_manual) {
+    set_up();
+    const char *rest = read_file(HB_SOURCE_DIR "/docs/schedules.md", NULL);
+    write_text("example.hb", next_between(&rest, "```hb\n", "```"));
+    int examples = 0;
+    for (const char *block; (block = next_between(&rest, "```nest\n", "```")); examples++) {
+        const char *gap = strstr(block, "\n\n");
+        write_plugin(gap ? text_of("%.*s", (int)(gap - block), block) : "");
+        assert_prints("cc -shared -fPIC -I \"$HB/hbcore/include\" plugin.c -o plugin.so && "
+                      "hbc emit example.hb --schedule ./plugin.so --after loops",
+                      gap ? gap + 2 : block);
+    }
+    ck_assert_int_gt(examples, 10);
+}
+
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, each_plugin_selects_its_instruction_and_matches_the_interpreter, 0,
-                        HBC_COUNT(targets));
-    tcase_add_test(tests, a_built_in_schedule_finds_the_product);
-    tcase_add_test(tests, the_listings_are_those_of_the_examples);
+    tcase_add_loop_test(tests, each_tutorial_plugin_selects_its_instruction, 0, HBC_COUNT(targets));
+    tcase_add_loop_test(tests, each_tutorial_plugin_matches_the_interpreter, 0, HBC_COUNT(targets));
+    tcase_add_test(tests, the_tutorials_algorithm_runs_in_the_interpreter);
+    tcase_add_test(tests, a_built_in_schedule_finds_the_tutorials_product);
+    tcase_add_test(tests, the_tutorials_listings_match_the_example_files);
+    tcase_add_test(tests, each_directive_gives_the_loop_nest_in_the_manual);
 }
