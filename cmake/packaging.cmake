@@ -1,31 +1,41 @@
-# What an installation has beside the code: man pages, and files by which builds find the library.
-# Nothing names the prefix, so the tree can be moved.
+# What an installation has beside the code: man pages, bash completion, and files by which builds
+# find the library. Nothing names the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
-# A man page is made from the app's --help, so that the two cannot disagree.
-function(hb_add_man_page app purpose)
-  set(page ${PROJECT_BINARY_DIR}/man/${app}.1)
-  add_custom_command(OUTPUT ${page}
-    COMMAND ${HB_HELP2MAN} --no-info --source=hbimage --name=${purpose} --output=${page}
-      --include=${PROJECT_SOURCE_DIR}/cmake/man_page_ending.roff $<TARGET_FILE:${app}>
-    DEPENDS ${app} cmake/man_page_ending.roff VERBATIM)
-  add_custom_target(${app}_man_page ALL DEPENDS ${page})
-  install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
-endfunction()
-
 find_program(HB_HELP2MAN help2man)
-if(HB_HELP2MAN)
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/man)
-  hb_add_man_page(hbthumb "make thumbnails")
-  hb_add_man_page(hbprep "prepare images for training")
-  hb_add_man_page(hbiir "blur images and filter signals")
-  hb_add_man_page(hbdenoise "remove noise from images")
-  hb_add_man_page(hbfilter "convolve images with any kernel")
-  hb_add_man_page(hbc  "show, explain and run the code of a pipeline")
-  hb_add_man_page(hbbench "check and time hbimage beside other libraries")
-else()
+if(NOT HB_HELP2MAN)
   message(WARNING "There will be no man pages, since help2man is not installed")
 endif()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/man ${PROJECT_BINARY_DIR}/completions)
+
+# The app prints its --help and its completion script from its table of options, and the man page
+# is made from that --help, so none of them can disagree with the parser.
+function(hb_add_help app purpose)
+  if(NOT app STREQUAL hbbench)
+  set(script ${PROJECT_BINARY_DIR}/completions/${app})
+  add_custom_command(OUTPUT ${script} COMMAND ${app} --bash-completion > ${script}
+    DEPENDS ${app} VERBATIM)
+  install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  endif()
+  if(HB_HELP2MAN)
+    set(page ${PROJECT_BINARY_DIR}/man/${app}.1)
+    add_custom_command(OUTPUT ${page}
+      COMMAND ${HB_HELP2MAN} --no-info --source=hbimage --name=${purpose} --output=${page}
+        --include=${PROJECT_SOURCE_DIR}/cmake/man_page_ending.roff $<TARGET_FILE:${app}>
+      DEPENDS ${app} cmake/man_page_ending.roff VERBATIM)
+    install(FILES ${page} DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  endif()
+  add_custom_target(${app}_help ALL DEPENDS ${script} ${page})
+endfunction()
+
+hb_add_help(hbthumb "make thumbnails")
+hb_add_help(hbprep "prepare images for training")
+hb_add_help(hbiir "blur images and filter signals")
+hb_add_help(hbdenoise "remove noise from images")
+hb_add_help(hbfilter "convolve images with any kernel")
+hb_add_help(hbc "show, explain and run the code of a pipeline")
+hb_add_help(hbbench "check and time hbimage beside other libraries")
+
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)

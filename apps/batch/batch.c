@@ -2,7 +2,6 @@
 #include "archive_index.h"
 #include "arguments.h"
 #include "clashes.h"
-#include "command_line.h"
 #include "companions.h"
 #include "history.h"
 #include "idle_options.h"
@@ -11,6 +10,7 @@
 #include "pack_folder.h"
 #include "parts.h"
 #include "printable.h"
+#include "shared_options.h"
 #include "survey.h"
 #include "work.h"
 
@@ -135,30 +135,19 @@ static void print_schedule(const char *name, const char *obstacle, void *user) {
     printf("%-12s %s\n", name, obstacle ? obstacle : "can run here");
 }
 
-static int act(const batch_app *app, const batch_settings *settings, hbc_error *error) {
-    switch (settings->action) {
-    case BATCH_RUN: return run_batch(app, settings, error);
-    case BATCH_NOTHING: break;
-    case BATCH_HELP: print_help(app); break;
-    case BATCH_VERSION: printf("%s %s\n", app->name, HB_VERSION); break;
-    case BATCH_LIST_SCHEDULES: hbc_plugin_list(print_schedule, NULL); break;
-    }
-    return EXIT_SUCCESS;
-}
-
-int batch_main(const batch_app *app, void *own, int argc, char **argv) {
-    batch_settings settings = {
-        .threads = hbc_cpu_count(),
-        .image = hbi_default_options(),
-        .part_count = 1,
-        .own = own,
-    };
+int batch_main(const batch_app *app, batch_settings *settings, int argc, char **argv) {
+    *settings = (batch_settings){
+        .threads = hbc_cpu_count(), .image = hbi_default_options(), .part_count = 1};
     hbc_error error = {0};
-    int status = parse_command_line(app, argc, argv, &settings, &error)
-                     ? act(app, &settings, &error)
-                     : EXIT_USAGE;
+    int status = EXIT_SUCCESS;
+    if (!read_options(app, argc, argv, settings, &error))
+        status = EXIT_USAGE;
+    else if (settings->lists_schedules)
+        hbc_plugin_list(print_schedule, NULL);
+    else if (settings->output)
+        status = run_batch(app, settings, &error);
     if (status == EXIT_USAGE)
         print_error(app->name, &error);
-    free(settings.arguments);
+    free(settings->arguments);
     return status;
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-const batch_settings *batch_settings_of(const batch_job *job) {
+const void *batch_settings_of(const batch_job *job) {
     return job->batch->settings;
 }
 

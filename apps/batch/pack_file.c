@@ -101,7 +101,7 @@ static char *head_of(const pack_file *pack) {
     char *head = allocated(calloc(packing->head_size + 1, 1));
     if (packing->write_head) {
         FILE *stream = allocated(fmemopen(head, packing->head_size + 1, "w"));
-        packing->write_head(pack->settings->own, pack->count, stream);
+        packing->write_head(pack->settings, pack->count, stream);
         fclose(stream);
     }
     return head;

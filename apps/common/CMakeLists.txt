@@ -2,9 +2,8 @@ add_library(allocation STATIC allocation.c)
 target_include_directories(allocation PUBLIC .)
 target_link_libraries(allocation PUBLIC hbcore)
 
-add_library(arguments STATIC arguments.c)
-target_include_directories(arguments PUBLIC .)
-target_link_libraries(arguments PUBLIC hbimage)
+add_library(command_line STATIC arguments.c command_line.c help.c)
+target_link_libraries(command_line PUBLIC allocation)
 
 add_library(folders STATIC folders.c hidden_folders.c)
 target_link_libraries(folders PUBLIC allocation)
@@ -17,6 +16,13 @@ target_link_libraries(markdown_text PUBLIC printable)
 
 add_library(option_table STATIC option_table.c)
 target_link_libraries(option_table PUBLIC allocation)
+
+if(HB_CORE_ONLY)
+  return()
+endif()
+
+add_library(arguments STATIC picture_arguments.c)
+target_link_libraries(arguments PUBLIC command_line hbimage)
 
 # libhbimage keeps its own copy private.
 add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c

@@ -1,7 +1,5 @@
 #include "arguments.h"
 
-#include "hbimage.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -57,16 +55,5 @@ bool parse_bytes(const char *option, const char *text, int64_t *bytes, hbc_error
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s takes a size such as 512M or 2G, not '%s'",
                         option, text);
     *bytes = (int64_t)count;
-    return true;
-}
-
-bool parse_extent(const char *option, const char *text, extent *size, hbc_error *error) {
-    hbi_box box = {.fit = HBI_FIT_STRETCH, .scaling = HBI_SCALE_BY_FIT};
-    hbc_error about_boxes = {0};
-    if (!hbi_parse_size(text, &box, &about_boxes) || box.width == 0 || box.height == 0 ||
-        box.scaling != HBI_SCALE_BY_FIT)
-        return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                        "%s takes a width and a height, as in 640x480, not '%s'", option, text);
-    *size = (extent){box.width, box.height};
     return true;
 }

@@ -19,6 +19,10 @@ bool parse_real(const char *option, const char *text, double least, double most,
 bool parse_count(const char *option, const char *text, int most, int *count, hbc_error *error);
 /* A number of bytes, or of binary units as in "512M", "1.5G" or "2GiB". */
 bool parse_bytes(const char *option, const char *text, int64_t *bytes, hbc_error *error);
+
+/* These two need libhbimage. */
+
+extern const char *const filter_names[5]; /* by hbi_filter */
 /* "WxH", or "N" for a square. */
 bool parse_extent(const char *option, const char *text, extent *size, hbc_error *error);
 

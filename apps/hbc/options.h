@@ -3,7 +3,7 @@
 #define HBC_OPTIONS_H
 
 #include "allocation.h"
-#include "arguments.h"
+#include "command_line.h"
 #include "hbimage_pipelines.h"
 
 typedef enum { COMMAND_LIST, COMMAND_EMIT, COMMAND_EXPLAIN, COMMAND_RUN } command;
@@ -11,10 +11,12 @@ typedef enum { COMMAND_LIST, COMMAND_EMIT, COMMAND_EXPLAIN, COMMAND_RUN } comman
 typedef struct {
     hbc_setting *items;
     size_t count;
+    string_list names; /* which the items point to */
 } setting_list;
 
 /* Texts point into the arguments, and are NULL when not given. */
 typedef struct {
+    command_line line;
     command command;
     const char *pipeline;
     char **bindings; /* each NAME=VALUE, then NULL */
@@ -23,7 +25,7 @@ typedef struct {
     string_list bound; /* each NAME=VALUE of --bind */
     double tolerance;
     char *disabled_rules; /* with commas between */
-    bool interpret;
+    bool interpret, has_tolerance;
     int threads; /* 0 means all */
     extent size; /* of the built-in resize; 0 x 0 when not given */
     hbi_filter filter;

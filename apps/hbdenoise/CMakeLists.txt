@@ -1,3 +1,3 @@
 add_executable(hbdenoise main.c)
-target_link_libraries(hbdenoise PRIVATE arguments batch)
+target_link_libraries(hbdenoise PRIVATE batch)
 install(TARGETS hbdenoise)

@@ -1,3 +1,3 @@
-add_executable(hbfilter main.c options.c)
-target_link_libraries(hbfilter PRIVATE arguments batch folders m)
+add_executable(hbfilter main.c)
+target_link_libraries(hbfilter PRIVATE batch folders m)
 install(TARGETS hbfilter)

@@ -1,3 +1,3 @@
-add_executable(hbiir main.c options.c)
-target_link_libraries(hbiir PRIVATE allocation arguments batch m)
+add_executable(hbiir main.c)
+target_link_libraries(hbiir PRIVATE allocation batch m)
 install(TARGETS hbiir)

@@ -31,7 +31,7 @@ static bool write_image(const worker *tools, const batch_job *job, const hbi_ima
                         const batch_target *target, hbc_error *error) {
     if (target->options.format != HBI_FORMAT_NPY)
         return hbi_encode(image, &target->output, &target->options, error);
-    return write_array(batch_settings_of(job)->own, tools->filterer, image, &target->output, error);
+    return write_array(batch_settings_of(job), tools->filterer, image, &target->output, error);
 }
 
 static bool write_to_shard(const worker *tools, const batch_job *job, const hbi_image *image,
@@ -51,12 +51,10 @@ static bool write_to_shard(const worker *tools, const batch_job *job, const hbi_
 }
 
 /* The floats are held beside the sample, and once more on their way into a pack. */
-static bool check_floats_fit(const batch_settings *settings, const hbi_image *image,
-                             hbc_error *error) {
-    const prep_settings *own = settings->own;
+static bool check_floats_fit(const prep_settings *own, const hbi_image *image, hbc_error *error) {
     int64_t floats = own->is_float * (own->output == TO_FILES ? 1 : 2),
             bytes = (1 + floats * (int64_t)sizeof(float)) * image->stride * image->height;
-    return floats == 0 || bytes <= settings->image.max_memory ||
+    return floats == 0 || bytes <= own->batch.image.max_memory ||
            hbc_fail(error, HBC_ERROR_DATA,
                     "the sample in floats needs %.1f MiB, over the limit (--max-memory)",
                     (double)bytes / (1 << 20));
@@ -64,11 +62,10 @@ static bool check_floats_fit(const batch_settings *settings, const hbi_image *im
 
 static bool save(const worker *tools, const batch_job *job, const hbi_image *image,
                  hbc_error *error) {
-    const prep_settings *own = batch_settings_of(job)->own;
+    const prep_settings *own = batch_settings_of(job);
     batch_target target;
     batch_note_size(job, image->width, image->height);
-    if (!check_floats_fit(batch_settings_of(job), image, error) ||
-        !batch_target_of(job, &target, error))
+    if (!check_floats_fit(own, image, error) || !batch_target_of(job, &target, error))
         return false;
     if (own->output == TO_NPY)
         return write_row(own, tools->filterer, image, &target.output, error);
@@ -77,7 +74,7 @@ static bool save(const worker *tools, const batch_job *job, const hbi_image *ima
 }
 
 static bool process(void *tools, const batch_job *job, hbc_error *error) {
-    const prep_settings *own = batch_settings_of(job)->own;
+    const prep_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
     hbi_image image;
     bool done = hbi_prepare(((worker *)tools)->preparer, batch_input(job), &own->preparation,
@@ -89,8 +86,8 @@ static bool process(void *tools, const batch_job *job, hbc_error *error) {
 
 static bool process_further(void *tools, const batch_job *job, const hbi_input *picture,
                             bool is_named_as_mask, FILE *stream, hbc_error *error) {
-    const prep_settings *own = batch_settings_of(job)->own;
-    hbi_options chosen = batch_settings_of(job)->image;
+    const prep_settings *own = batch_settings_of(job);
+    hbi_options chosen = own->batch.image;
     if (!hbi_format_of_input(picture, &chosen.format, error))
         return false;
     hbi_preparation plan = own->preparation;
@@ -108,11 +105,10 @@ int main(int argc, char **argv) {
         .name = "hbprep",
         .purpose = "Prepares images for training, from folders, lists or tar files,\n"
                    "as files, WebDataset shards or one NumPy array.",
-        .format_help = "jpg, png, webp, bmp, tga or npy (default: by OUT, else\n"
-                       "the input's; jpg in shards; png for masks\n"
+        .format_help = "jpg, png, webp, bmp, tga or npy (default: by OUT, else "
+                       "the input's; jpg in shards; png for masks "
                        "and with --like)",
         .options = prep_options,
-        .option_count = prep_option_count,
         .schedules_agree = true,
         .prepare = settle_options,
         .describe_work = describe_work,
@@ -122,7 +118,7 @@ int main(int argc, char **argv) {
         .process_further = process_further,
     };
     prep_settings own = {.levels = {.deviation = {1, 1, 1}}};
-    int status = batch_main(&app, &own, argc, argv);
+    int status = batch_main(&app, &own.batch, argc, argv);
     free(own.buckets.sizes);
     list_free(&own.companion_fields);
     return status;

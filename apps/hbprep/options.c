@@ -1,5 +1,4 @@
 #include "allocation.h"
-#include "arguments.h"
 #include "settings.h"
 
 #include <limits.h>
@@ -9,8 +8,8 @@
 
 enum { MAX_PARTS = 99999 }; /* so that the names of their files sort in order */
 
-static prep_settings *own_of(const batch_settings *settings) {
-    return settings->own;
+static prep_settings *own_of(void *settings) {
+    return settings;
 }
 
 static bool parse_size(const char *option, const char *text, hbi_size *size, hbc_error *error) {
@@ -23,7 +22,7 @@ static bool parse_size(const char *option, const char *text, hbi_size *size, hbc
     return true;
 }
 
-static bool set_resize(batch_settings *settings, const char *text, hbc_error *error) {
+static bool set_resize(void *settings, const char *text, hbc_error *error) {
     hbi_preparation *preparation = &own_of(settings)->preparation;
     hbi_size size = {0};
     bool has_both_sides = strpbrk(text, "xX") != NULL,
@@ -33,11 +32,11 @@ static bool set_resize(batch_settings *settings, const char *text, hbc_error *er
     return parsed;
 }
 
-static bool set_crop(batch_settings *settings, const char *text, hbc_error *error) {
+static bool set_crop(void *settings, const char *text, hbc_error *error) {
     return parse_size("--crop", text, &own_of(settings)->preparation.crop, error);
 }
 
-static bool add_buckets(batch_settings *settings, const char *text, hbc_error *error) {
+static bool add_buckets(void *settings, const char *text, hbc_error *error) {
     char *copy = formatted("%s", text);
     bool parsed = true;
     for (char *rest = copy; parsed && rest;) {
@@ -49,58 +48,12 @@ static bool add_buckets(batch_settings *settings, const char *text, hbc_error *e
     return parsed;
 }
 
-static bool set_bucket_area(batch_settings *settings, const char *text, hbc_error *error) {
+static bool set_bucket_area(void *settings, const char *text, hbc_error *error) {
     return parse_size("--bucket-area", text, &own_of(settings)->bucket_rule.area, error);
 }
 
-static bool set_bucket_step(batch_settings *settings, const char *text, hbc_error *error) {
-    return parse_count("--bucket-step", text, HBI_MAX_SIDE, &own_of(settings)->bucket_rule.step,
-                       error);
-}
-
-static bool set_like(batch_settings *settings, const char *text, hbc_error *error) {
-    return hbi_likeness_named(text, &own_of(settings)->preparation.like, &(hbc_error){0}) ||
-           hbc_fail(error, HBC_ERROR_ARGUMENT, "--like takes pillow or torchvision, not '%s'",
-                    text);
-}
-
-static bool set_pillow(batch_settings *settings, const char *text, hbc_error *error) {
+static bool set_pillow(void *settings, const char *text, hbc_error *error) {
     return hbi_parse_pillow_release(text, &own_of(settings)->preparation.pillow_release, error);
-}
-
-static bool set_filter(batch_settings *settings, const char *text, hbc_error *error) {
-    own_of(settings)->has_filter = true;
-    return hbi_filter_named(text, &settings->image.filter, error);
-}
-
-static bool set_exact(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    settings->image.exact = true;
-    return true;
-}
-
-static bool set_shortcuts(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    own_of(settings)->takes_shortcuts = true;
-    return true;
-}
-
-static bool set_rotate(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    own_of(settings)->rotates = true;
-    return true;
-}
-
-static bool set_mask(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    own_of(settings)->preparation.is_mask = true;
-    return true;
-}
-
-static bool set_float(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    own_of(settings)->is_float = true;
-    return true;
 }
 
 /* One number for all three channels, or one for each. */
@@ -117,34 +70,16 @@ static bool parse_levels(const char *text, float levels[3]) {
     return count != 2 && *end == '\0';
 }
 
-static bool set_mean(batch_settings *settings, const char *text, hbc_error *error) {
-    own_of(settings)->is_float = true;
+static bool set_mean(void *settings, const char *text, hbc_error *error) {
     return parse_levels(text, own_of(settings)->levels.mean) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "--mean takes one number or three, as in 0.485,0.456,0.406, not '%s'", text);
 }
 
-static bool set_deviation(batch_settings *settings, const char *text, hbc_error *error) {
-    own_of(settings)->is_float = true;
+static bool set_deviation(void *settings, const char *text, hbc_error *error) {
     return parse_levels(text, own_of(settings)->levels.deviation) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "--std takes one number or three, as in 0.229,0.224,0.225, not '%s'", text);
-}
-
-static bool set_output(batch_settings *settings, const char *text, hbc_error *error) {
-    static const char *const names[] = {
-        [TO_FILES] = "files",
-        [TO_WEBDATASET] = "webdataset",
-        [TO_NPY] = "npy",
-    };
-    for (size_t i = 0; i < HBC_COUNT(names); i++) {
-        if (strcasecmp(text, names[i]) == 0) {
-            own_of(settings)->output = (prep_output)i;
-            return true;
-        }
-    }
-    return hbc_fail(error, HBC_ERROR_ARGUMENT, "--to takes files, webdataset or npy, not '%s'",
-                    text);
 }
 
 static bool add_companion_field(string_list *fields, const char *text, hbc_error *error) {
@@ -165,8 +100,7 @@ static bool add_companion_field(string_list *fields, const char *text, hbc_error
                     "--companions takes extensions, as in txt,json,xmp, or none, not '%s'", text);
 }
 
-static bool add_companions(batch_settings *settings, const char *text, hbc_error *error) {
-    settings->has_companion_fields = true;
+static bool add_companions(void *settings, const char *text, hbc_error *error) {
     if (!*text || strcasecmp(text, "none") == 0)
         return true;
     char *copy = formatted("%s", text);
@@ -178,56 +112,72 @@ static bool add_companions(batch_settings *settings, const char *text, hbc_error
     return parsed;
 }
 
-static bool set_shard_size(batch_settings *settings, const char *text, hbc_error *error) {
-    return parse_count("--shard-size", text, INT_MAX, &own_of(settings)->shard_size, error);
-}
-
-static bool set_part(batch_settings *settings, const char *text, hbc_error *error) {
+static bool set_part(void *settings, const char *text, hbc_error *error) {
     char *index = formatted("%s", text), *count = index;
     strsep(&count, "/");
     int64_t part = 0;
     hbc_error cause = {0};
-    bool parsed = count && parse_count("", count, MAX_PARTS, &settings->part_count, &cause) &&
-                  parse_integer("", index, 0, settings->part_count - 1, &part, &cause);
-    settings->part = (int)part;
+    bool parsed =
+        count && parse_count("", count, MAX_PARTS, &own_of(settings)->batch.part_count, &cause) &&
+        parse_integer("", index, 0, own_of(settings)->batch.part_count - 1, &part, &cause);
+    own_of(settings)->batch.part = (int)part;
     free(index);
     return parsed || hbc_fail(error, HBC_ERROR_ARGUMENT,
                               "--part takes I/N, with I from 0 to N - 1 and N up to %d, not '%s'",
                               MAX_PARTS, text);
 }
 
-const batch_option prep_options[] = {
-    {0, "resize", "SIZE", "N for the short side, or WxH to stretch", set_resize},
-    {0, "crop", "SIZE", "N or WxH: keep the middle, after resizing", set_crop},
-    {0, "buckets", "LIST", "WxH,WxH...: cover the one nearest in shape, and crop", add_buckets,
-     BATCH_REPEATS},
-    {0, "bucket-area", "SIZE", "make buckets of at most the area of N x N, or WxH",
-     set_bucket_area},
-    {0, "bucket-step", "N", "their sides are multiples of this (default 64)", set_bucket_step},
-    {0, "like", "NAME",
-     "give the pixels of pillow or torchvision, and like\n"
-     "them apply no rotation, profile or shortcut",
-     set_like},
-    {0, "pillow", "RELEASE", "of Pillow, for --like (default 13.0)", set_pillow},
-    {0, "filter", "F",
-     "lanczos3 (default), bicubic (that of pillow), bilinear\n"
-     "(that of torchvision), box or nearest",
-     set_filter},
-    {0, "exact", NULL, "decode JPEG in full, as --like does", set_exact},
-    {0, "shortcuts", NULL, "decode less of a large JPEG, even with --like", set_shortcuts},
-    {0, "rotate", NULL, "apply the EXIF orientation, even with --like", set_rotate},
-    {0, "mask", NULL, "keep palette indices or grey levels as they are", set_mask},
-    {0, "float", NULL, "write npy of f32 from 0 to 1, channels first", set_float},
-    {0, "mean", "R,G,B", "subtract this; implies --float", set_mean},
-    {0, "std", "R,G,B", "then divide by this; implies --float", set_deviation},
-    {0, "companions", "LIST",
-     "which files beside an image go with it, or none\n"
-     "(default txt,json,cls,caption and masks, such\n"
-     "as seg.png); a tar's all do",
-     add_companions, BATCH_REPEATS | BATCH_NOT_IN_TYPED_OPTIONS},
-    {0, "to", "KIND", "files (default), webdataset or npy", set_output},
-    {0, "shard-size", "N", "inputs for each shard (default 10000)", set_shard_size,
-     BATCH_NOT_IN_TYPED_OPTIONS},
-    {0, "part", "I/N", "do only part I of N, counted from 0", set_part, BATCH_NOT_IN_TYPED_OPTIONS},
+static const char *const likenesses[] = {
+    [HBI_LIKE_PILLOW] = "pillow",
+    [HBI_LIKE_TORCHVISION] = "torchvision",
 };
-const size_t prep_option_count = HBC_COUNT(prep_options);
+
+static const char *const output_kinds[] = {
+    [TO_FILES] = "files",
+    [TO_WEBDATASET] = "webdataset",
+    [TO_NPY] = "npy",
+};
+
+static const option_spec options[] = {
+    {0, "resize", "SIZE", "N for the short side, or WxH to stretch", .set = set_resize},
+    {0, "crop", "SIZE", "N or WxH: keep the middle, after resizing", .set = set_crop},
+    {0, "buckets", "LIST", "WxH,WxH...: cover the one nearest in shape, and crop",
+     .set = add_buckets, .repeats = true},
+    {0, "bucket-area", "SIZE", "make buckets of at most the area of N x N, or WxH",
+     .set = set_bucket_area},
+    {0, "bucket-step", "N", "their sides are multiples of this (default 64)",
+     AS_COUNT(prep_settings, bucket_rule.step, HBI_MAX_SIDE)},
+    {0, "like", "NAME",
+     "give the pixels of %s, and like them apply no rotation, profile or shortcut",
+     AS_CHOICE(prep_settings, preparation.like, likenesses)},
+    {0, "pillow", "RELEASE", "of Pillow, for --like (default 13.0)", .set = set_pillow},
+    {0, "filter", "F", "%s (default lanczos3; bicubic like pillow, and bilinear like torchvision)",
+     AS_CHOICE(prep_settings, batch.image.filter, filter_names),
+     ALSO_SETS(prep_settings, has_filter)},
+    {0, "exact", NULL, "decode JPEG in full, as --like does",
+     AS_FLAG(prep_settings, batch.image.exact)},
+    {0, "shortcuts", NULL, "decode less of a large JPEG, even with --like",
+     AS_FLAG(prep_settings, takes_shortcuts)},
+    {0, "rotate", NULL, "apply the EXIF orientation, even with --like",
+     AS_FLAG(prep_settings, rotates)},
+    {0, "mask", NULL, "keep palette indices or grey levels as they are",
+     AS_FLAG(prep_settings, preparation.is_mask)},
+    {0, "float", NULL, "write npy of f32 from 0 to 1, channels first",
+     AS_FLAG(prep_settings, is_float)},
+    {0, "mean", "R,G,B", "subtract this; implies --float", .set = set_mean,
+     ALSO_SETS(prep_settings, is_float)},
+    {0, "std", "R,G,B", "then divide by this; implies --float", .set = set_deviation,
+     ALSO_SETS(prep_settings, is_float)},
+    {0, "companions", "LIST",
+     "which files beside an image go with it, or none (default txt,json,cls,caption and masks, "
+     "such as seg.png); a tar's all do",
+     .set = add_companions, ALSO_SETS(prep_settings, batch.has_companion_fields), .repeats = true,
+     .may_be_empty = true, .tags = BATCH_UNHASHED},
+    {0, "to", "KIND", "%s (default files)", AS_CHOICE(prep_settings, output, output_kinds)},
+    {0, "shard-size", "N", "inputs for each shard (default 10000)",
+     AS_COUNT(prep_settings, shard_size, INT_MAX), .tags = BATCH_UNHASHED},
+    {0, "part", "I/N", "do only part I of N, counted from 0", .set = set_part,
+     .tags = BATCH_UNHASHED},
+};
+
+const option_group prep_options = {options, HBC_COUNT(options)};

@@ -10,25 +10,24 @@
 
 enum { DEFAULT_SHARD_SIZE = 10000 };
 
-static bool asks_for(const batch_settings *settings, hbi_format format) {
-    return strcasecmp(settings->format, hbi_format_extension(format)) == 0;
+static bool asks_for(const prep_settings *own, hbi_format format) {
+    return strcasecmp(own->batch.format, hbi_format_extension(format)) == 0;
 }
 
 /* That of a file's name or of a pattern. A folder's name says nothing. */
-static hbi_format format_of_output(const batch_settings *settings) {
+static hbi_format format_of_output(const prep_settings *own) {
     struct stat status;
-    bool is_folder = stat(settings->output, &status) == 0 && S_ISDIR(status.st_mode);
-    return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(settings->output);
+    bool is_folder = stat(own->batch.output, &status) == 0 && S_ISDIR(status.st_mode);
+    return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(own->batch.output);
 }
 
 /* Returns the first thing that is wrong, or NULL. */
-static const char *conflict_in(const batch_settings *settings) {
-    const prep_settings *own = settings->own;
+static const char *conflict_in(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
     bool has_area = own->bucket_rule.area.width > 0,
          has_buckets = has_area || own->buckets.count > 0;
     bool has_fixed_size = plan->crop.width > 0 || plan->size.width > 0;
-    bool asks_for_image = settings->format && !asks_for(settings, HBI_FORMAT_NPY);
+    bool asks_for_image = own->batch.format && !asks_for(own, HBI_FORMAT_NPY);
     const struct {
         bool holds;
         const char *message;
@@ -37,13 +36,13 @@ static const char *conflict_in(const batch_settings *settings) {
         {!has_area && own->bucket_rule.step > 0, "--bucket-step needs --bucket-area"},
         {has_buckets && (has_fixed_size || plan->short_side > 0),
          "buckets set the size, so give neither --resize nor --crop"},
-        {own->rotates && settings->image.no_rotate, "give either --rotate or --no-rotate"},
-        {own->takes_shortcuts && settings->image.exact, "give either --shortcuts or --exact"},
+        {own->rotates && own->batch.image.no_rotate, "give either --rotate or --no-rotate"},
+        {own->takes_shortcuts && own->batch.image.exact, "give either --shortcuts or --exact"},
         {plan->pillow_release != 0 && plan->like == HBI_LIKE_HBIMAGE, "--pillow needs --like"},
         {plan->is_mask && own->is_float, "a mask holds indices, so it cannot be float"},
-        {plan->is_mask && own->has_filter && settings->image.filter != HBI_FILTER_NEAREST,
+        {plan->is_mask && own->has_filter && own->batch.image.filter != HBI_FILTER_NEAREST,
          "a mask takes the nearest pixel, so give no other --filter"},
-        {plan->is_mask && asks_for_image && !asks_for(settings, HBI_FORMAT_PNG),
+        {plan->is_mask && asks_for_image && !asks_for(own, HBI_FORMAT_PNG),
          "only png and npy keep a mask's indices, so give no other --format"},
         {own->is_float && asks_for_image, "only npy holds floats, so give no other --format"},
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
@@ -58,11 +57,10 @@ static const char *conflict_in(const batch_settings *settings) {
 }
 
 /* Once the buckets are made. */
-static void warn_of_idle_options(const batch_settings *settings) {
-    const prep_settings *own = settings->own;
+static void warn_of_idle_options(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
     bool resizes = plan->bucket_count > 0 || plan->short_side > 0 || plan->size.width > 0,
-         takes_nearest = plan->is_mask || settings->image.filter == HBI_FILTER_NEAREST;
+         takes_nearest = plan->is_mask || own->batch.image.filter == HBI_FILTER_NEAREST;
     const struct {
         bool is_idle;
         const char *option, *reason;
@@ -71,84 +69,80 @@ static void warn_of_idle_options(const batch_settings *settings) {
         {own->takes_shortcuts && !resizes, "--shortcuts", "nothing is resized"},
         {own->takes_shortcuts && resizes && takes_nearest, "--shortcuts",
          "the nearest pixel is taken"},
-        {settings->has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
+        {own->batch.has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
          "--background", "--like and --mask drop alpha and pad with 0"},
-        {plan->is_mask && settings->has_profile_use, "--icc", "a mask holds indices"},
+        {plan->is_mask && own->batch.has_profile_use, "--icc", "a mask holds indices"},
     };
     for (size_t i = 0; i < HBC_COUNT(options); i++)
         if (options[i].is_idle)
             warnx("%s does not apply, since %s", options[i].option, options[i].reason);
 }
 
-static void follow_likeness(batch_settings *settings) {
-    const prep_settings *own = settings->own;
-    hbi_options *chosen = &settings->image, like = hbi_options_like(own->preparation.like);
+static void follow_likeness(prep_settings *own) {
+    hbi_options *chosen = &own->batch.image, like = hbi_options_like(own->preparation.like);
     if (!own->has_filter)
         chosen->filter = like.filter;
-    if (!settings->has_profile_use)
+    if (!own->batch.has_profile_use)
         chosen->profile = like.profile;
     chosen->no_rotate = chosen->no_rotate || (like.no_rotate && !own->rotates);
     chosen->exact = chosen->exact || (like.exact && !own->takes_shortcuts);
 }
 
 /* Unknown leaves it to the output's name, or else to each input. */
-static hbi_format default_format(const batch_settings *settings) {
-    const prep_settings *own = settings->own;
+static hbi_format default_format(const prep_settings *own) {
     if (own->is_float || own->output == TO_NPY)
         return HBI_FORMAT_NPY;
     if (own->preparation.is_mask)
-        return format_of_output(settings) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY : HBI_FORMAT_PNG;
+        return format_of_output(own) == HBI_FORMAT_NPY ? HBI_FORMAT_NPY : HBI_FORMAT_PNG;
     if (own->preparation.like == HBI_LIKE_HBIMAGE)
         return own->output == TO_WEBDATASET ? HBI_FORMAT_JPEG : HBI_FORMAT_UNKNOWN;
     /* The exact pixels are the point of a likeness, and JPEG would lose them. */
-    if (format_of_output(settings) != HBI_FORMAT_UNKNOWN)
+    if (format_of_output(own) != HBI_FORMAT_UNKNOWN)
         return HBI_FORMAT_UNKNOWN;
-    return settings->image.quality == HBI_UNSET_QUALITY ? HBI_FORMAT_PNG : HBI_FORMAT_JPEG;
+    return own->batch.image.quality == HBI_UNSET_QUALITY ? HBI_FORMAT_PNG : HBI_FORMAT_JPEG;
 }
 
 /* Other sidecars, such as XMP, raw files and videos, may hold what was never meant to be shared. */
-static void settle_companions(batch_settings *settings) {
+static void settle_companions(prep_settings *own) {
     static const char *const usual[] = {"txt", "json", BATCH_LABEL_FIELD, "caption"};
-    prep_settings *own = settings->own;
-    for (size_t i = 0; !settings->has_companion_fields && i < HBC_COUNT(usual); i++)
+    for (size_t i = 0; !own->batch.has_companion_fields && i < HBC_COUNT(usual); i++)
         list_add(&own->companion_fields, "%s", usual[i]);
-    settings->companion_fields = &own->companion_fields;
-    settings->takes_companions = true;
+    own->batch.companion_fields = &own->companion_fields;
+    own->batch.takes_companions = true;
 }
 
-static void choose_packing(batch_settings *settings) {
-    prep_settings *own = settings->own;
+static void choose_packing(prep_settings *own) {
     own->array = array_packing();
     own->shards = shard_packing(own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE);
     if (own->output == TO_FILES)
         return;
-    settings->packing = own->output == TO_NPY ? &own->array : &own->shards;
-    settings->other_packing = own->output == TO_NPY ? &own->shards : &own->array;
+    own->batch.packing = own->output == TO_NPY ? &own->array : &own->shards;
+    own->batch.other_packing = own->output == TO_NPY ? &own->shards : &own->array;
 }
 
-bool settle_options(batch_settings *settings, hbc_error *error) {
-    prep_settings *own = settings->own;
-    const char *conflict = conflict_in(settings);
+bool settle_options(void *settings, hbc_error *error) {
+    prep_settings *own = settings;
+    const char *conflict = conflict_in(own);
     if (conflict)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s", conflict);
     if (own->bucket_rule.area.width > 0 && !add_buckets_by(own->bucket_rule, &own->buckets, error))
         return false;
     own->preparation.buckets = own->buckets.sizes;
     own->preparation.bucket_count = own->buckets.count;
-    follow_likeness(settings);
-    warn_of_idle_options(settings);
-    settings->image.format = default_format(settings);
-    settings->can_write_arrays = true;
-    settle_companions(settings);
-    settings->archives = &tar_reader;
-    choose_packing(settings);
+    follow_likeness(own);
+    warn_of_idle_options(own);
+    own->batch.image.format = default_format(own);
+    own->batch.can_write_arrays = true;
+    settle_companions(own);
+    own->batch.archives = &tar_reader;
+    choose_packing(own);
     return hbi_check_normalisation(own->levels, error) &&
            hbi_check_preparation(&own->preparation, error);
 }
 
-void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
+void describe_work(const void *settings, size_t variant, FILE *text) {
     (void)variant;
-    const prep_settings *own = settings->own;
+    const prep_settings *own = settings;
     const hbi_preparation *plan = &own->preparation;
     fprintf(text, "to %d like %d pillow %d mask %d float %d resize %d %dx%d crop %dx%d",
             own->output, plan->like, plan->pillow_release ? plan->pillow_release : HBI_USUAL_PILLOW,

@@ -9,6 +9,7 @@
 typedef enum { TO_FILES, TO_WEBDATASET, TO_NPY } prep_output;
 
 typedef struct {
+    batch_settings batch;
     hbi_preparation preparation;
     bucket_list buckets;
     bucket_rule bucket_rule;
@@ -21,11 +22,10 @@ typedef struct {
     batch_packing array, shards;
 } prep_settings;
 
-extern const batch_option prep_options[];
-extern const size_t prep_option_count;
+extern const option_group prep_options;
 
 /* Once all the options are in, so that their order does not matter. */
-bool settle_options(batch_settings *settings, hbc_error *error);
-void describe_work(const batch_settings *settings, size_t variant, FILE *text);
+bool settle_options(void *settings, hbc_error *error);
+void describe_work(const void *settings, size_t variant, FILE *text);
 
 #endif

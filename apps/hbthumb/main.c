@@ -2,21 +2,23 @@
 #include "batch.h"
 
 #include <string.h>
-#include <strings.h>
 
 #define DEFAULT_SIZE "256"
 
 enum { MAX_SIZES = 32 };
 
 typedef struct {
+    batch_settings batch;
     const char *sizes[MAX_SIZES];
     hbi_box boxes[MAX_SIZES];
     size_t count;
-    hbi_box common; /* the fit and scaling that a size has unless its suffix says otherwise */
+    /* These hold for each size unless its suffix says otherwise. */
+    hbi_fit fit;
+    bool enlarges;
 } thumb_settings;
 
-static bool add_size(batch_settings *settings, const char *text, hbc_error *error) {
-    thumb_settings *own = settings->own;
+static bool add_size(void *settings, const char *text, hbc_error *error) {
+    thumb_settings *own = settings;
     for (size_t i = 0; i < own->count; i++)
         if (strcmp(own->sizes[i], text) == 0)
             return hbc_fail(error, HBC_ERROR_ARGUMENT, "the size %s is given twice", text);
@@ -26,81 +28,49 @@ static bool add_size(batch_settings *settings, const char *text, hbc_error *erro
     return true;
 }
 
-static bool set_fit(batch_settings *settings, const char *text, hbc_error *error) {
-    static const char *const names[] = {
-        [HBI_FIT_INSIDE] = "inside",
-        [HBI_FIT_COVER] = "cover",
-        [HBI_FIT_PAD] = "pad",
-        [HBI_FIT_STRETCH] = "stretch",
-    };
-    thumb_settings *own = settings->own;
-    for (size_t i = 0; i < HBC_COUNT(names); i++) {
-        if (strcasecmp(text, names[i]) == 0) {
-            own->common.fit = (hbi_fit)i;
-            return true;
-        }
-    }
-    return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                    "'%s' is not a fit; use inside, cover, pad or stretch", text);
-}
+static const char *const fits[] = {
+    [HBI_FIT_INSIDE] = "inside",
+    [HBI_FIT_COVER] = "cover",
+    [HBI_FIT_PAD] = "pad",
+    [HBI_FIT_STRETCH] = "stretch",
+};
 
-static bool set_enlarge(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    thumb_settings *own = settings->own;
-    own->common.scaling = HBI_SCALE_EITHER_WAY;
-    return true;
-}
-
-static bool set_filter(batch_settings *settings, const char *text, hbc_error *error) {
-    return hbi_filter_named(text, &settings->image.filter, error);
-}
-
-static bool set_exact(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    settings->image.exact = true;
-    return true;
-}
-
-static bool set_linear(batch_settings *settings, const char *text, hbc_error *error) {
-    (void)text, (void)error;
-    settings->image.linear = true;
-    return true;
-}
-
-static const batch_option options[] = {
+static const option_spec options[] = {
     {'s', "size", "SIZE",
-     "N, WxH, Wx or xH (default " DEFAULT_SIZE "), then > to only shrink,\n"
-     "< to only enlarge or ! to stretch; may be repeated",
-     add_size, BATCH_REPEATS},
-    {0, "fit", "FIT", "inside (default), cover, pad or stretch", set_fit},
-    {0, "enlarge", NULL, "let inside and pad make a picture larger", set_enlarge},
-    {0, "filter", "F", "lanczos3 (default), bicubic, bilinear, box or nearest", set_filter},
+     "N, WxH, Wx or xH (default " DEFAULT_SIZE
+     "), then > to only shrink, < to only enlarge or ! to stretch; may be repeated",
+     .set = add_size, .repeats = true},
+    {0, "fit", "FIT", "%s (default inside)", AS_CHOICE(thumb_settings, fit, fits)},
+    {0, "enlarge", NULL, "let inside and pad make a picture larger",
+     AS_FLAG(thumb_settings, enlarges)},
+    {0, "filter", "F", "%s (default lanczos3)",
+     AS_CHOICE(thumb_settings, batch.image.filter, filter_names)},
     {0, "exact", NULL,
-     "decode JPEG in full; use it for screenshots and text,\n"
-     "where the default shortcuts give only 31 to 39 dB\n"
-     "(46 dB on the worst of 16 photos)",
-     set_exact},
-    {0, "linear", NULL, "resize in linear light", set_linear},
+     "decode JPEG in full; use it for screenshots and text, where the default shortcuts give only "
+     "31 to 39 dB (46 dB on the worst of 16 photos)",
+     AS_FLAG(thumb_settings, batch.image.exact)},
+    {0, "linear", NULL, "resize in linear light", AS_FLAG(thumb_settings, batch.image.linear)},
 };
 
 /* Sizes are read last, since --fit and --enlarge may follow them. */
-static bool prepare(batch_settings *settings, hbc_error *error) {
-    thumb_settings *own = settings->own;
+static bool prepare(void *settings, hbc_error *error) {
+    thumb_settings *own = settings;
     if (own->count == 0)
         own->sizes[own->count++] = DEFAULT_SIZE;
     for (size_t i = 0; i < own->count; i++) {
-        own->boxes[i] = own->common;
+        own->boxes[i] = (hbi_box){
+            .fit = own->fit, .scaling = own->enlarges ? HBI_SCALE_EITHER_WAY : HBI_SCALE_BY_FIT};
         if (!hbi_parse_size(own->sizes[i], &own->boxes[i], error))
             return false;
     }
-    settings->image.keep_16_bits = true;
-    settings->variants = own->sizes;
-    settings->variant_count = own->count;
+    own->batch.image.keep_16_bits = true;
+    own->batch.variants = own->sizes;
+    own->batch.variant_count = own->count;
     return true;
 }
 
-static void describe_work(const batch_settings *settings, size_t variant, FILE *text) {
-    const hbi_box *box = &((const thumb_settings *)settings->own)->boxes[variant];
+static void describe_work(const void *settings, size_t variant, FILE *text) {
+    const hbi_box *box = &((const thumb_settings *)settings)->boxes[variant];
     fprintf(text, "%dx%d fit %d scaling %d", box->width, box->height, box->fit, box->scaling);
 }
 
@@ -113,7 +83,7 @@ static void free_worker(void *thumbnailer) {
 }
 
 static bool process(void *thumbnailer, const batch_job *job, hbc_error *error) {
-    const thumb_settings *own = batch_settings_of(job)->own;
+    const thumb_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
     hbi_image thumbnails[MAX_SIZES];
     if (!hbi_thumbnail(thumbnailer, batch_input(job), own->boxes, own->count, &chosen, thumbnails,
@@ -131,8 +101,7 @@ int main(int argc, char **argv) {
     static const batch_app app = {
         .name = "hbthumb",
         .purpose = "Makes thumbnails of JPEG, PNG and WebP files.",
-        .options = options,
-        .option_count = HBC_COUNT(options),
+        .options = {options, HBC_COUNT(options)},
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,
@@ -141,5 +110,5 @@ int main(int argc, char **argv) {
         .process = process,
     };
     thumb_settings own = {0};
-    return batch_main(&app, &own, argc, argv);
+    return batch_main(&app, &own.batch, argc, argv);
 }

@@ -2,6 +2,9 @@ add_library(app_harness STATIC app_harness.c)
 target_include_directories(app_harness PUBLIC .)
 target_link_libraries(app_harness PUBLIC test_pictures)
 
+hb_add_suite(command_line SOURCES test_command_line.c)
+add_dependencies(test_command_line hbc hbprep hbthumb)
+
 add_subdirectory(batch)
 add_subdirectory(hbthumb)
 add_subdirectory(hbprep)

@@ -60,6 +60,12 @@ static void assert_apps_stand_alone(const char *prefix) {
         ck_assert(!strstr(libraries, HB_BUILD_DIR "/lib") && !strstr(libraries, "not found"));
         ASSERT_CONTAINS(shell(text_of("cat %s/share/man/man1/%s.1", prefix, apps[i])),
                         "\\-\\-schedule");
+        if (strcmp(apps[i], "hbbench") == 0)
+            continue;
+        ASSERT_CONTAINS(shell(text_of("bash -c '. %s/share/bash-completion/completions/%s;"
+                                      "_%s app --sch app; echo $COMPREPLY'",
+                                      prefix, apps[i], apps[i])),
+                        "--schedule");
     }
     shell(text_of("grep -x '.*bucket.-area.fR SIZE' %s/share/man/man1/hbprep.1", prefix));
     shell(text_of("%s/bin/hbthumb '%s' -s 128 --linear -o small.png", prefix, PHOTO));
@@ -82,7 +88,7 @@ START_TEST(pkg_config_finds_the_library) {
 }
 END_TEST
 
-START_TEST(so_does_cmake) {
+START_TEST(cmake_finds_the_library) {
     install_and_move();
     shell("'" HB_CMAKE "' -S '" EXAMPLE "' -B user -DCMAKE_PREFIX_PATH=\"$PWD/prefix\";"
           "'" HB_CMAKE "' --build user; user/thumbnail '" PHOTO "' small.png");
@@ -104,7 +110,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, no_library_of_the_build_comes_from_the_working_folder);
     tcase_add_test(tests, the_apps_run_from_any_prefix);
     tcase_add_test(tests, pkg_config_finds_the_library);
-    tcase_add_test(tests, so_does_cmake);
+    tcase_add_test(tests, cmake_finds_the_library);
     if (HAS_DPKG)
         tcase_add_test(tests, the_debian_package_has_it_all_and_names_what_it_needs);
 }

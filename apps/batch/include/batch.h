@@ -4,12 +4,14 @@
 #define APPS_BATCH_H
 
 #include "batch_datasets.h"
+#include "command_line.h"
 
 typedef struct {
     const char *text;
     bool is_list; /* came with --from-list */
 } batch_argument;
 
+/* An app's own settings start with these, so one pointer serves for both. */
 typedef struct {
     batch_argument *arguments;
     size_t argument_count;
@@ -18,14 +20,13 @@ typedef struct {
     const char *schedule;
     const char *manifest;
     int threads;
-    bool quiet, resume, overwrite;
+    bool quiet, resume, overwrite, lists_schedules;
     bool walks_hidden;    /* --hidden was given */
     bool has_profile_use; /* --icc was given */
     bool has_background;
     /* The digest of the options as they were typed, which is all that the journals of release 0.1.0
      * have to show what work an original has been through. */
     uint64_t typed_options;
-    enum { BATCH_RUN, BATCH_HELP, BATCH_VERSION, BATCH_LIST_SCHEDULES, BATCH_NOTHING } action;
 
     /* The rest is for the app to set too. */
     hbi_options image;  /* its format is that of signals too */
@@ -44,23 +45,10 @@ typedef struct {
     const batch_packing *packing;         /* NULL if each output is a file */
     const batch_packing *other_packing;   /* whose files a run that packs clears out */
     int part, part_count;                 /* which stretch of the inputs to do, from 0 */
-    void *own;
 } batch_settings;
 
-/* The traits of an option. */
-enum {
-    BATCH_REPEATS = 1, /* its values add up, so a second one does not contradict the first */
-    BATCH_NOT_IN_TYPED_OPTIONS = 2,
-};
-
-typedef struct {
-    char letter;          /* 0 if it has none */
-    const char *name;     /* without the dashes */
-    const char *argument; /* as --help shows it; NULL if it takes none */
-    const char *help;
-    bool (*set)(batch_settings *settings, const char *text, hbc_error *error);
-    unsigned traits;
-} batch_option;
+/* The tag of an option that is left out of `typed_options`. */
+enum { BATCH_UNHASHED = 1 };
 
 /* For `prepare`, of data that an option only names. */
 void batch_add_to_typed_options(batch_settings *settings, const void *bytes, size_t size);
@@ -68,7 +56,8 @@ void batch_add_to_typed_options(batch_settings *settings, const void *bytes, siz
 /* The work on one input. */
 typedef struct batch_job batch_job;
 
-const batch_settings *batch_settings_of(const batch_job *job);
+/* The app's own settings. */
+const void *batch_settings_of(const batch_job *job);
 const hbi_input *batch_input(const batch_job *job);
 /* The settings' options, with the format that this input is written in. */
 hbi_options batch_options_of(const batch_job *job);
@@ -101,15 +90,14 @@ typedef struct {
     const char *name;
     const char *purpose;     /* a line for --help */
     const char *format_help; /* NULL if it writes only images */
-    const batch_option *options;
-    size_t option_count;
+    option_group options;
     bool schedules_agree; /* to the byte, so --resume redoes nothing if --schedule changes */
 
     /* Called once all the options are in. A failure is bad usage. It may be NULL. */
-    bool (*prepare)(batch_settings *settings, hbc_error *error);
+    bool (*prepare)(void *settings, hbc_error *error);
     /* Prints the value of each of the app's own settings that bears on a variant's bytes. --resume
      * redoes an output if this text changes. */
-    void (*describe_work)(const batch_settings *settings, size_t variant, FILE *text);
+    void (*describe_work)(const void *settings, size_t variant, FILE *text);
     /* A worker holds what one thread keeps from input to input. `threads` is its share of -j. */
     void *(*new_worker)(hbi_context *context, int threads, hbc_error *error);
     void (*free_worker)(void *worker);
@@ -119,7 +107,7 @@ typedef struct {
                             bool is_named_as_mask, FILE *stream, hbc_error *error);
 } batch_app;
 
-/* Returns the exit status. `own` is the app's settings, which its options fill in. */
-int batch_main(const batch_app *app, void *own, int argc, char **argv);
+/* Returns the exit status. `settings` is the start of the app's own, which the options fill in. */
+int batch_main(const batch_app *app, batch_settings *settings, int argc, char **argv);
 
 #endif

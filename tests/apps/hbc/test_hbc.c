@@ -272,7 +272,7 @@ static const struct {
     {{RUNNING, "brighten.hb", "a=gone.npy", "gain=1"}, 1, "a=gone.npy: No such file"},
     {{RUNNING, "brighten.hb", "a=matmul.hb", "gain=1"}, 1, "a=matmul.hb: it is not an .npy"},
     {{RUNNING, "brighten.hb", "--interpret", "--schedule=portable"}, 2, "does not apply"},
-    {{RUNNING, "brighten.hb", "a=a.npy", "gain=1", "-oother.npy"}, 2, "--output is given twice"},
+    {{RUNNING, "brighten.hb", "a=a.npy", "gain=1", "-oother.npy"}, 2, "-o is given twice"},
     {{"emit", "resize", "--schedule=portable", "--schedule=auto"}, 2, "--schedule is given twice"},
     {{"emit", "resize", "--disable-rule="}, 2, "--disable-rule needs a value"},
     {{"emit", "resize", "--after"}, 2, "--after needs a value"},

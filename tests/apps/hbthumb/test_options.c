@@ -178,7 +178,7 @@ START_TEST(help_and_version_need_nothing_else) {
                                  read_file(HB_SOURCE_DIR "/docs/batches.md", NULL));
     ASSERT_CONTAINS(help.out, "--size");
     for (const char *at = strstr(help.out, "--"); at; at = strstr(at + 2, "--")) {
-        const char *option = text_of("%.*s", (int)strcspn(at, " "), at);
+        const char *option = text_of("%.*s", (int)strcspn(at, " \n"), at);
         ASSERT_CONTAINS(manual, option);
     }
 }
@@ -188,16 +188,16 @@ static const char *const bad_usage[][2] = {
     {"-o out", "no input is given"},
     {"a.png", "no output is given"},
     {"a.png -o", "-o needs a value"},
-    {"a.png --output=", "the name after -o is empty"},
+    {"a.png --output=", "--output needs a value"},
     {"a.png -o out -o other", "-o is given twice"},
-    {"a.png -o out --sharpen", "--sharpen is not an option"},
+    {"a.png -o out --sharpen", "there is no option '--sharpen'"},
     {"a.png -o out -size 5", "'ize' is not a size"},
-    {"a.png -o out -z", "-z is not an option"},
+    {"a.png -o out -z", "there is no option '-z'"},
     {"a.png -o out -s big", "'big' is not a size"},
     {"a.png -o out -s 0", "must be from 1 to"},
     {"a.png -o out -s 5 -s 5", "the size 5 is given twice"},
     {"a.png -o out -s 5x --fit cover", "needs both sides"},
-    {"a.png -o out --fit crop", "use inside, cover, pad or stretch"},
+    {"a.png -o out --fit crop", "--fit takes inside, cover, pad or stretch, not 'crop'"},
     {"a.png -o out --filter sinc", "lanczos3"},
     {"a.png -o out --background 300", "'300' is not a colour"},
     {"a.png -o out --format pdf", "'pdf' is not an output format"},

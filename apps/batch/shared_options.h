@@ -5,8 +5,7 @@
 #include "batch.h"
 
 /* Release settings->arguments with free(), even if this fails. */
-bool parse_command_line(const batch_app *app, int argc, char **argv, batch_settings *settings,
-                        hbc_error *error);
-void print_help(const batch_app *app);
+bool read_options(const batch_app *app, int argc, char **argv, batch_settings *settings,
+                  hbc_error *error);
 
 #endif
