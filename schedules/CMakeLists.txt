@@ -1,9 +1,6 @@
-# A plugin takes from this only what it calls.
-add_library(schedule_shapes STATIC
-  common/biquad_on_cpu.c common/biquad_on_gpu.c common/convolve_on_cpu.c common/convolve_on_gpu.c
-  common/denoise_on_cpu.c common/denoise_on_gpu.c common/fine_resize_on_cpu.c
-  common/gaussian_on_cpu.c common/gaussian_on_gpu.c common/gpu_tiles.c common/products.c
-  common/products_on_cpu.c common/products_on_gpu.c common/resize_in_strips.c common/shorthand.c)
+# A plugin takes from this library only what it calls.
+file(GLOB_RECURSE shapes CONFIGURE_DEPENDS common/*.c)
+add_library(schedule_shapes STATIC ${shapes})
 target_include_directories(schedule_shapes PUBLIC common)
 target_link_libraries(schedule_shapes PUBLIC hbcore)
 

@@ -1,8 +1,5 @@
 /* AVX-512: products of four bytes where there is VNNI, and of 16-bit pairs elsewhere. */
-#include "filters_on_cpu.h"
-#include "pipelines.h"
-#include "products.h"
-#include "resize_in_strips.h"
+#include "built_in.h"
 
 static void resize_in_bytes(hbc_schedule *schedule) {
     int channels = hbc_constant(schedule, "channels");
@@ -46,19 +43,10 @@ static const hbc_entry entries[] = {
     {.pipeline = EXACT_ACROSS, .needs = HBC_CPU_AVX512, .apply = exact_across_in_pairs},
     {.pipeline = EXACT_DOWN, .needs = HBC_CPU_AVX512, .apply = exact_down_in_pairs},
     {.pipeline = MATMUL, .needs = HBC_CPU_AVX512_BF16, .apply = matmul_in_vectors},
-    {.pipeline = MATMUL, .needs = HBC_CPU_AVX512, .apply = matmul_in_vectors},
     {.pipeline = ALPHA_RESIZE, .needs = HBC_CPU_AVX512_VNNI, .apply = alpha_resize_in_strips},
-    {.pipeline = ALPHA_RESIZE, .needs = HBC_CPU_AVX512, .apply = alpha_resize_in_strips},
-    {.pipeline = FINE_ACROSS, .needs = HBC_CPU_AVX512, .apply = fine_across_in_vectors},
-    {.pipeline = FINE_DOWN, .needs = HBC_CPU_AVX512, .apply = fine_down_in_vectors},
-    {.pipeline = BIQUAD, .needs = HBC_CPU_AVX512, .apply = biquad_in_vectors},
-    {.pipeline = BIQUAD_F64, .needs = HBC_CPU_AVX512, .apply = biquad_f64_in_vectors},
-    {.pipeline = GAUSSIAN, .needs = HBC_CPU_AVX512, .apply = gaussian_in_vectors},
-    {.pipeline = DENOISE, .needs = HBC_CPU_AVX512, .apply = denoise_in_vectors},
     {.pipeline = CONVOLVE, .needs = HBC_CPU_AVX512_VNNI, .apply = convolve_in_vectors},
-    {.pipeline = CONVOLVE, .needs = HBC_CPU_AVX512, .apply = convolve_in_vectors},
     {.pipeline = ATTENTION, .needs = HBC_CPU_AVX512_BF16, .apply = attention_in_vectors},
-    {.pipeline = ATTENTION, .needs = HBC_CPU_AVX512, .apply = attention_in_vectors},
+    PIPELINES_IN_VECTORS(HBC_CPU_AVX512),
     {.needs = HBC_CPU_AVX512_BF16, .apply = any_in_vectors},
     {.needs = HBC_CPU_AVX512_VNNI, .apply = any_in_vectors},
     {.needs = HBC_CPU_AVX512, .apply = any_in_vectors},

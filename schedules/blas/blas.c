@@ -1,5 +1,5 @@
 /* Hands each product of f32 matrices to CBLAS. The rest of the pipeline is as on any processor. */
-#include "products.h"
+#include "products/products.h"
 
 static const hbc_entry entries[] = {
     {.needs = HBC_LIBRARY_CBLAS | HBC_CPU_AVX2, .apply = any_through_blas},

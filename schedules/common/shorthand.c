@@ -52,6 +52,33 @@ const char *fused(hbc_stage *stage, const char *loops, const char *name) {
     return name;
 }
 
+Words after_outer(const hbc_matrix *matrix, const char *format, ...) {
+    Words words;
+    int length = snprintf(words.text, sizeof words.text, "%s", matrix->outer);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(words.text + length, sizeof words.text - length, format, arguments);
+    va_end(arguments);
+    return words;
+}
+
+int float_lanes(const hbc_schedule *schedule) {
+    return hbc_vector_bytes(schedule) / (int)sizeof(float);
+}
+
+hbc_stage *on_tiles(hbc_stage *stage, const char *depth, int terms) {
+    hbc_set_precision(stage, HBC_BF16, terms);
+    hbc_vectorize(stage, depth, 32);
+    hbc_store_in(stage, HBC_IN_AMX_TILES);
+    return stage;
+}
+
+hbc_stage *in_bf16(hbc_stage *stage, const char *depth, int terms) {
+    hbc_set_precision(stage, HBC_BF16, terms);
+    hbc_vectorize(stage, depth, 16);
+    return stage;
+}
+
 static void make_blocks(hbc_stage *stage, const char *loops, int count) {
     char last[LONGEST_NAME], order[4 * LONGEST_NAME];
     const char *comma = strrchr(loops, ','), *rest = comma ? comma : loops;
@@ -71,4 +98,47 @@ void launch_warps_along(hbc_stage *stage, const char *loops, int count) {
     make_blocks(stage, loops, count);
     hbc_gpu_warps(stage, "member");
     hbc_store_in(stage, HBC_IN_FRAGMENTS);
+}
+
+static void launch(hbc_stage *stage, const char *row, const char *column, int rows, int columns) {
+    hbc_split(stage, row, "block_row", "member_row", rows);
+    hbc_split(stage, column, "block_column", "member_column", columns);
+    hbc_reorder(stage, "block_row, block_column, member_row, member_column");
+    hbc_fuse(stage, "block_row", "block_column", "block");
+    hbc_fuse(stage, "member_row", "member_column", "member");
+    hbc_gpu_blocks(stage, "block");
+}
+
+void launch_threads(hbc_stage *stage, const char *row, const char *column, int rows, int columns) {
+    launch(stage, row, column, rows, columns);
+    hbc_gpu_threads(stage, "member");
+}
+
+void launch_warps(hbc_stage *stage, const char *row, const char *column, int rows, int columns) {
+    launch(stage, row, column, rows, columns);
+    hbc_gpu_warps(stage, "member");
+    hbc_store_in(stage, HBC_IN_FRAGMENTS);
+}
+
+void launch_in_patches(hbc_stage *stage, const char *outer, const char *row, const char *column,
+                       int rows, int columns, bool by_warps) {
+    char order[80];
+    hbc_split(stage, row, "patch_row", "own_row", rows);
+    hbc_split(stage, column, "patch_column", "own_column", columns);
+    snprintf(order, sizeof order, "%s, patch_row, patch_column, own_row, own_column", outer);
+    hbc_reorder(stage, order);
+    snprintf(order, sizeof order, "%s, patch_row, patch_column", outer);
+    hbc_gpu_blocks(stage, fused(stage, order, "block"));
+    if (by_warps)
+        hbc_store_in(stage, HBC_IN_FRAGMENTS);
+    hbc_fuse(stage, "own_row", "own_column", "member");
+    (by_warps ? hbc_gpu_warps : hbc_gpu_threads)(stage, "member");
+}
+
+void in_block(hbc_stage *stage, const char *loop, hbc_stage *owner, bool by_warps) {
+    hbc_compute_at(stage, owner, "block");
+    hbc_store_in(stage, HBC_IN_SHARED_MEMORY);
+    if (by_warps)
+        hbc_store_in(stage, HBC_IN_FRAGMENTS);
+    (by_warps ? hbc_gpu_warps : hbc_gpu_threads)(stage, loop);
 }

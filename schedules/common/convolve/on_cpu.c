@@ -1,7 +1,7 @@
 /* A task is a panel of the picture, down which strips of rows slide. The sum's inner loop runs down
  * the columns, where it becomes a Toeplitz product: the rows of a tile share each row that they
  * load. */
-#include "filters_on_cpu.h"
+#include "convolve.h"
 
 enum { ROWS = 4, TILE = 16 };
 

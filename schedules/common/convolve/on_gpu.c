@@ -1,6 +1,6 @@
 /* Three launches: into planes, the sums, and back. Neighbouring threads, or the columns of a warp's
  * product, are neighbours along a row. */
-#include "filters_on_gpu.h"
+#include "convolve.h"
 
 enum { THREADS = 128, WARPS = 4, WORD = 4 };
 

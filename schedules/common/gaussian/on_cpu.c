@@ -1,7 +1,7 @@
 /* The direct blur goes a few rows at a time. The recursive one makes three trips: it shrinks 16
  * small rows at a time and filters along them, one in each lane; filters down strips of columns;
  * and enlarges. */
-#include "filters_on_cpu.h"
+#include "gaussian.h"
 
 enum { STRIP = 16, ACCUMULATORS = 12 };
 

@@ -1,6 +1,5 @@
 /* A task takes a block of the left operand, which stays in the cache, through panels of the right.
  * A tile of the result stays in registers for the whole sum. */
-#include "filters_on_cpu.h"
 #include "products.h"
 
 enum { TILE = 16, TILE_BYTES = 64, TASK_COLUMNS = 1024, CONVOLUTION_ROWS = 4 };

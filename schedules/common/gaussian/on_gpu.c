@@ -1,5 +1,5 @@
 /* Each stage is a launch. A thread runs one line of a recursive filter. */
-#include "filters_on_gpu.h"
+#include "gaussian.h"
 
 enum { THREADS = 128, WARPS = 4 };
 

@@ -1,8 +1,7 @@
 /* Sixteen output rows are made at a time. The vertical product runs along the rows as they are.
  * Its result is transposed, so that the horizontal product has one row in each lane and broadcasts
  * its weights too; the output is transposed back. */
-#include "resize_in_strips.h"
-#include "shorthand.h"
+#include "resize.h"
 
 /* A copy has no edges to guard, and is where the selector puts the digits of the weights. */
 static void copy_weights(hbc_schedule *schedule, const char *table, const char *name, int group) {

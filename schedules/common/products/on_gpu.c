@@ -1,6 +1,5 @@
 /* A block computes a patch of the result, and stages its operands in shared memory, a few steps of
  * the sum at a time. They are rounded on the way, into the blocks that ldmatrix reads. */
-#include "gpu_tiles.h"
 #include "products.h"
 
 enum { ROWS = 16, COLUMNS = 8, DEPTH_BYTES = 32, RUN_BYTES = 16, WORD = 4, WARP = 32 };
@@ -24,10 +23,13 @@ static void place(const hbc_matrix *operand, const hbc_product *product, const c
     if (operand->is_result)
         return;
     hbc_vectorize(operand->stage, along, run);
-    if (can_share(product))
-        stage_in_block(operand->stage, "row", "column", product->result.stage, "step");
-    else
+    if (!can_share(product)) {
         launch_in_blocks(operand, WORD, WARP, false);
+        return;
+    }
+    hbc_compute_at(operand->stage, product->result.stage, "step");
+    hbc_store_in(operand->stage, HBC_IN_SHARED_MEMORY);
+    hbc_gpu_threads(operand->stage, fused(operand->stage, "row, column", "member"));
 }
 
 static void split_into_steps(const hbc_product *product, int steps) {
@@ -37,6 +39,7 @@ static void split_into_steps(const hbc_product *product, int steps) {
     hbc_unroll(product->result.stage, "k");
 }
 
+/* A warp's threads lie along a row, so they read `right` without conflicts, and `left` as one. */
 static void product_in_threads(hbc_schedule *schedule, const hbc_product *product) {
     hbc_stage *result = product->result.stage;
     bool has_dot = is_in_bytes(product) && !product->is_convolution;

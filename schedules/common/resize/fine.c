@@ -1,5 +1,5 @@
 /* Both halves of the fine resize. They set no precision, so that the bytes stay the same. */
-#include "filters_on_cpu.h"
+#include "resize.h"
 
 enum { STRIP = 16, CHUNK = 64 };
 

@@ -1,6 +1,6 @@
 /* Neighbouring threads, or the rows of a warp's product, have neighbouring tiles. The inverse
  * horizontal transform stays in the block, and the Wiener pass's coefficients in registers. */
-#include "filters_on_gpu.h"
+#include "denoise.h"
 
 /* A block is ROWS by WARP threads, or ROWS warps. */
 enum { ROWS = 4, WARP = 32 };

@@ -1,6 +1,6 @@
 /* The carry pass reads the signal once. Then a few tiles at a time go through every other stage,
  * within the first cache. */
-#include "filters_on_cpu.h"
+#include "biquad.h"
 
 enum {
     STEPS_AT_ONCE = 8,    /* of the output */

@@ -1,5 +1,5 @@
 /* After the carry pass, a block takes a few tiles through every other stage in shared memory. */
-#include "filters_on_gpu.h"
+#include "biquad.h"
 
 enum { LOOKAHEAD = 16, TILE = 256, TILES = 8, THREADS = TILES * LOOKAHEAD, RUN = 64 };
 

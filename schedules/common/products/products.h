@@ -7,6 +7,10 @@
 
 #include "shorthand.h"
 
+#define MATMUL "matmul: a.f32, b.f32, c.i, c.j, c.k"
+#define CONV_LAYER "conv_layer: in.f32, weights.f32, bias, out.c"
+#define ATTENTION "attention: queries.f32, scores.d, power, whole, rest, out.t"
+
 void any_in_vectors(hbc_schedule *schedule);
 void any_on_amx(hbc_schedule *schedule);
 void any_in_threads(hbc_schedule *schedule);
@@ -21,7 +25,7 @@ void attention_on_amx(hbc_schedule *schedule);
 void attention_in_threads(hbc_schedule *schedule);
 void attention_on_tensor_cores(hbc_schedule *schedule);
 
-/* Its left operand may be compiled in. */
+/* The left operand of matmul may be compiled in. */
 void matmul_in_vectors(hbc_schedule *schedule);
 
 #define SOFTMAX_STEPS "power, whole, rest" /* of attention, which are inlined */
@@ -45,12 +49,5 @@ static inline bool is_in_digits(const hbc_product *product) {
 static inline bool is_in_bytes(const hbc_product *product) {
     return is_in_digits(product) || (is_byte(&product->left) && is_byte(&product->right));
 }
-
-typedef struct {
-    char text[160];
-} Words;
-
-/* A list of loops, or a layout, that starts with the matrix's outer variables. */
-Words after_outer(const hbc_matrix *matrix, const char *format, ...) HBC_PRINTF(2, 3);
 
 #endif

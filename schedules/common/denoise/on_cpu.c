@@ -1,6 +1,6 @@
 /* A task is a panel of the picture, which is denoised plane by plane. Rows of tiles slide down it
  * through rings. Each lane has a tile of its own, so every product broadcasts its weights. */
-#include "filters_on_cpu.h"
+#include "denoise.h"
 
 /* On AMX. In one bf16 term, the level of a dark or bright area would leak into its detail. The
  * inverse transforms see only what is removed. */
