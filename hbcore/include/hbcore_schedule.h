@@ -49,47 +49,169 @@ HBC_EXPORT bool hbc_is_bound(const hbc_schedule *schedule, const char *input);
 /* Sets one of the pipeline's `tunable` declarations. */
 HBC_EXPORT void hbc_set_tunable(hbc_schedule *schedule, const char *name, int value);
 
+/* The directives below are shown on this pipeline, each with the loop nest that it gives.
+ * `hbc emit --after loops` prints the nest of any schedule.
+ *
+ *   input in: u16[h, w]
+ *   rows(y, x) = sum(r < 3: in(y, x + r))
+ *   output out(y < h, x < w) = rows(y, x) + rows(y + 1, x)
+ *
+ * Left alone, each stage is computed whole, before the stages that read it:
+ *
+ *   allocate rows
+ *   for y in 0 .. h:  for x in 0 .. w - 1:  rows(y, x) = sum(r < 3: in(y, x + r))
+ *   for y in 0 .. h - 1:  for x in 0 .. w - 1:  out(y, x) = rows(y, x) + rows(y + 1, x)
+ */
+
 /* Stages */
 
 HBC_EXPORT hbc_stage *hbc_stage_named(hbc_schedule *schedule, const char *name);
-/* Adds a stage `name(variables)` that copies an input or stage, and is read in its place. */
+
+/* Adds a stage `name(variables)` that copies an input or stage, and is read in its place.
+ *
+ *   hbc_stage_copy(schedule, "in", "copy", "p, q");
+ *
+ *   for p:  for q:  copy(p, q) = in(p, q)
+ *   for y:  for x:  rows(y, x) = sum(r < 3: copy(y, x + r))
+ */
 HBC_EXPORT hbc_stage *hbc_stage_copy(hbc_schedule *schedule, const char *original, const char *name,
                                      const char *variables);
-/* Moves a stage's work to a new stage `name`, which the old one then copies. */
+
+/* Moves a stage's work to a new stage `name`, which the old one then copies.
+ *
+ *   hbc_stage_work(out, "work");
+ *
+ *   for y:  for x:  work(y, x) = rows(y, x) + rows(y + 1, x)
+ *   for y:  for x:  out(y, x) = work(y, x)
+ */
 HBC_EXPORT hbc_stage *hbc_stage_work(hbc_stage *stage, const char *name);
 
 /* Loops. A stage starts with one for each variable, and one for each variable of a sum. */
 
-/* Tiles start at multiples of `factor`. An inner loop can only be split by a divisor. */
+/* Makes two loops of one. Steps start at multiples of `factor`, and the last may be cut short. An
+ * inner loop can only be split by a divisor.
+ *
+ *   hbc_split(out, "y", "strip", "y", 8);
+ *
+ *   for strip:
+ *     for y in 0 .. 7:
+ *       for x:  out(8 * strip + y, x) = ...
+ */
 HBC_EXPORT void hbc_split(hbc_stage *stage, const char *loop, const char *outer, const char *inner,
                           int factor);
-/* Splits two loops, into NAME_tile outside and NAME inside, and puts both outer loops first. */
+
+/* Splits two loops, into NAME_tile outside and NAME inside, and puts both outer loops first.
+ *
+ *   hbc_tile(out, "y", "x", 8, 64);
+ *
+ *   for y_tile:  for x_tile:
+ *     for y in 0 .. 7:  for x in 0 .. 63:
+ *       out(8 * y_tile + y, 64 * x_tile + x) = ...
+ */
 HBC_EXPORT void hbc_tile(hbc_stage *stage, const char *first, const char *second, int first_factor,
                          int second_factor);
-/* Names loops outermost first, with commas between. Loops left out keep their places. */
+
+/* Names loops outermost first, with commas between. Loops left out keep their places.
+ *
+ *   hbc_reorder(out, "x, y");
+ *
+ *   for x:  for y:  out(y, x) = ...
+ */
 HBC_EXPORT void hbc_reorder(hbc_stage *stage, const char *loops);
-/* Makes one loop of two adjacent ones, to give hbc_parallel more to share out. */
+
+/* Makes one loop of two adjacent ones, to give hbc_parallel more to share out.
+ *
+ *   hbc_fuse(out, "y", "x", "point");
+ *
+ *   for point in 0 .. h * w - 1:  out(point / w, point % w) = ...
+ */
 HBC_EXPORT void hbc_fuse(hbc_stage *stage, const char *outer, const char *inner, const char *fused);
+
+/* Shares a loop's steps among threads.
+ *
+ *   hbc_parallel(out, "y");
+ *
+ *   parallel y:  for x:  out(y, x) = ...
+ */
 HBC_EXPORT void hbc_parallel(hbc_stage *stage, const char *loop);
-/* Unrolls the inner loop of a split. */
+
+/* Unrolls the inner loop of a split, which then always runs to its end.
+ *
+ *   hbc_split(out, "x", "pair", "x", 2);
+ *   hbc_unroll(out, "x");
+ *
+ *   for y:  for pair:
+ *     out(y, 2 * pair) = ...
+ *     out(y, 2 * pair + 1) = ...
+ */
 HBC_EXPORT void hbc_unroll(hbc_stage *stage, const char *loop);
+
 /* Makes `lanes` consecutive steps of a loop one axis of the tile that the stage computes at once.
- * The loop keeps its name, and now counts tiles. Doing it again adds a coarser axis. */
+ * The loop keeps its name, and now counts tiles. Doing it again adds a coarser axis. Along a sum,
+ * it asks for a dot product.
+ *
+ *   hbc_vectorize(out, "y", 2);
+ *   hbc_vectorize(out, "x", 16);
+ *
+ *   for y:  for x:
+ *     tile y_lane < 2, x_lane < 16:  out(2 * y + y_lane, 16 * x + x_lane) = ...
+ */
 HBC_EXPORT void hbc_vectorize(hbc_stage *stage, const char *loop, int lanes);
 
-/* Placement. Left alone, a stage is computed whole before the stages that read it. */
+/* Placement */
 
+/* Substitutes the stage into its readers, so that it has no loops and no memory.
+ *
+ *   hbc_inline(rows);
+ *
+ *   for y:  for x:  out(y, x) = sum(r < 3: in(y, x + r)) + sum(r < 3: in(y + 1, x + r))
+ */
 HBC_EXPORT void hbc_inline(hbc_stage *stage);
-/* Computes, in each step of another stage's loop, just what that step needs. */
+
+/* Computes, in each step of another stage's loop, just what that step needs. Here each row is
+ * computed twice.
+ *
+ *   hbc_compute_at(rows, out, "y");
+ *
+ *   for y:
+ *     allocate rows
+ *     for row in y .. y + 1:  for x:  rows(row, x) = ...
+ *     for x:  out(y, x) = ...
+ */
 HBC_EXPORT void hbc_compute_at(hbc_stage *stage, hbc_stage *owner, const char *loop);
+
 /* Keeps values in a ring buffer for each step of an outer loop, so that none is computed twice.
- * With `owner` and `loop` NULL the ring lasts for the whole run. */
+ * With `owner` and `loop` NULL the ring lasts for the whole run.
+ *
+ *   hbc_compute_at(rows, out, "y");
+ *   hbc_store_at(rows, NULL, NULL);
+ *
+ *   ring of rows
+ *   for y:
+ *     for row from the first that the ring lacks, to y + 1:  for x:  rows(row, x) = ...
+ *     for x:  out(y, x) = ...
+ */
 HBC_EXPORT void hbc_store_at(hbc_stage *stage, hbc_stage *owner, const char *loop);
-/* Sets a tiled, padded layout, outermost first: "y/4, x, y%4" interleaves each four rows. */
+
+/* Sets a tiled, padded layout, outermost first. The loops stay as they are. This one interleaves
+ * each four rows:
+ *
+ *   hbc_pack(rows, "y/4, x, y%4");
+ *
+ *   for y:  for x:  rows[y / 4][x][y % 4] = ...
+ */
 HBC_EXPORT void hbc_pack(hbc_stage *stage, const char *layout);
+
 /* With each tile, prefetches what it would read of `input` were `variable` greater by `distance`.
  * Of a sum it takes the last term. `input` may also be the output, at the stage's variables of the
- * same names, so that a stage with much arithmetic can hide the wait for it. */
+ * same names, so that a stage with much arithmetic can hide the wait for it.
+ *
+ *   hbc_prefetch(rows, "in", "y", 4);
+ *
+ *   for y:  for x:
+ *     prefetch in(y + 4, x + 2)
+ *     rows(y, x) = ...
+ */
 HBC_EXPORT void hbc_prefetch(hbc_stage *stage, const char *input, const char *variable,
                              int distance);
 
@@ -119,7 +241,12 @@ typedef struct hbc_product {
 
 /* Rewrites each matrix product and convolution, however it is spelled, as three such stages, and
  * returns the first, or NULL. Stages that only lead to or from one may be merged into those. f32
- * products may round differently. */
+ * products may round differently. With c(i, j) = sum(t < n: b(j, t) * a(t, i)), the nest is
+ *
+ *   for row:  for column:  left1(row, column) = a(column, row)
+ *   for row:  for column:  right1(row, column) = b(column, row)
+ *   for row:  for column:  c(row, column) = sum(k < n: left1(row, k) * right1(k, column))
+ */
 HBC_EXPORT const hbc_product *hbc_find_products(hbc_schedule *schedule);
 /* Hands a result's sum to cblas_sgemm. The entry needs HBC_LIBRARY_CBLAS. Where that cannot be
  * done it returns false, and hbc_explain says why. */
@@ -133,7 +260,20 @@ typedef enum {
     HBC_IN_SHARED_MEMORY, /* it is computed and kept by the threads of one block */
 } hbc_place;
 
+/* Says where a stage is kept. For a product's result on AMX:
+ *
+ *   hbc_vectorize(c, "row", 16);
+ *   hbc_vectorize(c, "column", 16);
+ *   hbc_vectorize(c, "k", 64);
+ *   hbc_store_in(c, HBC_IN_AMX_TILES);
+ *
+ *   for row:  for column:
+ *     clear a tile
+ *     for k:  load 16 by 64 of left1 and 64 by 16 of right1, and add their product to the tile
+ *     store the tile
+ */
 HBC_EXPORT void hbc_store_in(hbc_stage *stage, hbc_place place);
+
 enum {
     HBC_PRELOAD_LEFT = 1,      /* a tile of the rows' operand serves all the products of a step */
     HBC_PRELOAD_RIGHT = 2,     /* the same for the other */
@@ -147,14 +287,28 @@ HBC_EXPORT void hbc_preload(hbc_stage *stage, int operands);
 HBC_EXPORT void hbc_set_precision(hbc_stage *stage, hbc_type operands, int terms);
 /* Lets the kernel take denormal numbers for zero, as some processors are very slow on them. */
 HBC_EXPORT void hbc_flush_denormals(hbc_schedule *schedule);
+
 /* On a GPU, each stage that is computed whole is one launch. Its outermost loop counts blocks, and
- * one more loop counts the threads or the warps of a block. */
+ * one more loop counts the threads or the warps of a block.
+ *
+ *   hbc_split(out, "x", "x", "thread", 128);
+ *   hbc_fuse(out, "y", "x", "block");
+ *   hbc_gpu_blocks(out, "block");
+ *   hbc_gpu_threads(out, "thread");
+ *
+ *   blocks y, x:
+ *     threads thread in 0 .. 127:  out(y, 128 * x + thread) = ...
+ */
 HBC_EXPORT void hbc_gpu_blocks(hbc_stage *stage, const char *loop);
 HBC_EXPORT void hbc_gpu_warps(hbc_stage *stage, const char *loop);
 HBC_EXPORT void hbc_gpu_threads(hbc_stage *stage, const char *loop);
 
 /* A plain schedule for any pipeline: stage by stage, in parallel, the last variable in vectors.
- * It leaves alone the stages of products that were scheduled before it. */
+ * It leaves alone the stages of products that were scheduled before it.
+ *
+ *   parallel y:  for x:  tile x_lane < 16:  rows(y, 16 * x + x_lane) = ...
+ *   parallel y:  for x:  tile x_lane < 16:  out(y, 16 * x + x_lane) = ...
+ */
 HBC_EXPORT void hbc_schedule_plainly(hbc_schedule *schedule);
 
 #ifdef __cplusplus
