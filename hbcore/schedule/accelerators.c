@@ -57,10 +57,6 @@ void apply_blas(const Step *step) {
     result->plan->calls_blas = true;
 }
 
-bool on_matrix_unit(const Plan *plan) {
-    return plan->place == PLACE_AMX_TILES || plan->place == PLACE_FRAGMENTS;
-}
-
 static int loop_of_kind(const Plan *plan, LoopKind kind) {
     int index = plan->loops.count - 1;
     while (index >= 0 && plan->loops.items[index].kind != kind)

@@ -1,4 +1,3 @@
-#include "language/parser.h"
 #include "schedule/schedule.h"
 
 /* Directives apply phase by phase, so a plugin may give them in any order that reads well. */
@@ -33,24 +32,6 @@ static const struct {
     {DIRECTIVE_COMPUTE_AT, PHASE_CHECKS, check_placement},
     {DIRECTIVE_STORE_AT, PHASE_CHECKS, check_placement},
 };
-
-static const char *stage_name(const Stage *stage) {
-    return stage ? stage->buffer->name : "";
-}
-
-void step_fail(const Step *step, const char *format, ...) {
-    Text reason = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(step->unit, &reason, format, arguments);
-    va_end(arguments);
-    Unit *unit = step->unit;
-    const char *call =
-        step->directive ? formatted(unit, "%s: ", directive_text(unit, step->directive)) : "";
-    unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", step->schedule->name,
-               step->stage || !step->directive ? stage_name(step->stage) : step->directive->stage,
-               call, reason.bytes);
-}
 
 static Stage *stage_of(const Step *step) {
     const Buffer *buffer = algorithm_buffer(step->algorithm, step->directive->stage);
@@ -106,9 +87,4 @@ void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm) {
     for (int i = 0; i < algorithm->stages.count; i++)
         check_on_target(
             &(Step){schedule->unit, schedule, algorithm, NULL, algorithm->stages.items[i]});
-}
-
-void check_new_name(const Step *step, const char *name) {
-    if (!is_name(name))
-        step_fail(step, "'%s' is not a name: use letters, digits and underscores", name);
 }

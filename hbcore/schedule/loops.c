@@ -1,17 +1,10 @@
 /* Directives that shape one stage's loops. */
-
 #include "schedule/schedule.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 enum { LARGEST_STEP = 1 << 24, MOST_UNROLLED = 256, MOST_UNROLLED_IN_A_STAGE = 1024 };
-
-const char *loop_kind_name(LoopKind kind) {
-    static const char *const names[] = {"for",    "unrolled", "parallel",
-                                        "blocks", "warps",    "threads"};
-    return names[kind];
-}
 
 void plan_start(Unit *unit, Stage *stage) {
     Plan *plan = stage->plan = NEW(unit, Plan);
@@ -57,39 +50,6 @@ int loop_around_tile(const Step *step, const Stage *stage, const char *name) {
     if (find_loop(step, stage, name)->variable->kind == VARIABLE_SUM)
         step_fail(step, "'%s' belongs to a sum, which always runs innermost and in order", name);
     return index_in(stage->plan->loops, name);
-}
-
-int64_t axes_cover(const Plan *plan, const Variable *variable) {
-    int64_t covered = 1;
-    for (int i = 0; i < plan->axes.count; i++)
-        if (plan->axes.items[i].variable == variable)
-            covered *= plan->axes.items[i].extent;
-    return covered;
-}
-
-/* All threads of a block take part, so their loops run to the end, as unrolled ones do. */
-static bool always_runs_whole(Loops loops, int index) {
-    int last = index;
-    while (loops.items[last].fused_with_next)
-        last++;
-    LoopKind kind = loops.items[last].kind;
-    return loops.items[index].extent > 0 &&
-           (kind == LOOP_UNROLLED || kind == LOOP_WARPS || kind == LOOP_THREADS);
-}
-
-int64_t plan_granule(const Plan *plan, const Variable *variable) {
-    for (int i = 0; i < plan->loops.count; i++) {
-        const Loop *loop = &plan->loops.items[i];
-        if (loop->variable == variable && always_runs_whole(plan->loops, i))
-            return loop->step * loop->extent;
-    }
-    return axes_cover(plan, variable);
-}
-
-int start_of_fusion(Loops loops, int index) {
-    while (index > 0 && loops.items[index - 1].fused_with_next)
-        index--;
-    return index;
 }
 
 static void require_unfused(const Step *step, const char *name) {

@@ -6,11 +6,39 @@ static Value *infix(Machine *machine, Op op, Value *a, Value *b) {
 }
 
 /* CUDA has no -fwrapv. */
-const char *wrapping_text(Machine *machine, Op op, hbc_type type, const char *a, const char *b) {
+static const char *wrapping_text(Machine *machine, Op op, hbc_type type, const char *a,
+                                 const char *b) {
     if (!machine->target.is_gpu || type_is_float(type))
         return formatted(machine->unit, "%s %s %s", a, op_symbol(op), b);
     const char *bits = type == HBC_I64 ? "u64" : "u32";
     return formatted(machine->unit, "(%s)%s %s (%s)%s", bits, a, op_symbol(op), bits, b);
+}
+
+Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps) {
+    struct Value sum = {
+        .shape = term->shape, .count = 1, .operands = &term, .variable = variable, .steps = steps};
+    bool is_fragment = machine->target.is_gpu && term->shape.lanes > 1;
+    sum.text =
+        is_fragment ? "$s + $0" : wrapping_text(machine, OP_ADD, term->shape.type, "$s", "$0");
+    const char *fused = machine->fuses && term->is_product
+                            ? fused_text(machine, term->shape, "$0", "$1", "$s")
+                            : NULL;
+    if (fused) {
+        sum.text = fused;
+        sum.count = 2;
+        sum.operands = term->operands;
+    }
+    /* Nested sums share one accumulator, which halves the registers that they need. In floats that
+     * rounds differently, so they must be parts of one sum, or the stage must allow it. */
+    if (term->steps && set_has(term->free, variable) &&
+        (!type_is_float(term->shape.type) || machine->fuses ||
+         term->variable->whole == variable->whole)) {
+        struct Value inner = *term;
+        inner.continues = true;
+        term = value_intern(machine, inner);
+        sum.text = "$0";
+    }
+    return value_intern(machine, sum);
 }
 
 static Value *wrapping(Machine *machine, Op op, Value *a, Value *b) {
@@ -183,6 +211,34 @@ static Value *convert_by_c(Machine *machine, hbc_type type, Value *value) {
                                                 .is_brief = true});
 }
 
+/* The bf16 in the low half of each lane. Rounding alone could turn a NaN into infinity or zero. */
+static Value *rounded_bits(Machine *machine, Value *value) {
+    Value *bits = value_as(machine, value, HBC_U32);
+    Shape mask = {HBC_I32, bits->shape.lanes};
+    Value *rounded = VALUE(machine, bits->shape, "($0 + 0x7fff + ($0 >> 16 & 1)) >> 16", bits);
+    Value *quiet_nan = VALUE(machine, bits->shape, "$0 >> 16 | 0x40", bits);
+    return value_select(machine, VALUE(machine, mask, "$0 != $0", value), quiet_nan, rounded);
+}
+
+/* bf16 and f16 travel as their bits, and round to nearest even. Only a GPU has f16. */
+static Value *value_to_half(Machine *machine, hbc_type type, Value *const *parts, int count) {
+    if (machine->target.is_gpu)
+        return VALUE(machine, ((Shape){type, 1}),
+                     formatted(machine->unit, "to_%s($0)", hbc_type_name(type)), parts[0]);
+    Value *rounded[WIDEST_VECTOR];
+    for (int i = 0; i < count; i++)
+        rounded[i] = rounded_bits(machine, parts[i]);
+    return value_as(machine, value_convert(machine, HBC_U16, rounded, count), type);
+}
+
+static Value *value_from_half(Machine *machine, Value *value) {
+    if (value->shape.type == HBC_F16)
+        return VALUE(machine, ((Shape){HBC_F32, 1}), "from_f16($0)", value);
+    Value *bits = value_as(machine, value, HBC_U16);
+    bits = value_convert(machine, HBC_U32, &bits, 1);
+    return value_as(machine, VALUE(machine, bits->shape, "$0 << 16", bits), HBC_F32);
+}
+
 Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int count) {
     Value *value = parts[0], *converted[WIDEST_VECTOR];
 
@@ -204,4 +260,9 @@ Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int c
             value = doubled(machine, value);
     }
     return value_as(machine, value, type);
+}
+
+Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high) {
+    return VALUE(machine, ((Shape){HBC_U32, 1}),
+                 formatted(machine->unit, "to_%s_pair($0, $1)", hbc_type_name(type)), low, high);
 }

@@ -160,23 +160,3 @@ Value *fetch_slowly(Access *access, const Wanted *wanted) {
         value = fetch_by_pieces(access, wanted, piece, MOVES_NOTHING);
     return value;
 }
-
-Value **fetch(Access *access, int point_count, int lanes) {
-    Tiler *tiler = access->tiler;
-    Unit *unit = tiler->machine->unit;
-    hbc_type type = access->buffer->type;
-    int size = hbc_type_size(type), count = point_count / lanes;
-    Wanted *registers = NEW_ARRAY(unit, Wanted, count);
-    for (int i = 0; i < count; i++) {
-        const Address *addresses = access->addresses + i * lanes;
-        registers[i].size = lanes * size;
-        for (int byte = 0; byte < lanes * size; byte++)
-            registers[i].bytes[byte] =
-                (Address){addresses[byte / size].base, addresses[byte / size].offset + byte % size};
-    }
-    fetch_together(access, registers, count);
-    Value **values = NEW_ARRAY(unit, Value *, count);
-    for (int i = 0; i < count; i++)
-        values[i] = value_as(tiler->machine, registers[i].value, type);
-    return values;
-}

@@ -21,7 +21,4 @@ Address first_used(const Address *bytes, int count);
 /* How many bytes it takes to cover all those used; INT64_MAX if they have different bases. */
 int64_t reach_of(const Address *bytes, int count);
 
-/* transpose.c. Sets the value of each. */
-void fetch_together(Access *access, Wanted *registers, int count);
-
 #endif

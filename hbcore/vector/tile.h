@@ -109,7 +109,7 @@ Value *access_store(Access *access, Address address, Value *value);
 /* store.c. The statements that prefetch and store for a tile. */
 Values tile_statements(Machine *machine, const Statement *tile);
 
-/* fetch.c */
+/* transpose.c. Loads the elements at `count` addresses into registers of so many lanes. */
 Value **fetch(Access *access, int count, int lanes);
 
 /* words.c. A GPU thread works on scalars, but moves them in words of four bytes. */

@@ -88,33 +88,6 @@ Value *value_of(Machine *machine, Shape shape, const char *text, int count,
         (struct Value){.shape = shape, .text = text, .count = count, .operands = operands});
 }
 
-Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps) {
-    struct Value sum = {
-        .shape = term->shape, .count = 1, .operands = &term, .variable = variable, .steps = steps};
-    bool is_fragment = machine->target.is_gpu && term->shape.lanes > 1;
-    sum.text =
-        is_fragment ? "$s + $0" : wrapping_text(machine, OP_ADD, term->shape.type, "$s", "$0");
-    const char *fused = machine->fuses && term->is_product
-                            ? fused_text(machine, term->shape, "$0", "$1", "$s")
-                            : NULL;
-    if (fused) {
-        sum.text = fused;
-        sum.count = 2;
-        sum.operands = term->operands;
-    }
-    /* Nested sums share one accumulator, which halves the registers that they need. In floats that
-     * rounds differently, so they must be parts of one sum, or the stage must allow it. */
-    if (term->steps && set_has(term->free, variable) &&
-        (!type_is_float(term->shape.type) || machine->fuses ||
-         term->variable->whole == variable->whole)) {
-        struct Value inner = *term;
-        inner.continues = true;
-        term = value_intern(machine, inner);
-        sum.text = "$0";
-    }
-    return value_intern(machine, sum);
-}
-
 static const char *constant_text(Unit *unit, hbc_type type, int64_t number) {
     if (type != HBC_F32 && type != HBC_F64) {
         if (number == INT64_MIN)

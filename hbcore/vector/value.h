@@ -55,8 +55,6 @@ Value *value_intern(Machine *machine, struct Value parts);
 Value *value_of(Machine *machine, Shape shape, const char *text, int count, Value *const *operands);
 #define VALUE(machine, shape, text, ...)                                                           \
     value_of(machine, shape, text, HBC_COUNT(((Value *[]){__VA_ARGS__})), (Value *[]){__VA_ARGS__})
-/* An accumulator: the sum of `term` over a variable. */
-Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps);
 Value *value_constant(Machine *machine, hbc_type type, int64_t number);
 Value *value_zero(Machine *machine, Shape shape);
 /* The variable, or the address that it holds. */
@@ -85,14 +83,10 @@ Value *value_padded(Machine *machine, Value *value, int bytes);
 Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b);
 Value *value_add(Machine *machine, Value *a, Value *b);
 Value *value_select(Machine *machine, Value *mask, Value *if_set, Value *if_clear);
-/* C for `a op b`, given the text of each, that wraps around on every target. */
-const char *wrapping_text(Machine *machine, Op op, hbc_type type, const char *a, const char *b);
+/* An accumulator: the sum of `term` over a variable. */
+Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps);
 /* Converts the lanes of all the parts into one value. */
 Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int count);
-
-/* halves.c: bf16 and f16. */
-Value *value_to_half(Machine *machine, hbc_type type, Value *const *parts, int count);
-Value *value_from_half(Machine *machine, Value *value);
 /* On a GPU, two f32 rounded into one word. */
 Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high);
 

@@ -1,0 +1,69 @@
+/* What the directives and the later passes ask of a stage's mapping, and how they refuse one. */
+#include "language/parser.h"
+#include "schedule/schedule.h"
+
+const char *loop_kind_name(LoopKind kind) {
+    static const char *const names[] = {"for",    "unrolled", "parallel",
+                                        "blocks", "warps",    "threads"};
+    return names[kind];
+}
+
+int64_t axes_cover(const Plan *plan, const Variable *variable) {
+    int64_t covered = 1;
+    for (int i = 0; i < plan->axes.count; i++)
+        if (plan->axes.items[i].variable == variable)
+            covered *= plan->axes.items[i].extent;
+    return covered;
+}
+
+/* All threads of a block take part, so their loops run to the end, as unrolled ones do. */
+static bool always_runs_whole(Loops loops, int index) {
+    int last = index;
+    while (loops.items[last].fused_with_next)
+        last++;
+    LoopKind kind = loops.items[last].kind;
+    return loops.items[index].extent > 0 &&
+           (kind == LOOP_UNROLLED || kind == LOOP_WARPS || kind == LOOP_THREADS);
+}
+
+int64_t plan_granule(const Plan *plan, const Variable *variable) {
+    for (int i = 0; i < plan->loops.count; i++) {
+        const Loop *loop = &plan->loops.items[i];
+        if (loop->variable == variable && always_runs_whole(plan->loops, i))
+            return loop->step * loop->extent;
+    }
+    return axes_cover(plan, variable);
+}
+
+int start_of_fusion(Loops loops, int index) {
+    while (index > 0 && loops.items[index - 1].fused_with_next)
+        index--;
+    return index;
+}
+
+bool on_matrix_unit(const Plan *plan) {
+    return plan->place == PLACE_AMX_TILES || plan->place == PLACE_FRAGMENTS;
+}
+
+static const char *stage_name(const Stage *stage) {
+    return stage ? stage->buffer->name : "";
+}
+
+void step_fail(const Step *step, const char *format, ...) {
+    Text reason = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(step->unit, &reason, format, arguments);
+    va_end(arguments);
+    Unit *unit = step->unit;
+    const char *call =
+        step->directive ? formatted(unit, "%s: ", directive_text(unit, step->directive)) : "";
+    unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", step->schedule->name,
+               step->stage || !step->directive ? stage_name(step->stage) : step->directive->stage,
+               call, reason.bytes);
+}
+
+void check_new_name(const Step *step, const char *name) {
+    if (!is_name(name))
+        step_fail(step, "'%s' is not a name: use letters, digits and underscores", name);
+}
