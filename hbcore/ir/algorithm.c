@@ -51,10 +51,6 @@ void buffer_make_external(Unit *unit, Buffer *buffer, int array) {
     }
 }
 
-bool buffer_is_table(const Buffer *buffer) {
-    return !buffer->stage && (buffer->ascending || buffer->rank == 0);
-}
-
 Box buffer_window(Unit *unit, const Buffer *buffer) {
     Box box = {0};
     for (int d = 0; d < buffer->rank; d++) {
@@ -82,6 +78,29 @@ Expr *stage_load(Unit *unit, const Stage *stage, Buffer *buffer) {
     for (int d = 0; d < buffer->rank; d++)
         indices[d] = expr_variable(unit, stage->variables[d]);
     return expr_load(unit, buffer, indices);
+}
+
+bool runs_along_memory(const Stage *stage, const Variable *variable) {
+    Layout layout = stage->buffer->layout;
+    return stage->variables[layout.items[layout.count - 1].dimension] == variable;
+}
+
+Expr *inlined_load(Unit *unit, Expr *load) {
+    const Stage *stage = load->buffer->stage;
+    return expr_substitute(unit, stage->body, load->count, stage->variables, load->operands);
+}
+
+int dimension_along(Unit *unit, Expr *load, const Variable *axis) {
+    int found = -1;
+    for (int d = 0; d < load->count; d++) {
+        if (!set_has(load->operands[d]->free, axis))
+            continue;
+        if (found >= 0 ||
+            set_has(index_sub(unit, load->operands[d], expr_variable(unit, axis))->free, axis))
+            return -1;
+        found = d;
+    }
+    return found;
 }
 
 bool expr_reads(Unit *unit, Expr *e, const Buffer *buffer) {

@@ -150,6 +150,8 @@ Expr *expr_substitute(Unit *unit, Expr *e, int count, const Variable *const *var
 Expr *expr_replace(Unit *unit, Expr *e, Expr *old, Expr *new);
 /* The distinct nodes with this operation, inner ones first. */
 Exprs expr_find(Unit *unit, Expr *e, Op op);
+/* The sums that lie within no other sum. */
+Exprs outermost_sums(Unit *unit, Expr *e);
 
 /* print.c */
 const char *expr_text(Unit *unit, Expr *e);

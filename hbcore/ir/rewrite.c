@@ -92,3 +92,18 @@ Exprs expr_find(Unit *unit, Expr *e, Op op) {
     expr_rewrite(unit, e, collect, &search);
     return search.found;
 }
+
+static void add_outermost(Unit *unit, Expr *e, Table *seen, Exprs *sums) {
+    if (table_cell_for(unit, seen, e)->number++)
+        return;
+    if (e->op == OP_SUM)
+        APPEND(unit, *sums, e);
+    for (int i = 0; e->op != OP_SUM && i < e->count; i++)
+        add_outermost(unit, e->operands[i], seen, sums);
+}
+
+Exprs outermost_sums(Unit *unit, Expr *e) {
+    Exprs sums = {0};
+    add_outermost(unit, e, &(Table){0}, &sums);
+    return sums;
+}

@@ -19,10 +19,7 @@ static bool vanishes(Unit *unit, Expr *e, const Variable *variable) {
         return expr_is(e, 0);
     const Stage *stage = e->buffer->stage;
     if (stage)
-        return !stage->scan &&
-               vanishes(unit,
-                        expr_substitute(unit, stage->body, e->count, stage->variables, e->operands),
-                        variable);
+        return !stage->scan && vanishes(unit, inlined_load(unit, e), variable);
     for (int d = 0; d < e->count; d++)
         if (e->operands[d] == expr_variable(unit, variable) &&
             e->buffer->dimensions[d].size == variable->extent)

@@ -1,12 +1,25 @@
-/* The rule that makes a matrix product of a convolution. In the sum of taps(r) * data(i + r), let p
- * be the place of i along an axis of the tile, and j = p + r. The data then depends on j alone, and
- * the taps become a new stage, taps(j - p): a Toeplitz matrix, with zeros beside its band.
+/* The rule that makes a matrix product of a convolution.
  *
- * A convolution is known by what leaves it unchanged, not by its spelling, so strides, polyphase
- * filters, interleaved channels and reversed taps all match. */
+ * Take sum(r < 3: taps(r) * data(i + r)) in a tile of 4 along i. Let p be the place of i in the
+ * tile, and j = p + r. The data then depends on j alone, and the taps become a new stage that holds
+ * taps(j - p). That is a Toeplitz matrix, with zeros beside its band:
+ *
+ *   out(0)     t0 t1 t2 0  0  0      data(0)
+ *   out(1)  =  0  t0 t1 t2 0  0   *    ...
+ *   out(2)     0  0  t0 t1 t2 0
+ *   out(3)     0  0  0  t0 t1 t2     data(5)
+ *
+ * A stride moves each row further along, and reversed taps move it the other way. The rows of a
+ * polyphase filter take turns among its phases. Dilated data, like interleaved channels, needs an
+ * axis whose step is the dilation, so that all its rows read the same samples. */
 #include "lower/program.h"
+#include "products/contraction.h"
 
-enum { NARROWEST_BLOCK = 8, LONGEST_MOVE = 16 };
+enum { NARROWEST_BLOCK = 8, LONGEST_PERIOD = 16 };
+
+typedef struct {
+    Expr *taps, *data;
+} Operands;
 
 /* Adding `period` to i while taking `shift` from r leaves the data as it is. The taps repeat with
  * that period. Within a period, each step along the axis must be worth a whole number of taps too.
@@ -15,9 +28,11 @@ typedef struct {
     Step step;
     const Variable *r, *i;
     int64_t stride, span; /* of the axis, in values of i */
+    LIST(Operands) terms; /* of the sums over r; lowering the precision makes several of one */
+    Slide slide;
     int64_t period, shift;
-    int64_t phase_shifts[LONGEST_MOVE]; /* by steps into the period */
-    Range shifts;                       /* over the whole axis */
+    int64_t phase_shifts[LONGEST_PERIOD]; /* by steps into the period */
+    Range shifts;                         /* over the whole axis */
     const Variable *j;
     Table matrices; /* by the taps that each holds */
 } Convolution;
@@ -27,10 +42,10 @@ static Expr *value_at(const Convolution *found, Expr *e, Expr *i, Expr *r) {
                            (Expr *[]){i, r});
 }
 
-static Expr *moved(const Convolution *found, Expr *e, int64_t along_i, int64_t along_r) {
+static bool repeats_after(const Convolution *found, Expr *e, int64_t period) {
     Unit *unit = found->step.unit;
-    return value_at(found, e, index_offset(unit, expr_variable(unit, found->i), along_i),
-                    index_offset(unit, expr_variable(unit, found->r), along_r));
+    return e == value_at(found, e, index_offset(unit, expr_variable(unit, found->i), period),
+                         expr_variable(unit, found->r));
 }
 
 static bool picks_matrix(const Convolution *found, const Variable *variable) {
@@ -72,7 +87,7 @@ static bool is_converted(Unit *unit, Expr *data) {
     return from_integers;
 }
 
-/* And where they let a dot product take its rows in fixed groups. */
+/* The zeros also pay where they let a dot product take its rows in fixed groups. */
 static bool is_worth_zeros(const Convolution *found, Expr *data) {
     const Plan *plan = found->step.stage->plan;
     if (on_matrix_unit(plan))
@@ -81,35 +96,33 @@ static bool is_worth_zeros(const Convolution *found, Expr *data) {
                                           : is_converted(found->step.unit, data);
 }
 
-/* Which operand of the sum's product is the taps; -1 if it is no such convolution. */
-static int taps_of(const Convolution *found, Expr *sum) {
-    Expr *term = sum->operands[0];
-    for (int taps = 0; term->op == OP_MUL && taps < 2; taps++) {
-        Expr *data = term->operands[1 - taps];
-        if (set_has(data->free, found->i) &&
-            moved(found, data, found->period, -found->shift) == data &&
-            moved(found, term->operands[taps], found->period, 0) == term->operands[taps] &&
-            is_worth_zeros(found, data) && !is_bank(found, term->operands[taps], data) &&
-            can_be_matrix(found, term->operands[taps]))
-            return taps;
-    }
-    return -1;
+/* The taps are the operand that is the same in every tile, or else the one that does not slide. */
+static Operands operands_of(const Convolution *found, Expr *term) {
+    Expr *a = term->operands[0], *b = term->operands[1];
+    bool is_swapped = !repeats_after(found, a, found->span) &&
+                      (repeats_after(found, b, found->span) ||
+                       !slide_of(found->step.unit, b, found->i, found->r).period);
+    return is_swapped ? (Operands){b, a} : (Operands){a, b};
 }
 
-/* Lowering the precision makes several sums of one, and all must match alike. Returns the data of
- * each, or none. */
-static Exprs matching_data(const Convolution *found) {
+/* Fails unless each sum over r is of a product whose data slides, and would gain by a band. */
+static bool find_terms(Convolution *found) {
     Unit *unit = found->step.unit;
-    Exprs sums = expr_find(unit, found->step.stage->body, OP_SUM), data = {0};
-    for (int i = 0; i < sums.count; i++) {
-        if (sums.items[i]->variable != found->r)
+    Exprs sums = expr_find(unit, found->step.stage->body, OP_SUM);
+    found->terms.count = 0;
+    for (int k = 0; k < sums.count; k++) {
+        if (sums.items[k]->variable != found->r)
             continue;
-        int taps = taps_of(found, sums.items[i]);
-        if (taps < 0)
-            return (Exprs){0};
-        APPEND(unit, data, sums.items[i]->operands[0]->operands[1 - taps]);
+        if (sums.items[k]->operands[0]->op != OP_MUL)
+            return false;
+        Operands term = operands_of(found, sums.items[k]->operands[0]);
+        found->slide = slide_of(unit, term.data, found->i, found->r);
+        if (!found->slide.period || !is_worth_zeros(found, term.data) ||
+            is_bank(found, term.taps, term.data))
+            return false;
+        APPEND(unit, found->terms, term);
     }
-    return data;
+    return found->terms.count > 0;
 }
 
 /* i, moved back along the axis to a multiple of `span`. */
@@ -119,21 +132,23 @@ static Expr *start_of(const Convolution *found, int64_t span) {
     return index_combine(unit, index_mod(unit, i, found->stride), span, index_div(unit, i, span));
 }
 
-static bool is_shift_of_phase(const Convolution *found, Exprs data, int64_t phase, int64_t shift) {
+static bool is_shift_of_phase(const Convolution *found, int64_t phase, int64_t shift) {
     Unit *unit = found->step.unit;
     Expr *i = start_of(found, found->period), *r = expr_variable(unit, found->r);
-    for (int k = 0; k < data.count; k++)
-        if (value_at(found, data.items[k], index_offset(unit, i, phase * found->stride), r) !=
-            value_at(found, data.items[k], i, index_offset(unit, r, shift)))
+    for (int k = 0; k < found->terms.count; k++) {
+        Expr *data = found->terms.items[k].data;
+        if (value_at(found, data, index_offset(unit, i, phase * found->stride), r) !=
+            value_at(found, data, i, index_offset(unit, r, shift)))
             return false;
+    }
     return true;
 }
 
 /* Fails if the phases read different data, as interleaved channels do. */
-static bool find_phase_shifts(Convolution *found, Exprs data) {
-    int64_t shift = 0, direction = found->shift < 0 ? -1 : 1;
+static bool find_phase_shifts(Convolution *found) {
+    int64_t shift = 0;
     for (int64_t phase = 0; phase < found->period / found->stride; phase++) {
-        for (; !is_shift_of_phase(found, data, phase, shift); shift += direction)
+        for (; !is_shift_of_phase(found, phase, shift); shift += found->slide.direction)
             if (shift == found->shift)
                 return false;
         found->phase_shifts[phase] = shift;
@@ -143,34 +158,61 @@ static bool find_phase_shifts(Convolution *found, Exprs data) {
     return true;
 }
 
-static bool runs_along_memory(const Stage *stage, const Variable *variable) {
-    Layout layout = stage->buffer->layout;
-    return stage->variables[layout.items[layout.count - 1].dimension] == variable;
-}
-
 static bool can_be_block(const Stage *stage, const Loop *axis) {
     if (on_matrix_unit(stage->plan))
         return axis->extent % NARROWEST_BLOCK == 0;
     return axis->extent < NARROWEST_BLOCK && !runs_along_memory(stage, axis->variable);
 }
 
-static bool slides_along(Convolution *found, const Loop *axis) {
+static bool has_period_of(Convolution *found, int64_t moves) {
+    found->period = moves * found->slide.period;
+    found->shift = moves * found->slide.direction * found->slide.shift;
+    bool has = found->period % found->stride == 0 && found->span % found->period == 0;
+    for (int k = 0; has && k < found->terms.count; k++)
+        has = slides_by(found->step.unit, found->terms.items[k].data, found->slide, moves) &&
+              repeats_after(found, found->terms.items[k].taps, found->period);
+    return has && find_phase_shifts(found);
+}
+
+/* Finds the band's period. Returns why there can be no band, or else NULL. */
+static const char *find_band(Convolution *found) {
+    Unit *unit = found->step.unit;
+    Slide slide = found->slide;
+    for (int k = 0; k < found->terms.count; k++)
+        if (!can_be_matrix(found, found->terms.items[k].taps))
+            return "its taps hold a sum, have too many variables, or are computed in a loop";
+    for (int64_t moves = 1;
+         moves * slide.period <= LONGEST_PERIOD && moves * slide.shift <= LONGEST_BAND_STRIDE;
+         moves++)
+        if (has_period_of(found, moves))
+            return NULL;
+    if (slide.shift > LONGEST_BAND_STRIDE || slide.period > LONGEST_PERIOD)
+        return formatted(unit, "a band's stride is at most %d, and its dilation at most %d",
+                         LONGEST_BAND_STRIDE, LONGEST_PERIOD);
+    if (slide.dilation > 1 && found->stride % slide.period != 0)
+        return formatted(unit, "that variable must first be vectorized by %d", (int)slide.period);
+    return "its terms do not all repeat with a short period that divides the tile's side";
+}
+
+/* If there is no band, the plan keeps the reason, for the error that a matrix unit will then give.
+ */
+static bool has_band_along(Convolution *found, const Loop *axis) {
+    Unit *unit = found->step.unit;
     found->i = axis->variable;
     found->stride = axis->step;
     found->span = axis->step * axis->extent;
-    if (axis->variable->kind != VARIABLE_PURE || !can_be_block(found->step.stage, axis))
+    if (axis->variable->kind != VARIABLE_PURE || !can_be_block(found->step.stage, axis) ||
+        !find_terms(found))
         return false;
-    for (found->period = axis->step; found->period <= LONGEST_MOVE; found->period += axis->step)
-        for (found->shift = -LONGEST_MOVE;
-             found->span % found->period == 0 && found->shift <= LONGEST_MOVE; found->shift++) {
-            Exprs data = found->shift != 0 ? matching_data(found) : (Exprs){0};
-            if (data.count > 0 && find_phase_shifts(found, data))
-                return true;
-        }
-    return false;
+    const char *obstacle = find_band(found);
+    found->step.stage->plan->why_no_band =
+        obstacle ? formatted(unit, "its data slides along '%s' (%s), but %s", found->i->name,
+                             slide_text(unit, found->slide), obstacle)
+                 : NULL;
+    return !obstacle;
 }
 
-/* If not, the matrix needs only a row for each period. */
+/* Without phases, the matrix needs only one row for each period. */
 static bool has_phases(const Convolution *found, Expr *taps) {
     return set_has(taps->free, found->i) ||
            found->phase_shifts[found->period / found->stride - 1] != 0;
@@ -252,19 +294,17 @@ static Expr *rewrite_sum(Unit *unit, Expr *e, void *context) {
     Convolution *found = context;
     if (e->op != OP_SUM || e->variable != found->r)
         return e;
-    int taps = taps_of(found, e);
-    Expr *data = value_at(found, e->operands[0]->operands[1 - taps], start_of(found, found->span),
+    Operands term = operands_of(found, e->operands[0]);
+    Expr *data = value_at(found, term.data, start_of(found, found->span),
                           index_offset(unit, expr_variable(unit, found->j), found->shifts.low));
-    return expr_sum(
-        unit, found->j,
-        expr_binary(unit, OP_MUL, as_matrix(found, e->operands[0]->operands[taps]), data));
+    return expr_sum(unit, found->j, expr_binary(unit, OP_MUL, as_matrix(found, term.taps), data));
 }
 
 static void convert(Program *program, Stage *stage, const Loop *sum) {
     Unit *unit = program->unit;
     Convolution found = {{unit, program->schedule, program->algorithm, NULL, stage}, sum->variable};
     const Loop *axis = stage->plan->axes.items, *end = axis + stage->plan->axes.count;
-    while (axis < end && !slides_along(&found, axis))
+    while (axis < end && !has_band_along(&found, axis))
         axis++;
     if (axis == end)
         return;

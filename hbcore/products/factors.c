@@ -1,7 +1,8 @@
-/* Takes a sum's term apart into factors, through conversions, quotients and negation. In integers
- * each step is exact. In f32 it may change the rounding. */
-#include "products/products.h"
-#include "select/rules.h"
+/* Takes a sum's term apart into factors, through conversions, quotients and negation, and deals
+ * them to the two sides of a product. So sum(k < n: -a(i, k) * b(k, j) / 8) has the factors -1,
+ * a(i, k), b(k, j) and a divisor of 8. In integers each step is exact. In f32 it may change the
+ * rounding. */
+#include "products/contraction.h"
 
 static bool is_integer(Expr *e) {
     return !type_is_float(e->type);
@@ -19,8 +20,7 @@ static bool may_wrap(Expr *e) {
     return is_integer(e) && range_within(type_range(e->type), e->range);
 }
 
-/* What `e` is a conversion of, if the arithmetic in that may as well be done in the sum's type. */
-static Expr *unconverted(const Contraction *sum, Expr *e) {
+Expr *unconverted(const Contraction *sum, Expr *e) {
     if (e->op != OP_CAST || !is_integer(e->operands[0]))
         return e;
     Expr *inner = before_lossless_casts(e->operands[0]);
@@ -48,8 +48,12 @@ static void add_factors(Contraction *sum, Expr *value, bool divides) {
     }
 }
 
+void contraction_add_term(Contraction *sum, Expr *term) {
+    add_factors(sum, term, false);
+}
+
 /* Each variable is renamed, since a stage that is opened twice would bring the same one again. */
-static void add_sums(Contraction *sum, Expr *e) {
+void contraction_add_sum(Contraction *sum, Expr *e) {
     Unit *unit = sum->unit;
     while (e->op == OP_SUM) {
         const Variable *own =
@@ -69,54 +73,35 @@ Contraction contraction_of(Unit *unit, Expr *sum) {
             APPEND(unit, contraction.coordinates,
                    (Coordinate){variable, expr_variable(unit, variable)});
     }
-    add_sums(&contraction, sum);
+    contraction_add_sum(&contraction, sum);
     return contraction;
 }
 
-/* Whether a sum, or a stage's, would have no more terms in all once it had joined this one. */
-static bool is_never_reused(const Contraction *sum, Expr *e) {
-    bool is_load = e->op == OP_LOAD, is_new = true;
-    if (is_load && outermost_sums(sum->unit, e->buffer->stage->body).count == 0)
-        return true;
+bool is_summed(const Contraction *sum, Expr *e) {
     for (int i = 0; i < sum->sums.count; i++)
-        is_new &= is_load ? dimension_along(sum->unit, e, sum->sums.items[i]) >= 0
-                          : set_has(e->free, sum->sums.items[i]);
-    for (int i = 0; is_load && i < e->count; i++) {
-        int moving = 0;
-        for (int j = 0; j < e->operands[i]->free.count; j++)
-            moving += e->operands[i]->free.items[j]->kind != VARIABLE_ARGUMENT;
-        is_new &= moving <= 1;
-    }
-    for (int i = 0; is_load && i < sum->coordinates.count; i++)
-        is_new &= dimension_along(sum->unit, e, sum->coordinates.items[i].variable) >= 0;
-    return is_new;
+        if (set_has(e->free, sum->sums.items[i]))
+            return true;
+    return false;
 }
 
-/* What the factor is a conversion of, if that can be taken apart; else NULL. */
-static Expr *inside_of(const Contraction *sum, const Finder *finder, Factor factor) {
-    Expr *e = unconverted(sum, factor.value);
-    const Stage *stage = e->op == OP_LOAD ? e->buffer->stage : NULL;
-    bool can_open = e->op == OP_SUM || (stage && !stage->scan && is_read_once(finder, stage));
-    return can_open && !factor.divides && is_never_reused(sum, e) ? e : NULL;
+bool side_has(const Contraction *sum, Side side, const Variable *variable) {
+    for (int i = 0; i < sum->factors.count; i++)
+        if (sum->factors.items[i].side == side &&
+            set_has(sum->factors.items[i].value->free, variable))
+            return true;
+    return false;
 }
 
-/* The one with the most variables goes first, being the likeliest to hide a product. */
-bool open_a_factor(Contraction *sum, const Finder *finder) {
-    Factor *chosen = NULL;
+bool divide_by(Contraction *sum, const Variable *variable) {
+    bool has[RIGHT + 1] = {false};
     for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
-         factor++)
-        if (inside_of(sum, finder, *factor) &&
-            (!chosen || factor->value->free.count > chosen->value->free.count))
-            chosen = factor;
-    if (!chosen)
-        return false;
-    Expr *inside = inside_of(sum, finder, *chosen);
-    *chosen = sum->factors.items[--sum->factors.count];
-    if (inside->op == OP_SUM)
-        add_sums(sum, inside);
-    else
-        add_factors(sum, opened(sum->unit, inside), false);
-    return true;
+         factor++) {
+        factor->side = !is_summed(sum, factor->value)           ? SCALE
+                       : set_has(factor->value->free, variable) ? RIGHT
+                                                                : LEFT;
+        has[factor->side] = true;
+    }
+    return has[LEFT] && has[RIGHT];
 }
 
 Expr *side_of(const Contraction *sum, Side side, Expr *first) {
@@ -133,8 +118,9 @@ Expr *side_of(const Contraction *sum, Side side, Expr *first) {
     return first;
 }
 
-void substitute_in_factors(Contraction *sum, const Variable *variable, Expr *value) {
-    for (int i = 0; i < sum->factors.count; i++)
-        sum->factors.items[i].value =
-            expr_substitute(sum->unit, sum->factors.items[i].value, 1, &variable, &value);
+void substitute_in_summed_factors(Contraction *sum, const Variable *variable, Expr *value) {
+    for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
+         factor++)
+        if (is_summed(sum, factor->value))
+            factor->value = expr_substitute(sum->unit, factor->value, 1, &variable, &value);
 }

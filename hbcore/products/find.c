@@ -1,21 +1,6 @@
 /* The pass that goes through the stages, readers first, and puts each product in its one form. */
 #include "products/products.h"
 
-static void add_outermost(Unit *unit, Expr *e, Table *seen, Exprs *sums) {
-    if (table_cell_for(unit, seen, e)->number++)
-        return;
-    if (e->op == OP_SUM)
-        APPEND(unit, *sums, e);
-    for (int i = 0; e->op != OP_SUM && i < e->count; i++)
-        add_outermost(unit, e->operands[i], seen, sums);
-}
-
-Exprs outermost_sums(Unit *unit, Expr *e) {
-    Exprs sums = {0};
-    add_outermost(unit, e, &(Table){0}, &sums);
-    return sums;
-}
-
 /* The same sums as `e`, of another term. */
 static Expr *summed_like(Unit *unit, Expr *e, Expr *term) {
     return e->op == OP_SUM ? expr_sum(unit, e->variable, summed_like(unit, e->operands[0], term))
@@ -42,12 +27,17 @@ static Expr *distributed(const Finder *finder, Expr *e, bool *has_product) {
     return *has_product ? expr_binary(unit, term->op, parts[0], parts[1]) : e;
 }
 
-static void describe(const Finder *finder, const Product *product) {
+static void describe(const Finder *finder, const Contraction *sum, const Product *product) {
     Unit *unit = finder->step.unit;
     const Stage *const stages[] = {product->left, product->right};
     text_add(unit, finder->explanation, " is a %s, kept in %s\n  rule " PRODUCTS_RULE " x 1\n",
              product->is_convolution ? "convolution" : "matrix product",
              product->result->buffer->name);
+    if (sum->down.period)
+        text_add(unit, finder->explanation, "  down the rows: %s\n", slide_text(unit, sum->down));
+    if (sum->across.period)
+        text_add(unit, finder->explanation, "  across the columns: %s\n",
+                 slide_text(unit, sum->across));
     for (size_t i = 0; i < HBC_COUNT(stages); i++)
         text_add(unit, finder->explanation, "  %s = %s\n",
                  expr_text(unit, stage_load(unit, stages[i], stages[i]->buffer)),
@@ -76,7 +66,7 @@ static Expr *replacement_for(Finder *finder, Expr *e, bool may_be_in_place) {
         return expr_sum(unit, e->variable, with_products(finder, e->operands[0], false));
     }
     Expr *value = add_product(finder, &sum, may_be_in_place && can_be_result(finder, &sum));
-    describe(finder, finder->products.items[finder->products.count - 1]);
+    describe(finder, &sum, finder->products.items[finder->products.count - 1]);
     return value;
 }
 
@@ -92,6 +82,16 @@ static Expr *with_products(Finder *finder, Expr *e, bool may_be_in_place) {
         e = expr_replace(unit, e, sums.items[i],
                          replacement_for(finder, sums.items[i], may_be_in_place));
     return e;
+}
+
+static Table *count_reads(Unit *unit, const Algorithm *algorithm) {
+    Table *reads = NEW(unit, Table);
+    for (int i = 0; i < algorithm->stages.count; i++) {
+        Exprs loads = expr_find(unit, algorithm->stages.items[i]->body, OP_LOAD);
+        for (int j = 0; j < loads.count; j++)
+            table_cell_for(unit, reads, loads.items[j]->buffer)->number++;
+    }
+    return reads;
 }
 
 static void take_stock(Finder *finder) {

@@ -8,25 +8,6 @@
  * is read beside it must then come in tiles too, which costs about as much as one of those. */
 enum { PASSES_SAVED = 2 };
 
-Expr *opened(Unit *unit, Expr *load) {
-    const Stage *stage = load->buffer->stage;
-    return expr_substitute(unit, stage->body, load->count, stage->variables, load->operands);
-}
-
-Table *count_reads(Unit *unit, const Algorithm *algorithm) {
-    Table *reads = NEW(unit, Table);
-    for (int i = 0; i < algorithm->stages.count; i++) {
-        Exprs loads = expr_find(unit, algorithm->stages.items[i]->body, OP_LOAD);
-        for (int j = 0; j < loads.count; j++)
-            table_cell_for(unit, reads, loads.items[j]->buffer)->number++;
-    }
-    return reads;
-}
-
-bool is_read_once(const Finder *finder, const Stage *stage) {
-    return table_cell_for(finder->step.unit, finder->reads, stage->buffer)->number == 1;
-}
-
 static bool has_sum(Unit *unit, Expr *e) {
     return expr_find(unit, e, OP_SUM).count > 0;
 }
@@ -64,7 +45,7 @@ static Expr *take_in_elementwise(Unit *unit, Expr *e, void *context) {
         return e;
     bool is_free = finder->step.stage->is_operand && is_copy(source);
     return is_free || can_take_in(finder, e)
-               ? expr_rewrite(unit, opened(unit, e), take_in_elementwise, context)
+               ? expr_rewrite(unit, inlined_load(unit, e), take_in_elementwise, context)
                : e;
 }
 
@@ -109,9 +90,9 @@ Expr *fused_with_producers(Finder *finder) {
     Exprs loads = expr_find(unit, body, OP_LOAD);
     for (int i = 0; i < loads.count; i++) {
         Expr *load = loads.items[i];
-        if (can_take_in(finder, load) && is_product(finder, opened(unit, load)) &&
+        if (can_take_in(finder, load) && is_product(finder, inlined_load(unit, load)) &&
             pays_to_propagate(finder, body, load))
-            return expr_replace(unit, body, load, opened(unit, load));
+            return expr_replace(unit, body, load, inlined_load(unit, load));
     }
     return stage->is_operand ? body : stage->body;
 }

@@ -2,7 +2,6 @@
 #include "ir/bounds.h"
 #include "language/parser.h"
 #include "products/products.h"
-#include "select/rules.h"
 
 #include <string.h>
 

@@ -1,43 +1,28 @@
 /* Decides whether a sum is a matrix product or a convolution, and which variable plays each part.
- */
+ *
+ * It is a product if its factors fall into two sides, each with a coordinate that the other lacks.
+ * Those become the row and the column. It is a convolution if one side slides along the sum with a
+ * coordinate that the other lacks, which becomes the row:
+ *
+ *   sum(k < n: a(i, k) * b(k, j))         a product, with row i and column j
+ *   sum(r < n: w(r) * in(2 * y + r, x))   a convolution, with row y and column x
+ *
+ * If it is neither, one thing is rewritten and the match is tried again. A factor that is a sum or
+ * a stage is opened. A coordinate that is read only as p / d and p % d is split into those two. The
+ * coordinate of a dilated convolution is split into phases: with y = 3 * q + phase, in(y + 3 * r)
+ * is in(3 * (q + r) + phase), which is a plain convolution along q for each phase. */
 #include "ir/bounds.h"
 #include "ir/known.h"
 #include "products/products.h"
 
-enum { LONGEST_STRIDE = 4, SHORTEST_SIDE = 8, FOLDED_LENGTH = 64, MOST_OPENINGS = 16 };
-enum { LONGEST_SUM_AROUND = 64 };
+#include <string.h>
 
-static bool is_summed(const Contraction *sum, Expr *e) {
-    for (int i = 0; i < sum->sums.count; i++)
-        if (set_has(e->free, sum->sums.items[i]))
-            return true;
-    return false;
-}
+enum { SHORTEST_SIDE = 8, FOLDED_LENGTH = 64, MOST_REWRITES = 16, LONGEST_SUM_AROUND = 64 };
+enum { LONGEST_STRIDE_IN_VECTORS = 4 };
 
-static bool side_has(const Contraction *sum, Side side, const Variable *variable) {
-    for (int i = 0; i < sum->factors.count; i++)
-        if (sum->factors.items[i].side == side &&
-            set_has(sum->factors.items[i].value->free, variable))
-            return true;
-    return false;
-}
-
-/* Summed factors go to the right if they have the variable, and else to the left. Returns whether
- * each side got some. */
-static bool divide_by(Contraction *sum, const Variable *variable) {
-    bool has[RIGHT + 1] = {false};
-    for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
-         factor++) {
-        factor->side = !is_summed(sum, factor->value)           ? SCALE
-                       : set_has(factor->value->free, variable) ? RIGHT
-                                                                : LEFT;
-        has[factor->side] = true;
-    }
-    return has[LEFT] && has[RIGHT];
-}
-
-/* Known to take too few values to fill a side of a tile, as channels are. */
+/* Whether a variable is known to take too few values to fill a side of a tile, as channels do. */
 static bool is_short(const Finder *finder, const Variable *variable) {
+    const Range too_few = {0, SHORTEST_SIDE - 2};
     const Stage *stage = finder->step.stage;
     Demand demand = largest_demand(finder->step.unit, finder->step.algorithm);
     const Box *needed = demand_on(finder->step.unit, &demand, stage->buffer);
@@ -45,13 +30,13 @@ static bool is_short(const Finder *finder, const Variable *variable) {
         if (stage->variables[d] == variable)
             return range_within(
                 (Range){needed->sides[d].first->range.low, needed->sides[d].last->range.high},
-                (Range){0, SHORTEST_SIDE - 2});
-    return false;
+                too_few);
+    return range_within(variable->range, too_few);
 }
 
 typedef LIST(const Variable *) Variables;
 
-/* The last lie along memory, so they are the first choice for the columns. */
+/* Ranks the coordinates as choices for the columns. The last lies along memory, so it is best. */
 static Variables best_first(const Finder *finder, const Contraction *sum) {
     Variables order = {0}, short_ones = {0};
     for (int i = sum->coordinates.count - 1; i >= 0; i--) {
@@ -64,7 +49,7 @@ static Variables best_first(const Finder *finder, const Contraction *sum) {
     return order;
 }
 
-/* The first that only this side has; NULL if there is none. */
+/* The first variable in `order` that only this side has; NULL if there is none. */
 static const Variable *own_variable(const Contraction *sum, Variables order, Side side,
                                     const Variable *other_than) {
     for (int i = 0; i < order.count; i++)
@@ -86,8 +71,8 @@ static const Variable *merged(Contraction *sum, int first, int end, const char *
     Expr *rest = expr_variable(unit, whole);
     for (int i = end - 1; i >= first; i--) {
         const Variable *part = sum->sums.items[i];
-        substitute_in_factors(sum, part,
-                              i == first ? rest : expr_binary(unit, OP_MOD, rest, part->extent));
+        substitute_in_summed_factors(
+            sum, part, i == first ? rest : expr_binary(unit, OP_MOD, rest, part->extent));
         rest = expr_binary(unit, OP_DIV, rest, part->extent);
     }
     return whole;
@@ -114,18 +99,21 @@ static bool match_product(Contraction *sum, Variables order) {
     return false;
 }
 
-/* Its stride is 0 if the right side does not slide so. */
-static Slide slide_of(const Contraction *sum, const Variable *with, const Variable *along) {
-    Unit *unit = sum->unit;
-    Expr *data = side_of(sum, RIGHT, NULL);
-    for (int stride = 1; set_has(data->free, along) && stride <= LONGEST_STRIDE; stride++)
-        for (int direction = 1; direction >= -1; direction -= 2) {
-            Expr *moved[] = {index_offset(unit, expr_variable(unit, with), 1),
-                             index_offset(unit, expr_variable(unit, along), -direction * stride)};
-            if (expr_substitute(unit, data, 2, (const Variable *[]){with, along}, moved) == data)
-                return (Slide){stride, direction};
-        }
-    return (Slide){0};
+/* Vectors read sparse data well enough where it lies. Only a matrix unit repays a copy into phases,
+ * or the zeros of a band with a long stride. */
+static bool has_matrix_unit(const Finder *finder) {
+    return finder->step.schedule->target.features & (HBC_CPU_AMX | HBC_GPU_CUDA);
+}
+
+static int longest_stride(const Finder *finder) {
+    return has_matrix_unit(finder) ? LONGEST_BAND_STRIDE : LONGEST_STRIDE_IN_VECTORS;
+}
+
+/* How the right side slides, if its stride is not too long. */
+static Slide short_slide(const Finder *finder, const Contraction *sum, const Variable *position,
+                         const Variable *tap) {
+    Slide slide = slide_of(sum->unit, side_of(sum, RIGHT, NULL), position, tap);
+    return slide.shift <= longest_stride(finder) ? slide : (Slide){0};
 }
 
 static const Variable *add_coordinate(Contraction *sum, Expr *value) {
@@ -154,8 +142,7 @@ static void fold_rows(Contraction *sum) {
 
 static bool slides_with_rows(const Finder *finder, Contraction *sum, Variables order, int depth) {
     const Variable **sums = sum->sums.items, *k = sums[depth];
-    sum->down = slide_of(sum, sum->row, k);
-    if (!sum->down.stride)
+    if (short_slide(finder, sum, sum->row, k).period != 1)
         return false;
     sum->column = own_variable(sum, order, RIGHT, sum->row);
     if (!sum->column || is_short(finder, sum->column))
@@ -163,8 +150,8 @@ static bool slides_with_rows(const Finder *finder, Contraction *sum, Variables o
     sums[depth] = sums[sum->sums.count - 1];
     sums[sum->sums.count - 1] = k;
     merge_sums(sum, sum->sums.count - 1);
-    Slide across = sum->h ? slide_of(sum, sum->column, sum->h) : (Slide){0};
-    sum->across = across.stride == 1 ? across : (Slide){0}; /* lanes must be neighbours */
+    sum->down = short_slide(finder, sum, sum->row, sum->k);
+    sum->across = sum->h ? short_slide(finder, sum, sum->column, sum->h) : (Slide){0};
     return true;
 }
 
@@ -177,6 +164,57 @@ static bool match_convolution(const Finder *finder, Contraction *sum, Variables 
                 return true;
     }
     return false;
+}
+
+bool is_read_once(const Finder *finder, const Stage *stage) {
+    return table_cell_for(finder->step.unit, finder->reads, stage->buffer)->number == 1;
+}
+
+/* Whether a sum, or a stage's, would have no more terms in all once it had joined this one. */
+static bool is_never_reused(const Contraction *sum, Expr *e) {
+    bool is_load = e->op == OP_LOAD, is_new = true;
+    if (is_load && outermost_sums(sum->unit, e->buffer->stage->body).count == 0)
+        return true;
+    for (int i = 0; i < sum->sums.count; i++)
+        is_new &= is_load ? dimension_along(sum->unit, e, sum->sums.items[i]) >= 0
+                          : set_has(e->free, sum->sums.items[i]);
+    for (int i = 0; is_load && i < e->count; i++) {
+        int moving = 0;
+        for (int j = 0; j < e->operands[i]->free.count; j++)
+            moving += e->operands[i]->free.items[j]->kind != VARIABLE_ARGUMENT;
+        is_new &= moving <= 1;
+    }
+    for (int i = 0; is_load && i < sum->coordinates.count; i++)
+        is_new &= dimension_along(sum->unit, e, sum->coordinates.items[i].variable) >= 0;
+    return is_new;
+}
+
+/* What the factor is a conversion of, if that can be taken apart; else NULL. */
+static Expr *inside_of(const Contraction *sum, const Finder *finder, Factor factor) {
+    Expr *e = unconverted(sum, factor.value);
+    const Stage *stage = e->op == OP_LOAD ? e->buffer->stage : NULL;
+    bool can_open = e->op == OP_SUM || (stage && !stage->scan && is_read_once(finder, stage));
+    return can_open && !factor.divides && is_never_reused(sum, e) ? e : NULL;
+}
+
+/* Takes one more factor apart: a sum, or a stage that nothing else reads. The one with the most
+ * variables goes first, being the likeliest to hide a product. Returns false if none is left. */
+static bool open_a_factor(Contraction *sum, const Finder *finder) {
+    Factor *chosen = NULL;
+    for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
+         factor++)
+        if (inside_of(sum, finder, *factor) &&
+            (!chosen || factor->value->free.count > chosen->value->free.count))
+            chosen = factor;
+    if (!chosen)
+        return false;
+    Expr *inside = inside_of(sum, finder, *chosen);
+    *chosen = sum->factors.items[--sum->factors.count];
+    if (inside->op == OP_SUM)
+        contraction_add_sum(sum, inside);
+    else
+        contraction_add_term(sum, inlined_load(sum->unit, inside));
+    return true;
 }
 
 static Expr *term_of(const Contraction *sum) {
@@ -220,11 +258,91 @@ static bool split_a_coordinate(Contraction *sum) {
     return false;
 }
 
-static const char *near_miss(Contraction *sum) {
-    int summed = 0;
+/* The slide of the first factor that has one along this coordinate. */
+static Slide slide_of_a_factor(const Contraction *sum, const Variable *position) {
+    Slide slide = {0};
+    for (int i = 0; !slide.period && i < sum->factors.count * sum->sums.count; i++)
+        slide = slide_of(sum->unit, sum->factors.items[i / sum->sums.count].value, position,
+                         sum->sums.items[i % sum->sums.count]);
+    return slide;
+}
+
+/* The two parts take the coordinate's place in the list, and so its rank among the choices. */
+static void split_into_phases(Contraction *sum, Slide slide) {
+    Unit *unit = sum->unit;
+    const Variable *lap = variable_new(unit, VARIABLE_PURE, slide.position->name, COORDINATES);
+    const Variable *phase =
+        variable_new(unit, VARIABLE_PURE, "phase", (Range){0, slide.period - 1});
+    Contraction before = *sum;
+    memset(&sum->coordinates, 0, sizeof sum->coordinates);
+    for (int i = 0; i < before.coordinates.count; i++) {
+        Coordinate coordinate = before.coordinates.items[i];
+        if (coordinate.variable == slide.position) {
+            APPEND(unit, sum->coordinates,
+                   (Coordinate){lap, index_div(unit, coordinate.value, slide.period)});
+            coordinate = (Coordinate){phase, index_mod(unit, coordinate.value, slide.period)};
+        }
+        APPEND(unit, sum->coordinates, coordinate);
+    }
+    substitute_in_summed_factors(
+        sum, slide.position,
+        index_combine(unit, expr_variable(unit, phase), slide.period, expr_variable(unit, lap)));
+}
+
+/* The coordinates are tried in the order that match_convolution tries them as rows. */
+static bool split_a_dilation(const Finder *finder, Contraction *sum, Variables order) {
+    for (int i = 1; has_matrix_unit(finder) && i <= order.count; i++) {
+        Slide slide = slide_of_a_factor(sum, order.items[i % order.count]);
+        if (slide.period > 1 && slide.shift <= LONGEST_BAND_STRIDE &&
+            slide.position->range.high >= slide.period) {
+            split_into_phases(sum, slide);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int summed_factors(const Contraction *sum) {
+    int count = 0;
     for (int i = 0; i < sum->factors.count; i++)
-        summed += is_summed(sum, sum->factors.items[i].value);
-    if (summed < 2)
+        count += is_summed(sum, sum->factors.items[i].value);
+    return count;
+}
+
+/* Why a factor that slides along this coordinate, or seems to, makes no convolution; or NULL. */
+static const char *obstacle_along(const Finder *finder, Contraction *sum,
+                                  const Variable *position) {
+    Unit *unit = sum->unit;
+    Slide slide = slide_of_a_factor(sum, position);
+    for (int i = 0; !slide.period && i < sum->sums.count; i++)
+        if (shares_an_index(unit, term_of(sum), position, sum->sums.items[i]))
+            return formatted(unit,
+                             "an index has both '%s' and '%s', but its data does not slide by a "
+                             "constant stride and dilation",
+                             position->name, sum->sums.items[i]->name);
+    if (!slide.period)
+        return NULL;
+    const char *how =
+        formatted(unit, "its data slides along '%s' (%s)", position->name, slide_text(unit, slide));
+    if (slide.shift > LONGEST_BAND_STRIDE)
+        return formatted(unit, "%s, and beyond a stride of %d a band is nearly all zeros", how,
+                         LONGEST_BAND_STRIDE);
+    if (!has_matrix_unit(finder) && (slide.period > 1 || slide.shift > longest_stride(finder)))
+        return formatted(unit, "%s, and phases or a stride above %d pay only on a matrix unit", how,
+                         longest_stride(finder));
+    return formatted(unit, "%s, but its taps vary with '%s' too", how, position->name);
+}
+
+/* Why the sum is not a convolution, if some index suggests that it is one; else NULL. */
+static const char *obstacle_to_convolution(const Finder *finder, Contraction *sum) {
+    const char *obstacle = NULL;
+    for (int i = 0; summed_factors(sum) > 1 && !obstacle && i < sum->coordinates.count; i++)
+        obstacle = obstacle_along(finder, sum, sum->coordinates.items[i].variable);
+    return obstacle;
+}
+
+static const char *obstacle_to_product(Contraction *sum) {
+    if (summed_factors(sum) < 2)
         return "its term is not a product of two factors that vary along it";
     for (int i = 0; i < sum->coordinates.count; i++) {
         const Variable *variable = sum->coordinates.items[i].variable;
@@ -267,7 +385,7 @@ static const char *settle(const Finder *finder, Contraction *sum) {
         return "its weights are bound with a tolerance, and are planned as they are written";
     if (is_short(finder, sum->row) && is_short(finder, sum->column))
         return "its result is too small to fill a tile";
-    if (sum->down.stride && divides_by_data(sum->unit, side_of(sum, RIGHT, NULL), &(Table){0}))
+    if (sum->down.period && divides_by_data(sum->unit, side_of(sum, RIGHT, NULL), &(Table){0}))
         return "its data has a quotient, which may be infinite where it meets the zeros of a band";
     int kept = 0, left = 0, right = 0;
     for (int i = 0; i < sum->coordinates.count; i++) {
@@ -301,13 +419,15 @@ const char *match_sum(const Finder *finder, Expr *e, Contraction *sum) {
         return "it would have to be stored for every term of the sum around it; make it a stage to "
                "allow that";
     *sum = contraction_of(finder->step.unit, e);
-    const char *first_reason = near_miss(sum);
-    for (int i = 0; i < MOST_OPENINGS; i++) {
+    const char *no_product = obstacle_to_product(sum), *no_convolution = NULL;
+    for (int i = 0; i < MOST_REWRITES; i++) {
         Variables order = best_first(finder, sum);
         if (match_product(sum, order) || match_convolution(finder, sum, order))
             return settle(finder, sum);
-        if (!open_a_factor(sum, finder) && !split_a_coordinate(sum))
+        no_convolution = no_convolution ? no_convolution : obstacle_to_convolution(finder, sum);
+        if (!open_a_factor(sum, finder) && !split_a_coordinate(sum) &&
+            !split_a_dilation(finder, sum, order))
             break;
     }
-    return first_reason;
+    return no_convolution ? no_convolution : no_product;
 }

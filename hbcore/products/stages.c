@@ -68,34 +68,42 @@ static Expr *add_operand(const Finder *finder, const char *kind, const Frame *fr
 static Expr *add_left(const Finder *finder, const Contraction *sum, Stage **stage) {
     Expr *value = side_of(sum, LEFT, NULL);
     Frame frame = outer_frame(sum, value);
-    if (sum->h && !sum->down.stride)
+    if (sum->h && !sum->down.period)
         add_dimension(sum->unit, &frame, NULL, sum->h);
-    add_dimension(sum->unit, &frame, "row", sum->down.stride ? sum->h : sum->row);
+    add_dimension(sum->unit, &frame, "row", sum->down.period ? sum->h : sum->row);
     add_dimension(sum->unit, &frame, "column", sum->k);
     return add_operand(finder, "left", &frame, value, stage);
 }
 
-/* Makes a dimension count places of the data, which both variables move through. */
-static Expr *slide_along(Unit *unit, Frame *frame, int d, Slide slide, const Variable *with,
-                         Expr *data) {
-    frame->values[d] = index_scale(unit, frame->values[d], slide.direction);
-    frame->at[d] = index_combine(unit, index_scale(unit, frame->at[d], slide.direction),
-                                 slide.stride, expr_variable(unit, with));
-    return expr_substitute(unit, data, 1, &with, (Expr *[]){index_constant(unit, 0)});
+/* Neighbouring lanes must read neighbouring columns. So data that moves across by several taps in
+ * each period is dealt into that many planes, and h picks a plane and a distance along it. */
+static Expr *add_planes(const Contraction *sum, Frame *frame, Expr *data) {
+    Unit *unit = sum->unit;
+    if (sum->across.shift == 1)
+        return expr_substitute(unit, data, 1, &sum->h, (Expr *[]){index_constant(unit, 0)});
+    int d = add_dimension(unit, frame, NULL, sum->h);
+    if (sum->across.period)
+        frame->at[d] = index_mod(unit, frame->at[d], sum->across.shift);
+    return data;
 }
 
+/* The rows of a convolution's data count its samples, which the row and k both move through. */
 static Expr *add_right(const Finder *finder, const Contraction *sum, Stage **stage) {
     Unit *unit = sum->unit;
     Expr *value = side_of(sum, RIGHT, NULL);
     Frame frame = outer_frame(sum, value);
-    if (sum->h && !sum->across.stride)
-        add_dimension(unit, &frame, NULL, sum->h);
+    if (sum->h)
+        value = add_planes(sum, &frame, value);
     int row = add_dimension(unit, &frame, "row", sum->k);
-    int column = add_dimension(unit, &frame, "column", sum->across.stride ? sum->h : sum->column);
-    if (sum->down.stride)
-        value = slide_along(unit, &frame, row, sum->down, sum->row, value);
-    if (sum->across.stride)
-        value = slide_along(unit, &frame, column, sum->across, sum->column, value);
+    int column = add_dimension(unit, &frame, "column", sum->column);
+    if (sum->down.period) {
+        value = data_at_place(unit, sum->down, value, frame.values[row]);
+        frame.at[row] = slide_place(unit, sum->down, expr_variable(unit, sum->row), frame.at[row]);
+    }
+    if (sum->across.period)
+        frame.at[column] =
+            index_combine(unit, frame.at[column], sum->across.direction * sum->across.period,
+                          index_div(unit, expr_variable(unit, sum->h), sum->across.shift));
     return add_operand(finder, "right", &frame, value, stage);
 }
 
@@ -146,7 +154,7 @@ Expr *add_product(Finder *finder, const Contraction *sum, bool is_in_place) {
     *product = (Product){.result = finder->step.stage,
                          .k = sum->k,
                          .h = sum->h,
-                         .is_convolution = sum->down.stride != 0};
+                         .is_convolution = sum->down.period != 0};
     Expr *left = add_left(finder, sum, &product->left);
     Expr *right = add_right(finder, sum, &product->right);
     Expr *total = expr_sum(unit, sum->k, expr_binary(unit, OP_MUL, left, right));

@@ -114,7 +114,8 @@ struct Plan {
     Precision precision; /* that sums with known weights still have to be given */
     bool inexact;        /* it may use rules that change the rounding */
     Place place;
-    int preloads; /* on AMX */
+    const char *why_no_band; /* if the Toeplitz rule found a convolution that it could not take */
+    int preloads;            /* on AMX */
     bool calls_blas;
     Level compute, store;
     Exprs prefetches;
@@ -129,11 +130,22 @@ typedef struct {
     Stage *stage;
 } Step;
 
+/* mapping.c */
+const char *loop_kind_name(LoopKind kind);
+/* The index of the first of the loops that are fused with this one. */
+int start_of_fusion(Loops loops, int index);
+/* How many values of a variable one tile has. */
+int64_t axes_cover(const Plan *plan, const Variable *variable);
+/* The stage computes whole multiples of this many values of a variable. */
+int64_t plan_granule(const Plan *plan, const Variable *variable);
+bool on_matrix_unit(const Plan *plan);
+/* Raises an error that names the schedule, the stage and any directive. */
+_Noreturn void step_fail(const Step *step, const char *format, ...) HBC_PRINTF(2, 3);
+void check_new_name(const Step *step, const char *name);
+
 /* apply.c */
 /* Adds the schedule's stages to the algorithm, and gives each stage its plan. */
 void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm);
-_Noreturn void step_fail(const Step *step, const char *format, ...) HBC_PRINTF(2, 3);
-void check_new_name(const Step *step, const char *name);
 
 /* stages.c */
 /* -1 for an input. */
@@ -143,10 +155,12 @@ void insert_before(const Step *step, Stage *stage);
 void apply_copy(const Step *step);
 void apply_work(const Step *step);
 void apply_pack(const Step *step);
-void apply_prefetch(const Step *step);
 /* Substitutes the inlined stages, and drops those that nothing reads any more. */
 void inline_stages(Unit *unit, Algorithm *algorithm);
 void drop_unread_stages(Unit *unit, Algorithm *algorithm);
+
+/* prefetch.c */
+void apply_prefetch(const Step *step);
 
 /* precision.c */
 void apply_precision(const Step *step);
@@ -155,16 +169,9 @@ Expr *with_precision(Unit *unit, Expr *e, Precision precision);
 
 /* loops.c */
 void plan_start(Unit *unit, Stage *stage);
-const char *loop_kind_name(LoopKind kind);
 Loop *find_loop(const Step *step, const Stage *stage, const char *name);
 /* The index, among the stage's `loops`, of the one with this name. */
 int loop_around_tile(const Step *step, const Stage *stage, const char *name);
-/* The index of the first of the loops that are fused with this one. */
-int start_of_fusion(Loops loops, int index);
-/* How many values of a variable one tile has. */
-int64_t axes_cover(const Plan *plan, const Variable *variable);
-/* The stage computes whole multiples of this many values of a variable. */
-int64_t plan_granule(const Plan *plan, const Variable *variable);
 void apply_split(const Step *step);
 void apply_reorder(const Step *step);
 void apply_fuse(const Step *step);
@@ -188,7 +195,6 @@ void apply_plainly(const Step *step);
 void apply_store_in(const Step *step);
 void apply_preload(const Step *step);
 void apply_blas(const Step *step);
-bool on_matrix_unit(const Plan *plan);
 /* The index of the stage's loop of threads or of warps; -1 if it has none. */
 int thread_loop_of(const Plan *plan);
 int threads_in_block(const Plan *plan);

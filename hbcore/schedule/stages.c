@@ -103,7 +103,7 @@ static Expr *expand_inlined(Unit *unit, Expr *e, void *context) {
     adopt_loops(unit, &reader->sums, stage->plan->sums);
     adopt_loops(unit, &reader->axes, stage->plan->axes);
     reader->inexact |= stage->plan->inexact;
-    return expr_substitute(unit, stage->body, e->count, stage->variables, e->operands);
+    return inlined_load(unit, e);
 }
 
 void inline_stages(Unit *unit, Algorithm *algorithm) {

@@ -52,19 +52,6 @@ static bool exceeds(Unit *unit, Expr *const *a) {
     return !is_within(unit, a);
 }
 
-int dimension_along(Unit *unit, Expr *load, const Variable *axis) {
-    int found = -1;
-    for (int d = 0; d < load->count; d++) {
-        if (!set_has(load->operands[d]->free, axis))
-            continue;
-        if (found >= 0 ||
-            set_has(index_sub(unit, load->operands[d], expr_variable(unit, axis))->free, axis))
-            return -1;
-        found = d;
-    }
-    return found;
-}
-
 int64_t group_of(Expr *reordering) {
     return reordering->op == OP_IN_WORDS ? 4 / hbc_type_size(reordering->type)
                                          : reordering->variable->extent->value;

@@ -62,7 +62,8 @@ static const char *obstacle_in_types(Unit *unit, Expr *a, Expr *b) {
                      hbc_type_name(a->type), hbc_type_name(b->type));
 }
 
-static const char *obstacle_in(Unit *unit, Expr *sum, bool on_amx) {
+static const char *obstacle_in(Unit *unit, Expr *sum, const Plan *plan) {
+    bool on_amx = plan->place == PLACE_AMX_TILES;
     Expr *term = sum->operands[0];
     if (term->op != OP_MUL || (term->type != HBC_I32 && term->type != HBC_F32))
         return "its term is not a product in i32 or f32";
@@ -79,6 +80,8 @@ static const char *obstacle_in(Unit *unit, Expr *sum, bool on_amx) {
     if ((own_axis(a, b, k, BLOCK_ROWS) && own_axis(b, a, k, columns)) ||
         (own_axis(b, a, k, BLOCK_ROWS) && own_axis(a, b, k, columns)))
         return NULL;
+    if (plan->why_no_band)
+        return plan->why_no_band;
     return formatted(unit,
                      "the tile needs an axis of a multiple of %d that only one operand has, and of "
                      "%d that only the other has",
@@ -135,7 +138,7 @@ void check_matrix_products(const Step *step, Expr *before, Expr *after) {
     if (sums_along_axes(step->unit, after).count == 0)
         return;
     for (int i = 0; i < wanted.count; i++) {
-        const char *obstacle = obstacle_in(step->unit, wanted.items[i], on_amx);
+        const char *obstacle = obstacle_in(step->unit, wanted.items[i], step->stage->plan);
         if (obstacle)
             step_fail(step, "the sum along '%s' cannot be stored in %s: %s",
                       wanted.items[i]->variable->whole->name, home, obstacle);

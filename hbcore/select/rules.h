@@ -92,7 +92,5 @@ bool conditions_hold(Unit *unit, Patterns conditions, const Bindings *bindings);
 Expr *sole_load(Unit *unit, Expr *e);
 /* How many neighbours along its axis a reordering puts side by side. */
 int64_t group_of(Expr *reordering);
-/* The dimension of a load that an axis steps through one by one; -1 if there is not just one. */
-int dimension_along(Unit *unit, Expr *load, const Variable *axis);
 
 #endif

@@ -41,6 +41,13 @@ static const Variable *add_variable(const KnownSum *sum, int side, int count, in
     return variable;
 }
 
+/* The data at these values of the two variables. */
+static Expr *data_at(const KnownSum *sum, Expr *const place[SIDES]) {
+    int first = sum->variables[OUTER] ? OUTER : INNER;
+    return expr_substitute(sum->step.unit, sum->data, SIDES - first, sum->variables + first,
+                           place + first);
+}
+
 static Expr *patch_sum(const KnownSum *sum, Buffer *table, Patch patch) {
     Unit *unit = sum->step.unit;
     bool in_floats = table->type == HBC_F32;

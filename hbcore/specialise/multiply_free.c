@@ -233,6 +233,7 @@ static Problem problem_of(Unit *unit, const Search *search) {
                        {1, {(int)given->dims[0].size, (int)given->dims[1].size}},
                        {"rows", "columns"},
                        {1, 1},
+                       .can_factor = true,
                        .high = search->largest,
                        .has_integers = true,
                        .tolerance = search->tolerance,

@@ -21,19 +21,26 @@ typedef struct {
 
 static Expr *node_value(Writer *writer, int node, Grid grid);
 
+/* The place of the data that a tap reads, along a side that slides. */
+static Expr *place_of(const KnownSum *sum, Tap tap, Grid grid, int side) {
+    Unit *unit = sum->step.unit;
+    Slide slide = sum->slides[side];
+    Expr *position = expr_variable(unit, slide.position), *at = index_constant(unit, tap.at[side]);
+    if (grid.is_fine[side])
+        return index_add(unit, position, slide_place(unit, slide, index_constant(unit, 0), at));
+    return slide_place(unit, slide, position, at);
+}
+
 static Expr *read_data(const KnownSum *sum, Tap tap, Grid grid) {
     Unit *unit = sum->step.unit;
-    KnownSum moved = *sum;
-    Expr *place[SIDES];
-    for (int side = 0; side < SIDES; side++) {
-        place[side] = index_constant(unit, tap.at[side]);
-        if (!grid.is_fine[side] || sum->problem.strides[side] == 1)
-            continue;
-        place[side] = index_add(unit, place[side], expr_variable(unit, sum->slides_with[side]));
-        moved.data = expr_substitute(unit, moved.data, 1, &sum->slides_with[side],
-                                     (Expr *[]){index_constant(unit, 0)});
-    }
-    return data_at(&moved, place);
+    Expr *data = sum->data;
+    for (int side = 0; side < SIDES; side++)
+        if (grid.is_fine[side])
+            data = data_at_place(unit, sum->slides[side], data, place_of(sum, tap, grid, side));
+        else if (sum->variables[side])
+            data = expr_substitute(unit, data, 1, &sum->variables[side],
+                                   (Expr *[]){index_constant(unit, tap.at[side])});
+    return data;
 }
 
 static bool is_selector(const KnownSum *sum, const Variable *variable) {
@@ -53,12 +60,9 @@ static Expr *read_stage(const Writer *writer, Tap tap, Grid grid) {
         at[d] =
             is_selector(sum, variable) ? index_constant(unit, 0) : expr_variable(unit, variable);
         for (int side = 0; side < SIDES; side++)
-            if (variable == sum->slides_with[side] &&
+            if (variable == sum->slides[side].position &&
                 writer->network->nodes.items[tap.source].is_fine[side])
-                at[d] = index_offset(
-                    unit,
-                    index_scale(unit, at[d], grid.is_fine[side] ? 1 : sum->problem.strides[side]),
-                    tap.at[side]);
+                at[d] = place_of(sum, tap, grid, side);
     }
     return expr_load(unit, stage->buffer, at);
 }

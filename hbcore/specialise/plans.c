@@ -42,14 +42,16 @@ static void add_network(const Problem *problem, Methods *methods, const char *na
                     shared);
 }
 
+/* The second pass reads the first at other places, so the data must slide along its side. */
 static void add_factored(const Problem *problem, Methods *methods) {
     Factors factors = factors_of(problem);
     const char *name =
         factors.rank == 1 ? "separable" : formatted(problem->unit, "rank %d", factors.rank);
     for (int first = INNER; factors.rank > 0 && first >= OUTER; first--)
-        add_network(problem, methods,
-                    formatted(problem->unit, "%s, %s first", name, problem->names[first]),
-                    network_of_factors(problem, factors, first));
+        if (problem->strides[!first])
+            add_network(problem, methods,
+                        formatted(problem->unit, "%s, %s first", name, problem->names[first]),
+                        network_of_factors(problem, factors, first));
 }
 
 static void add_networks(const Problem *problem, Methods *methods) {
@@ -60,7 +62,7 @@ static void add_networks(const Problem *problem, Methods *methods) {
     add_network(problem, methods, "unrolled", network_plain(problem, &snapped));
     if (snapped.results > 1 && snapped.results <= MOST_TAPS / 4)
         add_network(problem, methods, "spanning tree", along_spanning_tree(problem, &snapped));
-    if (problem->strides[OUTER] && problem->strides[INNER])
+    if (problem->can_factor)
         add_factored(problem, methods);
 }
 

@@ -1,11 +1,12 @@
 /* Finds what a sum's weights are, how its data slides, and what its stage's schedule leaves open.
  */
 #include "ir/known.h"
+#include "products/products.h"
 #include "specialise/sum.h"
 
 #include <math.h>
 
-enum { LONGEST_STRIDE = 4, MOST_WEIGHTS = 1 << 16, MOST_RESULTS = 256 };
+enum { MOST_WEIGHTS = 1 << 16, MOST_RESULTS = 256 };
 
 static Expr *before_exact_casts(Expr *e) {
     const int64_t exact_in_f32 = 1 << 24;
@@ -35,12 +36,8 @@ static int64_t reach_of(Unit *unit, Expr *weight, const Variable *variable) {
         weight = weight->operands[0];
     if (weight->op != OP_LOAD)
         return 0;
-    const Stage *stage = weight->buffer->stage;
-    if (stage)
-        return reach_of(
-            unit,
-            expr_substitute(unit, stage->body, weight->count, stage->variables, weight->operands),
-            variable);
+    if (weight->buffer->stage)
+        return reach_of(unit, inlined_load(unit, weight), variable);
     for (int d = 0; d < weight->count; d++)
         if (weight->operands[d] == expr_variable(unit, variable))
             return weight->buffer->values->dims[d].size;
@@ -86,24 +83,18 @@ static bool read_weights(KnownSum *sum, Expr *weight) {
     return is_finite;
 }
 
-static bool slides(const KnownSum *sum, const Variable *along, const Variable *with, int stride) {
-    Unit *unit = sum->step.unit;
-    Expr *moved[] = {index_offset(unit, expr_variable(unit, with), 1),
-                     index_offset(unit, expr_variable(unit, along), -stride)};
-    return set_has(sum->data->free, with) &&
-           expr_substitute(unit, sum->data, 2, (const Variable *[]){with, along}, moved) ==
-               sum->data;
-}
-
-static void find_stride(KnownSum *sum, int side) {
+/* Each side takes a different variable of the stage: the last of those that move the data least. */
+static void find_slide(KnownSum *sum, int side) {
     const Stage *stage = sum->step.stage;
-    for (int d = 0; sum->variables[side] && d < stage->buffer->rank; d++)
-        for (int stride = 1; stride <= LONGEST_STRIDE; stride++)
-            if (stage->variables[d] != sum->slides_with[!side] &&
-                slides(sum, sum->variables[side], stage->variables[d], stride)) {
-                sum->slides_with[side] = stage->variables[d];
-                sum->problem.strides[side] = stride;
-            }
+    Slide *best = &sum->slides[side];
+    for (int d = 0; sum->variables[side] && d < stage->buffer->rank; d++) {
+        Slide slide =
+            slide_of(sum->step.unit, sum->data, stage->variables[d], sum->variables[side]);
+        if (slide_has_places(slide) && slide.position != sum->slides[!side].position &&
+            (!best->period || slide.period * slide.shift <= best->period * best->shift))
+            *best = slide;
+    }
+    sum->problem.strides[side] = (int)best->shift;
 }
 
 /* Its tile must come to cover all the results. */
@@ -114,11 +105,6 @@ static bool can_widen(const Plan *plan, const Variable *variable) {
     for (int i = 0; i < plan->axes.count; i++)
         axes += plan->axes.items[i].variable == variable;
     return loops == 1 && axes <= 1;
-}
-
-static bool is_along_memory(const Stage *stage, const Variable *variable) {
-    Layout layout = stage->buffer->layout;
-    return stage->variables[layout.items[layout.count - 1].dimension] == variable;
 }
 
 static void offer_matrix_unit(const KnownSum *sum, Problem *problem) {
@@ -140,7 +126,7 @@ static void offer_vectors(const KnownSum *sum, Problem *problem, int64_t rows) {
     problem->can_unroll = true;
     for (int i = 0; i < sum->selectors.count; i++)
         problem->can_unroll &= can_widen(stage->plan, sum->selectors.items[i].variable) &&
-                               !is_along_memory(stage, sum->selectors.items[i].variable);
+                               !runs_along_memory(stage, sum->selectors.items[i].variable);
     problem->can_loop &= !stage->plan->has_half_operands;
     problem->stage_cost = target.is_gpu ? 16 : 0.5; /* a trip through memory, or to the cache */
     problem->float_depth = 1;
@@ -149,14 +135,15 @@ static void offer_vectors(const KnownSum *sum, Problem *problem, int64_t rows) {
     problem->digit_depth = has_vnni ? 4 : 2;
     problem->digit_cost = has_vnni ? 1 : 2;
     if (target.features & HBC_CPU_AVX2 && rows % problem->digit_depth == 0 && rows < 8 &&
-        !is_along_memory(stage, sum->slides_with[INNER]))
+        sum->slides[INNER].period == 1 && !runs_along_memory(stage, sum->slides[INNER].position))
         problem->digit_bits = has_vnni ? 8 : 16;
 }
 
 static void describe_target(KnownSum *sum) {
     Problem *problem = &sum->problem;
     const Plan *plan = sum->step.stage->plan;
-    int64_t rows = sum->slides_with[INNER] ? axes_cover(plan, sum->slides_with[INNER]) : 1;
+    Slide slide = sum->slides[INNER];
+    int64_t rows = slide.period ? axes_cover(plan, slide.position) : 1;
     problem->can_loop = problem->strides[INNER] && sum->whole->type == HBC_F32;
     if (on_matrix_unit(plan))
         offer_matrix_unit(sum, problem);
@@ -164,9 +151,9 @@ static void describe_target(KnownSum *sum) {
         offer_vectors(sum, problem, rows);
     if (sum->data->type != HBC_U8)
         problem->digit_bits = 0;
-    if (on_matrix_unit(plan) ||
-        (problem->has_integers && rows < 8 && !sum->step.schedule->target.is_gpu))
-        problem->band_margin = (int)(rows - 1) * problem->strides[INNER];
+    if (slide.period && (on_matrix_unit(plan) ||
+                         (problem->has_integers && rows < 8 && !sum->step.schedule->target.is_gpu)))
+        problem->band_margin = (int)((rows - 1) / slide.period * slide.shift);
 }
 
 static void describe_data(KnownSum *sum, Expr *factor) {
@@ -217,8 +204,36 @@ const char *recognise(const Step *step, Expr *e, KnownSum *sum) {
         return obstacle;
     if (!read_weights(sum, term->operands[known]))
         return "some weight is not finite";
-    find_stride(sum, INNER);
-    find_stride(sum, OUTER);
+    find_slide(sum, INNER);
+    find_slide(sum, OUTER);
+    /* A product hides a slide across, if each of those taps has a plane of the data to itself. */
+    sum->problem.can_factor = (sum->slides[OUTER].period && sum->slides[INNER].period) ||
+                              (step->stage->product && step->stage->product->is_convolution);
     describe_target(sum);
     return NULL;
+}
+
+Expr *float_constant(Unit *unit, double number) {
+    return expr_constant(unit, HBC_F32, float_bits((float)number));
+}
+
+Expr *result_number(const KnownSum *sum) {
+    Unit *unit = sum->step.unit;
+    Expr *number = index_constant(unit, 0);
+    for (const Selector *selector = sum->selectors.items;
+         selector < sum->selectors.items + sum->selectors.count; selector++)
+        number = index_combine(
+            unit, index_mod(unit, expr_variable(unit, selector->variable), selector->count),
+            selector->count, number);
+    return number;
+}
+
+Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
+                  Expr *body) {
+    const Step *step = &sum->step;
+    const char *name = formatted(step->unit, "%s__%s%d", step->stage->buffer->name, kind,
+                                 step->algorithm->stages.count);
+    Stage *helper = stage_new(step->unit, name, rank, variables, body);
+    insert_before(step, helper);
+    return helper;
 }

@@ -3,37 +3,6 @@
 
 #include <math.h>
 
-Expr *float_constant(Unit *unit, double number) {
-    return expr_constant(unit, HBC_F32, float_bits((float)number));
-}
-
-Expr *result_number(const KnownSum *sum) {
-    Unit *unit = sum->step.unit;
-    Expr *number = index_constant(unit, 0);
-    for (const Selector *selector = sum->selectors.items;
-         selector < sum->selectors.items + sum->selectors.count; selector++)
-        number = index_combine(
-            unit, index_mod(unit, expr_variable(unit, selector->variable), selector->count),
-            selector->count, number);
-    return number;
-}
-
-Expr *data_at(const KnownSum *sum, Expr *const place[SIDES]) {
-    int first = sum->variables[OUTER] ? OUTER : INNER;
-    return expr_substitute(sum->step.unit, sum->data, SIDES - first, sum->variables + first,
-                           place + first);
-}
-
-Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
-                  Expr *body) {
-    const Step *step = &sum->step;
-    const char *name = formatted(step->unit, "%s__%s%d", step->stage->buffer->name, kind,
-                                 step->algorithm->stages.count);
-    Stage *helper = stage_new(step->unit, name, rank, variables, body);
-    insert_before(step, helper);
-    return helper;
-}
-
 /* Whether no reader of the stage can ask for a value of the selector beyond its weights. */
 static bool stays_within(const KnownSum *sum, Selector selector) {
     const Step *step = &sum->step;

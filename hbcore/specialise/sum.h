@@ -3,6 +3,7 @@
 #define HBC_SUM_H
 
 #include "lower/program.h"
+#include "products/contraction.h"
 #include "specialise/plans.h"
 
 /* A variable of the stage that picks among the results. */
@@ -14,9 +15,9 @@ typedef struct {
 typedef struct {
     Step step;
     Expr *whole;
-    const Variable *variables[SIDES];   /* the outer is NULL if there is only one */
-    const Variable *slides_with[SIDES]; /* the stage's variable, where the problem has a stride */
-    Expr *data;                         /* before any conversion that loses nothing */
+    const Variable *variables[SIDES]; /* the outer is NULL if there is only one */
+    Slide slides[SIDES];              /* of the data, along each of them */
+    Expr *data;                       /* before any conversion that loses nothing */
     LIST(Selector) selectors;
     Problem problem;
 } KnownSum;
@@ -24,19 +25,15 @@ typedef struct {
 /* recognise.c. `e` is a sum that is in no other. Returns why it must stay as it is, "" if it has no
  * known weights, or else NULL. */
 const char *recognise(const Step *step, Expr *e, KnownSum *sum);
-
-/* network_code.c and looped_code.c. Each adds the stages and loops that it needs. */
-Expr *network_code(const KnownSum *sum, const Method *method);
-Expr *looped_code(const KnownSum *sum, const Method *method);
-
-/* specialise.c */
 /* The number of the result that the selectors pick, as if they repeated for ever. */
 Expr *result_number(const KnownSum *sum);
-/* The data at these values of the two variables. */
-Expr *data_at(const KnownSum *sum, Expr *const place[SIDES]);
 /* Puts a stage just before the sum's own, with a name made from `kind`. */
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
                   Expr *body);
 Expr *float_constant(Unit *unit, double number);
+
+/* network_code.c and looped_code.c. Each adds the stages and loops that it needs. */
+Expr *network_code(const KnownSum *sum, const Method *method);
+Expr *looped_code(const KnownSum *sum, const Method *method);
 
 #endif

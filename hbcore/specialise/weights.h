@@ -18,6 +18,7 @@ typedef struct {
     const char *names[SIDES];
     /* One step of the stage moves the data so far along each side; 0 if it is no convolution. */
     int strides[SIDES];
+    bool can_factor;   /* it is a convolution in two dimensions */
     double low, high;  /* of the data; -1 and 1 stand in for floats */
     bool has_integers; /* as its data */
     bool is_narrow;    /* the data has to be widened even to add it */

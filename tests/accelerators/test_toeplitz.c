@@ -163,6 +163,7 @@ static const Filter filters[] = {
     {ONE_BF16, 33, 4, 3, 1, 8, 16, .in_one_row = true},
     {TWO_BF16, 1, 2, 1, -1, 16, 16, .is_copied = true},
     {U8_BY_I8, 18, 1, 1, 1, 16, 8, .is_copied = true},
+    {U8_BY_I8, 9, 1, 5, -2, 16, 16},
 };
 
 START_TEST(each_kind_of_filter_is_right_and_takes_the_products_of_its_band) {
@@ -260,17 +261,22 @@ static void in_square_tiles(hbc_schedule *schedule) {
     hbc_vectorize(out, "r", 64);
 }
 
-static const char *const unmatched[] = {
-    BYTES OUT "sum(r < n: i32(k(0, r)) * i32(in(y, x + 3 * r)))",
-    BYTES OUT "sum(r < n: i32(k(0, r)) * i32(in(y, 17 * x + r)))",
-    BYTES OUT "sum(r < n: i32(k(x, r)) * i32(in(y, x + r)))",
-    BYTES "output out(a < 2, b < 2, c < 2, d < 2, y < h, x < w) =\n"
-          "    sum(v < 2, r < 64: i32(k(a + b + c, d + v)) * i32(in(y, x + r)))",
+static const struct {
+    const char *text, *reason;
+} unmatched[] = {
+    {BYTES OUT "sum(r < n: i32(k(0, r)) * i32(in(y, x + 3 * r)))",
+     "slides along 'x' (stride 1, dilation 3, forwards, offset 0), but that variable must first be "
+     "vectorized by 3"},
+    {BYTES OUT "sum(r < n: i32(k(0, r)) * i32(in(y, 17 * x + r)))", "stride is at most 16"},
+    {BYTES OUT "sum(r < n: i32(k(x, r)) * i32(in(y, x + r)))", "do not all repeat"},
+    {BYTES "output out(a < 2, b < 2, c < 2, d < 2, y < h, x < w) =\n"
+           "    sum(v < 2, r < 64: i32(k(a + b + c, d + v)) * i32(in(y, x + r)))",
+     "have too many variables"},
 };
 
-START_TEST(what_no_banded_matrix_can_hold_is_refused) {
-    hbc_request request = request_for(unmatched[_i], HBC_CPU_AMX, in_square_tiles);
-    assert_refused(&request, "out", "that only one operand has");
+START_TEST(what_no_banded_matrix_can_hold_is_refused_with_the_reason) {
+    hbc_request request = request_for(unmatched[_i].text, HBC_CPU_AMX, in_square_tiles);
+    assert_refused(&request, "out", unmatched[_i].reason);
 }
 END_TEST
 
@@ -307,7 +313,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, in_vectors_rows_share_the_conversion_of_integers, 0, 2);
     tcase_add_loop_test(tests, without_the_rule_a_convolution_is_refused, 0, 2);
     tcase_add_loop_test(tests, the_rule_reaches_its_limits, 0, HBC_COUNT(extremes));
-    tcase_add_loop_test(tests, what_no_banded_matrix_can_hold_is_refused, 0, HBC_COUNT(unmatched));
+    tcase_add_loop_test(tests, what_no_banded_matrix_can_hold_is_refused_with_the_reason, 0,
+                        HBC_COUNT(unmatched));
     if (can_emulate(HBC_CPU_AMX | HBC_GPU_CUDA)) {
         tcase_add_loop_test(tests, each_kind_of_filter_is_right_and_takes_the_products_of_its_band,
                             0, HBC_COUNT(filters));

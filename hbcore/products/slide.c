@@ -1,0 +1,105 @@
+/* Finds whether data slides along a sum, as that of a convolution does.
+ *
+ * An index that has both variables suggests the answer. In 5 * x - 2 * r, adding 2 to x and 5 to r
+ * changes nothing. That move is then made in the whole of the data, and the data slides if the
+ * result is the same expression. So clamps, conversions and layouts around the index need no cases
+ * of their own. Where a remainder spoils the move, as in(x + r, x % 2) does, a multiple is tried.
+ */
+#include "products/contraction.h"
+
+#include <math.h>
+
+enum { LONGEST_PERIOD = 1 << 16, LONGEST_SHIFT = 1 << 16, MOST_MULTIPLES = 16 };
+
+/* How far an index moves, on average, in one step of the variable. */
+static double slope_of(Expr *index, const Variable *variable) {
+    if (!set_has(index->free, variable))
+        return 0;
+    if (index->op == OP_DIV && index->operands[1]->op == OP_CONSTANT &&
+        index->operands[1]->value > 0)
+        return slope_of(index->operands[0], variable) / (double)index->operands[1]->value;
+    double slope = index->op == OP_VARIABLE;
+    for (int i = 0; index->op == OP_LINEAR && i < index->count; i++)
+        slope += (double)index->factors[i] * slope_of(index->operands[i], variable);
+    return slope;
+}
+
+static Expr *value_at(Unit *unit, Slide slide, Expr *e, Expr *position, Expr *tap) {
+    return expr_substitute(unit, e, 2, (const Variable *[]){slide.position, slide.tap},
+                           (Expr *[]){position, tap});
+}
+
+bool slides_by(Unit *unit, Expr *e, Slide slide, int64_t moves) {
+    Expr *position = expr_variable(unit, slide.position), *tap = expr_variable(unit, slide.tap);
+    return e == value_at(unit, slide, e, index_offset(unit, position, moves * slide.period),
+                         index_offset(unit, tap, -moves * slide.direction * slide.shift));
+}
+
+static bool find_least_move(Unit *unit, Expr *data, Slide *slide) {
+    int tried = 0;
+    for (slide->period = 1; slide->period <= LONGEST_PERIOD && tried < MOST_MULTIPLES;
+         slide->period++) {
+        double shift = (double)slide->period * slide->stride / slide->dilation;
+        if (shift > LONGEST_SHIFT)
+            break;
+        if (fabs(shift - round(shift)) > 1e-12 * shift)
+            continue;
+        slide->shift = llround(shift);
+        if (slides_by(unit, data, *slide, 1))
+            return true;
+        tried++;
+    }
+    return false;
+}
+
+Slide slide_of(Unit *unit, Expr *data, const Variable *position, const Variable *tap) {
+    Exprs indices = expr_find(unit, data, OP_LINEAR);
+    for (int i = 0; i < indices.count; i++) {
+        double stride = slope_of(indices.items[i], position);
+        double dilation = slope_of(indices.items[i], tap);
+        Slide slide = {position, tap, fabs(stride), fabs(dilation), stride * dilation < 0 ? -1 : 1};
+        if (stride != 0 && dilation != 0 && find_least_move(unit, data, &slide)) {
+            Expr *zero = index_constant(unit, 0);
+            slide.offset = value_at(unit, slide, indices.items[i], zero, zero);
+            return slide;
+        }
+    }
+    return (Slide){0};
+}
+
+bool shares_an_index(Unit *unit, Expr *data, const Variable *position, const Variable *tap) {
+    Exprs indices = expr_find(unit, data, OP_LINEAR);
+    for (int i = 0; i < indices.count; i++)
+        if (set_has(indices.items[i]->free, position) && set_has(indices.items[i]->free, tap))
+            return true;
+    return false;
+}
+
+/* A position from which some tap reads place 1; -1 if there is none. */
+static int64_t position_of_next_place(Slide slide) {
+    for (int64_t position = 0; position < slide.period; position++)
+        if ((1 - position * slide.shift) % slide.period == 0)
+            return position;
+    return -1;
+}
+
+bool slide_has_places(Slide slide) {
+    return position_of_next_place(slide) >= 0;
+}
+
+Expr *slide_place(Unit *unit, Slide slide, Expr *position, Expr *tap) {
+    return index_combine(unit, index_scale(unit, tap, slide.direction * slide.period), slide.shift,
+                         position);
+}
+
+Expr *data_at_place(Unit *unit, Slide slide, Expr *data, Expr *place) {
+    int64_t position = position_of_next_place(slide);
+    int64_t tap = slide.direction * (1 - position * slide.shift) / slide.period;
+    return value_at(unit, slide, data, index_scale(unit, place, position),
+                    index_scale(unit, place, tap));
+}
+
+const char *slide_text(Unit *unit, Slide slide) {
+    return formatted(unit, "stride %g, dilation %g, %s, offset %s", slide.stride, slide.dilation,
+                     slide.direction < 0 ? "reversed" : "forwards", expr_text(unit, slide.offset));
+}
