@@ -2,16 +2,14 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 find_package(ZLIB REQUIRED)
 
-add_library(batch STATIC
-  archive_classes.c archive_cursor.c archive_index.c archive_listing.c attachments.c batch.c
-  checksum.c clashes.c options.c companion_copies.c companions.c console.c contents.c csv.c
-  destination.c file_ranges.c fingerprint.c further_pictures.c history.c idle_options.c in_place.c
-  inputs.c interruption.c item_table.c items.c job.c job_calls.c job_outputs.c journal.c
-  journal_index.c json_lines.c labels.c ledger.c leftovers.c list_file.c manifest.c
-  manifest_reader.c metadata_tables.c naming.c old_dataset.c other_formats.c output_folders.c ownership.c
-  pack_file.c pack_folder.c pack_ownership.c packer.c pairing.c parallel.c parts.c recipe.c record.c
-  stem_claims.c survey.c tables_above.c tuned_schedules.c walk.c work.c)
-target_include_directories(batch PUBLIC include)
+add_library(batch STATIC batch.c file_sink.c job_calls.c jobs.c options.c
+  inputs/items.c inputs/list_file.c inputs/output_folders.c inputs/sniff.c inputs/walk.c
+  outputs/clashes.c outputs/destination.c outputs/json_lines.c outputs/naming.c
+  report/manifest.c report/report.c
+  resume/fingerprint.c resume/history.c resume/in_place.c resume/journal.c resume/journal_index.c
+  resume/options_hash.c resume/ownership.c resume/record.c resume/tuned_schedules.c
+  support/console.c support/file_ranges.c support/interruption.c support/parallel.c)
+target_include_directories(batch PUBLIC .)
 target_link_libraries(batch PUBLIC arguments hbimage
   PRIVATE allocation atomic_file folders printable
     PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)

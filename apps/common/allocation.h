@@ -20,7 +20,7 @@ typedef struct string_list {
 
 /* Returns the list's own copy. */
 const char *list_add(string_list *list, const char *format, ...) HBC_PRINTF(2, 3);
-/* By bytes. Repeated items are dropped. */
+/* Sorts by bytes, and drops repeated items. */
 void list_sort(string_list *list);
 /* In a sorted list, the index of the first item that is not before `text`. */
 size_t list_place_of(const string_list *list, const char *text);

@@ -15,7 +15,7 @@ bool parse_integer(const char *option, const char *text, int64_t least, int64_t 
                    int64_t *value, hbc_error *error);
 bool parse_real(const char *option, const char *text, double least, double most, double *value,
                 hbc_error *error);
-/* From 1 to `most`. */
+/* The count is from 1 to `most`. */
 bool parse_count(const char *option, const char *text, int most, int *count, hbc_error *error);
 /* A number of bytes, or of binary units as in "512M", "1.5G" or "2GiB". */
 bool parse_bytes(const char *option, const char *text, int64_t *bytes, hbc_error *error);

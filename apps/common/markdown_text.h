@@ -8,7 +8,7 @@
 void print_markdown(const char *markup, ...) HBC_PRINTF(1, 2);
 /* Prints a cell of a table and the bar after it. A negative width pads on the right. */
 void print_markdown_cell(int width, const char *text);
-/* In characters, once it is escaped. */
+/* The count of characters in the text once it is escaped. */
 int markdown_width(const char *text);
 
 #endif

@@ -31,7 +31,8 @@ static const char *value_for(const char *name, char *const *bindings) {
     return "";
 }
 
-/* Before any file is read: every binding names a port, and every port has exactly one. */
+/* Checks, before any file is read, that every binding names a port and every port has exactly one.
+ */
 static bool check_bindings(const hbc_port *ports, size_t count, char *const *bindings,
                            hbc_error *error) {
     for (char *const *next = bindings; *next; next++) {

@@ -9,7 +9,8 @@ hbc_array *load_inputs(const hbc_port *ports, size_t count, char *const *binding
                        hbc_error *error);
 void free_inputs(hbc_array *inputs, size_t count);
 
-/* For --bind: one for each of `words`, which ends with NULL. Names point into the pipeline. */
+/* Loads an array for each --bind in `words`, which ends with NULL. Names point into the pipeline.
+ */
 hbc_binding *load_bound(const hbc_pipeline *pipeline, char *const *words, size_t count,
                         hbc_error *error);
 void free_bound(hbc_binding *bound, size_t count);

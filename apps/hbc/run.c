@@ -35,7 +35,7 @@ static bool run_kernel(const hbc_kernel *kernel, const hbc_array *inputs, const 
     return ran;
 }
 
-/* With no kernel, interprets. */
+/* If there is no kernel, the interpreter runs. */
 static bool compute(const options *chosen, const hbc_pipeline *pipeline, const hbc_kernel *kernel,
                     hbc_error *error) {
     hbc_array *inputs = load_pipeline_inputs(pipeline, chosen->bindings, error);

@@ -20,11 +20,11 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
     fprintf(text, "sigma %a fast %d", own->denoising.sigma, own->denoising.fast);
 }
 
-static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
+static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
     return hbi_filterer_new(context, threads, error);
 }
 
-static void free_worker(void *filterer) {
+static void free_tools(void *filterer) {
     hbi_filterer_free(filterer);
 }
 
@@ -47,8 +47,8 @@ int main(int argc, char **argv) {
         .purpose = "Removes noise from JPEG, PNG and WebP files.",
         .options = {options, HBC_COUNT(options)},
         .describe_work = describe_work,
-        .new_worker = new_worker,
-        .free_worker = free_worker,
+        .new_tools = new_tools,
+        .free_tools = free_tools,
         .process = process,
     };
     denoise_settings own = {.denoising.sigma = HBI_UNKNOWN_NOISE};

@@ -211,11 +211,11 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
         fputs(" even", text);
 }
 
-static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
+static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
     return hbi_filterer_new(context, threads, error);
 }
 
-static void free_worker(void *filterer) {
+static void free_tools(void *filterer) {
     hbi_filterer_free(filterer);
 }
 
@@ -239,8 +239,8 @@ int main(int argc, char **argv) {
         .options = {options, HBC_COUNT(options)},
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_worker = new_worker,
-        .free_worker = free_worker,
+        .new_tools = new_tools,
+        .free_tools = free_tools,
         .process = process,
     };
     filter_settings own = {0};

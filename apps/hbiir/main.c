@@ -141,31 +141,30 @@ typedef struct {
     hbi_context *context;
     int threads;
     hbi_filterer *filterer;
-} iir_worker;
+} iir_tools;
 
-static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
+static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
     hbi_filterer *filterer = hbi_filterer_new(context, threads, error);
     if (!filterer)
         return NULL;
-    iir_worker *worker = allocated(malloc(sizeof *worker));
-    *worker = (iir_worker){context, threads, filterer};
-    return worker;
+    iir_tools *tools = allocated(malloc(sizeof *tools));
+    *tools = (iir_tools){context, threads, filterer};
+    return tools;
 }
 
-static void free_worker(void *worker) {
-    hbi_filterer_free(((iir_worker *)worker)->filterer);
-    free(worker);
+static void free_tools(void *tools) {
+    hbi_filterer_free(((iir_tools *)tools)->filterer);
+    free(tools);
 }
 
-static bool filter_signal(const iir_worker *worker, const batch_job *job,
-                          const batch_target *target, hbi_signal_options signal,
-                          hbc_error *error) {
+static bool filter_signal(const iir_tools *tools, const batch_job *job, const batch_target *target,
+                          hbi_signal_options signal, hbc_error *error) {
     signal.format = target->options.format;
     signal.replaces_input = target->options.replaces_input;
     signal.keep_metadata = target->options.keep_metadata;
     int64_t clipped = 0;
-    if (!hbi_filter_signal_input(worker->context, worker->threads, batch_input(job),
-                                 &target->output, &signal, &clipped, error))
+    if (!hbi_filter_signal_input(tools->context, tools->threads, batch_input(job), &target->output,
+                                 &signal, &clipped, error))
         return false;
     if (clipped > 0)
         batch_remark(job, BATCH_WARNING, "%" PRId64 " %s clipped", clipped,
@@ -174,14 +173,14 @@ static bool filter_signal(const iir_worker *worker, const batch_job *job,
 }
 
 static bool process(void *state, const batch_job *job, hbc_error *error) {
-    const iir_worker *worker = state;
+    const iir_tools *tools = state;
     const iir_settings *own = batch_settings_of(job);
     batch_target target;
     if (!batch_target_of(job, &target, error))
         return false;
     if (!own->blurs)
-        return filter_signal(worker, job, &target, own->signal, error);
-    return hbi_blur_input(worker->filterer, batch_input(job), &target.output, own->sigma,
+        return filter_signal(tools, job, &target, own->signal, error);
+    return hbi_blur_input(tools->filterer, batch_input(job), &target.output, own->sigma,
                           &target.options, error);
 }
 
@@ -194,8 +193,8 @@ int main(int argc, char **argv) {
         .options = {options, HBC_COUNT(options)},
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_worker = new_worker,
-        .free_worker = free_worker,
+        .new_tools = new_tools,
+        .free_tools = free_tools,
         .process = process,
     };
     iir_settings own = {0};

@@ -3,7 +3,14 @@ pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 find_package(ZLIB REQUIRED)
 set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_GLOBAL TRUE)
 
-add_executable(hbprep arrays.c buckets.c main.c options.c settings.c shards.c tar_reader.c
-  tar_stream.c)
-target_link_libraries(hbprep PRIVATE allocation batch npy PkgConfig::ARCHIVE ZLIB::ZLIB)
+add_executable(hbprep main.c options.c settings.c source.c
+  files/sample_files.c files/sidecar_copies.c
+  packs/arrays.c packs/names.c packs/old_dataset.c packs/ownership.c packs/pack_file.c
+  packs/pack_folder.c packs/packer.c packs/shards.c
+  samples/attachments.c samples/contents.c samples/csv.c samples/further_pictures.c
+  samples/labels.c samples/metadata_tables.c samples/pairing.c samples/sidecars.c
+  tars/cursor.c tars/listing.c tars/members.c tars/reader.c)
+target_include_directories(hbprep PRIVATE .)
+target_link_libraries(hbprep PRIVATE atomic_file batch folders npy printable
+  PkgConfig::ARCHIVE PkgConfig::JANSSON ZLIB::ZLIB)
 install(TARGETS hbprep)

@@ -1,50 +1,46 @@
 /* hbprep: from images to the samples of a training set. */
-#include "allocation.h"
-#include "arrays.h"
-#include "shards.h"
+#include "files/files.h"
+#include "packs/packs.h"
+#include "source.h"
 
 #include <stdlib.h>
 
-typedef struct {
-    hbi_preparer *preparer;
-    hbi_filterer *filterer;
-} worker;
-
-static void free_worker(void *tools) {
-    worker *own = tools;
+static void free_tools(void *tools) {
+    prep_tools *own = tools;
     hbi_preparer_free(own->preparer);
     hbi_filterer_free(own->filterer);
     free(own);
 }
 
-static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
-    worker *own = allocated(malloc(sizeof *own));
-    *own = (worker){hbi_preparer_new(context, threads, error),
-                    hbi_filterer_new(context, threads, error)};
+static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
+    prep_tools *own = allocated(malloc(sizeof *own));
+    *own = (prep_tools){hbi_preparer_new(context, threads, error),
+                        hbi_filterer_new(context, threads, error)};
     if (own->preparer && own->filterer)
         return own;
-    free_worker(own);
+    free_tools(own);
     return NULL;
 }
 
-static bool write_image(const worker *tools, const batch_job *job, const hbi_image *image,
+static bool write_image(const prep_tools *tools, const batch_job *job, const hbi_image *image,
                         const batch_target *target, hbc_error *error) {
     if (target->options.format != HBI_FORMAT_NPY)
         return hbi_encode(image, &target->output, &target->options, error);
     return write_array(batch_settings_of(job), tools->filterer, image, &target->output, error);
 }
 
-static bool write_to_shard(const worker *tools, const batch_job *job, const hbi_image *image,
+static bool write_to_shard(const prep_tools *tools, const batch_job *job, const hbi_image *image,
                            const batch_target *target, hbc_error *error) {
-    batch_sample sample = batch_sample_of(job);
-    batch_companion field = {formatted("%s%s%s", sample.role ? sample.role : "",
-                                       sample.role ? "." : "",
-                                       hbi_format_extension(target->options.format))};
+    const contents *sample = contents_of(job);
+    sidecar_file field = {formatted("%s%s%s", sample->role ? sample->role : "",
+                                    sample->role ? "." : "",
+                                    hbi_format_extension(target->options.format))};
     FILE *memory = allocated(open_memstream(&field.bytes, &field.size));
     bool written =
         write_image(tools, job, image, &(batch_target){{.stream = memory}, target->options}, error);
     fclose(memory);
-    written = written && write_members(&sample, field, target->output.stream, error);
+    written = written && write_members(sample, sample_number(job->run->sink_state, job->item),
+                                       field, target->output.stream, error);
     free(field.bytes);
     free(field.field);
     return written;
@@ -60,7 +56,7 @@ static bool check_floats_fit(const prep_settings *own, const hbi_image *image, h
                     (double)bytes / (1 << 20));
 }
 
-static bool save(const worker *tools, const batch_job *job, const hbi_image *image,
+static bool save(const prep_tools *tools, const batch_job *job, const hbi_image *image,
                  hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
     batch_target target;
@@ -76,28 +72,19 @@ static bool save(const worker *tools, const batch_job *job, const hbi_image *ima
 static bool process(void *tools, const batch_job *job, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
-    hbi_image image;
-    bool done = hbi_prepare(((worker *)tools)->preparer, batch_input(job), &own->preparation,
+    hbi_image image = {0};
+    bool done = remake_further_pictures(job, error) &&
+                hbi_prepare(((prep_tools *)tools)->preparer, batch_input(job), &own->preparation,
                             &chosen, &image, error) &&
                 save(tools, job, &image, error);
     hbi_image_free(&image);
     return done;
 }
 
-static bool process_further(void *tools, const batch_job *job, const hbi_input *picture,
-                            bool is_named_as_mask, FILE *stream, hbc_error *error) {
-    const prep_settings *own = batch_settings_of(job);
-    hbi_options chosen = own->batch.image;
-    if (!hbi_format_of_input(picture, &chosen.format, error))
-        return false;
-    hbi_preparation plan = own->preparation;
-    plan.is_mask = plan.is_mask || (is_named_as_mask && chosen.format == HBI_FORMAT_PNG);
-    hbi_image image = {0};
-    bool done = hbi_prepare_further(((worker *)tools)->preparer, batch_input(job), picture, &plan,
-                                    &chosen, &image, error) &&
-                hbi_encode_stream(&image, stream, &chosen, error);
-    hbi_image_free(&image);
-    return done;
+static bool prepare(void *settings, hbc_error *error) {
+    prep_settings *own = settings;
+    own->batch.sink = own->output == TO_FILES ? sample_file_sink() : &pack_sink;
+    return settle_options(own, error);
 }
 
 int main(int argc, char **argv) {
@@ -110,16 +97,16 @@ int main(int argc, char **argv) {
                        "and with --like)",
         .options = prep_options,
         .schedules_agree = true,
-        .prepare = settle_options,
+        .prepare = prepare,
         .describe_work = describe_work,
-        .new_worker = new_worker,
-        .free_worker = free_worker,
+        .new_tools = new_tools,
+        .free_tools = free_tools,
         .process = process,
-        .process_further = process_further,
+        .source = &sample_source,
     };
-    prep_settings own = {.levels = {.deviation = {1, 1, 1}}};
+    prep_settings own = {.levels = {.deviation = {1, 1, 1}}, .part_count = 1};
     int status = batch_main(&app, &own.batch, argc, argv);
     free(own.buckets.sizes);
-    list_free(&own.companion_fields);
+    list_free(&own.sidecar_fields);
     return status;
 }

@@ -82,7 +82,7 @@ static bool set_deviation(void *settings, const char *text, hbc_error *error) {
                     "--std takes one number or three, as in 0.229,0.224,0.225, not '%s'", text);
 }
 
-static bool add_companion_field(string_list *fields, const char *text, hbc_error *error) {
+static bool add_sidecar_field(string_list *fields, const char *text, hbc_error *error) {
     const char *field = text + (*text == '.');
     char *name = formatted("a.%s", field);
     hbi_format format = hbi_format_of_path(name);
@@ -100,14 +100,13 @@ static bool add_companion_field(string_list *fields, const char *text, hbc_error
                     "--companions takes extensions, as in txt,json,xmp, or none, not '%s'", text);
 }
 
-static bool add_companions(void *settings, const char *text, hbc_error *error) {
+static bool add_sidecars(void *settings, const char *text, hbc_error *error) {
     if (!*text || strcasecmp(text, "none") == 0)
         return true;
     char *copy = formatted("%s", text);
     bool parsed = true;
     for (char *rest = copy; parsed && rest;)
-        parsed =
-            add_companion_field(&own_of(settings)->companion_fields, strsep(&rest, ","), error);
+        parsed = add_sidecar_field(&own_of(settings)->sidecar_fields, strsep(&rest, ","), error);
     free(copy);
     return parsed;
 }
@@ -117,10 +116,10 @@ static bool set_part(void *settings, const char *text, hbc_error *error) {
     strsep(&count, "/");
     int64_t part = 0;
     hbc_error cause = {0};
-    bool parsed =
-        count && parse_count("", count, MAX_PARTS, &own_of(settings)->batch.part_count, &cause) &&
-        parse_integer("", index, 0, own_of(settings)->batch.part_count - 1, &part, &cause);
-    own_of(settings)->batch.part = (int)part;
+    bool parsed = count &&
+                  parse_count("", count, MAX_PARTS, &own_of(settings)->part_count, &cause) &&
+                  parse_integer("", index, 0, own_of(settings)->part_count - 1, &part, &cause);
+    own_of(settings)->part = (int)part;
     free(index);
     return parsed || hbc_fail(error, HBC_ERROR_ARGUMENT,
                               "--part takes I/N, with I from 0 to N - 1 and N up to %d, not '%s'",
@@ -171,7 +170,7 @@ static const option_spec options[] = {
     {0, "companions", "LIST",
      "which files beside an image go with it, or none (default txt,json,cls,caption and masks, "
      "such as seg.png); a tar's all do",
-     .set = add_companions, ALSO_SETS(prep_settings, batch.has_companion_fields), .repeats = true,
+     .set = add_sidecars, ALSO_SETS(prep_settings, has_sidecar_fields), .repeats = true,
      .may_be_empty = true, .tags = BATCH_UNHASHED},
     {0, "to", "KIND", "%s (default files)", AS_CHOICE(prep_settings, output, output_kinds)},
     {0, "shard-size", "N", "inputs for each shard (default 10000)",

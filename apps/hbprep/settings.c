@@ -1,14 +1,31 @@
 #include "settings.h"
 
-#include "arrays.h"
-#include "shards.h"
-#include "tar_reader.h"
-
 #include <err.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-enum { DEFAULT_SHARD_SIZE = 10000 };
+enum { DEFAULT_SHARD_SIZE = 10000, DEFAULT_STEP = 64, MAX_ASPECT = 4 };
+
+void add_bucket(bucket_list *buckets, hbi_size size) {
+    buckets->sizes = allocated(reallocarray(buckets->sizes, buckets->count + 1, sizeof size));
+    buckets->sizes[buckets->count++] = size;
+}
+
+/* Adds, from the narrowest, each size within the area that cannot grow a step either way. */
+static bool add_buckets_by(bucket_rule rule, bucket_list *buckets, hbc_error *error) {
+    int step = rule.step ? rule.step : DEFAULT_STEP;
+    int64_t cells = (int64_t)rule.area.width * rule.area.height / step / step;
+    for (int64_t across = 1; across <= cells && across <= MAX_ASPECT * (cells / across); across++) {
+        int64_t down = cells / across;
+        if (cells / down == across && down <= MAX_ASPECT * across)
+            add_bucket(buckets, (hbi_size){(int)across * step, (int)down * step});
+    }
+    return buckets->count > 0 ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "no bucket with a step of %d fits in %d x %d; give a smaller --bucket-step",
+                    step, rule.area.width, rule.area.height);
+}
 
 static bool asks_for(const prep_settings *own, hbi_format format) {
     return strcasecmp(own->batch.format, hbi_format_extension(format)) == 0;
@@ -56,7 +73,7 @@ static const char *conflict_in(const prep_settings *own) {
     return NULL;
 }
 
-/* Once the buckets are made. */
+/* The buckets must have been made. */
 static void warn_of_idle_options(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
     bool resizes = plan->bucket_count > 0 || plan->short_side > 0 || plan->size.width > 0,
@@ -103,21 +120,10 @@ static hbi_format default_format(const prep_settings *own) {
 }
 
 /* Other sidecars, such as XMP, raw files and videos, may hold what was never meant to be shared. */
-static void settle_companions(prep_settings *own) {
-    static const char *const usual[] = {"txt", "json", BATCH_LABEL_FIELD, "caption"};
-    for (size_t i = 0; !own->batch.has_companion_fields && i < HBC_COUNT(usual); i++)
-        list_add(&own->companion_fields, "%s", usual[i]);
-    own->batch.companion_fields = &own->companion_fields;
-    own->batch.takes_companions = true;
-}
-
-static void choose_packing(prep_settings *own) {
-    own->array = array_packing();
-    own->shards = shard_packing(own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE);
-    if (own->output == TO_FILES)
-        return;
-    own->batch.packing = own->output == TO_NPY ? &own->array : &own->shards;
-    own->batch.other_packing = own->output == TO_NPY ? &own->shards : &own->array;
+static void settle_sidecars(prep_settings *own) {
+    static const char *const usual[] = {"txt", "json", LABEL_FIELD, "caption"};
+    for (size_t i = 0; !own->has_sidecar_fields && i < HBC_COUNT(usual); i++)
+        list_add(&own->sidecar_fields, "%s", usual[i]);
 }
 
 bool settle_options(void *settings, hbc_error *error) {
@@ -133,9 +139,9 @@ bool settle_options(void *settings, hbc_error *error) {
     warn_of_idle_options(own);
     own->batch.image.format = default_format(own);
     own->batch.can_write_arrays = true;
-    settle_companions(own);
-    own->batch.archives = &tar_reader;
-    choose_packing(own);
+    settle_sidecars(own);
+    own->batch.needs_folder = own->output != TO_FILES;
+    own->shard_size = own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE;
     return hbi_check_normalisation(own->levels, error) &&
            hbi_check_preparation(&own->preparation, error);
 }

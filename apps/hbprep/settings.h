@@ -4,7 +4,19 @@
 
 #include "allocation.h"
 #include "batch.h"
-#include "buckets.h"
+
+#define LABEL_FIELD "cls"
+
+/* Aspect-ratio buckets. The list starts from {0}. Release the sizes with free(). */
+typedef struct {
+    hbi_size *sizes;
+    size_t count;
+} bucket_list;
+
+typedef struct {
+    hbi_size area;
+    int step; /* 0 for the default */
+} bucket_rule;
 
 typedef enum { TO_FILES, TO_WEBDATASET, TO_NPY } prep_output;
 
@@ -13,18 +25,21 @@ typedef struct {
     hbi_preparation preparation;
     bucket_list buckets;
     bucket_rule bucket_rule;
-    string_list companion_fields;
+    string_list sidecar_fields; /* of the files that go along with a picture in a folder */
+    bool has_sidecar_fields;    /* the user named them */
     bool has_filter, rotates, takes_shortcuts;
     bool is_float;
     hbi_normalisation levels;
     prep_output output;
-    int shard_size; /* 0 if it is not given */
-    batch_packing array, shards;
+    int shard_size;       /* 0 until it is given or settled */
+    int part, part_count; /* which stretch of the inputs to do, from 0 */
 } prep_settings;
 
 extern const option_group prep_options;
 
-/* Once all the options are in, so that their order does not matter. */
+void add_bucket(bucket_list *buckets, hbi_size size);
+
+/* It runs once all the options are in, so that their order does not matter. */
 bool settle_options(void *settings, hbc_error *error);
 void describe_work(const void *settings, size_t variant, FILE *text);
 

@@ -74,11 +74,11 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
     fprintf(text, "%dx%d fit %d scaling %d", box->width, box->height, box->fit, box->scaling);
 }
 
-static void *new_worker(hbi_context *context, int threads, hbc_error *error) {
+static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
     return hbi_thumbnailer_new(context, threads, error);
 }
 
-static void free_worker(void *thumbnailer) {
+static void free_tools(void *thumbnailer) {
     hbi_thumbnailer_free(thumbnailer);
 }
 
@@ -105,8 +105,8 @@ int main(int argc, char **argv) {
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_worker = new_worker,
-        .free_worker = free_worker,
+        .new_tools = new_tools,
+        .free_tools = free_tools,
         .process = process,
     };
     thumb_settings own = {0};

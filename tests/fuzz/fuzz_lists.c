@@ -1,5 +1,5 @@
 /* A list is refused if and only if it has a zero byte, and each path is a piece of one line. */
-#include "list_file.h"
+#include "inputs/inputs.h"
 #include "target.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "files.h"
-#include "list_file.h"
+#include "inputs/inputs.h"
 #include "random.h"
 #include "replay.h"
 #include "suite.h"

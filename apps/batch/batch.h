@@ -1,0 +1,105 @@
+/* The runner that the apps share. It reads the command line, finds the inputs, names their outputs
+ * and spreads them over threads. An app supplies its own options and the work on one input. */
+#ifndef APPS_BATCH_H
+#define APPS_BATCH_H
+
+#include "command_line.h"
+#include "hbimage.h"
+
+typedef struct {
+    const char *text;
+    bool is_list; /* came with --from-list */
+} batch_argument;
+
+/* An app's own settings start with these, so one pointer serves for both. */
+typedef struct {
+    batch_argument *arguments;
+    size_t argument_count;
+    const char *output;
+    const char *format; /* as typed, since its meaning depends on the medium */
+    const char *schedule;
+    const char *manifest;
+    int threads;
+    bool quiet, resume, overwrite, lists_schedules;
+    bool walks_hidden;    /* --hidden was given */
+    bool has_profile_use; /* --icc was given */
+    bool has_background;
+    /* The digest of the options as they were typed, which is all that the journals of release 0.1.0
+     * have to show what work an original has been through. */
+    uint64_t typed_options;
+
+    /* The rest is for the app to set too. */
+    hbi_options image;  /* its format is that of signals too */
+    hbi_medium medium;  /* what the run reads and writes */
+    const char *advice; /* if not NULL, added to the refusal of an input of the other medium */
+    /* Names of the folders for an app that makes several outputs of each input. With fewer than
+     * two, there is one output and no such folder. */
+    const char **variants;
+    size_t variant_count;
+    bool can_write_arrays; /* npy is then a format for images too, which the app writes itself */
+    bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
+    const struct batch_sink *sink; /* see runner.h; NULL makes a plain file of each output */
+    bool needs_folder;             /* -o can be nothing else */
+} batch_settings;
+
+/* The tag of an option that is left out of `typed_options`. */
+enum { BATCH_UNHASHED = 1 };
+
+/* An app calls this in `prepare` with data that an option only names, such as the weights in a
+ * file. */
+void batch_add_to_typed_options(batch_settings *settings, const void *bytes, size_t size);
+
+/* The work on one input. */
+typedef struct batch_job batch_job;
+
+/* The app's own settings. */
+const void *batch_settings_of(const batch_job *job);
+const hbi_input *batch_input(const batch_job *job);
+/* The settings' options, with the format that this input is written in. */
+hbi_options batch_options_of(const batch_job *job);
+/* Encodes the image as the output for a variant, counted from 0. */
+bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hbc_error *error);
+
+/* An app that writes its one output itself gets this. */
+typedef struct {
+    hbi_output output;
+    hbi_options options; /* with the format to write */
+} batch_target;
+
+/* Call it once. The output lasts as long as the job, and gets its name if the job succeeds. */
+bool batch_target_of(const batch_job *job, batch_target *target, hbc_error *error);
+/* Records the size of that output, if it is not the size of the input. */
+void batch_note_size(const batch_job *job, int width, int height);
+
+typedef enum {
+    BATCH_NOTE,
+    BATCH_WARNING, /* printed even with --quiet */
+} batch_urgency;
+
+/* Prints a line about the input on standard error, and adds it to the manifest's message. */
+void batch_remark(const batch_job *job, batch_urgency urgency, const char *format, ...)
+    HBC_PRINTF(3, 4);
+
+typedef struct {
+    const char *name;
+    const char *purpose;     /* a line for --help */
+    const char *format_help; /* NULL if it writes only images */
+    option_group options;
+    bool schedules_agree; /* to the byte, so --resume redoes nothing if --schedule changes */
+
+    /* Called once all the options are in. A failure is bad usage. It may be NULL. */
+    bool (*prepare)(void *settings, hbc_error *error);
+    /* Prints the value of each of the app's own settings that bears on a variant's bytes. --resume
+     * redoes an output if this text changes. */
+    void (*describe_work)(const void *settings, size_t variant, FILE *text);
+    /* Tools are what one thread keeps from input to input. `threads` is its share of -j. */
+    void *(*new_tools)(hbi_context *context, int threads, hbc_error *error);
+    void (*free_tools)(void *tools);
+    bool (*process)(void *tools, const batch_job *job, hbc_error *error);
+    const struct batch_source *source; /* see runner.h; NULL if each input is one plain file */
+} batch_app;
+
+/* Returns the exit status. `settings` is the start of the app's own, which the options fill in. */
+int batch_main(const batch_app *app, batch_settings *settings, int argc, char **argv);
+
+#endif

@@ -1,0 +1,173 @@
+#include "outputs.h"
+
+#include "folders.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+/* Returns the extension if it is an image's or a signal's, even of a format that libhbimage does
+ * not know. */
+static const char *known_extension(const char *path) {
+    static const char *const others[] = {
+        "apng", "dds", "dng",  "eps", "exr",  "hdr", "ico", "pam", "pdf", "pfm",  "qoi", "svg",
+        "aac",  "aif", "aiff", "csv", "flac", "m4a", "mp3", "npz", "ogg", "opus", "tar",
+    };
+    const char *dot = strrchr(path, '.');
+    bool is_known = hbi_format_of_path(path) != HBI_FORMAT_UNKNOWN;
+    for (size_t i = 0; dot && i < HBC_COUNT(others); i++)
+        is_known = is_known || strcasecmp(dot + 1, others[i]) == 0;
+    return dot && is_known ? dot + 1 : NULL;
+}
+
+static void classify(const char *text, destination *outputs) {
+    struct stat status;
+    const char *placeholder = strstr(text, PLACEHOLDER);
+    bool is_folder = stat(text, &status) == 0 && S_ISDIR(status.st_mode);
+    if (strcmp(text, "-") == 0)
+        outputs->kind = TO_STANDARD_OUTPUT;
+    else if (placeholder && !is_folder)
+        outputs->kind = TO_PATTERN;
+    else if (known_extension(text) && !is_folder)
+        outputs->kind = TO_FILE;
+    else
+        outputs->kind = TO_FOLDER;
+
+    if (outputs->kind == TO_FOLDER) {
+        outputs->folder = formatted("%s%s", text, text[strlen(text) - 1] == '/' ? "" : "/");
+        outputs->name = "";
+        return;
+    }
+    const char *slash =
+        memrchr(text, '/', placeholder ? (size_t)(placeholder - text) : strlen(text));
+    outputs->name = slash ? slash + 1 : text;
+    outputs->folder = allocated(strndup(text, outputs->name - text));
+}
+
+static bool check_single_output(const destination *outputs, hbc_error *error) {
+    if (outputs->variant_count > 1)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "each input makes %zu outputs, so -o must be a folder or a pattern",
+                        outputs->variant_count);
+    if (outputs->kind == TO_STANDARD_OUTPUT && isatty(STDOUT_FILENO))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o - would write binary data to the terminal");
+    return true;
+}
+
+bool takes_one_input(const destination *outputs) {
+    return outputs->kind == TO_FILE || outputs->kind == TO_STANDARD_OUTPUT;
+}
+
+/* vipsthumbnail takes "%s.jpg[Q=90]", which here would be part of a name. */
+static bool check_no_encoder_options(const char *text, hbc_error *error) {
+    char *name = allocated(strndup(text, strcspn(text, "[")));
+    bool has_options =
+        text[strlen(text) - 1] == ']' && hbi_format_of_path(name) != HBI_FORMAT_UNKNOWN;
+    free(name);
+    return !has_options || hbc_fail(error, HBC_ERROR_ARGUMENT,
+                                    "-o takes no options in brackets; -q sets the quality");
+}
+
+/* "new/../a.jpg" names nothing until "new" is made, so no check would see what it overwrites. */
+static bool check_steps_up(const char *text, hbc_error *error) {
+    bool sound = true;
+    for (const char *at = strstr(text, "/.."); sound && at; at = strstr(at + 1, "/..")) {
+        const char *after = at + strlen("/..");
+        char *path = allocated(strndup(text, after - text));
+        if ((*after == '/' || *after == '\0') && access(path, F_OK) != 0)
+            sound = hbc_fail(error, HBC_ERROR_ARGUMENT, "-o goes through %s: %s", path,
+                             strerror(errno));
+        free(path);
+    }
+    return sound;
+}
+
+/* The length of a field that other tools have, such as "%w" or "%03d"; else 0. "%e9" is no field,
+ * but a character of a URL.
+ */
+static int length_of_other_field(const char *percent) {
+    const unsigned char *next = (const unsigned char *)percent + 1;
+    if (next[0] == '0' && isdigit(next[1]) && next[2] == 'd')
+        return 4;
+    return isalpha(next[0]) && next[0] != 's' && !(isxdigit(next[0]) && isxdigit(next[1])) ? 2 : 0;
+}
+
+/* Here such a field would be part of a name. A folder that exists may have any name. */
+static bool check_no_other_fields(const char *text, hbc_error *error) {
+    for (const char *at = strchr(text, '%'); at; at = strchr(at + 1, '%')) {
+        int length = length_of_other_field(at);
+        if (length == 0)
+            continue;
+        char *part = allocated(strndup(text, strchrnul(at, '/') - text));
+        bool exists = access(part, F_OK) == 0;
+        free(part);
+        if (!exists)
+            return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                            "-o has %.*s, but the only field of a pattern is %s", length, at,
+                            PLACEHOLDER);
+    }
+    return true;
+}
+
+bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
+                         hbc_error *error) {
+    *format = HBI_FORMAT_NPY;
+    return (settings->can_write_arrays && strcasecmp(name, hbi_format_extension(*format)) == 0) ||
+           hbi_output_format_for(settings->medium, name, format, error);
+}
+
+/* A file's bytes must be what its name says. */
+static bool settle_format(const batch_settings *settings, destination *outputs, hbc_error *error) {
+    const char *extension = known_extension(outputs->name);
+    if (!extension)
+        return true;
+    hbi_format named = HBI_FORMAT_UNKNOWN;
+    hbc_error cause = {0};
+    if (!parse_output_format(settings, extension, &named, &cause))
+        return hbc_fail(error, cause.status, "%s%s", cause.message,
+                        outputs->kind == TO_FILE ? ", or end -o with a slash for a folder" : "");
+    if (outputs->format != HBI_FORMAT_UNKNOWN && outputs->format != named)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o ends in .%s, but --format is %s", extension,
+                        hbi_format_extension(outputs->format));
+    outputs->format = named;
+    return true;
+}
+
+bool parse_destination(const batch_settings *settings, destination *outputs, hbc_error *error) {
+    *outputs = (destination){
+        .medium = settings->medium,
+        .format = settings->image.format,
+        .variants = settings->variants,
+        .variant_count = settings->variant_count > 1 ? settings->variant_count : 1,
+    };
+    if (!check_no_encoder_options(settings->output, error) ||
+        !check_no_other_fields(settings->output, error) || !check_steps_up(settings->output, error))
+        return false;
+    classify(settings->output, outputs);
+    if (settings->needs_folder && outputs->kind != TO_FOLDER)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "several files are written, so -o must be a folder, not %s",
+                        settings->output);
+    return settle_format(settings, outputs, error) &&
+           (!takes_one_input(outputs) || check_single_output(outputs, error));
+}
+
+void release_destination(destination *outputs) {
+    free(outputs->folder);
+}
+
+char *variant_folder(const destination *outputs, size_t variant) {
+    if (outputs->variant_count == 1)
+        return formatted("%s", outputs->folder);
+    return formatted("%s%s/", outputs->folder, outputs->variants[variant]);
+}
+
+bool prepare_destination(const destination *outputs, hbc_error *error) {
+    const char *folder = *outputs->folder ? outputs->folder : "./";
+    return make_folders_for(folder, error) &&
+           (access(folder, W_OK | X_OK) == 0 ||
+            hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno)));
+}

@@ -1,0 +1,80 @@
+/* Where the outputs go, and what they are called. */
+#ifndef BATCH_OUTPUTS_H
+#define BATCH_OUTPUTS_H
+
+#include "inputs/inputs.h"
+
+#include <jansson.h>
+
+/* What -o means, and the folders that it needs. */
+
+#define PLACEHOLDER "%s"
+
+/* A sink that puts many outputs into one file says by these where each of them goes. */
+typedef struct {
+    const void *user;
+    char *(*file_name)(const void *user, const item *input);
+    size_t (*number)(const void *user, const item *input); /* tells apart the outputs in one file */
+    void (*add_to_row)(const void *user, const item *input, json_t *row); /* of the manifest */
+} shared_files;
+
+/* An output's path is `folder`, then its variant's folder if there are several, then its name. */
+typedef struct {
+    enum { TO_FOLDER, TO_PATTERN, TO_FILE, TO_STANDARD_OUTPUT } kind;
+    char *folder;     /* empty, or ending with a slash */
+    const char *name; /* the rest of a pattern or of a file's path */
+    hbi_medium medium;
+    hbi_format format; /* unknown if each input keeps its own */
+    const char *const *variants;
+    size_t variant_count; /* 1 or more */
+
+    const shared_files *shared; /* NULL if each output is a file of its own */
+} destination;
+
+/* `name` is an extension without its dot. */
+bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
+                         hbc_error *error);
+/* Reads -o. Release the destination even if this fails. */
+bool parse_destination(const batch_settings *settings, destination *outputs, hbc_error *error);
+void release_destination(destination *outputs);
+bool takes_one_input(const destination *outputs);
+/* The path is empty, or ends with a slash. Release it with free(). */
+char *variant_folder(const destination *outputs, size_t variant);
+
+/* Makes the destination's folder, and checks that it can be written. */
+bool prepare_destination(const destination *outputs, hbc_error *error);
+
+/* The path of each output. Names are made when needed, since keeping them would double the memory
+ * of a large run. */
+
+hbi_format output_format(const destination *outputs, const item *input);
+/* The path below the variant's folder. Release it with free(). */
+char *output_name(const destination *outputs, const item *input);
+uint64_t digest_of_output_name(const destination *outputs, const item *input);
+/* Release it with free(). */
+char *output_path(const destination *outputs, const item *input, size_t variant);
+
+/* Outputs that would land on inputs or on each other */
+
+/* Fails each waiting item whose output would land on any input, or on an earlier item's output,
+ * and each that lies where another's output would land. With `may_overwrite`, an output may land
+ * on its own input. */
+void fail_clashing_items(const destination *outputs, item_list *list, bool may_overwrite);
+/* The first of the paths at which there is an input, a list or a file that a walk met; or NULL. */
+const char *first_input_among(const string_list *paths, const batch_settings *settings,
+                              item_list *list);
+
+/* Files with a JSON object on each line. */
+
+/* The line goes in one write, so threads and processes may append to one file. Returns an errno,
+ * or 0. */
+int write_line(int file, const char *line);
+/* Writes the object as such a line, and releases it. */
+int write_json_line(int file, json_t *object);
+
+/* JSON holds only Unicode, so each byte that is not UTF-8 becomes U+FFFD. */
+json_t *json_of_text(const char *text);
+/* Sets `key`, and if the path is not UTF-8 also KEY_hex, which has its true bytes. */
+void set_json_path(json_t *object, const char *key, const char *path);
+
+#endif

@@ -1,0 +1,101 @@
+#include "resume.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define LINE_START "{\"name\":\""
+
+/* A digest is stored as text, since many readers of JSON keep only 53 bits of a number. */
+json_t *json_of_digest(uint64_t digest) {
+    char text[2 * sizeof digest + 1];
+    snprintf(text, sizeof text, "%016" PRIx64, digest);
+    return json_string_nocheck(text);
+}
+
+uint64_t digest_of_json(const json_t *text) {
+    return json_is_string(text) ? strtoull(json_string_value(text), NULL, 16) : 0;
+}
+
+/* These two return the new end of the text. */
+
+static char *put_digest(char *end, const char *key, uint64_t digest) {
+    return digest == 0 ? end : end + sprintf(end, ",\"%s\":\"%016" PRIx64 "\"", key, digest);
+}
+
+static char *put_number(char *end, const char *key, int64_t number) {
+    return number == 0 ? end : end + sprintf(end, ",\"%s\":%" PRId64, key, number);
+}
+
+static char *text_of_rare_fields(const record *made) {
+    json_t *object =
+        json_pack("{so* so* sO* sO*}", "salvaged", made->is_salvaged ? json_true() : NULL,
+                  "message", made->message ? json_of_text(made->message) : NULL, "work", made->work,
+                  "companions", made->sidecars);
+    char *text = allocated(json_dumps(allocated(object), JSON_COMPACT | JSON_EMBED));
+    json_decref(object);
+    return text;
+}
+
+/* The usual fields need no escaping, and Jansson takes long enough to show on small pictures. */
+char *line_of_record(const record *made) {
+    char usual[512] = "", *end = usual;
+    end = put_digest(end, "source", made->source);
+    end = put_digest(end, "options", made->options);
+    end = put_digest(end, "content", made->content);
+    end = put_digest(end, "input", made->input);
+    end = put_number(end, "width", made->size.width);
+    end = put_number(end, "height", made->size.height);
+    put_number(end, "offset", made->offset);
+    bool has_rare = made->is_salvaged || made->message || made->work || made->sidecars;
+    char *rare = has_rare ? text_of_rare_fields(made) : NULL;
+    char *line = formatted(LINE_START "%016" PRIx64 "\"%s%s%s}\n", made->name, usual,
+                           rare ? "," : "", rare ? rare : "");
+    free(rare);
+    return line;
+}
+
+static uint64_t digest_in(const json_t *object, const char *key) {
+    return digest_of_json(json_object_get(object, key));
+}
+
+bool parse_record(const char *line, record *parsed) {
+    json_t *object = json_loads(line, 0, NULL);
+    const char *message = json_string_value(json_object_get(object, "message"));
+    *parsed = (record){
+        .name = digest_in(object, "name"),
+        .source = digest_in(object, "source"),
+        .input = digest_in(object, "input"),
+        .options = digest_in(object, "options"),
+        .content = digest_in(object, "content"),
+        .replaces = digest_in(object, "replaces"),
+        .offset = json_integer_value(json_object_get(object, "offset")),
+        .size = {(int)json_integer_value(json_object_get(object, "width")),
+                 (int)json_integer_value(json_object_get(object, "height"))},
+        .is_salvaged = json_is_true(json_object_get(object, "salvaged")),
+        .message = message ? formatted("%s", message) : NULL,
+        .work = json_incref(json_object_get(object, "work")),
+        .sidecars = json_incref(json_object_get(object, "companions")),
+    };
+    json_decref(object);
+    if (parsed->name == 0)
+        release_record(parsed);
+    return parsed->name != 0;
+}
+
+uint64_t name_in_line(const char *line) {
+    size_t start = strlen(LINE_START), length = strlen(line);
+    bool is_whole = strncmp(line, LINE_START, start) == 0 && strcmp(line + length - 2, "}\n") == 0;
+    return is_whole ? strtoull(line + start, NULL, 16) : 0;
+}
+
+bool is_released(const record *made) {
+    return made->source != 0 && made->input == 0;
+}
+
+void release_record(record *parsed) {
+    free(parsed->message);
+    json_decref(parsed->work);
+    json_decref(parsed->sidecars);
+    *parsed = (record){0};
+}

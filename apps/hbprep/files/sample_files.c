@@ -1,0 +1,90 @@
+#include "files.h"
+
+#include "folders.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static char *with_extension(const char *path, const char *extension) {
+    return formatted("%.*s.%s", (int)length_without_extension(path), path, extension);
+}
+
+static const char *extension_of(const char *path) {
+    const char *dot = path + length_without_extension(path);
+    return *dot ? dot + 1 : dot;
+}
+
+/* Of "a.jpg" and "a.png" side by side, each has the output of its own extension. Release 0.1.0 kept
+ * no checksum of the input, so for its records only the name tells. */
+static bool is_of_this_input(batch_job *job, const char *extension, const record *made) {
+    if (strcmp(extension, extension_of(job->item->path)) == 0)
+        return is_released(made) || matches_record(&job->print, made);
+    char *namesake = with_extension(job->item->path, extension);
+    bool has_namesake = access(namesake, F_OK) == 0;
+    free(namesake);
+    return !has_namesake && matches_record(&job->print, made);
+}
+
+static void remove_if_superseded(batch_job *job, uint64_t name, const char *extension) {
+    char *path = with_extension(job->worker->outputs->path, extension);
+    occupant found = occupant_at(path);
+    record made = {0};
+    if (is_occupied(&found) && is_own_output(job, 0, name, &found, &made) &&
+        is_of_this_input(job, extension, &made) && !are_one_file(path, job->item->path) &&
+        !are_one_file(path, job->worker->outputs->path) && !hbi_is_read_only(path, &found.status))
+        unlink(path);
+    release_record(&made);
+    free(path);
+}
+
+/* Removes what an earlier run made of the same input in another format, since a loader would take
+ * that for a second sample. */
+static void remove_other_formats(batch_job *job) {
+    const batch_run *run = job->run;
+    if (takes_one_input(&run->outputs) || run->history.journals->opening_size == 0)
+        return;
+    const char *const extensions[] = {
+        extension_of(job->item->path), "jpg", "png", "webp", "bmp", "tga", "npy"};
+    char *output = output_name(&run->outputs, job->item);
+    for (size_t i = 0; i < HBC_COUNT(extensions); i++) {
+        char *other = with_extension(output, extensions[i]);
+        uint64_t name = digest_text(EMPTY_DIGEST, other);
+        if (strcmp(other, output) != 0 && has_record(index_of(run->history.journals), name))
+            remove_if_superseded(job, name, extensions[i]);
+        free(other);
+    }
+    free(output);
+}
+
+/* The sink */
+
+static bool plan_files(batch_run *run, hbc_error *error) {
+    run->sink_state = new_claims();
+    return file_sink.plan(run, error);
+}
+
+/* A picture that is up to date may still have new sidecars, which are not part of its record. */
+static bool commit_files(batch_job *job, hbc_error *error) {
+    return (!job->item->details->was_done_earlier || remake_further_pictures(job, error)) &&
+           copy_sidecars(job, job->run->sink_state, error) && file_sink.commit_job(job, error);
+}
+
+static void end_files(batch_job *job, bool is_done) {
+    if (is_done)
+        remove_other_formats(job);
+    file_sink.end_job(job, is_done);
+}
+
+static void release_claims(batch_run *run) {
+    free_claims(run->sink_state);
+}
+
+const batch_sink *sample_file_sink(void) {
+    static batch_sink sink;
+    sink = file_sink;
+    sink.plan = plan_files;
+    sink.commit_job = commit_files;
+    sink.end_job = end_files;
+    sink.release = release_claims;
+    return &sink;
+}

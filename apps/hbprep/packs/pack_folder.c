@@ -1,0 +1,130 @@
+#include "packs.h"
+
+#include "folders.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+static bool fail_to_write(const char *path, const char *cause, hbc_error *error) {
+    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", path, cause);
+}
+
+static bool record_file(const pack_folder *folder, const char *path, uint64_t content,
+                        hbc_error *error) {
+    return append_record(folder->run->history.journals,
+                         &(record){digest_of_file_name(path), .content = content}, error);
+}
+
+/* The manifest */
+
+static bool lock_part(pack_folder *folder, hbc_error *error) {
+    folder->manifest_lock = open_partial_file(folder->partial_manifest_path, folder->manifest_path);
+    if (folder->manifest_lock < 0)
+        return fail_to_write(folder->manifest_path, strerror(errno), error);
+    /* Where the file system has no locks, the run goes on without. */
+    return flock(folder->manifest_lock, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "another run is writing %s", folder->manifest_path);
+}
+
+bool open_folder_manifest(pack_folder *folder, hbc_error *error) {
+    folder->manifest_path = part_file_path(folder, MANIFEST_STEM, MANIFEST_EXTENSION);
+    folder->partial_manifest_path = partial_path_of(folder->manifest_path);
+    return lock_part(folder, error) &&
+           open_manifest(&folder->run->report.sink_rows, folder->partial_manifest_path,
+                         &folder->run->outputs, error);
+}
+
+bool is_folder_manifest(const pack_folder *folder, const char *path) {
+    if (!path || !folder->manifest_path)
+        return false;
+    char *own = path_with_real_folder(folder->manifest_path), *given = path_with_real_folder(path);
+    bool is_same = strcmp(own, given) == 0;
+    free(given);
+    free(own);
+    return is_same;
+}
+
+void withdraw_folder_manifest(const pack_folder *folder) {
+    remove_old_file(&folder->old, folder->manifest_path);
+}
+
+static void publish_manifest(const pack_folder *folder, hbc_error *error) {
+    hbc_error cause = {0};
+    withdraw_folder_manifest(folder);
+    remove_stale_files(&folder->old);
+    if (record_file(folder, folder->manifest_path, checksum_at(folder->partial_manifest_path),
+                    error) &&
+        !hbi_rename_over(folder->partial_manifest_path, folder->manifest_path, &(struct stat){0},
+                         &cause))
+        fail_to_write(folder->manifest_path, cause.message, error);
+}
+
+void close_folder_manifest(pack_folder *folder, bool is_finished) {
+    manifest *rows = &folder->run->report.sink_rows;
+    if (!folder->manifest_path)
+        return;
+    bool was_open = rows->is_open;
+    if (close_manifest(rows) && is_finished)
+        publish_manifest(folder, &rows->error);
+    bool is_whole = rows->error.status == HBC_OK;
+    if (!(is_whole && is_finished)) {
+        folder->run->history.journals->is_ahead_of_files = true;
+        if (was_open)
+            unlink(folder->partial_manifest_path);
+    }
+    if (folder->manifest_lock >= 0)
+        close(folder->manifest_lock);
+    free(folder->partial_manifest_path);
+    free(folder->manifest_path);
+}
+
+/* Labels */
+
+/* Every part writes the same classes, so one that finds them there has done its share. */
+static bool write_beside_packs(const pack_folder *folder, const char *path, const char *bytes,
+                               size_t size, hbc_error *error) {
+    if (!record_file(folder, path, checksum_of_bytes(bytes, size), error))
+        return false;
+    struct stat found = old_entry_at(&folder->old, path);
+    hbi_atomic_file file;
+    hbc_error cause = {0};
+    bool written = hbi_atomic_open_over(&file, path, &found, &cause);
+    if (written) {
+        fwrite(bytes, 1, size, file.stream); /* the commit checks it */
+        written = hbi_atomic_commit(&file, &cause);
+    }
+    hbi_atomic_close(&file);
+    return written || file_holds(path, bytes, size) || fail_to_write(path, cause.message, error);
+}
+
+static bool write_class_file(const pack_folder *folder, hbc_error *error) {
+    char *path = formatted("%s" CLASSES_NAME, folder->run->outputs.folder),
+         *text = text_of_classes(dataset_of(folder->run));
+    bool written = write_beside_packs(folder, path, text, strlen(text), error);
+    free(text);
+    free(path);
+    return written;
+}
+
+static bool write_label_file(const pack_folder *folder, const int64_t *labels, size_t count,
+                             hbc_error *error) {
+    const pack_format *format = &folder->format;
+    char *path = part_file_path(folder, LABELS_STEM, format->extension), *bytes = NULL;
+    size_t size = 0;
+    FILE *stream = allocated(open_memstream(&bytes, &size));
+    format->write_labels(labels, count, stream);
+    fclose(stream);
+    bool written = write_beside_packs(folder, path, allocated(bytes), size, error);
+    free(bytes);
+    free(path);
+    return written;
+}
+
+bool write_label_files(const pack_folder *folder, const int64_t *labels, size_t count,
+                       hbc_error *error) {
+    return (dataset_of(folder->run)->classes.count == 0 || write_class_file(folder, error)) &&
+           (!labels || write_label_file(folder, labels, count, error));
+}

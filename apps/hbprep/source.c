@@ -1,0 +1,115 @@
+#include "source.h"
+
+#include "tars/tars.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+typedef struct {
+    dataset data; /* first, for dataset_of */
+    tar_cursor members;
+} source_state;
+
+enum { WITH_CAPTIONS, WITH_LABELS, FURTHER_PICTURES }; /* the tallies */
+
+static bool gather_samples(batch_run *run, hbc_error *error) {
+    source_state *own = run->source_state = allocated(calloc(1, sizeof *own));
+    own->data = (dataset){(const prep_settings *)run->settings, &run->list, &run->console,
+                          .classes = run->list.top_folders,
+                          .in_hand = allocated(calloc(run->settings->threads, sizeof(contents)))};
+    run->list.top_folders = (string_list){0};
+    find_sidecars(&own->data);
+    expand_tars(&own->data);
+    settle_classes(&own->data);
+    return finish_attachments(&own->data.attachments, error);
+}
+
+static void release_samples(batch_run *run) {
+    source_state *own = run->source_state;
+    close_cursor(&own->members);
+    free_attachments(&own->data.attachments);
+    list_free(&own->data.classes);
+    free(own->data.in_hand);
+    free(own);
+}
+
+/* With --part, each process finds all the inputs, and keeps one stretch of them. */
+
+/* Parts meet only between shards, so that each shard is as in a whole run. */
+static size_t first_sample_of(const prep_settings *settings, int part, size_t samples) {
+    size_t unit = settings->output == TO_WEBDATASET ? settings->shard_size : 1;
+    return howmany(howmany(samples, unit) * part, (size_t)settings->part_count) * unit;
+}
+
+/* What is passed over goes with the sample before it. */
+static size_t first_item_of(const item_list *list, size_t sample) {
+    if (sample == 0)
+        return 0;
+    for (size_t i = 0, seen = 0; i < list->count; i++)
+        if (list->items[i].state != ITEM_PASSED_OVER && seen++ == sample)
+            return i;
+    return list->count;
+}
+
+static void keep_own_part(batch_run *run) {
+    source_state *own = run->source_state;
+    const prep_settings *settings = own->data.settings;
+    item_list *list = &run->list;
+    size_t samples = count_inputs(list);
+    own->data.first_sample = first_sample_of(settings, settings->part, samples);
+    size_t first = first_item_of(list, own->data.first_sample),
+           end = first_item_of(list, first_sample_of(settings, settings->part + 1, samples));
+    for (size_t i = 0; i < list->count; i++)
+        if (i < first || i >= end)
+            drop_details(&list->items[i]);
+    list->count = end - first;
+    memmove(list->items, list->items + first, list->count * sizeof *list->items);
+    open_cursor(&own->members, &own->data);
+}
+
+/* One sample */
+
+static void take_tallies(const contents *held, uint32_t *tallies) {
+    tallies[WITH_CAPTIONS] = sidecar_named(held, "txt") || sidecar_named(held, "caption");
+    tallies[WITH_LABELS] = held->label != NO_LABEL;
+    for (size_t i = 0; i < held->sidecar_count; i++)
+        tallies[FURTHER_PICTURES] += held->sidecars[i].is_picture;
+}
+
+static bool describe_tallies(const size_t *tallies, FILE *text) {
+    size_t further = tallies[FURTHER_PICTURES];
+    fprintf(text, "; %zu with captions, %zu with labels", tallies[WITH_CAPTIONS],
+            tallies[WITH_LABELS]);
+    if (further > 0)
+        fprintf(text, "; %zu further %s", further,
+                further == 1 ? "picture went with its sample" : "pictures went with their samples");
+    return further > 0;
+}
+
+static bool read_sample(batch_job *job, hbc_error *error) {
+    source_state *own = job->run->source_state;
+    contents *held = contents_of(job);
+    if (job->item->is_member) {
+        *held = take_member(&own->members, job->item);
+        job->input = (hbi_input){.bytes = held->bytes, .size = held->size};
+    } else if (!job->item->details->pipe) {
+        *held = read_sidecars(&own->data, job->item);
+    }
+    held->label = label_of(&own->data, job->item, held);
+    take_tallies(held, job->item->details->tallies);
+    return !held->problem || hbc_fail(error, HBC_ERROR_DATA, "%s", held->problem);
+}
+
+static void drop_sample(batch_job *job) {
+    release_contents(contents_of(job));
+}
+
+const batch_source sample_source = {
+    .archives = {is_named_like_tar, starts_like_tar},
+    .gather = gather_samples,
+    .choose_items = keep_own_part,
+    .begin_job = read_sample,
+    .end_job = drop_sample,
+    .describe_tallies = describe_tallies,
+    .release = release_samples,
+};

@@ -1,0 +1,9 @@
+/* Gives the runner samples for inputs: the members of tars, and pictures with their sidecars. */
+#ifndef HBPREP_SOURCE_H
+#define HBPREP_SOURCE_H
+
+#include "runner.h"
+
+extern const batch_source sample_source;
+
+#endif
