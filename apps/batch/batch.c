@@ -95,6 +95,7 @@ static int run_batch(const batch_app *app, const batch_settings *settings, hbc_e
     hbi_context *context = hbi_context_open(settings->schedule, error);
     if (!context)
         return EXIT_USAGE;
+    hbi_context_set_notifier(context, print_notice, (void *)app->name);
     batch_run run = {
         .app = app,
         .settings = settings,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <wchar.h>
 
 static bool is_control(wchar_t character) {
@@ -71,4 +72,20 @@ void print_error(const char *program, const hbc_error *error) {
     char *message = printable(error->message, KEEPING_LINES);
     fprintf(stderr, "%s: %s\n", program, message);
     free(message);
+}
+
+void print_notice(const char *message, void *program) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static string_list printed;
+    pthread_mutex_lock(&lock);
+    size_t count = printed.count;
+    list_add(&printed, "%s", message);
+    list_sort(&printed);
+    if (printed.count > count) {
+        char *line = printable(message, ONE_LINE);
+        fprintf(stderr, "%s%s: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", (char *)program,
+                line);
+        free(line);
+    }
+    pthread_mutex_unlock(&lock);
 }

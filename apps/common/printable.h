@@ -16,5 +16,9 @@ char *printable(const char *text, line_policy lines);
 
 /* Prints "program: message" on standard error, made printable. */
 void print_error(const char *program, const hbc_error *error);
+/* Prints a notice from a library in the same way, over any line of progress, but each text only
+ * once. Threads may call it. It fits hbi_context_set_notifier, with the program's name as `user`.
+ */
+void print_notice(const char *message, void *program);
 
 #endif

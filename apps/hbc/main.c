@@ -1,6 +1,6 @@
 #include "array_files.h"
+#include "folders.h"
 #include "options.h"
-#include "overwriting.h"
 #include "printable.h"
 #include "run.h"
 #include "source.h"
@@ -53,26 +53,37 @@ static bool print_and_free(char *text) {
     return true;
 }
 
+static bool show(const options *chosen, const hbc_request *request, hbc_error *error) {
+    return print_and_free(chosen->command == COMMAND_EMIT
+                              ? hbc_emit(request, chosen->after_pass, error)
+                              : hbc_explain(request, error));
+}
+
+/* Only a context follows the tuning, but it needs a schedule that runs here. A schedule that is
+ * named can be shown on any machine, so that one is opened as a bare plugin. */
 static bool use_schedule(const options *chosen, const hbc_source *source, hbc_error *error) {
-    hbc_loaded_plugin *plugin = hbc_plugin_open(chosen->schedule, error);
-    if (!plugin)
-        return false;
     hbc_request request = {
         .source = *source,
-        .plugin = plugin,
         .parameters = chosen->parameters.items,
         .parameter_count = chosen->parameters.count,
         .disabled_rules = chosen->disabled_rules,
     };
-    bool done = false;
-    if (chosen->command == COMMAND_EMIT)
-        done = print_and_free(hbc_emit(&request, chosen->after_pass, error));
-    else if (chosen->command == COMMAND_EXPLAIN)
-        done = print_and_free(hbc_explain(&request, error));
-    else
-        done = run_compiled(chosen, &request, error);
-    hbc_plugin_close(plugin);
-    return done;
+    if (chosen->command == COMMAND_RUN)
+        return run_compiled(chosen, request, error);
+    if (chosen->schedule && strcmp(chosen->schedule, "auto") != 0) {
+        hbc_loaded_plugin *plugin = hbc_plugin_open(chosen->schedule, error);
+        request.plugin = plugin;
+        bool is_shown = plugin && show(chosen, &request, error);
+        hbc_plugin_close(plugin);
+        return is_shown;
+    }
+    hbi_context *context = open_context(chosen, error);
+    if (!context)
+        return false;
+    request = hbi_context_request(context, request);
+    bool is_shown = show(chosen, &request, error);
+    hbi_context_close(context);
+    return is_shown;
 }
 
 static bool use_source(const options *chosen, hbc_source source, hbc_error *error) {
@@ -97,6 +108,29 @@ static bool use_pipeline(const options *chosen, hbc_error *error) {
     done = done && use_source(chosen, loaded.source, error);
     source_free(&loaded);
     return done;
+}
+
+static bool check_inputs(char *const *bindings, const char *path, hbc_error *error) {
+    for (char *const *binding = bindings; binding && *binding; binding++) {
+        const char *value = strchr(*binding, '=') + 1;
+        if (are_one_file(strcmp(value, "-") == 0 ? "/dev/stdin" : value, path))
+            return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o %s would overwrite the input %s", path,
+                            *binding);
+    }
+    return true;
+}
+
+/* Fails if -o names, by any path, a file that the run reads. */
+static bool check_nothing_overwritten(const options *chosen, hbc_error *error) {
+    const char *path = chosen->output;
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    if (!builtin_named(chosen->pipeline) && are_one_file(chosen->pipeline, path))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o %s would overwrite the pipeline", path);
+    if (chosen->schedule && strchr(chosen->schedule, '/') && are_one_file(chosen->schedule, path))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o %s would overwrite the schedule", path);
+    return check_inputs(chosen->bindings, path, error) &&
+           check_inputs(chosen->bound.items, path, error);
 }
 
 static bool check_extension(const char *output, hbc_error *error) {

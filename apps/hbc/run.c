@@ -3,6 +3,7 @@
 #include "allocation.h"
 #include "array_files.h"
 #include "npy.h"
+#include "printable.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -50,12 +51,20 @@ static bool compute(const options *chosen, const hbc_pipeline *pipeline, const h
     return done;
 }
 
-bool run_compiled(const options *chosen, const hbc_request *request, hbc_error *error) {
-    hbc_request as_given = *request;
-    as_given.tables_are_fixed = true;
-    hbc_kernel *kernel = hbc_kernel_load(&as_given, error);
+hbi_context *open_context(const options *chosen, hbc_error *error) {
+    hbi_context *context = hbi_context_open(chosen->schedule, error);
+    if (context)
+        hbi_context_set_notifier(context, print_notice, "hbc");
+    return context;
+}
+
+bool run_compiled(const options *chosen, hbc_request request, hbc_error *error) {
+    request.tables_are_fixed = true;
+    hbi_context *context = open_context(chosen, error);
+    hbc_kernel *kernel = context ? hbi_context_load(context, request, error) : NULL;
     bool done = kernel && compute(chosen, hbc_kernel_pipeline(kernel), kernel, error);
     hbc_kernel_free(kernel);
+    hbi_context_close(context);
     return done;
 }
 
@@ -96,7 +105,7 @@ static bool resize_array(const options *chosen, hbi_resizer *resizer, const hbc_
 
 bool run_resize(const options *chosen, hbc_error *error) {
     static const hbc_port picture = {.name = "in", .type = HBC_U8, .rank = 3};
-    hbi_context *context = hbi_context_open(chosen->schedule, error);
+    hbi_context *context = open_context(chosen, error);
     hbi_resizer *resizer = context ? hbi_resizer_new(context, chosen->threads, error) : NULL;
     hbc_array *input = resizer ? load_inputs(&picture, 1, chosen->bindings, error) : NULL;
     bool done = input && resize_array(chosen, resizer, input, error);

@@ -4,7 +4,9 @@
 
 #include "options.h"
 
-bool run_compiled(const options *chosen, const hbc_request *request, hbc_error *error);
+/* The context of --schedule, whose notices go to standard error. */
+hbi_context *open_context(const options *chosen, hbc_error *error);
+bool run_compiled(const options *chosen, hbc_request request, hbc_error *error);
 bool run_interpreted(const options *chosen, const hbc_source *source, hbc_error *error);
 /* The built-in resize, on tables that libhbimage builds from the sizes and the filter. */
 bool run_resize(const options *chosen, hbc_error *error);

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
     batch_settings batch;
@@ -168,15 +167,6 @@ static FILE *stream_for_reports(const batch_settings *settings) {
     return output_is_taken ? stderr : stdout;
 }
 
-/* It stays out of the manifest, which must not depend on what is cached. */
-static void print_notice(const char *message, void *user) {
-    (void)user;
-    char *line = printable(message, ONE_LINE);
-    const char *over_progress = isatty(STDERR_FILENO) ? "\r\033[K" : "";
-    fprintf(stderr, "%shbfilter: %s\n", over_progress, line);
-    free(line);
-}
-
 static bool prepare(void *all, hbc_error *error) {
     filter_settings *own = all;
     batch_settings *settings = &own->batch;
@@ -187,11 +177,16 @@ static bool prepare(void *all, hbc_error *error) {
     batch_add_to_typed_options(settings, &kernel.rows, sizeof kernel.rows);
     batch_add_to_typed_options(settings, kernel.weights,
                                sizeof(float) * kernel.rows * kernel.columns);
+    /* Notices stay out of the manifest, which must not depend on what is cached. */
     convolution->notify = settings->quiet ? NULL : print_notice;
+    convolution->user = "hbfilter";
     if (!settings->output && settings->argument_count > 0)
         warnx("no -o is given, so no input is filtered");
     own->context = hbi_context_open(settings->schedule, error);
-    own->convolver = own->context ? hbi_convolver_new(own->context, convolution, error) : NULL;
+    if (!own->context)
+        return false;
+    hbi_context_set_notifier(own->context, print_notice, "hbfilter");
+    own->convolver = hbi_convolver_new(own->context, convolution, error);
     FILE *report = stream_for_reports(settings);
     return own->convolver && (convolution->is_general || plan(own, report, error)) &&
            (!own->prints_program || print_program(convolution, report, error));
