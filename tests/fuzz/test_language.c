@@ -4,7 +4,7 @@
 #include "replay.h"
 #include "suite.h"
 
-START_TEST(seeds_and_their_mutations_do_no_harm) {
+START_TEST(mutated_pipeline_texts_do_the_parser_no_harm) {
     replay_seeds("tests/fuzz/seeds/language/*", 1000);
     replay_seeds("pipelines/*/*.hb", 40);
 }
@@ -74,6 +74,6 @@ START_TEST(expressions_group_as_the_manual_says) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, seeds_and_their_mutations_do_no_harm);
+    tcase_add_test(tests, mutated_pipeline_texts_do_the_parser_no_harm);
     tcase_add_test(tests, expressions_group_as_the_manual_says);
 }

@@ -4,7 +4,7 @@
 #include "replay.h"
 #include "suite.h"
 
-START_TEST(seeds_and_their_mutations_do_no_harm) {
+START_TEST(mutated_lists_do_the_parser_no_harm) {
     replay_seeds("tests/fuzz/seeds/lists/*", 1500);
 }
 END_TEST
@@ -50,6 +50,6 @@ START_TEST(paths_read_back_however_they_are_saved) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, seeds_and_their_mutations_do_no_harm);
+    tcase_add_test(tests, mutated_lists_do_the_parser_no_harm);
     tcase_add_test(tests, paths_read_back_however_they_are_saved);
 }

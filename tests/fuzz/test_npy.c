@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-START_TEST(seeds_and_their_mutations_do_no_harm) {
+START_TEST(mutated_npy_files_do_the_parser_no_harm) {
     replay_seeds("tests/fuzz/seeds/npy/*", 1000);
 }
 END_TEST
@@ -49,6 +49,6 @@ START_TEST(an_array_reads_back_only_if_it_is_whole) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, seeds_and_their_mutations_do_no_harm);
+    tcase_add_test(tests, mutated_npy_files_do_the_parser_no_harm);
     tcase_add_test(tests, an_array_reads_back_only_if_it_is_whole);
 }

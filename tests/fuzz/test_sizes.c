@@ -4,7 +4,7 @@
 #include "replay.h"
 #include "suite.h"
 
-START_TEST(seeds_and_their_mutations_do_no_harm) {
+START_TEST(mutated_sizes_do_the_parser_no_harm) {
     replay_seeds("tests/fuzz/seeds/sizes/*", 3000);
 }
 END_TEST
@@ -35,6 +35,6 @@ START_TEST(a_box_that_is_written_out_reads_back) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, seeds_and_their_mutations_do_no_harm);
+    tcase_add_test(tests, mutated_sizes_do_the_parser_no_harm);
     tcase_add_test(tests, a_box_that_is_written_out_reads_back);
 }

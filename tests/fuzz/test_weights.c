@@ -9,7 +9,7 @@
 
 enum { MOST_SIDE = 5 };
 
-START_TEST(seeds_and_their_mutations_do_no_harm) {
+START_TEST(mutated_kernel_files_do_the_parser_no_harm) {
     replay_seeds("tests/fuzz/seeds/weights/*", 3000);
 }
 END_TEST
@@ -45,6 +45,6 @@ START_TEST(weights_that_are_written_out_read_back) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, seeds_and_their_mutations_do_no_harm);
+    tcase_add_test(tests, mutated_kernel_files_do_the_parser_no_harm);
     tcase_add_test(tests, weights_that_are_written_out_read_back);
 }

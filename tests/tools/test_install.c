@@ -97,6 +97,8 @@ START_TEST(cmake_finds_the_library) {
 END_TEST
 
 START_TEST(the_debian_package_has_it_all_and_names_what_it_needs) {
+    if (!HAS_DPKG)
+        skip_test("dpkg-shlibdeps is not installed");
     enter_bare_folder();
     shell("'" HB_CPACK "' --config '" HB_BUILD_DIR
           "/CPackConfig.cmake' -B \"$PWD\"; dpkg-deb -x hbimage_*.deb root");
@@ -111,6 +113,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_apps_run_from_any_prefix);
     tcase_add_test(tests, pkg_config_finds_the_library);
     tcase_add_test(tests, cmake_finds_the_library);
-    if (HAS_DPKG)
-        tcase_add_test(tests, the_debian_package_has_it_all_and_names_what_it_needs);
+    tcase_add_test(tests, the_debian_package_has_it_all_and_names_what_it_needs);
 }

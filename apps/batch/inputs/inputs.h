@@ -165,8 +165,7 @@ bool is_marked_as_output(const char *folder);
 bool note_walked_folder(output_folders *folders, file_identity walked, bool is_start);
 /* Whether it is an output folder, or the one in which that will be made. */
 bool is_nearest_to_outputs(const output_folders *folders, file_identity folder);
-/* The item must have been sniffed. Fails if a walk found an image or a signal in an output folder.
- */
+/* Fails if a walk found a file in an output folder that was sniffed as an image or a signal. */
 bool check_output_folders(const item_list *list, hbc_error *error);
 /* Makes and marks those that lie in an input folder. */
 bool mark_output_folders(const output_folders *folders, hbc_error *error);

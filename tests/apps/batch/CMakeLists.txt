@@ -7,11 +7,6 @@ foreach(topic in_place manifest options ownership released resume safety stoppin
   add_dependencies(test_batch_${topic} hbthumb hbprep hbiir hbdenoise hbfilter)
 endforeach()
 
-# A real disk can be filled only where a process may have mounts of its own.
-execute_process(COMMAND unshare --map-root-user --mount mount -t tmpfs none ${CMAKE_CURRENT_BINARY_DIR}
-  RESULT_VARIABLE mount_failure ERROR_QUIET)
-target_compile_definitions(test_batch_stopping PRIVATE CAN_MOUNT=$<STREQUAL:${mount_failure},0>)
-
 # Only the runner and the pipelines' C, whose kernels the threads share, are compiled again. That
 # spares a third build of the kernels. ThreadSanitizer cannot go with the other sanitizers.
 if(NOT HB_SANITIZE)

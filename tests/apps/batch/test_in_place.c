@@ -34,7 +34,7 @@ START_TEST(an_original_never_has_the_same_work_twice) {
 }
 END_TEST
 
-START_TEST(other_work_and_a_restored_original_are_done) {
+START_TEST(in_place_new_work_and_a_restored_original_are_not_skipped) {
     enter_temporary_folder();
     make_pictures(2);
     assert_success(SCRIPT("cp in/1/1.jpg original && " BLUR_ALL " && cp in/1/1.jpg once"));
@@ -107,13 +107,11 @@ START_TEST(hbprep_refuses_to_drop_alpha_or_depth) {
 }
 END_TEST
 
-START_TEST(the_owner_stays) {
+START_TEST(a_file_that_is_replaced_in_place_keeps_its_owner) {
     enter_temporary_folder();
     make_pictures(2);
-    if (chown("in/1/1.jpg", 1234, 5678) != 0) {
-        fputs("skipped, since only root can give a file away\n", stderr);
-        return;
-    }
+    if (chown("in/1/1.jpg", 1234, 5678) != 0)
+        skip_test("only root can give a file to another user");
     assert_success(SCRIPT("chmod 640 in/1/1.jpg && " BLUR_ALL));
     ck_assert_str_eq(RUN("stat", "-c%u %g %a", "in/1/1.jpg").out, "1234 5678 640\n");
 }
@@ -141,11 +139,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_original_never_has_the_same_work_twice, 0, HBC_COUNT(repeats));
-    tcase_add_test(tests, other_work_and_a_restored_original_are_done);
+    tcase_add_test(tests, in_place_new_work_and_a_restored_original_are_not_skipped);
     tcase_add_test(tests, a_file_that_was_done_in_place_is_still_an_original);
     tcase_add_loop_test(tests, every_app_keeps_the_metadata_and_the_quality, 0, HBC_COUNT(works));
     tcase_add_loop_test(tests, every_app_refuses_to_drop_a_second_picture, 0, HBC_COUNT(works));
     tcase_add_loop_test(tests, hbprep_refuses_to_drop_alpha_or_depth, 0, 8);
-    tcase_add_test(tests, the_owner_stays);
+    tcase_add_test(tests, a_file_that_is_replaced_in_place_keeps_its_owner);
     tcase_add_test(tests, a_file_that_is_saved_during_the_run_is_kept);
 }

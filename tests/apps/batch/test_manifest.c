@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-START_TEST(each_input_gets_a_row) {
+START_TEST(each_input_gets_a_row_of_the_manifest) {
     enter_temporary_folder();
     make_png("in/a.png", 40, 20);
     write_text("in/b.jpg", "");
@@ -24,7 +24,7 @@ START_TEST(each_input_gets_a_row) {
 }
 END_TEST
 
-START_TEST(several_sizes_share_a_row) {
+START_TEST(several_sizes_share_a_row_of_the_manifest) {
     enter_temporary_folder();
     make_png("a.png", 40, 20);
     assert_success(SHELL("\"$0\" a.png -o out -s 10 -s 4 --manifest - > m"));
@@ -45,7 +45,7 @@ START_TEST(rows_are_in_the_order_of_the_inputs) {
 }
 END_TEST
 
-START_TEST(names_stay_intact) {
+START_TEST(the_manifest_keeps_odd_names_intact) {
     enter_temporary_folder();
     make_png("in/ 100%s \"\\\n\u5199\U0001f600.png", 8, 8);
     make_png("in/\u00e9\xe9\xff.png", 8, 8);
@@ -59,7 +59,7 @@ START_TEST(names_stay_intact) {
 }
 END_TEST
 
-START_TEST(the_filters_give_sizes_and_remarks) {
+START_TEST(the_filter_apps_put_sizes_and_remarks_in_the_manifest) {
     enter_temporary_folder();
     make_png("a.png", 30, 20);
     assert_success(RUN_APP("hbiir", "a.png", "-o", "b.png", "--gaussian", "1", "--manifest", "m"));
@@ -150,11 +150,11 @@ START_TEST(a_terminal_shows_progress) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, each_input_gets_a_row);
-    tcase_add_test(tests, several_sizes_share_a_row);
+    tcase_add_test(tests, each_input_gets_a_row_of_the_manifest);
+    tcase_add_test(tests, several_sizes_share_a_row_of_the_manifest);
     tcase_add_test(tests, rows_are_in_the_order_of_the_inputs);
-    tcase_add_test(tests, names_stay_intact);
-    tcase_add_test(tests, the_filters_give_sizes_and_remarks);
+    tcase_add_test(tests, the_manifest_keeps_odd_names_intact);
+    tcase_add_test(tests, the_filter_apps_put_sizes_and_remarks_in_the_manifest);
     tcase_add_test(tests, a_salvaged_file_is_ok_with_a_warning);
     tcase_add_test(tests, a_manifest_in_an_input_folder_is_no_input);
     tcase_add_loop_test(tests, a_manifest_replaces_no_input, 0, HBC_COUNT(refusals));

@@ -147,10 +147,8 @@ START_TEST(a_replaced_file_keeps_its_extended_attributes) {
     enter_temporary_folder();
     make_png("a.png", 8, 8);
     write_text("b.png", "old");
-    if (setxattr("b.png", "user.tag", "red", 3, 0) != 0) {
-        fprintf(stderr, "skipped, since this file system has no attributes: %s\n", strerror(errno));
-        return;
-    }
+    if (setxattr("b.png", "user.tag", "red", 3, 0) != 0)
+        skip_test("this file system has no extended attributes: %s", strerror(errno));
     ck_assert(hbi_thumbnail_file("a.png", "b.png", "4", NULL, &(hbc_error){0}));
     char tag[4] = "";
     ck_assert_int_eq(getxattr("b.png", "user.tag", tag, 3), 3);

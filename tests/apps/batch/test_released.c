@@ -67,7 +67,7 @@ static const char *const risks_in_place[][2] = {
     {"hbthumb in-place -o small -s 4 && hbthumb small -o in-place", "may be an original"},
 };
 
-START_TEST(an_original_that_was_done_in_place_by_that_release_is_kept) {
+START_TEST(an_original_that_the_first_release_did_in_place_is_kept) {
     copy_released_folders();
     outcome result =
         SCRIPT("rm in-place/1.png && cp in-place/0.png before && %s", risks_in_place[_i][0]);
@@ -77,7 +77,7 @@ START_TEST(an_original_that_was_done_in_place_by_that_release_is_kept) {
 END_TEST
 
 /* That release was killed between the record of a new output and its rename. */
-START_TEST(an_output_that_a_released_record_replaces_is_ours) {
+START_TEST(an_output_that_a_released_record_replaces_may_be_overwritten) {
     copy_released_folders();
     assert_success(SCRIPT("sed -i 's/\"content\"/&:\"0000000100000001\",\"replaces\"/' "
                           "marked/thumbs/" JOURNAL));
@@ -91,7 +91,7 @@ void add_tests(TCase *tests) {
                         2 * HBC_COUNT(runs));
     tcase_add_loop_test(tests, a_released_file_that_was_edited_is_kept, 0, HBC_COUNT(edits));
     tcase_add_test(tests, released_work_in_place_is_not_done_twice);
-    tcase_add_loop_test(tests, an_original_that_was_done_in_place_by_that_release_is_kept, 0,
+    tcase_add_loop_test(tests, an_original_that_the_first_release_did_in_place_is_kept, 0,
                         HBC_COUNT(risks_in_place));
-    tcase_add_test(tests, an_output_that_a_released_record_replaces_is_ours);
+    tcase_add_test(tests, an_output_that_a_released_record_replaces_may_be_overwritten);
 }

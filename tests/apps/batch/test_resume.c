@@ -70,7 +70,7 @@ START_TEST(an_added_size_is_made_alone) {
 }
 END_TEST
 
-START_TEST(the_spelling_of_a_path_does_not_count) {
+START_TEST(resuming_ignores_how_a_path_is_spelled) {
     enter_temporary_folder();
     make_pictures(2);
     assert_success(HBTHUMB("in", "-o", "out"));
@@ -78,7 +78,7 @@ START_TEST(the_spelling_of_a_path_does_not_count) {
 }
 END_TEST
 
-START_TEST(a_pipe_is_always_read) {
+START_TEST(resuming_always_reads_a_pipe_again) {
     enter_temporary_folder();
     make_pictures(2);
     assert_success(SHELL("\"$0\" - -o out.png --resume < in/0/0.png"));
@@ -88,7 +88,7 @@ START_TEST(a_pipe_is_always_read) {
 }
 END_TEST
 
-START_TEST(another_app_has_other_options) {
+START_TEST(another_app_does_not_resume_from_these_outputs) {
     enter_temporary_folder();
     make_pictures(2);
     assert_success(HBTHUMB("in", "-o", "out"));
@@ -163,9 +163,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_what_changed_is_done_again, 0, HBC_COUNT(changes));
     tcase_add_test(tests, one_missing_size_is_made_again);
     tcase_add_test(tests, an_added_size_is_made_alone);
-    tcase_add_test(tests, the_spelling_of_a_path_does_not_count);
-    tcase_add_test(tests, a_pipe_is_always_read);
-    tcase_add_test(tests, another_app_has_other_options);
+    tcase_add_test(tests, resuming_ignores_how_a_path_is_spelled);
+    tcase_add_test(tests, resuming_always_reads_a_pipe_again);
+    tcase_add_test(tests, another_app_does_not_resume_from_these_outputs);
     tcase_add_test(tests, runs_may_share_an_output_folder);
     tcase_add_test(tests, reruns_do_not_make_the_journal_grow);
     tcase_add_test(tests, a_typed_name_gets_no_journal);

@@ -86,7 +86,7 @@ START_TEST(an_output_that_was_about_to_be_replaced_is_no_original) {
 }
 END_TEST
 
-START_TEST(folders_that_all_link_to_each_other_end) {
+START_TEST(a_walk_ends_in_folders_that_all_link_to_each_other) {
     enum { COUNT = 14 }; /* which gives billions of paths with no folder twice */
     enter_temporary_folder();
     for (int from = 0; from < COUNT; from++) {
@@ -149,7 +149,7 @@ void add_tests(TCase *tests) {
                         HBC_COUNT(into_marked_folder));
     tcase_add_test(tests, an_output_that_was_edited_is_kept);
     tcase_add_test(tests, an_output_that_was_about_to_be_replaced_is_no_original);
-    tcase_add_test(tests, folders_that_all_link_to_each_other_end);
+    tcase_add_test(tests, a_walk_ends_in_folders_that_all_link_to_each_other);
     tcase_add_test(tests, a_pipe_in_a_list_or_in_the_way_fails);
     tcase_add_loop_test(tests, unreadable_formats_fail_by_their_real_names, 0, 4);
     tcase_add_loop_test(tests, limits_name_their_flags, 0, 2);

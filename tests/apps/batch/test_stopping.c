@@ -66,7 +66,7 @@ START_TEST(an_interrupted_run_tidies_up) {
 }
 END_TEST
 
-START_TEST(a_signal_that_is_ignored_stays_so) {
+START_TEST(a_signal_that_the_caller_ignores_stays_ignored) {
     enter_temporary_folder();
     make_png("piped", 200, 200);
     background_run run = START("nohup", APP_PATH("hbiir"), "-", "-o", "out", "--gaussian", "1");
@@ -118,6 +118,8 @@ START_TEST(a_run_that_fills_a_real_disk_resumes_on_a_larger_one) {
     const char *script = "mkdir disk && mount -t tmpfs -o size=40k none disk && "
                          "{ \"$0\" in -o disk -s 150!; status=$?; cp -r disk out; exit $status; }";
     enter_temporary_folder();
+    if (RUN("sh", "-c", "unshare --map-root-user --mount mount -t tmpfs none .").status != 0)
+        skip_test("a process may not have mounts of its own here");
     make_pictures(12);
     outcome full =
         RUN("unshare", "--map-root-user", "--mount", "sh", "-c", script, APP_PATH("hbthumb"));
@@ -133,9 +135,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_killed_run_resumes_to_the_same_bytes, 0, 4);
     tcase_add_test(tests, only_the_temporary_files_of_dead_runs_are_removed);
     tcase_add_loop_test(tests, an_interrupted_run_tidies_up, 0, 3);
-    tcase_add_test(tests, a_signal_that_is_ignored_stays_so);
+    tcase_add_test(tests, a_signal_that_the_caller_ignores_stays_ignored);
     tcase_add_loop_test(tests, a_full_disk_leaves_no_part_of_any_output, 0, 3);
     tcase_add_test(tests, a_full_disk_leaves_whole_rows_and_a_usable_journal);
-    if (CAN_MOUNT)
-        tcase_add_test(tests, a_run_that_fills_a_real_disk_resumes_on_a_larger_one);
+    tcase_add_test(tests, a_run_that_fills_a_real_disk_resumes_on_a_larger_one);
 }

@@ -40,6 +40,8 @@ START_TEST(a_pipeline_may_reach_each_limit_but_not_pass_it) {
 }
 
 START_TEST(compiling_stops_at_its_limit_of_memory) {
+    if (*SANITIZERS)
+        skip_test("a sanitized compiler would take several times the memory");
     enter_temporary_folder();
     outcome result =
         emit_repeated("s%d(y, x) = sum(r < n: s%d(y, r) * s0(r, x))\n", 200, "s200(y, x)");
@@ -73,7 +75,6 @@ START_TEST(unrolled_loops_count_together) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_pipeline_may_reach_each_limit_but_not_pass_it, 0,
                         HBC_COUNT(limits));
-    if (!*SANITIZERS) /* it would take several times the memory */
-        tcase_add_test(tests, compiling_stops_at_its_limit_of_memory);
+    tcase_add_test(tests, compiling_stops_at_its_limit_of_memory);
     tcase_add_test(tests, unrolled_loops_count_together);
 }

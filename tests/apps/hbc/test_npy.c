@@ -168,7 +168,7 @@ START_TEST(other_files_are_named_for_what_they_are) {
     assert_refused(HBC_U8, file_of("|u1", "(1,)", BYTES("ab")), "more follows");
 }
 
-START_TEST(damage_is_refused) {
+START_TEST(a_damaged_npy_file_is_refused) {
     assert_refused(HBC_U8, file_of("|u1", "(-1,)", BYTES("")), "'shape'");
     assert_refused(HBC_U8, file_of("|u1", "(0, 4294967296, 4294967296)", BYTES("")), "too large");
     assert_refused(HBC_U8, file_with_header(1, "{'descr': '|u1'}", BYTES("")), "'fortran_order'");
@@ -204,6 +204,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, headers_from_other_writers_are_read, 0, 2);
     tcase_add_test(tests, a_value_that_would_change_is_refused);
     tcase_add_test(tests, other_files_are_named_for_what_they_are);
-    tcase_add_test(tests, damage_is_refused);
+    tcase_add_test(tests, a_damaged_npy_file_is_refused);
     tcase_add_test(tests, a_full_disk_is_reported);
 }

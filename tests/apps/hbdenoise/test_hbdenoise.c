@@ -207,7 +207,8 @@ END_TEST
 START_TEST(a_bad_sigma_is_bad_usage) {
     static const char *const sigmas[] = {"-1", "256", "nan", "2,5", ""};
     const char *errors = errors_of(HBDENOISE("in.png", "-o", "-", "--sigma", sigmas[_i]), 2);
-    ASSERT_CONTAINS(errors, "--sigma takes a number from 0 to 255");
+    ASSERT_CONTAINS(errors,
+                    *sigmas[_i] ? "--sigma takes a number from 0 to 255" : "--sigma needs a value");
 }
 END_TEST
 

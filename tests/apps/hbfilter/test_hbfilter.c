@@ -410,8 +410,14 @@ START_TEST(compiling_the_general_code_is_not_called_compiling_for_the_kernel) {
         ck_assert_str_eq(errors, "");
 }
 
+static void require_precompiled_general_code(void) {
+    if (*SANITIZERS)
+        skip_test("a sanitized build does not precompile the general code");
+}
+
 /* The schedule is named, since with VNNI the row does gain, from weights of 8 bits. */
 START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
+    require_precompiled_general_code();
     set_up(1, false);
     hbi_weights row = {free_after_test(calloc(256, sizeof(float))), 1, 256};
     rng random = {3};
@@ -432,6 +438,7 @@ START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
 
 /* Each picture decides alone, so its bytes do not depend on what else a run has left to do. */
 START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
+    require_precompiled_general_code();
     set_up(1, false);
 #define LONG_PLAN "--preset unsharp:10 "
     const char *plan = run_with_compiler("false", LONG_PLAN "--explain").out;
@@ -446,6 +453,7 @@ START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
 }
 
 START_TEST(with_no_compiler_the_general_code_runs) {
+    require_precompiled_general_code();
     set_up(3, false);
     outcome result = run_with_compiler("no-such-compiler", "in.png -o out.png --kernel k.txt");
     const char *errors = errors_of(result, 0);
@@ -476,8 +484,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, resuming_redoes_a_file_only_if_the_weights_have_changed);
     tcase_add_test(tests, a_kernel_is_compiled_once_for_all_files_threads_and_runs);
     tcase_add_test(tests, compiling_the_general_code_is_not_called_compiling_for_the_kernel);
-    if (*SANITIZERS) /* such a build does not precompile the general code */
-        return;
     tcase_add_test(tests, a_long_row_that_would_gain_nothing_is_not_compiled);
     tcase_add_test(tests, a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it);
     tcase_add_test(tests, with_no_compiler_the_general_code_runs);

@@ -26,7 +26,7 @@ START_TEST(every_kind_of_picture_is_blurred_at_its_depth) {
 }
 END_TEST
 
-START_TEST(sigma_0_copies) {
+START_TEST(a_blur_of_sigma_0_copies_the_picture) {
     enter_temporary_folder();
     make_jpeg("in.jpg", _i, _i);
     assert_success(shell("hbiir in.jpg -o out.png --gaussian 0"));
@@ -59,7 +59,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_kind_of_picture_is_blurred_at_its_depth, 0, 8);
-    tcase_add_loop_test(tests, sigma_0_copies, 1, 3);
+    tcase_add_loop_test(tests, a_blur_of_sigma_0_copies_the_picture, 1, 3);
     tcase_add_test(tests, pipes_and_the_library_give_what_files_give);
     tcase_add_test(tests, a_truncated_picture_leaves_no_file);
 }

@@ -112,7 +112,7 @@ START_TEST(a_bad_input_is_named_and_leaves_no_output) {
 }
 END_TEST
 
-START_TEST(the_other_inputs_are_still_done) {
+START_TEST(a_bad_signal_does_not_stop_the_other_inputs) {
     make_inputs();
     const char *errors =
         errors_of(shell("hbiir nan.wav a.wav rf64.wav -o out --lowpass 9 -j 2"), 1);
@@ -124,5 +124,5 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, bad_usage_is_refused_before_any_work, 0, HBC_COUNT(bad_usage));
     tcase_add_loop_test(tests, a_bad_input_is_named_and_leaves_no_output, 0, HBC_COUNT(bad_inputs));
-    tcase_add_test(tests, the_other_inputs_are_still_done);
+    tcase_add_test(tests, a_bad_signal_does_not_stop_the_other_inputs);
 }

@@ -115,7 +115,7 @@ START_TEST(rf64_and_rifx_are_read_past_a_length_of_zero) {
 }
 END_TEST
 
-START_TEST(padding_is_no_sample) {
+START_TEST(the_padding_of_a_wav_chunk_is_no_sample) {
     enter_temporary_folder();
     recording in = noise(1, 999, 1.0 / 128);
     save_wav("in.wav", in, SF_FORMAT_WAV | SF_FORMAT_PCM_U8);
@@ -285,7 +285,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_wav_is_read_to_where_its_samples_end, 0, HBC_COUNT(headers));
     tcase_add_loop_test(tests, rf64_and_rifx_are_read_past_a_length_of_zero, 0, 2);
-    tcase_add_test(tests, padding_is_no_sample);
+    tcase_add_test(tests, the_padding_of_a_wav_chunk_is_no_sample);
     tcase_add_test(tests, a_length_that_wrapped_at_4_gib_is_found);
     tcase_add_loop_test(tests, floats_are_written_without_a_peak_chunk, 0, 2);
     tcase_add_loop_test(tests, in_place_only_the_samples_change, 0, HBC_COUNT(kept_formats));

@@ -1,8 +1,8 @@
 add_library(hbprep_harness STATIC prep_harness.c)
 target_link_libraries(hbprep_harness PUBLIC batch_harness npy)
 
-foreach(topic companions further_pictures labels options outputs parts reruns resume tars)
+foreach(topic further_pictures labels options outputs parts reruns resume sidecars tars)
   hb_add_suite(hbprep_${topic} SOURCES test_${topic}.c LIBRARIES hbprep_harness)
   add_dependencies(test_hbprep_${topic} hbprep)
 endforeach()
-add_dependencies(test_hbprep_companions hbthumb)
+add_dependencies(test_hbprep_sidecars hbthumb)

@@ -174,7 +174,7 @@ START_TEST(a_stereo_pair_in_a_tars_class_folders_is_one_sample) {
 }
 END_TEST
 
-START_TEST(companions_says_which_pictures_go_along) {
+START_TEST(the_companions_option_says_which_pictures_go_along) {
     make_sample();
     make_png("in/s0.flip.png", 40, 20);
     outcome result = HBPREP("in -o out --to webdataset --companions right.jpg");
@@ -206,7 +206,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_picture_with_its_own_caption_or_label_is_a_sample, 0, 3);
     tcase_add_loop_test(tests, augmented_copies_in_class_folders_are_samples, 0, 2);
     tcase_add_test(tests, a_stereo_pair_in_a_tars_class_folders_is_one_sample);
-    tcase_add_test(tests, companions_says_which_pictures_go_along);
+    tcase_add_test(tests, the_companions_option_says_which_pictures_go_along);
     tcase_add_loop_test(tests, a_colour_png_that_is_named_as_a_mask_keeps_its_colours, 3, 5);
     tcase_add_loop_test(tests, further_pictures_keep_their_field_and_format, 0, 2);
     tcase_add_test(tests, a_smaller_mask_is_cropped_at_the_same_place);

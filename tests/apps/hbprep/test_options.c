@@ -55,7 +55,7 @@ static const struct {
      {HBI_LIKE_TORCHVISION, .short_side = 21, .crop = {16, 16}}},
 };
 
-START_TEST(sizes_and_likenesses_are_the_librarys) {
+START_TEST(sizes_and_likenesses_give_the_pixels_that_the_library_gives) {
     enter_temporary_folder();
     make_awkward_jpeg("a.jpg");
     assert_same_picture(made_with("a.jpg", preparations[_i].flags),
@@ -266,7 +266,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_option_that_has_no_effect_is_named, 0, 5);
-    tcase_add_loop_test(tests, sizes_and_likenesses_are_the_librarys, 0, HBC_COUNT(preparations));
+    tcase_add_loop_test(tests, sizes_and_likenesses_give_the_pixels_that_the_library_gives, 0,
+                        HBC_COUNT(preparations));
     tcase_add_loop_test(tests, a_flag_asks_for_what_a_likeness_leaves_out, 0, 4);
     tcase_add_loop_test(tests, a_likeness_writes_png_unless_jpeg_is_asked_for, 0, 7);
     tcase_add_test(tests, exact_takes_no_shortcut);

@@ -4,7 +4,7 @@
 static const hbi_preparation small = {.short_side = 10, .crop = {8, 6}};
 #define SMALL "--resize 10 --crop 8x6"
 
-START_TEST(files_keep_their_companions) {
+START_TEST(files_keep_their_sidecars) {
     make_dataset();
     write_text("in/bee/0.old.txt", "of another stem");
     write_text("in/cat/3.txt", "");
@@ -20,7 +20,7 @@ START_TEST(files_keep_their_companions) {
 }
 END_TEST
 
-START_TEST(a_companion_replaces_only_its_earlier_copy) {
+START_TEST(a_sidecar_replaces_only_its_earlier_copy) {
     make_dataset();
     write_text("out/3.txt", "the user's");
     write_text("in/cat/3.txt", "first");
@@ -34,7 +34,7 @@ START_TEST(a_companion_replaces_only_its_earlier_copy) {
 }
 END_TEST
 
-START_TEST(a_companion_that_cannot_go_along_fails_its_image) {
+START_TEST(a_sidecar_that_cannot_go_along_fails_its_image) {
     make_dataset();
     write_text("in/cat/3.npy", "an embedding");
     assert_says(HBPREP("in/cat -o files --float --companions npy"), 1, "would both be files/3.npy");
@@ -155,7 +155,7 @@ START_TEST(an_output_folder_is_no_class) {
 }
 END_TEST
 
-START_TEST(nor_is_a_folder_that_only_leads_to_outputs) {
+START_TEST(a_folder_that_only_leads_to_outputs_is_no_class) {
     make_dataset();
     /* The first part makes in/all, and the last run finds outputs in a true class. */
     static const char *const runs[][2] = {
@@ -172,9 +172,9 @@ START_TEST(nor_is_a_folder_that_only_leads_to_outputs) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, files_keep_their_companions);
-    tcase_add_test(tests, a_companion_replaces_only_its_earlier_copy);
-    tcase_add_test(tests, a_companion_that_cannot_go_along_fails_its_image);
+    tcase_add_test(tests, files_keep_their_sidecars);
+    tcase_add_test(tests, a_sidecar_replaces_only_its_earlier_copy);
+    tcase_add_test(tests, a_sidecar_that_cannot_go_along_fails_its_image);
     tcase_add_test(tests, shards_have_their_documented_layout);
     tcase_add_test(tests, a_shard_of_failures_is_empty_rather_than_missing);
     tcase_add_test(tests, an_array_has_no_row_for_a_failure);
@@ -183,5 +183,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, stale_shards_stop_the_run);
     tcase_add_test(tests, no_pack_replaces_an_input);
     tcase_add_test(tests, an_output_folder_is_no_class);
-    tcase_add_test(tests, nor_is_a_folder_that_only_leads_to_outputs);
+    tcase_add_test(tests, a_folder_that_only_leads_to_outputs_is_no_class);
 }

@@ -151,7 +151,7 @@ START_TEST(members_are_paired_wherever_they_lie) {
 END_TEST
 
 /* The 100 captions hold 100 MB, and come before all the pictures. */
-START_TEST(far_companions_do_not_wait_in_memory) {
+START_TEST(far_sidecars_do_not_wait_in_memory) {
     enter_temporary_folder();
     make_png("a.png", 8, 8);
     const char *script =
@@ -239,7 +239,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, members_are_paired_wherever_they_lie, 0, 2);
-    tcase_add_test(tests, far_companions_do_not_wait_in_memory);
+    tcase_add_test(tests, far_sidecars_do_not_wait_in_memory);
     tcase_add_loop_test(tests, class_folders_in_a_tar_give_labels_as_when_unpacked, 0,
                         HBC_COUNT(class_tars));
     tcase_add_test(tests, a_hard_link_has_the_bytes_of_its_target);

@@ -4,6 +4,7 @@ foreach(topic accelerators faults inputs options outputs)
 endforeach()
 
 target_include_directories(test_hbthumb_accelerators PRIVATE ${PROJECT_SOURCE_DIR}/tests/tools)
+add_dependencies(test_hbthumb_accelerators hbc)
 
 add_library(hbthumb_illegal_schedule MODULE illegal_schedule.c)
 target_link_libraries(hbthumb_illegal_schedule PRIVATE hbcore)

@@ -26,7 +26,8 @@ static void make_awkward_pictures(void) {
 #define THUMBNAILS(folder, schedule, threads)                                                      \
     "in", "-o", folder, "--size=45x37", "--format=png", "--schedule", schedule, threads
 
-START_TEST(the_files_are_those_of_portable) {
+START_TEST(accelerators_write_the_same_files_as_portable) {
+    require_features(schedules[_i].needs);
     make_awkward_pictures();
     assert_success(HBTHUMB(THUMBNAILS("expected", "portable", "-j1")));
     assert_success(RUN_EMULATED("hbthumb", THUMBNAILS("found", schedules[_i].name, "-j4")));
@@ -44,6 +45,7 @@ static const struct {
 };
 
 START_TEST(a_large_picture_takes_few_round_trips_to_the_gpu) {
+    require_features(HBC_GPU_CUDA);
     enum { LAUNCHES_PER_TRIP = 4 };
     const char *size = large_pictures[_i].size;
     enter_temporary_folder();
@@ -65,6 +67,7 @@ static const struct {
                 {"lost-device:9", "the GPU failed to finish its work"}};
 
 START_TEST(a_failure_in_mid_batch_is_reported_and_leaves_only_whole_files) {
+    require_features(HBC_GPU_CUDA);
     make_awkward_pictures();
     assert_success(HBTHUMB(THUMBNAILS("expected", "portable", "-j1")));
     setenv("HB_EMULATOR_FAULT", failures[_i].fault, 1);
@@ -104,7 +107,7 @@ START_TEST(missing_hardware_is_status_2_and_is_named) {
 END_TEST
 
 /* An empty file hides any real driver, and fails to load just as a missing one does. */
-START_TEST(so_is_a_missing_driver) {
+START_TEST(a_missing_driver_is_status_2_and_is_named) {
     make_awkward_pictures();
     write_text("lib/libcuda.so.1", "");
     setenv("LD_LIBRARY_PATH", "lib", 1);
@@ -115,6 +118,7 @@ END_TEST
 
 /* The emulator refuses cubins, which is another of the errors that an old driver may give. */
 START_TEST(a_driver_that_cannot_load_the_kernels_is_status_2_and_is_named_once) {
+    require_features(HBC_GPU_CUDA);
     make_awkward_pictures();
     setenv(_i ? "HB_EMULATED_CAPABILITY" : "HB_EMULATOR_FAULT", _i ? "8.0" : "old-driver", 1);
     const char *errors = errors_of(RUN_EMULATED("hbthumb", THUMBNAILS("found", "cuda", "-j4")), 2);
@@ -124,28 +128,26 @@ START_TEST(a_driver_that_cannot_load_the_kernels_is_status_2_and_is_named_once) 
 }
 END_TEST
 
+/* The kernels of hbthumb may be precompiled, so this takes a pipeline that is not shipped. */
 START_TEST(with_no_toolkit_a_gpu_kernel_cannot_be_made) {
-    make_awkward_pictures();
+    enter_temporary_folder();
+    write_text("thrice.hb", "input n: u8\noutput out(x < 1) = n * 3\n");
     setenv("HB_NVRTC", "./absent.so", 1);
-    outcome result = RUN_EMULATED("hbthumb", THUMBNAILS("found", "cuda", "-j1"));
+    outcome result = RUN_EMULATED("hbc", "run", "thrice.hb", "n=1", "-oout.npy", "--schedule=cuda");
     ASSERT_CONTAINS(errors_of(result, 2), "needs NVRTC from the CUDA Toolkit");
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    for (int i = 0; i < (int)HBC_COUNT(schedules); i++)
-        if (can_emulate(schedules[i].needs))
-            tcase_add_loop_test(tests, the_files_are_those_of_portable, i, i + 1);
-    if (can_emulate(HBC_GPU_CUDA)) {
-        tcase_add_loop_test(tests, a_large_picture_takes_few_round_trips_to_the_gpu, 0,
-                            HBC_COUNT(large_pictures));
-        tcase_add_loop_test(tests, a_failure_in_mid_batch_is_reported_and_leaves_only_whole_files,
-                            0, HBC_COUNT(failures));
-        tcase_add_loop_test(
-            tests, a_driver_that_cannot_load_the_kernels_is_status_2_and_is_named_once, 0, 2);
-    } else {
-        tcase_add_test(tests, with_no_toolkit_a_gpu_kernel_cannot_be_made);
-    }
+    tcase_add_loop_test(tests, accelerators_write_the_same_files_as_portable, 0,
+                        HBC_COUNT(schedules));
+    tcase_add_loop_test(tests, a_large_picture_takes_few_round_trips_to_the_gpu, 0,
+                        HBC_COUNT(large_pictures));
+    tcase_add_loop_test(tests, a_failure_in_mid_batch_is_reported_and_leaves_only_whole_files, 0,
+                        HBC_COUNT(failures));
+    tcase_add_loop_test(tests, a_driver_that_cannot_load_the_kernels_is_status_2_and_is_named_once,
+                        0, 2);
+    tcase_add_test(tests, with_no_toolkit_a_gpu_kernel_cannot_be_made);
     tcase_add_loop_test(tests, missing_hardware_is_status_2_and_is_named, 0, HBC_COUNT(absences));
-    tcase_add_test(tests, so_is_a_missing_driver);
+    tcase_add_test(tests, a_missing_driver_is_status_2_and_is_named);
 }

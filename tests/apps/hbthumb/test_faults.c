@@ -19,7 +19,7 @@ START_TEST(a_fault_in_the_set_up_is_reported_once) {
 }
 END_TEST
 
-START_TEST(after_a_file_is_written_it_fails_the_rest) {
+START_TEST(a_fault_after_a_file_is_written_fails_the_remaining_inputs) {
     ck_assert_str_eq(errors_of(run_failing(2, HBC_ERROR_COMPILER), 1),
                      "hbthumb: a planted fault\n"
                      "hbthumb: in/b.png: not done, since the run stopped\n"
@@ -43,6 +43,6 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_fault_in_the_set_up_is_reported_once);
-    tcase_add_test(tests, after_a_file_is_written_it_fails_the_rest);
+    tcase_add_test(tests, a_fault_after_a_file_is_written_fails_the_remaining_inputs);
     tcase_add_test(tests, a_failing_device_costs_one_input);
 }

@@ -142,13 +142,14 @@ START_TEST(schedules_that_cannot_run_say_why) {
     outcome listed = HBTHUMB("--list-schedules");
     assert_success(listed);
     ASSERT_CONTAINS(listed.out, "portable     can run here\n");
-#ifdef __x86_64__
+#ifndef __x86_64__
+    skip_test("only x86 has a schedule that HB_CPU_DISABLE can take away");
+#endif
     ASSERT_CONTAINS(listed.out, "avx2         ");
     ck_assert_ptr_null(strstr(listed.out, "avx2         can run here"));
     outcome refused = HBTHUMB("in.png", "-o", "out", "--schedule", "avx2");
     ASSERT_CONTAINS(errors_of(refused, 2), "avx2");
     ck_assert(!file_exists("out"));
-#endif
 }
 END_TEST
 

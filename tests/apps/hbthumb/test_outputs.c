@@ -34,7 +34,7 @@ START_TEST(outputs_are_in_the_format_of_their_names) {
 }
 END_TEST
 
-START_TEST(one_file_may_be_named) {
+START_TEST(the_output_of_one_input_may_be_named) {
     make_album();
     assert_success(HBTHUMB("in/a.jpeg", "-o", "new/folder/one.png"));
     assert_picture("new/folder/one.png", HBI_FORMAT_PNG, 40, 20);
@@ -160,7 +160,7 @@ START_TEST(an_input_is_never_overwritten) {
 }
 END_TEST
 
-START_TEST(outputs_beside_their_inputs_do_not_breed) {
+START_TEST(a_rerun_makes_no_outputs_of_the_outputs_beside_its_inputs) {
     enter_temporary_folder();
     make_jpeg("in/a.jpg", 8, 8);
     assert_success(HBTHUMB("in", "-o", "in/%s_t.jpg"));
@@ -178,7 +178,7 @@ START_TEST(outputs_beside_their_inputs_do_not_breed) {
 }
 END_TEST
 
-START_TEST(an_input_that_failed_is_not_overwritten_either) {
+START_TEST(an_input_that_failed_is_not_overwritten) {
     enter_temporary_folder();
     make_png("in/a.png", 8, 8);
     write_text("in/a.jpg", "damaged");
@@ -232,7 +232,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, outputs_are_in_the_format_of_their_names, 0,
                         HBC_COUNT(destinations));
-    tcase_add_test(tests, one_file_may_be_named);
+    tcase_add_test(tests, the_output_of_one_input_may_be_named);
     tcase_add_test(tests, standard_output_gets_the_file_alone);
     tcase_add_test(tests, a_terminal_gets_no_picture);
     tcase_add_test(tests, each_of_several_sizes_gets_a_folder);
@@ -241,8 +241,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, originals_in_an_output_folder_stop_the_run, 0,
                         HBC_COUNT(among_originals));
     tcase_add_loop_test(tests, an_input_is_never_overwritten, 0, 7);
-    tcase_add_test(tests, outputs_beside_their_inputs_do_not_breed);
-    tcase_add_test(tests, an_input_that_failed_is_not_overwritten_either);
+    tcase_add_test(tests, a_rerun_makes_no_outputs_of_the_outputs_beside_its_inputs);
+    tcase_add_test(tests, an_input_that_failed_is_not_overwritten);
     tcase_add_test(tests, of_inputs_with_one_output_the_first_is_done);
     tcase_add_loop_test(tests, a_write_that_fails_midway_leaves_the_old_output, 0, 4);
     tcase_add_test(tests, a_blocked_output_fails_its_input_only);

@@ -98,7 +98,7 @@ START_TEST(a_bad_table_fails_and_names_its_line) {
 }
 END_TEST
 
-START_TEST(an_arrays_manifest_holds_every_companion) {
+START_TEST(an_arrays_manifest_holds_every_sidecar) {
     make_one_picture();
     write_text("in/a.caption", "one");
     write_file("in/a.bin", "\0\xff", 2);
@@ -152,7 +152,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_metadata_table_gives_captions_and_labels, 0, HBC_COUNT(tables));
     tcase_add_test(tests, rows_and_files_of_one_picture_are_all_kept);
     tcase_add_loop_test(tests, a_bad_table_fails_and_names_its_line, 0, 5);
-    tcase_add_test(tests, an_arrays_manifest_holds_every_companion);
+    tcase_add_test(tests, an_arrays_manifest_holds_every_sidecar);
     tcase_add_loop_test(tests, hidden_folders_are_neither_classes_nor_samples, 0, 2);
     tcase_add_test(tests, hbthumb_enters_a_hidden_folder_only_if_it_is_named);
     tcase_add_test(tests, classes_pass_no_escape_sequence_on);
