@@ -8,95 +8,43 @@ pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(hbimage SHARED
-  atomic_file.c
-  background.c
-  bitmap_encoder.c
-  blur.c
-  budget.c
-  cascade.c
-  colour.c
-  colour_space.c
-  converter.c
-  convolve.c
-  damage.c
-  decoder.c
-  denoise.c
-  encoder.c
-  exif.c
-  format.c
-  framing.c
-  further_pictures.c
-  geometry.c
-  image.c
-  implied_profile.c
-  in_place.c
-  jpeg_audit.c
-  jpeg_coding.c
-  jpeg_decoder.c
-  jpeg_encoder.c
-  jpeg_ending.c
-  jpeg_extras.c
-  jpeg_failure.c
-  jpeg_frame.c
-  jpeg_metadata.c
-  jpeg_previews.c
-  jpeg_rows.c
-  jpeg_scans.c
-  jpeg_smoothing.c
-  jpeg_source.c
-  kept_metadata.c
-  metadata.c
-  metadata_rules.c
-  npy.c
-  npy_signal.c
-  options.c
-  orientation.c
-  photoshop.c
-  picture_reader.c
-  pipe_copy.c
-  png_audit.c
-  png_decoder.c
-  png_encoder.c
-  png_metadata.c
-  png_source.c
-  png_text.c
-  preparer.c
-  press.c
-  previews.c
-  resolution.c
-  row_resizer.c
-  signal_file.c
-  signal_filter.c
-  sink.c
-  size.c
-  source.c
-  streams.c
-  target.c
-  temporary_file.c
-  thumbnail.c
-  transfer.c
-  wav_chunks.c
-  wav_length.c
-  wav_signal.c
-  webp_decoder.c
-  webp_encoder.c
-  webp_metadata.c
-  webp_quality.c
-  webp_source.c
-  weights_file.c
-  weights_headings.c
-  weights_text.c
-  whole_jobs.c
-  xmp.c
-  zero_phase.c)
+  arrays/npy.c arrays/weights_file.c arrays/weights_headings.c arrays/weights_text.c
+  codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c codecs/format.c
+  codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c
+  codecs/bitmap/encoder.c
+  codecs/jpeg/coding.c codecs/jpeg/decoder.c codecs/jpeg/encoder.c codecs/jpeg/ending.c
+  codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
+  codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c
+  codecs/jpeg/source.c codecs/jpeg/verify.c
+  codecs/png/decoder.c codecs/png/encoder.c codecs/png/metadata.c codecs/png/source.c
+  codecs/png/text.c codecs/png/verify.c
+  codecs/webp/decoder.c codecs/webp/encoder.c codecs/webp/quality.c codecs/webp/source.c
+  colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
+  colour/transfer.c
+  image/budget.c image/colour.c image/geometry.c image/image.c image/options.c image/orientation.c
+  image/size.c
+  io/atomic_file.c io/sink.c io/source.c io/streams.c io/temporary_file.c
+  jobs/denoise.c jobs/files.c jobs/filter.c jobs/further_pictures.c jobs/sample.c jobs/thumbnail.c
+  metadata/exif.c metadata/metadata.c metadata/photoshop.c metadata/previews.c metadata/resolution.c
+  metadata/xmp.c
+  signal/npy_signal.c signal/passes.c signal/signal_file.c signal/signal_filter.c
+  signal/wav_chunks.c signal/wav_length.c signal/wav_signal.c)
 set_target_properties(hbimage PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include> PRIVATE .)
 target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
   PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::EXPAT PkgConfig::LCMS
   PkgConfig::SNDFILE PkgConfig::WEBP m)
+
+# libhbimage exports neither of these, so the apps link copies of their own.
+add_library(hbi_files STATIC io/atomic_file.c io/temporary_file.c)
+target_include_directories(hbi_files INTERFACE io)
+target_link_libraries(hbi_files PUBLIC hbimage)
+add_library(hbi_npy STATIC arrays/npy.c)
+target_include_directories(hbi_npy INTERFACE arrays)
+target_link_libraries(hbi_npy PUBLIC hbcore m)
 
 # For a test that links the library's objects.
 get_target_property(dependencies hbimage LINK_LIBRARIES)

@@ -8,14 +8,14 @@ foreach(text IN LISTS texts)
 endforeach()
 file(CONFIGURE OUTPUT pipeline_texts.h CONTENT "${arrays}")
 
-add_library(hbi_pipelines OBJECT context.c descriptors.c filterer.c
+add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   biquad/balance.c biquad/butterworth.c biquad/chain.c biquad/iir.c biquad/precision.c
   biquad/section.c
-  convolve/convolver.c convolve/payback.c convolve/presets.c convolve/taps.c
+  convolve/convolver.c convolve/presets.c convolve/taps.c
   denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c
-  resize/band.c resize/exact_band.c resize/exact_resizer.c resize/filter.c resize/fine_resizer.c
-  resize/plan.c resize/resizer.c resize/srgb.c)
+  resize/band.c resize/exact.c resize/exact_band.c resize/filter.c resize/fine.c resize/integer.c
+  resize/resizer.c)
 target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
 if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights

@@ -5,7 +5,7 @@ add_subdirectory(../imageio imageio)
 
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 add_library(_native MODULE native/call.c native/convolution.c native/device.c native/dlpack.c
-  native/files.c native/module.c native/pipelines.c native/workspace.c)
+  native/files.c native/module.c native/pipelines.c native/worker.c)
 target_link_libraries(_native PRIVATE hbimage Python::Module Threads::Threads)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH "$ORIGIN/lib")
 

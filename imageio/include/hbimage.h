@@ -1,7 +1,7 @@
 /* libhbimage: thumbnails and filters, from file to file. Errors are as in hbcore.h.
  *
  * A message gives the cause and leaves naming the input to the caller. Wherever a call takes
- * `options`, NULL stands for hbi_default_options(). */
+ * `options`, NULL stands for hbi_default_options(). hbimage_pipelines.h explains `reserved`. */
 #ifndef HBIMAGE_H
 #define HBIMAGE_H
 
@@ -48,6 +48,7 @@ typedef struct {
     bool is_salvaged;  /* it is damaged, and some of its pixels are made up */
     bool is_cut_short; /* a signal lacks samples that its header states; the notes say how many */
     char notes[256];   /* oddities that did not stop the work, with "; " between */
+    uint64_t reserved[8];
 } hbi_findings;
 
 /* Set one of `path`, `bytes` and `stream`. A caller that has taken the signature from a stream
@@ -59,6 +60,7 @@ typedef struct {
     FILE *stream;           /* need not be seekable, and is left open */
     hbi_findings *findings; /* filled in, unless NULL */
     int orientation;        /* unless 0, one of EXIF's 1 to 8, to apply in place of the file's */
+    uint64_t reserved[4];
 } hbi_input;
 
 /* Set one of these. A file appears whole or not at all, and its folder must exist. A caller that
@@ -67,6 +69,7 @@ typedef struct {
 typedef struct {
     const char *path;
     FILE *stream; /* need not be seekable; is flushed, and left open */
+    uint64_t reserved[4];
 } hbi_output;
 
 /* Goes by the first bytes. Fails only if they cannot be read. */
@@ -75,12 +78,12 @@ HBC_EXPORT bool hbi_format_of_input(const hbi_input *input, hbi_format *format, 
 HBC_EXPORT hbi_format hbi_format_of_path(const char *path);
 /* `name` is an extension without its dot. Fails unless images can be written in that format. */
 HBC_EXPORT bool hbi_output_format_named(const char *name, hbi_format *format, hbc_error *error);
-/* The usual one, without its dot. */
+/* Returns the format's usual extension, without its dot. */
 HBC_EXPORT const char *hbi_format_extension(hbi_format format);
 /* Fails, saying what the file is, unless images can be read from that format. */
 HBC_EXPORT bool hbi_check_readable(hbi_format format, hbc_error *error);
 
-/* False for an unknown format. */
+/* Returns false for an unknown format. */
 HBC_EXPORT bool hbi_format_holds(hbi_format format, hbi_medium medium);
 /* As hbi_output_format_named and hbi_check_readable, for either medium. */
 HBC_EXPORT bool hbi_output_format_for(hbi_medium medium, const char *name, hbi_format *format,
@@ -124,6 +127,7 @@ typedef struct {
     /* The output will take the input's place. It then gets all the metadata that its format can
      * hold, and a file with more frames than the first is refused. False. */
     bool replaces_input;
+    uint64_t reserved[16];
 } hbi_options;
 
 HBC_EXPORT hbi_options hbi_default_options(void);
@@ -137,13 +141,14 @@ typedef struct {
     bool zero_phase;          /* forwards and then backwards, as SciPy's sosfiltfilt */
     double rate;              /* in Hz, of an input that states none; 0 if it is not known */
     hbi_format format;        /* to write, as in hbi_options */
-    /* Of npy input: the axis of time, from 0, or from -1 backwards. Without one it is the last, and
-     * an array that looks like samples by channels is refused. */
+    /* For npy input, `axis` is that of time, from 0, or from -1 backwards. Without one it is the
+     * last, and an array that looks like samples by channels is refused. */
     bool has_axis;
     int axis;
     /* The output will take the input's place. A WAV then keeps its tags and other chunks. */
     bool replaces_input;
     bool keep_metadata; /* a WAV that is made from a WAV keeps them in any case */
+    uint64_t reserved[8];
 } hbi_signal_options;
 
 /* As the sigma of an hbi_denoising, this asks the calls of this header to estimate the noise. They
@@ -173,18 +178,17 @@ typedef struct {
 /* The same filters for many inputs, or for streams. Pictures keep their depth. */
 
 /* Holds the picture twice. */
-HBC_EXPORT bool hbi_blur_input(hbi_filterer *filterer, const hbi_input *input,
-                               const hbi_output *output, double sigma, const hbi_options *options,
-                               hbc_error *error);
+HBC_EXPORT bool hbi_blur_input(hbi_worker *worker, const hbi_input *input, const hbi_output *output,
+                               double sigma, const hbi_options *options, hbc_error *error);
 /* Works in strips. To estimate the noise it decodes twice, a stream from a temporary copy. */
-HBC_EXPORT bool hbi_denoise_input(hbi_filterer *filterer, const hbi_input *input,
+HBC_EXPORT bool hbi_denoise_input(hbi_worker *worker, const hbi_input *input,
                                   const hbi_output *output, hbi_denoising *denoising,
                                   const hbi_options *options, hbc_error *error);
 /* Holds the picture and the result. `size`, unless NULL, gets that of the result. */
-HBC_EXPORT bool hbi_convolve_input(hbi_convolver *convolver, hbi_filterer *filterer,
+HBC_EXPORT bool hbi_convolve_input(hbi_convolver *convolver, hbi_worker *worker,
                                    const hbi_input *input, const hbi_output *output,
                                    const hbi_options *options, hbi_size *size, hbc_error *error);
-/* From rows of numbers, as people type or export them, or from npy. */
+/* Reads a kernel from rows of numbers, as people type or export them, or from npy. */
 HBC_EXPORT bool hbi_read_weights(const hbi_input *input, hbi_weights *kernel, hbc_error *error);
 /* Works in blocks. Streams and zero-phase filtering use temporary files, in TMPDIR or /tmp. */
 HBC_EXPORT bool hbi_filter_signal_input(hbi_context *context, int threads, const hbi_input *input,
@@ -225,7 +229,7 @@ typedef enum {
     HBI_SCALE_EITHER_WAY,
 } hbi_scaling;
 
-/* Of an input, a box or a thumbnail. */
+/* No side of an input, a box or a thumbnail may be longer. */
 #define HBI_MAX_SIDE 1000000
 
 /* One side may be 0: inside leaves it free, and stretch copies the other. */
@@ -233,25 +237,18 @@ typedef struct {
     int width, height;
     hbi_fit fit;
     hbi_scaling scaling;
+    uint64_t reserved[2];
 } hbi_box;
 
 /* Sets the sides from "N", "WxH", "Wx" or "xH". The fit and the scaling stay as the caller set
  * them, unless a suffix changes one: ">" is down, "<" is up and "!" is stretch. */
 HBC_EXPORT bool hbi_parse_size(const char *text, hbi_box *box, hbc_error *error);
 
-/* Resizers and buffers, reused from one file to the next. One thread at a time. */
-typedef struct hbi_thumbnailer hbi_thumbnailer;
-
-/* Resizing uses up to `threads` threads, 0 meaning all. The context must outlive it. */
-HBC_EXPORT hbi_thumbnailer *hbi_thumbnailer_new(hbi_context *context, int threads,
-                                                hbc_error *error);
-HBC_EXPORT void hbi_thumbnailer_free(hbi_thumbnailer *thumbnailer);
-
 /* Decodes once, streaming the rows, and gives one thumbnail for each of `count` boxes.
  * Release each with hbi_image_free. A failure leaves nothing to release. */
-HBC_EXPORT bool hbi_thumbnail(hbi_thumbnailer *thumbnailer, const hbi_input *input,
-                              const hbi_box *boxes, size_t count, const hbi_options *options,
-                              hbi_image *thumbnails, hbc_error *error);
+HBC_EXPORT bool hbi_thumbnail(hbi_worker *worker, const hbi_input *input, const hbi_box *boxes,
+                              size_t count, const hbi_options *options, hbi_image *thumbnails,
+                              hbc_error *error);
 
 /* Samples for training */
 
@@ -281,25 +278,20 @@ typedef struct {
     /* Takes the nearest pixel, pads with 0 and converts nothing. A grey or palette PNG gives one
      * channel of its stored values, in 16 bits if it has them; its palette goes on to a PNG. */
     bool is_mask;
+    uint64_t reserved[8];
 } hbi_preparation;
 
 HBC_EXPORT bool hbi_check_preparation(const hbi_preparation *preparation, hbc_error *error);
 
-/* As an hbi_thumbnailer. */
-typedef struct hbi_preparer hbi_preparer;
-
-HBC_EXPORT hbi_preparer *hbi_preparer_new(hbi_context *context, int threads, hbc_error *error);
-HBC_EXPORT void hbi_preparer_free(hbi_preparer *preparer);
-
 /* Gives dense 8-bit RGB, unless it is a mask. Release it with hbi_image_free. Here NULL `options`
  * stand for hbi_options_like. */
-HBC_EXPORT bool hbi_prepare(hbi_preparer *preparer, const hbi_input *input,
+HBC_EXPORT bool hbi_prepare(hbi_worker *worker, const hbi_input *input,
                             const hbi_preparation *preparation, const hbi_options *options,
                             hbi_image *sample, hbc_error *error);
 /* The same for a further picture of a sample, which is turned, resized and cropped as `first` is,
  * whatever its own size. A grey or palette PNG is a mask. One of another shape is resized on its
  * own, and refused if it would be cropped. Neither input may be a stream. */
-HBC_EXPORT bool hbi_prepare_further(hbi_preparer *preparer, const hbi_input *first,
+HBC_EXPORT bool hbi_prepare_further(hbi_worker *worker, const hbi_input *first,
                                     const hbi_input *further, const hbi_preparation *preparation,
                                     const hbi_options *options, hbi_image *sample,
                                     hbc_error *error);

@@ -1,4 +1,4 @@
-#include "biquad/balance.h"
+#include "biquad/biquad.h"
 
 #include <complex.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "biquad/chain.h"
+#include "biquad/biquad.h"
 
 #include <math.h>
 #include <stdlib.h>

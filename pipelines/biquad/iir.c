@@ -1,7 +1,6 @@
 /* Runs a cascade on pieces of a signal. A piece of f32 goes through the f64 kernel if the f32 one
  * would be too coarse for it, or has overflowed on it. Both kernels move the same states on. */
-#include "biquad/balance.h"
-#include "biquad/precision.h"
+#include "biquad/biquad.h"
 #include "context.h"
 #include "hbcore_device.h"
 

@@ -1,4 +1,4 @@
-#include "biquad/precision.h"
+#include "biquad/biquad.h"
 
 #include <math.h>
 

@@ -1,6 +1,11 @@
-#include "convolve/payback.h"
+/* Chooses, for each picture, between code that is compiled for a kernel's own weights and the
+ * general code, which takes any weights and is precompiled.
+ *
+ * The compiler first plans the kernel's own code, which is quick: for a 9 x 9 box it finds two
+ * passes of additions in place of 81 multiplications. The plan is compiled if that saving repays
+ * the wait. If it does not, or if compiling fails, the general code runs and the caller is told. */
 #include "convolve/taps.h"
-#include "filterer.h"
+#include "pictures.h"
 
 #include <math.h>
 #include <pthread.h>
@@ -16,6 +21,7 @@ typedef struct {
     atomic_bool is_planned;
     double least_results; /* of a picture that gets the kernel's own code */
     _Atomic(hbc_kernel *) own, general;
+    atomic_bool lacks_compiler; /* `own` could not be compiled, and holds the general code */
 } Code;
 
 struct hbi_convolver {
@@ -24,6 +30,7 @@ struct hbi_convolver {
     PhaseTaps taps;
     Code code[TYPE_COUNT][MOST_CHANNELS];
     pthread_mutex_t loading; /* or every thread of a batch would compile the same kernel */
+    bool has_told_of_no_gain;
 };
 
 bool hbi_check_weights(const hbi_weights *kernel, hbc_error *error) {
@@ -129,6 +136,30 @@ static hbc_request specialised(const hbi_convolver *convolver, hbc_type type, in
     return request;
 }
 
+/* These were measured with gcc 12 and AVX2. Only their proportions matter. */
+static const double seconds_to_start = 0.4, seconds_a_term = 0.02, seconds_an_instruction = 2.4e-11;
+
+enum {
+    LONGEST_QUICK_CODE = 128, /* in terms; more outgrow the cache of instructions */
+    LONG_CODE_SLOWDOWN = 2,
+    PICTURES_A_BATCH = 1000,
+};
+
+/* Returns the fewest results that a picture must have for the plan to be worth compiling, or
+ * INFINITY. The plan and the general code round differently, so this goes by the plan alone. The
+ * cache, a clock or the rest of a batch would make a picture's bytes differ from run to run. */
+static double results_to_repay(hbc_figures plan) {
+    const double least_saving = 0.1; /* of the cost; less is within the model's error */
+    bool is_long = plan.unrolled_terms > LONGEST_QUICK_CODE;
+    double saving = plan.cost_as_written - plan.cost * (is_long ? LONG_CODE_SLOWDOWN : 1);
+    if (saving <= least_saving * plan.cost_as_written)
+        return INFINITY;
+    if (!is_long)
+        return 0; /* it takes a second or two, once, which a batch of even tiny files repays */
+    return (seconds_to_start + seconds_a_term * plan.unrolled_terms) /
+           (saving * seconds_an_instruction * PICTURES_A_BATCH);
+}
+
 /* Only a plan vouches for a tolerance that is tighter than the usual one. */
 static double least_results_for(const hbi_convolver *convolver, hbc_figures plan) {
     const hbi_convolution *settings = &convolver->settings;
@@ -175,48 +206,64 @@ static hbc_kernel *load(hbi_convolver *convolver, hbc_request request, hbc_error
     return hbi_context_load(convolver->context, request, error);
 }
 
-static hbc_kernel *load_general(hbi_convolver *convolver, hbc_type type, int channels,
-                                hbc_error *error) {
+static hbc_kernel *load_general(hbi_convolver *convolver, const hbc_array *in, hbc_error *error) {
     Parts parts;
-    return load(convolver, request_for(convolver, type, channels, &parts), error);
+    return load(convolver, request_for(convolver, in->type, (int)in->dims[2].size, &parts), error);
 }
 
-static hbc_kernel *load_own(hbi_convolver *convolver, hbc_type type, int channels,
+static hbc_kernel *load_own(hbi_convolver *convolver, Code *code, const hbc_array *in,
                             hbc_error *error) {
     Parts parts;
     hbc_error cause = {0};
-    hbc_kernel *kernel = load(convolver, specialised(convolver, type, channels, &parts), &cause);
-    if (cause.status == HBC_ERROR_COMPILER) {
-        char message[2 * sizeof cause.message];
-        snprintf(message, sizeof message, "using the general code instead: %s", cause.message);
-        notify(convolver, message);
-        return load_general(convolver, type, channels, error);
-    }
-    if (!kernel)
+    hbc_kernel *kernel =
+        load(convolver, specialised(convolver, in->type, (int)in->dims[2].size, &parts), &cause);
+    if (kernel)
+        return kernel;
+    if (cause.status != HBC_ERROR_COMPILER || convolver->settings.always_compiles) {
         hbc_fail(error, cause.status, "%s", cause.message);
+        return NULL;
+    }
+    kernel = load_general(convolver, in, error);
+    code->lacks_compiler = kernel != NULL;
+    char message[2 * sizeof cause.message];
+    snprintf(message, sizeof message, "using the general code instead: %s", cause.message);
+    notify(convolver, message);
     return kernel;
 }
 
-/* The code must be planned. It goes by the whole picture, so that its strips agree. */
-static _Atomic(hbc_kernel *) *slot_for(const hbi_convolver *convolver, Code *code,
-                                       const hbc_array *in) {
+static void tell_of_no_gain(hbi_convolver *convolver, const Code *code) {
+    if (convolver->settings.is_general || convolver->has_told_of_no_gain)
+        return;
+    convolver->has_told_of_no_gain = true;
+    char message[160] = "using the general code, since this kernel's own would be no faster";
+    if (isfinite(code->least_results))
+        snprintf(message, sizeof message,
+                 "using the general code on fewer than %.0f samples, where this kernel's own would "
+                 "not repay compiling",
+                 ceil(code->least_results));
+    notify(convolver, message);
+}
+
+/* The code must be planned. This goes by the whole picture, so that its strips agree. */
+static bool repays_compiling(const hbi_convolver *convolver, const Code *code,
+                             const hbc_array *in) {
     double results = (double)hbi_convolved_length(convolver, in->dims[0].size) *
                      (double)hbi_convolved_length(convolver, in->dims[1].size) *
                      (double)in->dims[2].size;
     int phases = convolver->taps.up * convolver->taps.up; /* a plan's costs are for all of them */
-    return results / phases >= code->least_results ? &code->own : &code->general;
+    return results / phases >= code->least_results;
 }
 
 static const hbc_kernel *load_once(hbi_convolver *convolver, Code *code, const hbc_array *in,
                                    hbc_error *error) {
-    int channels = (int)in->dims[2].size;
-    if (!code->is_planned && !plan_code(convolver, in->type, channels, code, error))
+    if (!code->is_planned && !plan_code(convolver, in->type, (int)in->dims[2].size, code, error))
         return NULL;
-    _Atomic(hbc_kernel *) *slot = slot_for(convolver, code, in);
-    if (!*slot)
-        *slot =
-            (slot == &code->own ? load_own : load_general)(convolver, in->type, channels, error);
-    return *slot;
+    if (repays_compiling(convolver, code, in))
+        return code->own ? code->own : (code->own = load_own(convolver, code, in, error));
+    if (!code->general)
+        code->general = load_general(convolver, in, error);
+    tell_of_no_gain(convolver, code);
+    return code->general;
 }
 
 static bool check_type(hbc_type type, hbc_error *error) {
@@ -224,8 +271,7 @@ static bool check_type(hbc_type type, hbc_error *error) {
            hbc_fail(error, HBC_ERROR_ARGUMENT, "only u8, u16 and f32 can be convolved");
 }
 
-static const hbc_kernel *kernel_for(hbi_convolver *convolver, const hbc_array *in,
-                                    hbc_error *error) {
+static Code *code_for(hbi_convolver *convolver, const hbc_array *in, hbc_error *error) {
     if (!check_type(in->type, error))
         return NULL;
     if (in->rank != 3 || in->dims[2].size < 1 || in->dims[2].size > MOST_CHANNELS) {
@@ -233,8 +279,26 @@ static const hbc_kernel *kernel_for(hbi_convolver *convolver, const hbc_array *i
                  MOST_CHANNELS);
         return NULL;
     }
-    Code *code = &convolver->code[hbc_type_size(in->type) / 2][in->dims[2].size - 1];
-    const hbc_kernel *kernel = code->is_planned ? *slot_for(convolver, code, in) : NULL;
+    return &convolver->code[hbc_type_size(in->type) / 2][in->dims[2].size - 1];
+}
+
+hbi_fallback hbi_convolver_fallback(hbi_convolver *convolver, const hbc_array *in) {
+    const Code *code = code_for(convolver, in, &(hbc_error){0});
+    if (!code || !code->is_planned || convolver->settings.is_general)
+        return HBI_FALLBACK_NONE;
+    if (!repays_compiling(convolver, code, in))
+        return HBI_FALLBACK_NO_GAIN;
+    return code->lacks_compiler ? HBI_FALLBACK_NO_COMPILER : HBI_FALLBACK_NONE;
+}
+
+static const hbc_kernel *kernel_for(hbi_convolver *convolver, const hbc_array *in,
+                                    hbc_error *error) {
+    Code *code = code_for(convolver, in, error);
+    if (!code)
+        return NULL;
+    const hbc_kernel *kernel = NULL;
+    if (code->is_planned)
+        kernel = repays_compiling(convolver, code, in) ? code->own : code->general;
     if (kernel)
         return kernel;
     pthread_mutex_lock(&convolver->loading);
@@ -243,12 +307,12 @@ static const hbc_kernel *kernel_for(hbi_convolver *convolver, const hbc_array *i
     return kernel;
 }
 
-bool hbi_convolve(hbi_convolver *convolver, hbi_filterer *filterer, const hbc_array *in,
+bool hbi_convolve(hbi_convolver *convolver, hbi_worker *worker, const hbc_array *in,
                   const hbc_array *out, hbc_error *error) {
     const hbc_kernel *kernel = kernel_for(convolver, in, error);
     hbc_array inputs[CONVOLVE_INPUTS] = {*in};
     convolve_arrays(&convolver->taps, inputs);
-    return kernel && hbc_kernel_run(kernel, inputs, out, filterer->workspace, error);
+    return kernel && hbc_kernel_run(kernel, inputs, out, worker->workspace, error);
 }
 
 /* Takes the text of the plans, and adds where the chosen one is not used. */

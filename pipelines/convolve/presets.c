@@ -63,8 +63,9 @@ static double gaussian(double x, double y, const double *sigma) {
     return exp(-(x * x + y * y) / (2 * *sigma * *sigma));
 }
 
-/* In proportion to the pixel's area within the circle. Each pixel is first mirrored into one
- * octant, so that weights which should be equal are so exactly, and can share a product. */
+/* A weight is in proportion to the pixel's area within the circle. Each pixel is first mirrored
+ * into one octant, so that weights which should be equal are so exactly, and can share a product.
+ */
 static double disc(double x, double y, const double *radius) {
     double across = fmin(fabs(x), fabs(y)), bottom = fmax(fabs(x), fabs(y)) - 0.5, area = 0;
     for (int i = 0; i < SLICES; i++) {
@@ -111,7 +112,7 @@ static const Preset presets[] = {
     {"motion", "motion:LENGTH,DEGREES", 2, {9, 0}, 1, 63, around_length, motion, make_mean},
 };
 
-/* With a decimal point, whatever the host program's locale. */
+/* Numbers have a decimal point, whatever the host program's locale. */
 static bool read_numbers(const char *text, int most, double *numbers) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     for (int i = 0; plain && i < most && *text == (i ? ',' : ':'); i++) {

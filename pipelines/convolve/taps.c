@@ -1,5 +1,5 @@
 #include "convolve/taps.h"
-#include "filterer.h"
+#include "pictures.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "denoise/bleed.h"
 
 #include "convolve/taps.h"
-#include "filterer.h"
+#include "pictures.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,48 +30,47 @@ static void fill_weights(float weights[SIDE][SIDE]) {
         }
 }
 
-static void *allocate(hbi_filterer *filterer, Bled *bled, bool on_device, hbc_error *error) {
+static void *allocate(hbi_worker *worker, Bled *bled, bool on_device, hbc_error *error) {
     if (on_device) {
         bled->device = hbc_device_open(error);
         return bled->device
                    ? hbc_device_allocate(bled->device, HBC_MEMORY_DEVICE, bled->size, error)
                    : NULL;
     }
-    void *memory = hbi_charge(filterer->budget, bled->size) ? malloc(bled->size) : NULL;
+    void *memory = hbi_charge(worker->budget, bled->size, error) ? malloc(bled->size) : NULL;
     if (!memory)
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
     return memory;
 }
 
-bool bleed(hbi_filterer *filterer, const hbc_array *in, hbc_span span, Bled *bled,
-           hbc_error *error) {
+bool bleed(hbi_worker *worker, const hbc_array *in, hbc_span span, Bled *bled, hbc_error *error) {
     int64_t row_length = in->dims[1].size * in->dims[2].size;
     bled->size = span.count * row_length * (int64_t)hbc_type_size(in->type);
     bled->rows = *in;
     bled->rows.dims[0].window = span;
     bled->rows.dims[0].stride = row_length;
-    bled->rows.data = allocate(filterer, bled, in->on_device, error);
+    bled->rows.data = allocate(worker, bled, in->on_device, error);
     if (!bled->rows.data)
         return false;
     Variant general = {
         "convolve",
         {{"channels", in->dims[2].size}, {"bits", in->type == HBC_U16 ? 16 : 8}, {"has_alpha", 1}}};
-    const hbc_kernel *kernel = context_kernel(filterer->context, general, error);
+    const hbc_kernel *kernel = context_kernel(worker->context, general, error);
     float weights[SIDE][SIDE];
     fill_weights(weights);
     /* With a gain of 1, colours are divided by exactly the weight that they had. */
     PhaseTaps taps = {weights[0], 1, SIDE, SIDE, BLEED_REACH, BLEED_REACH, {1}, .bleeds = true};
     hbc_array inputs[CONVOLVE_INPUTS] = {*in};
     convolve_arrays(&taps, inputs);
-    return kernel && hbc_kernel_run(kernel, inputs, &bled->rows, filterer->workspace, error);
+    return kernel && hbc_kernel_run(kernel, inputs, &bled->rows, worker->workspace, error);
 }
 
-void release_bled(hbi_filterer *filterer, Bled *bled) {
+void release_bled(hbi_worker *worker, Bled *bled) {
     if (bled->device) {
         hbc_device_free(bled->device, HBC_MEMORY_DEVICE, bled->rows.data);
         hbc_device_close(bled->device);
     } else if (bled->rows.data) {
-        hbi_charge(filterer->budget, -bled->size);
+        hbi_charge(worker->budget, -bled->size, &(hbc_error){0});
         free(bled->rows.data);
     }
 }

@@ -19,8 +19,7 @@ typedef struct {
 bool may_have_clear_pixels(const hbc_array *rows);
 /* Makes the picture's rows in `span`. `in` must have those within BLEED_REACH of them. Release the
  * result even if this fails. */
-bool bleed(hbi_filterer *filterer, const hbc_array *in, hbc_span span, Bled *bled,
-           hbc_error *error);
-void release_bled(hbi_filterer *filterer, Bled *bled);
+bool bleed(hbi_worker *worker, const hbc_array *in, hbc_span span, Bled *bled, hbc_error *error);
+void release_bled(hbi_worker *worker, Bled *bled);
 
 #endif

@@ -1,6 +1,6 @@
 #include "denoise/bleed.h"
 #include "denoise/tables.h"
-#include "filterer.h"
+#include "pictures.h"
 
 #include <math.h>
 #include <sys/param.h>
@@ -95,17 +95,17 @@ static hbc_span rows_of_tiles(const hbc_array *output) {
                       MIN(rows.first + rows.count + TILE_MARGIN, output->dims[0].size) - first};
 }
 
-static bool run_on_bled_rows(hbi_filterer *filterer, const hbc_kernel *kernel, hbc_array *inputs,
+static bool run_on_bled_rows(hbi_worker *worker, const hbc_kernel *kernel, hbc_array *inputs,
                              const hbc_array *output, hbc_error *error) {
     Bled bled = {0};
-    bool done = bleed(filterer, &inputs[0], rows_of_tiles(output), &bled, error);
+    bool done = bleed(worker, &inputs[0], rows_of_tiles(output), &bled, error);
     inputs[0] = bled.rows;
-    done = done && hbc_kernel_run(kernel, inputs, output, filterer->workspace, error);
-    release_bled(filterer, &bled);
+    done = done && hbc_kernel_run(kernel, inputs, output, worker->workspace, error);
+    release_bled(worker, &bled);
     return done;
 }
 
-bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first_row,
+bool hbi_denoise_strip(hbi_worker *worker, const hbi_image *in, int in_first_row,
                        const hbi_image *out, int out_first_row, int height, hbi_denoising denoising,
                        hbc_error *error) {
     if (!(denoising.sigma >= 0 && denoising.sigma <= 255))
@@ -115,7 +115,7 @@ bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first
         !check_strip(out, out_first_row, height, error) ||
         !hbi_check_not_thin(in->width, height, error))
         return false;
-    const hbc_kernel *kernel = context_kernel(filterer->context,
+    const hbc_kernel *kernel = context_kernel(worker->context,
                                               (Variant){"denoise",
                                                         {{"channels", in->channels},
                                                          {"bits", in->is_16_bit ? 16 : 8},
@@ -130,14 +130,14 @@ bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first
         inputs[0] = part_of(in, in_first_row, height, y - HBI_DENOISE_MARGIN,
                             y + ROWS_A_CALL + HBI_DENOISE_MARGIN);
         done = denoising.sigma > 0 && may_have_clear_pixels(&inputs[0])
-                   ? run_on_bled_rows(filterer, kernel, inputs, &output, error)
-                   : hbc_kernel_run(kernel, inputs, &output, filterer->workspace, error);
+                   ? run_on_bled_rows(worker, kernel, inputs, &output, error)
+                   : hbc_kernel_run(kernel, inputs, &output, worker->workspace, error);
     }
     return done;
 }
 
-bool hbi_denoise(hbi_filterer *filterer, const hbi_image *in, const hbi_image *out,
+bool hbi_denoise(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                  hbi_denoising denoising, hbc_error *error) {
     return check_same_height(in, out, error) &&
-           hbi_denoise_strip(filterer, in, 0, out, 0, in->height, denoising, error);
+           hbi_denoise_strip(worker, in, 0, out, 0, in->height, denoising, error);
 }

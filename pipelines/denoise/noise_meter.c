@@ -102,7 +102,8 @@ static patch transform_columns(const patch *in, const patch *cosines) {
     return out;
 }
 
-/* Only alternate ones, so that a fine pattern also counts as roughness. */
+/* The probe has only alternate high frequencies, so that a fine pattern also counts as roughness.
+ */
 static bool is_in_probe(int u, int v) {
     return u + v >= SIDE && u % 2 == 1;
 }
@@ -188,7 +189,7 @@ typedef struct {
     double mean, variance;
 } moments;
 
-/* Of a standard normal variable, clipped to low..high. */
+/* Returns the moments of a standard normal variable that is clipped to low..high. */
 static moments clipped_normal(double low, double high) {
     double below = erfc(-low / M_SQRT2) / 2, above = erfc(high / M_SQRT2) / 2;
     double density_low = exp(-low * low / 2) / sqrt(2 * M_PI);

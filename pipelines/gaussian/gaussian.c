@@ -1,10 +1,11 @@
-#include "filterer.h"
 #include "gaussian/tables.h"
+#include "pictures.h"
 
 #include <complex.h>
 #include <math.h>
 
-/* From here on, what shrinking folds back and enlarging adds stays below half of an 8-bit level. */
+/* From this sigma on, what shrinking folds back and enlarging adds stays below half of an 8-bit
+ * level. */
 static const double least_coarse_sigma = 6;
 
 /* The taps left out weigh a third of a level at most, over both axes. Dividing by alpha enlarges
@@ -82,15 +83,15 @@ void gaussian_arrays(GaussianTables *tables, hbc_array inputs[GAUSSIAN_INPUTS]) 
     inputs[6] = FLOAT(tables->centre);
 }
 
-bool hbi_gaussian_blur(hbi_filterer *filterer, const hbi_image *in, const hbi_image *out,
-                       double sigma, hbc_error *error) {
+bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const hbi_image *out, double sigma,
+                       hbc_error *error) {
     if (!(sigma >= 0 && sigma <= HBI_LARGEST_SIGMA))
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a blur's sigma must be from 0 to %g, not %g",
                         HBI_LARGEST_SIGMA, sigma);
     if (!check_pictures(in, out, error) || !check_same_height(in, out, error))
         return false;
     GaussianTables tables = gaussian_tables(sigma, in->is_16_bit || in->channels % 2 == 0);
-    const hbc_kernel *kernel = context_kernel(filterer->context,
+    const hbc_kernel *kernel = context_kernel(worker->context,
                                               (Variant){"gaussian",
                                                         {{"channels", in->channels},
                                                          {"bits", in->is_16_bit ? 16 : 8},
@@ -99,5 +100,5 @@ bool hbi_gaussian_blur(hbi_filterer *filterer, const hbi_image *in, const hbi_im
     hbc_array inputs[GAUSSIAN_INPUTS] = {picture_array(in, 0, in->height)},
               output = picture_array(out, 0, in->height);
     gaussian_arrays(&tables, inputs);
-    return kernel && hbc_kernel_run(kernel, inputs, &output, filterer->workspace, error);
+    return kernel && hbc_kernel_run(kernel, inputs, &output, worker->workspace, error);
 }

@@ -52,25 +52,20 @@ HBC_EXPORT bool hbi_iir_run_f64(hbi_iir *iir, const double *in, double *out, siz
 
 /* Pictures, of 8 or 16 bits. The last of 2 or 4 channels is alpha. */
 
-/* Tables and scratch memory, reused from one picture to the next. */
-typedef struct hbi_filterer hbi_filterer;
-
-HBC_EXPORT hbi_filterer *hbi_filterer_new(hbi_context *context, int threads, hbc_error *error);
-HBC_EXPORT void hbi_filterer_free(hbi_filterer *filterer);
-
 #define HBI_LARGEST_SIGMA 1000.0
 
 /* Edges are repeated, and colours are weighted by alpha. `sigma` is in pixels; 0 copies. */
-HBC_EXPORT bool hbi_gaussian_blur(hbi_filterer *filterer, const hbi_image *in, const hbi_image *out,
+HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                                   double sigma, hbc_error *error);
 
 typedef struct {
     double sigma; /* of the noise, in 8-bit levels whatever the depth, from 0 to 255 */
     bool fast;    /* one pass with a hard threshold, and no Wiener pass */
+    uint64_t reserved[2];
 } hbi_denoising;
 
 /* Alpha is copied. The colours of clear pixels reach no others, and are not kept. */
-HBC_EXPORT bool hbi_denoise(hbi_filterer *filterer, const hbi_image *in, const hbi_image *out,
+HBC_EXPORT bool hbi_denoise(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                             hbi_denoising denoising, hbc_error *error);
 
 /* An output row depends on the input rows within this many of it. */
@@ -78,7 +73,7 @@ HBC_EXPORT bool hbi_denoise(hbi_filterer *filterer, const hbi_image *in, const h
 
 /* The same for a strip of a picture that is `height` rows tall. `in` and `out` start at the rows
  * given beside them. Strips of a multiple of 128 rows waste least. */
-HBC_EXPORT bool hbi_denoise_strip(hbi_filterer *filterer, const hbi_image *in, int in_first_row,
+HBC_EXPORT bool hbi_denoise_strip(hbi_worker *worker, const hbi_image *in, int in_first_row,
                                   const hbi_image *out, int out_first_row, int height,
                                   hbi_denoising denoising, hbc_error *error);
 
@@ -89,7 +84,7 @@ typedef struct hbi_noise_meter hbi_noise_meter;
 HBC_EXPORT hbi_noise_meter *hbi_noise_meter_new(const hbi_image *shape, hbc_error *error);
 HBC_EXPORT void hbi_noise_meter_free(hbi_noise_meter *meter);
 HBC_EXPORT void hbi_noise_meter_add(hbi_noise_meter *meter, const hbi_image *rows);
-/* In 8-bit levels. It is 0 for a picture too small to tell. */
+/* Returns the estimate in 8-bit levels. It is 0 for a picture too small to tell. */
 HBC_EXPORT double hbi_noise_meter_sigma(const hbi_noise_meter *meter);
 
 /* Convolution */
@@ -104,7 +99,7 @@ typedef struct {
 } hbi_weights;
 
 HBC_EXPORT bool hbi_check_weights(const hbi_weights *kernel, hbc_error *error);
-/* From a name and its numbers, as in "box:5". docs/hbfilter.md lists them. */
+/* Makes a kernel from a name and its numbers, as in "box:5". docs/hbfilter.md lists them. */
 HBC_EXPORT bool hbi_preset_weights(const char *text, hbi_weights *kernel, hbc_error *error);
 
 /* A correlation, centred on row rows / 2 and column columns / 2, with edges repeated. Of integers,
@@ -117,14 +112,16 @@ typedef struct {
     double tolerance;     /* in levels of an integer result, rounding included; 0 means 1 */
     bool keeps_alpha;     /* copies the last of 2 or 4 channels, whatever the kernel and the type */
     bool is_general;      /* uses the built-in code for any weights, rather than compile these */
-    bool always_compiles; /* even where that cannot save time, as for a benchmark */
+    bool always_compiles; /* even where that cannot save time; failing to is then an error */
     /* With `doubles`, and if the kernel smooths: scales the weights of each of the four new pixels
      * to add up to 1, so that a flat picture stays flat. One that has none copies its neighbour. */
     bool evens_phases;
-    /* Unless NULL, gets a line of text before the wait for a compiler, and if that fails. It is
-     * called within hbi_convolve, by one thread at a time. */
+    /* Unless NULL, gets a line of text before the wait for a compiler, and when the general code
+     * first stands in for the kernel's own. It is called within hbi_convolve, by one thread at a
+     * time. */
     void (*notify)(const char *message, void *user);
     void *user;
+    uint64_t reserved[8];
 } hbi_convolution;
 
 /* The code for one convolution. Threads may share it. */
@@ -135,19 +132,29 @@ HBC_EXPORT hbi_convolver *hbi_convolver_new(hbi_context *context,
                                             const hbi_convolution *convolution, hbc_error *error);
 HBC_EXPORT void hbi_convolver_free(hbi_convolver *convolver);
 
-/* What a width or a height becomes. */
+/* Returns what a width or a height becomes. */
 HBC_EXPORT int64_t hbi_convolved_length(const hbi_convolver *convolver, int64_t length);
 /* Arrays are height x width x 1 to 4 channels, of u8, u16 or f32. Code is compiled for each format
  * on first use, and cached. The general code runs where that cannot be done, or cannot pay. */
-HBC_EXPORT bool hbi_convolve(hbi_convolver *convolver, hbi_filterer *filterer, const hbc_array *in,
+HBC_EXPORT bool hbi_convolve(hbi_convolver *convolver, hbi_worker *worker, const hbc_array *in,
                              const hbc_array *out, hbc_error *error);
+
+/* Why the general code stood in for the kernel's own. The two may round differently. */
+typedef enum {
+    HBI_FALLBACK_NONE,        /* it did not, or `is_general` asked for it */
+    HBI_FALLBACK_NO_GAIN,     /* compiling would not save time on such a picture */
+    HBI_FALLBACK_NO_COMPILER, /* there is no C compiler, or it failed */
+} hbi_fallback;
+
+/* Ask once `in` has been convolved. */
+HBC_EXPORT hbi_fallback hbi_convolver_fallback(hbi_convolver *convolver, const hbc_array *in);
 
 /* The plans that were weighed for such samples. The figures are of the one chosen, and for integers
  * their bound includes the last rounding. Release the text with free(). */
 HBC_EXPORT char *hbi_explain_convolution(const hbi_convolver *convolver, hbc_type type,
                                          hbc_figures *figures, hbc_error *error);
 
-/* Of red, green and blue, where white is 1. */
+/* The figures are for red, green and blue, where white is 1. */
 typedef struct {
     float mean[3], deviation[3];
 } hbi_normalisation;
@@ -157,7 +164,7 @@ HBC_EXPORT bool hbi_check_normalisation(hbi_normalisation levels, hbc_error *err
 
 /* Gives (level / 255 - mean) / deviation of 8-bit RGB, as three dense planes. They are on the
  * device if `in` is. */
-HBC_EXPORT bool hbi_normalise(hbi_filterer *filterer, const hbi_image *in, hbi_normalisation levels,
+HBC_EXPORT bool hbi_normalise(hbi_worker *worker, const hbi_image *in, hbi_normalisation levels,
                               float *planes, hbc_error *error);
 
 #ifdef __cplusplus

@@ -1,3 +1,9 @@
+/* Lays out one axis's weights as a banded matrix in fixed point.
+ *
+ * Each output reads a short window of inputs, so only that band is stored. A kernel works on
+ * `block` outputs at once, and these share one window that starts at a multiple of `group`. With a
+ * block of 2 and a group of 4, outputs that read 5 to 8 and 7 to 10 both get weights for 4 to 11,
+ * with zeros where they do not reach. */
 #include "resize/band.h"
 
 #include <math.h>
@@ -39,7 +45,7 @@ bool band_begin(Band *band, Blocking blocking, int outputs, hbc_error *error) {
     band->outputs = outputs;
     band->blocks = (outputs + block - 1) / block;
     size_t bytes = outputs * sizeof(Window) + band->blocks * sizeof(int32_t);
-    return (hbi_charge(band->budget, (int64_t)bytes) &&
+    return (hbi_charge(band->budget, (int64_t)bytes, error) &&
             reserve(&band->windows, outputs, sizeof(Window)) &&
             reserve(&band->first, band->blocks, sizeof(int32_t))) ||
            out_of_memory(band, error);
@@ -65,7 +71,7 @@ bool band_lay_out(Band *band, hbc_type type, size_t scratch_count, hbc_error *er
     place_blocks(band);
     band->type = type;
     size_t bytes = band->outputs * band->taps * hbc_type_size(type);
-    if (!hbi_charge(band->budget, (int64_t)(bytes + scratch_count * sizeof(double))) ||
+    if (!hbi_charge(band->budget, (int64_t)(bytes + scratch_count * sizeof(double)), error) ||
         !reserve(&band->weights, bytes, 1) ||
         !reserve(&band->scratch, scratch_count, sizeof(double)))
         return out_of_memory(band, error);

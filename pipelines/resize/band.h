@@ -2,8 +2,34 @@
 #ifndef HBI_BAND_H
 #define HBI_BAND_H
 
-#include "resize/filter.h"
-#include "scratch.h"
+#include "hbimage_internal.h"
+
+/* The real-valued weights with which each output pixel draws on its inputs */
+
+typedef struct {
+    int first, count;
+} Window;
+
+typedef struct {
+    hbi_filter filter;
+    hbi_axis axis;
+    double step;    /* between outputs, in inputs */
+    double stretch; /* of the filter, which widens when shrinking so as not to alias */
+    int most_taps;
+    double *sines, *cosines; /* `most_taps` of each, for Lanczos */
+} Sampler;
+
+Sampler sampler_for(hbi_filter filter, hbi_axis axis);
+/* `memory` has room for twice `most_taps` numbers, and must outlive the sampler. */
+void sampler_prepare(Sampler *sampler, double *memory);
+/* Returns the output's centre among the inputs, the first of which covers 0 to 1. */
+double sampler_centre(const Sampler *sampler, int output);
+/* Neither end moves back from one output to the next. */
+Window sampler_window(const Sampler *sampler, int output);
+/* Fills in the window's weights, not yet normalised. */
+void sampler_weights(const Sampler *sampler, int output, Window window, double *weights);
+
+/* Those weights in fixed point */
 
 /* Memory that is kept from one picture to the next. */
 typedef struct {
@@ -22,7 +48,7 @@ typedef struct {
 
 enum { LARGEST_SHIFT = 22 }; /* with which a sum of 8-bit pixels stays in i32 */
 
-/* From the pipeline's constants. */
+/* Reads the blocking from the pipeline's constants. */
 Blocking blocking_of(const hbc_pipeline *pipeline, const char *block_name);
 
 /* Start from {0}. */

@@ -1,4 +1,4 @@
-#include "resize/filter.h"
+#include "resize/band.h"
 
 #include <math.h>
 #include <string.h>

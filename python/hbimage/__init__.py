@@ -10,7 +10,7 @@ from ._loading import ImageWarning, Loader, Sample, load
 from ._native import VERSION, BadImageError, ScheduleError
 from ._pictures import denoise, encode, estimate_noise, gaussian_blur, normalise, resize
 from ._signals import sosfilt
-from ._workspaces import schedules
+from ._workers import schedules
 
 __version__ = VERSION
 

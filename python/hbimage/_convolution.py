@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import warnings
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, cast
 
@@ -10,7 +11,7 @@ import numpy as np
 
 from . import _native
 from ._arrays import Array, picture_like, picture_of
-from ._workspaces import Schedule, workspace_for
+from ._workers import Schedule, worker_for
 
 if TYPE_CHECKING:
     from collections.abc import Hashable
@@ -32,7 +33,7 @@ class _Convolution(NamedTuple):
 @lru_cache(maxsize=64)
 def _convolver(schedule: Schedule, weights: bytes, convolution: _Convolution) -> _native.Convolver:
     address = np.frombuffer(weights, np.float32).ctypes.data
-    return _native.new_convolver(workspace_for(schedule, 1), address, *convolution)
+    return _native.new_convolver(worker_for(schedule, 1), address, *convolution)
 
 
 def convolve(
@@ -49,9 +50,10 @@ def convolve(
     """Correlates each channel with the kernel, centred on index k // 2. Edges are repeated.
 
     Of integers, the last of 2 or 4 channels is alpha. A new kernel is compiled and cached where
-    that can save time, unless `general` is set.
+    that can save time, unless `general` is set. If compiling fails, the general code runs instead,
+    with a RuntimeWarning.
     """
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     weights = np.atleast_2d(np.asarray(kernel).astype(np.float32, casting="same_kind"))
     if weights.ndim != 2:
         raise ValueError(f"a kernel must have one or two dimensions, not {weights.ndim}")
@@ -69,6 +71,9 @@ def convolve(
         raise ValueError("floats have no levels, so they take no tolerance=")
     width, height = (-(-length * up // down) for length in (source.width, source.height))
     target = picture_like(source, width, height)
-    if notice := _native.convolve(workspace, convolver, source, target, in_floats):
+    notice, is_surprise = _native.convolve(worker, convolver, source, target, in_floats)
+    if notice and is_surprise:
+        warnings.warn(notice.decode(errors="replace"), RuntimeWarning, stacklevel=2)
+    elif notice:
         _log.info("%s", notice.decode(errors="replace"))
     return cast("Array", target.array)

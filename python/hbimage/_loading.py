@@ -15,7 +15,7 @@ from . import _native
 from ._arrays import size_of
 from ._pictures import Filter, Likeness
 from ._pillow import pillow_release
-from ._workspaces import Schedule, workspace_for
+from ._workers import Schedule, worker_for
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -121,12 +121,12 @@ def _check_usual_resize(resize: Size, crop: Size, original: tuple[int, int]) -> 
         )
 
 
-def _recipe(resize: Size, crop: Size, like: str | None, options: LoadOptions) -> _native.Recipe:
+def _load_settings(resize: Size, crop: Size, like: str | None, options: LoadOptions) -> _native.LoadSettings:
     _check_options(like, options)
     size, buckets = _sides(resize, "resize"), options.get("buckets")
     if resize is not None:
         _check_usual_crop(crop, size)
-    return _native.new_recipe(
+    return _native.new_load_settings(
         like=like,
         pillow=pillow_release(options.get("pillow"), like),
         short_side=size[0] if _is_one_number(resize) else 0,
@@ -148,19 +148,19 @@ def _recipe(resize: Size, crop: Size, like: str | None, options: LoadOptions) ->
 
 
 def _prepare(
-    workspace: _native.Workspace, recipe: _native.Recipe, source: Source
+    worker: _native.Worker, settings: _native.LoadSettings, source: Source
 ) -> _native.Prepared:
     if isinstance(source, (str, os.PathLike)):
         with open(source, "rb", buffering=0) as file:  # noqa: PTH123 (a Path is slow to make)
             if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
-                return _native.prepare_file(workspace, recipe, file.fileno())
+                return _native.prepare_file(worker, settings, file.fileno())
             source = file.readall()  # a pipe may block for ever, and forks wait for the library
     try:
         view = memoryview(source)
     except TypeError:
         raise TypeError(f"give a path or a file's bytes, not {type(source).__name__}") from None
     contents = np.frombuffer(view if view.c_contiguous else view.tobytes(), np.uint8)
-    return _native.prepare_bytes(workspace, recipe, contents.ctypes.data, contents.size)
+    return _native.prepare_bytes(worker, settings, contents.ctypes.data, contents.size)
 
 
 class _LibraryPixels:
@@ -199,13 +199,13 @@ class Loader:
         **options: Unpack[LoadOptions],
     ) -> None:
         self._arguments = resize, crop, like, options
-        self._recipe = _recipe(*self._arguments)
+        self._settings = _load_settings(*self._arguments)
         self._runs_on = options.get("schedule", "auto"), options.get("threads", 1)
 
     def __call__(self, path_or_bytes: Source) -> Sample:
-        workspace = workspace_for(*self._runs_on)
+        worker = worker_for(*self._runs_on)
         try:
-            prepared = _prepare(workspace, self._recipe, path_or_bytes)
+            prepared = _prepare(worker, self._settings, path_or_bytes)
         except _native.BadImageError as error:
             raise _native.BadImageError(_about(path_or_bytes, str(error))) from None
         owner, address, shape, depth, original_size, salvaged, notes = prepared
@@ -221,9 +221,9 @@ class Loader:
         self, file: bytes, first: bytes | None, format: str, quality: int
     ) -> tuple[bytes, int, int, str]:
         """The sample as a file, with its sides and notes. With `first`, it is a further picture."""
-        workspace = workspace_for(*self._runs_on)
+        worker = worker_for(*self._runs_on)
         try:
-            result = _native.prepare_encoded(workspace, self._recipe, file, first, format, quality)
+            result = _native.prepare_encoded(worker, self._settings, file, first, format, quality)
         except _native.BadImageError as error:
             raise _native.BadImageError(_about(file, str(error))) from None
         return *result[:3], result[3].decode(errors="replace")

@@ -4,9 +4,9 @@ from typing import NewType
 from ._arrays import Picture
 
 Context = NewType("Context", object)
-Workspace = NewType("Workspace", object)
+Worker = NewType("Worker", object)
 Convolver = NewType("Convolver", object)
-Recipe = NewType("Recipe", object)
+LoadSettings = NewType("LoadSettings", object)
 DeviceMemory = NewType("DeviceMemory", object)
 
 VERSION: str
@@ -17,11 +17,11 @@ class BadImageError(OSError): ...
 class ScheduleError(RuntimeError): ...
 
 def open_context(schedule: bytes, /) -> Context: ...
-def new_workspace(context: Context, threads: int, /) -> Workspace: ...
+def new_worker(context: Context, threads: int, /) -> Worker: ...
 def list_schedules() -> dict[str, str | None]: ...
 def parse_pillow_release(text: str, /) -> int: ...
 def resize(
-    workspace: Workspace,
+    worker: Worker,
     source: Picture,
     target: Picture,
     filter: str,
@@ -30,14 +30,14 @@ def resize(
     /,
 ) -> None: ...
 def gaussian_blur(
-    workspace: Workspace, source: Picture, target: Picture, sigma: float, /
+    worker: Worker, source: Picture, target: Picture, sigma: float, /
 ) -> None: ...
 def estimate_noise(source: Picture, /) -> float: ...
 def denoise(
-    workspace: Workspace, source: Picture, target: Picture, sigma: float, fast: bool, /
+    worker: Worker, source: Picture, target: Picture, sigma: float, fast: bool, /
 ) -> None: ...
 def normalise(
-    workspace: Workspace,
+    worker: Worker,
     source: Picture,
     planes: int,
     mean: Sequence[float],
@@ -45,7 +45,7 @@ def normalise(
     /,
 ) -> None: ...
 def new_convolver(
-    workspace: Workspace,
+    worker: Worker,
     weights: int,
     rows: int,
     columns: int,
@@ -56,10 +56,10 @@ def new_convolver(
     /,
 ) -> Convolver: ...
 def convolve(
-    workspace: Workspace, convolver: Convolver, source: Picture, target: Picture, floats: bool, /
-) -> bytes: ...
+    worker: Worker, convolver: Convolver, source: Picture, target: Picture, floats: bool, /
+) -> tuple[bytes, bool]: ...
 def filter_signals(
-    workspace: Workspace,
+    worker: Worker,
     sections: int,
     section_count: int,
     source: int,
@@ -69,7 +69,7 @@ def filter_signals(
     is_f64: bool,
     /,
 ) -> None: ...
-def new_recipe(
+def new_load_settings(
     *,
     like: str | None,
     pillow: int,
@@ -88,16 +88,16 @@ def new_recipe(
     max_pixels: int,
     max_memory: int,
     max_scans: int,
-) -> Recipe: ...
+) -> LoadSettings: ...
 
 # The pixels' owner, address, shape and bytes a sample; the original size, salvaged, and the notes.
 Prepared = tuple[object, int, tuple[int, int, int], int, tuple[int, int], bool, bytes]
 
-def prepare_bytes(workspace: Workspace, recipe: Recipe, address: int, size: int, /) -> Prepared: ...
-def prepare_file(workspace: Workspace, recipe: Recipe, descriptor: int, /) -> Prepared: ...
+def prepare_bytes(worker: Worker, settings: LoadSettings, address: int, size: int, /) -> Prepared: ...
+def prepare_file(worker: Worker, settings: LoadSettings, descriptor: int, /) -> Prepared: ...
 def prepare_encoded(
-    workspace: Workspace,
-    recipe: Recipe,
+    worker: Worker,
+    settings: LoadSettings,
     file: bytes,
     first: bytes | None,
     format: str,

@@ -9,8 +9,9 @@ import numpy as np
 
 from . import _native
 from ._arrays import Array, empty_beside, host_picture, picture_like, picture_of, size_of
+from ._device import DeviceArray
 from ._pillow import pillow_release
-from ._workspaces import Schedule, workspace_for
+from ._workers import Schedule, worker_for
 
 Filter = Literal["lanczos3", "bicubic", "bilinear", "box", "nearest"]
 Likeness = Literal["pillow", "torchvision"]
@@ -35,27 +36,30 @@ def resize(
     """
     if not isinstance(filter, str):  # such as Pillow's Image.BICUBIC
         raise TypeError(f"filter must be a name such as 'bicubic', not {filter!r}")
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     source = picture_of(array)
+    # The library looks for faint areas in the result, and can do that only on the host.
+    by_host = source.on_device and not like and source.channels % 2 == 0 and not source.is_16_bit
+    source = host_picture(array) if by_host else source
     target = picture_like(source, *size_of(size, "the size"))
-    _native.resize(workspace, source, target, filter, like, pillow_release(pillow, like))
-    return cast("Array", target.array)
+    _native.resize(worker, source, target, filter, like, pillow_release(pillow, like))
+    return cast("Array", DeviceArray.from_numpy(target.array) if by_host else target.array)
 
 
 def gaussian_blur(
     array: Array, sigma: float, *, schedule: Schedule = "auto", threads: int = 1
 ) -> Array:
     """Blurs by `sigma` pixels, from 0 to 1000. Edges are repeated."""
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     source = picture_of(array)
     target = picture_like(source, source.width, source.height)
-    _native.gaussian_blur(workspace, source, target, sigma)
+    _native.gaussian_blur(worker, source, target, sigma)
     return cast("Array", target.array)
 
 
 def estimate_noise(array: Any, *, schedule: Schedule = "auto", threads: int = 1) -> float:
     """The noise's deviation in 8-bit levels. It takes one thread of the host on any schedule."""
-    workspace_for(schedule, threads)
+    worker_for(schedule, threads)
     return _native.estimate_noise(host_picture(array))
 
 
@@ -68,12 +72,12 @@ def denoise(
     threads: int = 1,
 ) -> Array:
     """Removes noise of `sigma` 8-bit levels, which is estimated if left out."""
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     source = picture_of(array)
     target = picture_like(source, source.width, source.height)
     if sigma is None:
         sigma = _native.estimate_noise(host_picture(array) if source.on_device else source)
-    _native.denoise(workspace, source, target, sigma, fast)
+    _native.denoise(worker, source, target, sigma, fast)
     return cast("Array", target.array)
 
 
@@ -93,11 +97,11 @@ def normalise(
     threads: int = 1,
 ) -> Array:
     """Gives (level / 255 - mean) / std of 8-bit RGB, as float32 of 3 x height x width."""
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     levels = _for_each_colour(mean, "mean"), _for_each_colour(std, "std")
     source = picture_of(array)
     planes, address = empty_beside(source, (3, source.height, source.width), np.float32)
-    _native.normalise(workspace, source, address, *levels)
+    _native.normalise(worker, source, address, *levels)
     return cast("Array", planes)
 
 
@@ -118,5 +122,5 @@ def encode(
     threads: int = 1,
 ) -> bytes:
     """Makes a jpg, png, webp, bmp or tga file. It takes one thread of the host on any schedule."""
-    workspace_for(schedule, threads)
+    worker_for(schedule, threads)
     return _native.encode(host_picture(array), format, _quality_for_library(quality))

@@ -9,7 +9,7 @@ import numpy as np
 from . import _native
 from ._arrays import Array, host_array
 from ._device import DeviceArray, is_on_device
-from ._workspaces import Schedule, workspace_for
+from ._workers import Schedule, worker_for
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -34,7 +34,7 @@ def _dense_floats(array: NDArray[Any], dtype: type[np.floating[Any]], name: str)
 
 
 def _filter_rows(
-    workspace: _native.Workspace, sections: NDArray[Any], source: NDArray[Any], target: NDArray[Any]
+    worker: _native.Worker, sections: NDArray[Any], source: NDArray[Any], target: NDArray[Any]
 ) -> None:
     for first in range(0, len(source), _CHANNELS_A_CALL):
         rows = source[first : first + _CHANNELS_A_CALL]
@@ -42,7 +42,7 @@ def _filter_rows(
         channels, frames = rows.shape
         is_f64 = rows.dtype == np.float64
         _native.filter_signals(
-            workspace, sections.ctypes.data, len(sections), *addresses, channels, frames, is_f64
+            worker, sections.ctypes.data, len(sections), *addresses, channels, frames, is_f64
         )
 
 
@@ -53,7 +53,7 @@ def sosfilt(
 
     The result is float32 if that type holds every value of the signal's, and otherwise float64.
     """
-    workspace = workspace_for(schedule, threads)
+    worker = worker_for(schedule, threads)
     sections = np.atleast_2d(_dense_floats(_real_array(sos, "sos"), np.float64, "sos"))
     if sections.shape[1:] != (6,) or len(sections) == 0:
         raise ValueError(f"sos must have rows of b0, b1, b2, a0, a1, a2, not {sections.shape}")
@@ -65,6 +65,6 @@ def sosfilt(
     target = np.empty(source.shape, dtype)
     if source.size > 0:
         frames = source.shape[-1]
-        _filter_rows(workspace, sections, source.reshape(-1, frames), target.reshape(-1, frames))
+        _filter_rows(worker, sections, source.reshape(-1, frames), target.reshape(-1, frames))
     target = np.ascontiguousarray(np.moveaxis(target, -1, axis))
     return cast("Array", DeviceArray.from_numpy(target) if is_on_device(signal) else target)

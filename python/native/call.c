@@ -21,6 +21,13 @@ static void allow_calls_in_child(void) {
     pthread_rwlock_init(&calls, NULL);
 }
 
+static _Thread_local char warning[1024];
+
+void warn_on_return(const char *message, void *user) {
+    (void)user;
+    snprintf(warning, sizeof warning, "%s", message);
+}
+
 PyThreadState *leave_python(void) {
     PyThreadState *thread = PyEval_SaveThread();
     pthread_rwlock_rdlock(&calls);
@@ -30,6 +37,10 @@ PyThreadState *leave_python(void) {
 void return_to_python(PyThreadState *thread) {
     pthread_rwlock_unlock(&calls);
     PyEval_RestoreThread(thread);
+    /* The call has done its work, so a warning that is set to be an error cannot undo it. */
+    if (*warning && PyErr_WarnFormat(PyExc_RuntimeWarning, 2, "%s", warning) != 0)
+        PyErr_WriteUnraisable(NULL);
+    *warning = '\0';
 }
 
 static PyObject *add_exception(PyObject *module, const char *name, PyObject *base,

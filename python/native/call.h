@@ -17,6 +17,8 @@ bool prepare_calls(PyObject *module);
 /* Between these two the GIL is released, and a fork waits. */
 PyThreadState *leave_python(void);
 void return_to_python(PyThreadState *thread);
+/* This is each context's notifier. Its last message becomes a RuntimeWarning on the return. */
+void warn_on_return(const char *message, void *user);
 
 void set_exception(const hbc_error *error);
 
@@ -34,6 +36,6 @@ int to_image(PyObject *picture, void *image);
 
 /* Each file's functions. _native.pyi has their signatures. */
 extern PyMethodDef convolution_functions[], device_functions[], dlpack_functions[],
-    file_functions[], pipeline_functions[], workspace_functions[];
+    file_functions[], pipeline_functions[], worker_functions[];
 
 #endif

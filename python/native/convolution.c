@@ -1,10 +1,11 @@
 /* Convolvers, which hold the code for one kernel. */
-#include "workspace.h"
+#include "worker.h"
 
 #define CONVOLVER "hbimage.convolver"
 
-/* The last of this thread's call. Taking the GIL to log it at once could deadlock with a fork. */
-static _Thread_local char notice[256];
+/* The last notice of this thread's call is kept, since taking the GIL to log it at once could
+ * deadlock with a fork. */
+static _Thread_local char notice[1024];
 
 static void keep_notice(const char *message, void *user) {
     (void)user;
@@ -18,19 +19,19 @@ static void drop_convolver(PyObject *capsule) {
 /* The package never closes a context, so the convolver need not hold on to it. */
 static PyObject *new_convolver(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     hbi_convolution convolution = {.notify = keep_notice};
     hbi_weights *kernel = &convolution.kernel;
     int halves = 0, doubles = 0, is_general = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&iippdp", to_workspace, &workspace, to_pointer,
-                          &kernel->weights, &kernel->rows, &kernel->columns, &halves, &doubles,
+    if (!PyArg_ParseTuple(arguments, "O&O&iippdp", to_worker, &worker, to_pointer, &kernel->weights,
+                          &kernel->rows, &kernel->columns, &halves, &doubles,
                           &convolution.tolerance, &is_general))
         return NULL;
     convolution.halves = halves;
     convolution.doubles = doubles;
     convolution.is_general = is_general;
     hbc_error error = {0};
-    hbi_convolver *convolver = hbi_convolver_new(workspace->context, &convolution, &error);
+    hbi_convolver *convolver = hbi_convolver_new(worker->context, &convolution, &error);
     PyObject *capsule =
         convolver ? PyCapsule_New(convolver, CONVOLVER, drop_convolver) : raise_error(&error);
     if (!capsule)
@@ -49,11 +50,11 @@ static hbc_array array_of(const hbi_image *image, bool in_floats) {
 
 static PyObject *convolve(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     PyObject *capsule = NULL;
     hbi_image in, out;
     int in_floats = 0;
-    if (!PyArg_ParseTuple(arguments, "O&OO&O&p", to_workspace, &workspace, &capsule, to_image, &in,
+    if (!PyArg_ParseTuple(arguments, "O&OO&O&p", to_worker, &worker, &capsule, to_image, &in,
                           to_image, &out, &in_floats))
         return NULL;
     hbi_convolver *convolver = PyCapsule_GetPointer(capsule, CONVOLVER);
@@ -63,9 +64,12 @@ static PyObject *convolve(PyObject *module, PyObject *arguments) {
     hbc_error error = {0};
     *notice = '\0';
     PyThreadState *thread = leave_python();
-    bool done = hbi_convolve(convolver, workspace->filterer, &from, &to, &error);
+    bool done = hbi_convolve(convolver, worker->handle, &from, &to, &error);
     return_to_python(thread);
-    return done ? PyBytes_FromString(notice) : raise_error(&error);
+    if (!done)
+        return raise_error(&error);
+    bool is_surprise = hbi_convolver_fallback(convolver, &from) == HBI_FALLBACK_NO_COMPILER;
+    return Py_BuildValue("yN", notice, PyBool_FromLong(is_surprise));
 }
 
 PyMethodDef convolution_functions[] = {

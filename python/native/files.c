@@ -1,9 +1,9 @@
 /* Decoding and encoding. */
-#include "workspace.h"
+#include "worker.h"
 
 #include <fcntl.h>
 
-#define RECIPE "hbimage.recipe"
+#define LOAD_SETTINGS "hbimage.load_settings"
 #define PIXELS "hbimage.pixels"
 
 /* How to turn a file into a sample. It never changes, so threads may share it. */
@@ -11,7 +11,7 @@ typedef struct {
     hbi_preparation preparation;
     hbi_options options;
     hbi_size buckets[];
-} Recipe;
+} LoadSettings;
 
 /* What the caller may leave to the library's defaults, by NULL or a negative number. */
 typedef struct {
@@ -20,11 +20,11 @@ typedef struct {
     long long max_pixels, max_memory;
 } Choices;
 
-static bool apply_choices(const Choices *choices, Recipe *recipe, hbc_error *error) {
-    if (choices->like && !hbi_likeness_named(choices->like, &recipe->preparation.like, error))
+static bool apply_choices(const Choices *choices, LoadSettings *settings, hbc_error *error) {
+    if (choices->like && !hbi_likeness_named(choices->like, &settings->preparation.like, error))
         return false;
-    hbi_options *options = &recipe->options;
-    *options = hbi_options_like(recipe->preparation.like);
+    hbi_options *options = &settings->options;
+    *options = hbi_options_like(settings->preparation.like);
     options->linear = choices->linear;
     options->salvage = choices->salvage;
     if (choices->profile >= 0)
@@ -44,30 +44,30 @@ static bool apply_choices(const Choices *choices, Recipe *recipe, hbc_error *err
             hbi_parse_colour(choices->background, &options->background, error));
 }
 
-static Recipe *recipe_with_buckets(hbi_preparation preparation, PyObject *buckets) {
+static LoadSettings *settings_with_buckets(hbi_preparation preparation, PyObject *buckets) {
     preparation.bucket_count = PyList_Size(buckets);
-    Recipe *recipe = malloc(sizeof *recipe + preparation.bucket_count * sizeof(hbi_size));
-    if (!recipe) {
+    LoadSettings *settings = malloc(sizeof *settings + preparation.bucket_count * sizeof(hbi_size));
+    if (!settings) {
         PyErr_NoMemory();
         return NULL;
     }
-    preparation.buckets = recipe->buckets;
-    recipe->preparation = preparation;
+    preparation.buckets = settings->buckets;
+    settings->preparation = preparation;
     for (size_t i = 0; i < preparation.bucket_count; i++) {
-        hbi_size *bucket = &recipe->buckets[i];
+        hbi_size *bucket = &settings->buckets[i];
         if (!PyArg_ParseTuple(PyList_GetItem(buckets, i), "ii", &bucket->width, &bucket->height)) {
-            free(recipe);
+            free(settings);
             return NULL;
         }
     }
-    return recipe;
+    return settings;
 }
 
-static void free_recipe(PyObject *capsule) {
-    free(PyCapsule_GetPointer(capsule, RECIPE));
+static void free_settings(PyObject *capsule) {
+    free(PyCapsule_GetPointer(capsule, LOAD_SETTINGS));
 }
 
-static PyObject *new_recipe(PyObject *module, PyObject *arguments, PyObject *keywords) {
+static PyObject *new_load_settings(PyObject *module, PyObject *arguments, PyObject *keywords) {
     (void)module;
     static char *names[] = {"like",   "pillow",  "short_side", "size",       "buckets",   "crop",
                             "mask",   "filter",  "background", "profile",    "rotate",    "exact",
@@ -84,15 +84,16 @@ static PyObject *new_recipe(PyObject *module, PyObject *arguments, PyObject *key
             &choices.salvage, &choices.max_pixels, &choices.max_memory, &choices.max_scans))
         return NULL;
     plan.is_mask = is_mask;
-    Recipe *recipe = recipe_with_buckets(plan, buckets);
-    if (!recipe)
+    LoadSettings *settings = settings_with_buckets(plan, buckets);
+    if (!settings)
         return NULL;
     hbc_error error = {0};
-    bool is_sound = apply_choices(&choices, recipe, &error) &&
-                    hbi_check_preparation(&recipe->preparation, &error);
-    PyObject *capsule = is_sound ? PyCapsule_New(recipe, RECIPE, free_recipe) : raise_error(&error);
+    bool is_sound = apply_choices(&choices, settings, &error) &&
+                    hbi_check_preparation(&settings->preparation, &error);
+    PyObject *capsule =
+        is_sound ? PyCapsule_New(settings, LOAD_SETTINGS, free_settings) : raise_error(&error);
     if (!capsule)
-        free(recipe);
+        free(settings);
     return capsule;
 }
 
@@ -115,16 +116,16 @@ static PyObject *describe_sample(hbi_image *sample, const hbi_findings *findings
                          findings->notes);
 }
 
-static PyObject *prepare(const Workspace *workspace, PyObject *recipe_capsule, hbi_input input) {
-    const Recipe *recipe = PyCapsule_GetPointer(recipe_capsule, RECIPE);
-    if (!recipe)
+static PyObject *prepare(const Worker *worker, PyObject *settings_capsule, hbi_input input) {
+    const LoadSettings *settings = PyCapsule_GetPointer(settings_capsule, LOAD_SETTINGS);
+    if (!settings)
         return NULL;
     hbc_error error = {0};
     hbi_findings findings = {0};
     hbi_image sample;
     input.findings = &findings;
     PyThreadState *thread = leave_python();
-    bool done = hbi_prepare(workspace->preparer, &input, &recipe->preparation, &recipe->options,
+    bool done = hbi_prepare(worker->handle, &input, &settings->preparation, &settings->options,
                             &sample, &error);
     return_to_python(thread);
     return done ? describe_sample(&sample, &findings) : raise_error(&error);
@@ -132,22 +133,22 @@ static PyObject *prepare(const Workspace *workspace, PyObject *recipe_capsule, h
 
 static PyObject *prepare_bytes(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
-    PyObject *recipe = NULL;
+    Worker *worker = NULL;
+    PyObject *settings = NULL;
     const void *bytes = NULL;
     Py_ssize_t size = 0;
-    if (!PyArg_ParseTuple(arguments, "O&OO&n", to_workspace, &workspace, &recipe, to_pointer,
-                          &bytes, &size))
+    if (!PyArg_ParseTuple(arguments, "O&OO&n", to_worker, &worker, &settings, to_pointer, &bytes,
+                          &size))
         return NULL;
-    return prepare(workspace, recipe, (hbi_input){.bytes = bytes, .size = size});
+    return prepare(worker, settings, (hbi_input){.bytes = bytes, .size = size});
 }
 
 static PyObject *prepare_file(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
-    PyObject *recipe = NULL;
+    Worker *worker = NULL;
+    PyObject *settings = NULL;
     int callers = -1;
-    if (!PyArg_ParseTuple(arguments, "O&Oi", to_workspace, &workspace, &recipe, &callers))
+    if (!PyArg_ParseTuple(arguments, "O&Oi", to_worker, &worker, &settings, &callers))
         return NULL;
     int own = fcntl(callers, F_DUPFD_CLOEXEC, 0);
     FILE *stream = own >= 0 ? fdopen(own, "rb") : NULL;
@@ -157,7 +158,7 @@ static PyObject *prepare_file(PyObject *module, PyObject *arguments) {
             close(own);
         return NULL;
     }
-    PyObject *sample = prepare(workspace, recipe, (hbi_input){.stream = stream});
+    PyObject *sample = prepare(worker, settings, (hbi_input){.stream = stream});
     fclose(stream);
     return sample;
 }
@@ -187,16 +188,16 @@ static PyObject *encode(PyObject *module, PyObject *arguments) {
 }
 
 /* Without Python's lock. The picture never becomes an array, and so a mask keeps its palette. */
-static bool remake(const Workspace *workspace, const Recipe *recipe, const hbi_input *first,
+static bool remake(const Worker *worker, const LoadSettings *settings, const hbi_input *first,
                    const hbi_input *input, hbi_options *options, FILE *stream, hbi_size *size,
                    hbc_error *error) {
     hbi_image sample = {0};
     bool done =
         (first->bytes ? hbi_format_of_input(input, &options->format, error) &&
-                            hbi_prepare_further(workspace->preparer, first, input,
-                                                &recipe->preparation, options, &sample, error)
-                      : hbi_prepare(workspace->preparer, input, &recipe->preparation, options,
-                                    &sample, error)) &&
+                            hbi_prepare_further(worker->handle, first, input,
+                                                &settings->preparation, options, &sample, error)
+                      : hbi_prepare(worker->handle, input, &settings->preparation, options, &sample,
+                                    error)) &&
         hbi_encode_stream(&sample, stream, options, error);
     *size = (hbi_size){sample.width, sample.height};
     hbi_image_free(&sample);
@@ -205,18 +206,18 @@ static bool remake(const Workspace *workspace, const Recipe *recipe, const hbi_i
 
 static PyObject *prepare_encoded(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     PyObject *capsule = NULL;
     const char *bytes = NULL, *first_bytes = NULL, *format = NULL;
     Py_ssize_t count = 0, first_count = 0;
     int quality = 0;
-    if (!PyArg_ParseTuple(arguments, "O&Oy#z#si", to_workspace, &workspace, &capsule, &bytes,
-                          &count, &first_bytes, &first_count, &format, &quality))
+    if (!PyArg_ParseTuple(arguments, "O&Oy#z#si", to_worker, &worker, &capsule, &bytes, &count,
+                          &first_bytes, &first_count, &format, &quality))
         return NULL;
-    const Recipe *recipe = PyCapsule_GetPointer(capsule, RECIPE);
-    if (!recipe)
+    const LoadSettings *settings = PyCapsule_GetPointer(capsule, LOAD_SETTINGS);
+    if (!settings)
         return NULL;
-    hbi_options options = recipe->options;
+    hbi_options options = settings->options;
     options.quality = quality;
     hbc_error error = {0};
     if (!hbi_output_format_named(format, &options.format, &error))
@@ -229,7 +230,7 @@ static PyObject *prepare_encoded(PyObject *module, PyObject *arguments) {
     hbi_findings findings = {0};
     hbi_size size = {0};
     PyThreadState *thread = leave_python();
-    bool done = remake(workspace, recipe, &(hbi_input){.bytes = first_bytes, .size = first_count},
+    bool done = remake(worker, settings, &(hbi_input){.bytes = first_bytes, .size = first_count},
                        &(hbi_input){.bytes = bytes, .size = count, .findings = &findings}, &options,
                        stream, &size, &error);
     return_to_python(thread);
@@ -263,7 +264,8 @@ static PyObject *starts_like_image(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef file_functions[] = {
-    {"new_recipe", (PyCFunction)(void (*)(void))new_recipe, METH_VARARGS | METH_KEYWORDS},
+    {"new_load_settings", (PyCFunction)(void (*)(void))new_load_settings,
+     METH_VARARGS | METH_KEYWORDS},
     {"prepare_bytes", prepare_bytes, METH_VARARGS},
     {"prepare_file", prepare_file, METH_VARARGS},
     {"prepare_encoded", prepare_encoded, METH_VARARGS},

@@ -4,7 +4,7 @@ static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "hbimage._nati
 
 static bool fill(PyObject *module) {
     PyMethodDef *tables[] = {convolution_functions, device_functions,   dlpack_functions,
-                             file_functions,        pipeline_functions, workspace_functions};
+                             file_functions,        pipeline_functions, worker_functions};
     for (size_t i = 0; i < HBC_COUNT(tables); i++)
         if (PyModule_AddFunctions(module, tables[i]) != 0)
             return false;

@@ -1,5 +1,5 @@
 /* Resizing and filters, from one array to another. */
-#include "workspace.h"
+#include "worker.h"
 
 static PyObject *parse_pillow_release(PyObject *module, PyObject *arguments) {
     (void)module;
@@ -12,29 +12,14 @@ static PyObject *parse_pillow_release(PyObject *module, PyObject *arguments) {
                                                             : raise_error(&error);
 }
 
-/* Only 16 bits need the fine resizer. A copy keeps the colours of clear pixels. */
-static bool resize_natively(const Workspace *workspace, const hbi_image *in, const hbi_image *out,
-                            hbi_filter filter, hbc_error *error) {
-    bool is_copy = in->width == out->width && in->height == out->height;
-    if (!in->is_16_bit)
-        return (is_copy ? hbi_resize : hbi_resize_with_alpha)(workspace->resizer, in, out, filter,
-                                                              error);
-    hbi_fine_plan plan = {{{in->width, out->width, 0, in->width},
-                           {in->height, out->height, 0, in->height},
-                           in->channels,
-                           filter}};
-    return hbi_fine_resizer_begin(workspace->fine, &plan, out, error) &&
-           hbi_fine_resizer_push(workspace->fine, in, error);
-}
-
 static PyObject *resize(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     hbi_image in, out;
     const char *filter_name = NULL, *like_name = NULL;
     int pillow_release = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&szi", to_workspace, &workspace, to_image, &in, to_image,
-                          &out, &filter_name, &like_name, &pillow_release))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&szi", to_worker, &worker, to_image, &in, to_image, &out,
+                          &filter_name, &like_name, &pillow_release))
         return NULL;
     hbc_error error = {0};
     hbi_filter filter = HBI_FILTER_LANCZOS3;
@@ -42,26 +27,29 @@ static PyObject *resize(PyObject *module, PyObject *arguments) {
     if (!hbi_filter_named(filter_name, &filter, &error) ||
         (like_name && !hbi_likeness_named(like_name, &like, &error)))
         return raise_error(&error);
+    hbi_resizing plan = {{{in.width, out.width, 0, in.width},
+                          {in.height, out.height, 0, in.height},
+                          in.channels,
+                          filter},
+                         .method = like == HBI_LIKE_HBIMAGE ? HBI_RESIZE_AUTO : HBI_RESIZE_EXACT,
+                         .pillow_release = pillow_release};
     PyThreadState *thread = leave_python();
-    if (like == HBI_LIKE_HBIMAGE)
-        resize_natively(workspace, &in, &out, filter, &error);
-    else
-        hbi_exact_resize(workspace->exact, &in, &out, filter, pillow_release, &error);
+    hbi_resize_whole(worker->handle, &plan, &in, &out, &error);
     return_to_python(thread);
     return none_or_raise(&error);
 }
 
 static PyObject *gaussian_blur(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     hbi_image in, out;
     double sigma = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&d", to_workspace, &workspace, to_image, &in, to_image,
-                          &out, &sigma))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&d", to_worker, &worker, to_image, &in, to_image, &out,
+                          &sigma))
         return NULL;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
-    hbi_gaussian_blur(workspace->filterer, &in, &out, sigma, &error);
+    hbi_gaussian_blur(worker->handle, &in, &out, sigma, &error);
     return_to_python(thread);
     return none_or_raise(&error);
 }
@@ -85,54 +73,54 @@ static PyObject *estimate_noise(PyObject *module, PyObject *picture) {
 
 static PyObject *denoise(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     hbi_image in, out;
     double sigma = 0;
     int fast = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&dp", to_workspace, &workspace, to_image, &in, to_image,
-                          &out, &sigma, &fast))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&dp", to_worker, &worker, to_image, &in, to_image, &out,
+                          &sigma, &fast))
         return NULL;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
-    hbi_denoise(workspace->filterer, &in, &out, (hbi_denoising){sigma, fast}, &error);
+    hbi_denoise(worker->handle, &in, &out, (hbi_denoising){sigma, fast}, &error);
     return_to_python(thread);
     return none_or_raise(&error);
 }
 
 static PyObject *normalise(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     hbi_image in;
     float *planes = NULL;
     hbi_normalisation levels;
     float *mean = levels.mean, *deviation = levels.deviation;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&(fff)(fff)", to_workspace, &workspace, to_image, &in,
+    if (!PyArg_ParseTuple(arguments, "O&O&O&(fff)(fff)", to_worker, &worker, to_image, &in,
                           to_pointer, &planes, &mean[0], &mean[1], &mean[2], &deviation[0],
                           &deviation[1], &deviation[2]))
         return NULL;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
-    hbi_normalise(workspace->filterer, &in, levels, planes, &error);
+    hbi_normalise(worker->handle, &in, levels, planes, &error);
     return_to_python(thread);
     return none_or_raise(&error);
 }
 
 static PyObject *filter_signals(PyObject *module, PyObject *arguments) {
     (void)module;
-    Workspace *workspace = NULL;
+    Worker *worker = NULL;
     const hbi_section *sections = NULL;
     const void *in = NULL;
     void *out = NULL;
     Py_ssize_t section_count = 0, frames = 0;
     int channels = 0, is_f64 = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&inp", to_workspace, &workspace, to_pointer,
-                          &sections, &section_count, to_pointer, &in, to_pointer, &out, &channels,
-                          &frames, &is_f64))
+    if (!PyArg_ParseTuple(arguments, "O&O&nO&O&inp", to_worker, &worker, to_pointer, &sections,
+                          &section_count, to_pointer, &in, to_pointer, &out, &channels, &frames,
+                          &is_f64))
         return NULL;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
-    hbi_iir *iir = hbi_iir_new(workspace->context, sections, section_count, channels,
-                               workspace->threads, &error);
+    hbi_iir *iir =
+        hbi_iir_new(worker->context, sections, section_count, channels, worker->threads, &error);
     if (iir && is_f64)
         hbi_iir_run_f64(iir, in, out, frames, frames, &error);
     else if (iir)

@@ -257,7 +257,7 @@ START_TEST(padding_looks_the_same_in_a_kept_space) {
 }
 END_TEST
 
-START_TEST(so_does_what_lies_behind_alpha) {
+START_TEST(the_background_behind_alpha_looks_the_same_in_a_kept_space) {
     hbi_image clear = flat_picture(SIDE, SIDE, 4, 0);
     hbi_options options = using(HBI_PROFILE_KEEP);
     options.background = backgrounds[_i];
@@ -276,7 +276,7 @@ START_TEST(so_does_what_lies_behind_alpha) {
 }
 END_TEST
 
-START_TEST(and_the_padding_of_grey_that_keeps_its_tag) {
+START_TEST(the_padding_of_grey_that_keeps_its_tag_looks_the_same) {
     hbi_image grey = flat_picture(SIDE, 8, 1, 0);
     hbi_options options = using(HBI_PROFILE_KEEP);
     options.background = backgrounds[0];
@@ -477,7 +477,7 @@ END_TEST
 
 /* CMYK */
 
-START_TEST(untagged_cmyk_has_the_colours_of_a_press) {
+START_TEST(untagged_cmyk_has_the_colours_of_swop) {
     static const uint8_t percentages[COUNT][4] = {
         {100, 0, 0, 0}, {100, 100, 0, 0}, {0, 0, 0, 50}, {0, 40, 70, 0}, {40, 70, 40, 40}};
     /* As measured for ANSI/CGATS/SWOP TR 003-2007, with paper as white and all four inks as black.
@@ -500,8 +500,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, png_colour_becomes_srgb, 0, HBC_COUNT(pngs));
     tcase_add_loop_test(tests, kept_png_colour_means_the_same_in_every_format, 0, HBC_COUNT(pngs));
     tcase_add_loop_test(tests, padding_looks_the_same_in_a_kept_space, 0, HBC_COUNT(pngs));
-    tcase_add_loop_test(tests, so_does_what_lies_behind_alpha, 0, HBC_COUNT(backgrounds));
-    tcase_add_test(tests, and_the_padding_of_grey_that_keeps_its_tag);
+    tcase_add_loop_test(tests, the_background_behind_alpha_looks_the_same_in_a_kept_space, 0,
+                        HBC_COUNT(backgrounds));
+    tcase_add_test(tests, the_padding_of_grey_that_keeps_its_tag_looks_the_same);
     tcase_add_test(tests, a_format_that_cannot_be_tagged_gets_srgb);
     tcase_add_test(tests, a_made_profile_has_no_date_of_today);
     tcase_add_loop_test(tests, ignoring_and_a_likeness_leave_the_levels, 0, 4);
@@ -512,5 +513,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, adobe_rgb_by_exif_is_converted_or_kept, 0, 3 * FORMS);
     tcase_add_loop_test(tests, kept_metadata_stops_claiming_adobe_rgb, 0, FORMS);
     tcase_add_loop_test(tests, a_profile_or_a_chunk_comes_before_exif, 0, 2);
-    tcase_add_test(tests, untagged_cmyk_has_the_colours_of_a_press);
+    tcase_add_test(tests, untagged_cmyk_has_the_colours_of_swop);
 }

@@ -173,7 +173,7 @@ START_TEST(only_what_is_held_whole_meets_the_memory_limit) {
 }
 END_TEST
 
-START_TEST(so_do_the_writers) {
+START_TEST(writers_that_hold_the_picture_meet_the_memory_limit) {
     enter_temporary_folder();
     hbi_image photo = photo_like(WIDTH, HEIGHT, 3, 1);
     hbi_options options = hbi_default_options();
@@ -251,6 +251,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, missing_detail_is_noted);
     tcase_add_test(tests, too_many_scans_are_refused);
     tcase_add_loop_test(tests, only_what_is_held_whole_meets_the_memory_limit, 0, KINDS);
-    tcase_add_loop_test(tests, so_do_the_writers, HBI_FORMAT_JPEG, HBI_FORMAT_WEBP + 1);
+    tcase_add_loop_test(tests, writers_that_hold_the_picture_meet_the_memory_limit, HBI_FORMAT_JPEG,
+                        HBI_FORMAT_WEBP + 1);
     tcase_add_loop_test(tests, mutated_files_end_in_a_picture_or_a_cause, 0, KINDS);
 }

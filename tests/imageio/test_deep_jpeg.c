@@ -62,7 +62,7 @@ static void save_kind(int kind, const hbi_image *deep) {
     ck_assert_int_eq(fclose(file), 0);
 }
 
-START_TEST(samples_are_scaled_to_either_depth) {
+START_TEST(the_samples_of_a_deep_jpeg_are_scaled_to_either_depth) {
     hbi_image photo = photo_like(61, 43, kinds[_i].channels, _i), deep = deepened(&photo);
     save_kind(_i, &deep);
     hbi_image shallow = decoded("in.jpg"), kept = decoded_at_its_depth("in.jpg");
@@ -75,7 +75,7 @@ START_TEST(samples_are_scaled_to_either_depth) {
 }
 END_TEST
 
-START_TEST(thumbnails_are_close_to_a_full_decoding) {
+START_TEST(thumbnails_of_a_deep_jpeg_are_close_to_a_full_decoding) {
     hbi_image photo = photo_like(403, 301, kinds[_i].channels, _i), deep = deepened(&photo);
     save_kind(_i, &deep);
     hbi_image full = decoded("in.jpg");
@@ -84,7 +84,7 @@ START_TEST(thumbnails_are_close_to_a_full_decoding) {
 }
 END_TEST
 
-START_TEST(truncation_fails_unless_salvaged) {
+START_TEST(a_truncated_deep_jpeg_fails_unless_salvaged) {
     hbi_image photo = photo_like(61, 143, kinds[_i].channels, _i), deep = deepened(&photo);
     save_kind(_i, &deep);
     size_t size = 0;
@@ -98,7 +98,7 @@ START_TEST(truncation_fails_unless_salvaged) {
 }
 END_TEST
 
-START_TEST(they_need_no_end_marker_and_are_not_replaced) {
+START_TEST(a_deep_jpeg_needs_no_end_marker_and_is_not_replaced) {
     hbi_image photo = photo_like(61, 43, kinds[_i].channels, _i), deep = deepened(&photo);
     save_kind(_i, &deep);
     size_t size = 0;
@@ -113,15 +113,18 @@ START_TEST(they_need_no_end_marker_and_are_not_replaced) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, they_need_no_end_marker_and_are_not_replaced, 0, HBC_COUNT(kinds));
-    tcase_add_loop_test(tests, samples_are_scaled_to_either_depth, 0, HBC_COUNT(kinds));
-    tcase_add_loop_test(tests, thumbnails_are_close_to_a_full_decoding, 0, HBC_COUNT(kinds));
-    tcase_add_loop_test(tests, truncation_fails_unless_salvaged, 0, HBC_COUNT(kinds));
+    tcase_add_loop_test(tests, a_deep_jpeg_needs_no_end_marker_and_is_not_replaced, 0,
+                        HBC_COUNT(kinds));
+    tcase_add_loop_test(tests, the_samples_of_a_deep_jpeg_are_scaled_to_either_depth, 0,
+                        HBC_COUNT(kinds));
+    tcase_add_loop_test(tests, thumbnails_of_a_deep_jpeg_are_close_to_a_full_decoding, 0,
+                        HBC_COUNT(kinds));
+    tcase_add_loop_test(tests, a_truncated_deep_jpeg_fails_unless_salvaged, 0, HBC_COUNT(kinds));
 }
 
 #else
 
-START_TEST(they_are_refused_by_name) {
+START_TEST(a_deep_jpeg_is_refused_by_name_without_libjpeg_turbo_3) {
     enum { KIND = 1, PRECISION = 4 };
     enter_temporary_folder();
     hbi_image photo = photo_like(16, 16, 3, 1);
@@ -138,8 +141,14 @@ START_TEST(they_are_refused_by_name) {
 }
 END_TEST
 
+START_TEST(deep_and_lossless_jpeg_are_decoded) {
+    skip_test("this libjpeg is older than libjpeg-turbo 3");
+}
+END_TEST
+
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, they_are_refused_by_name);
+    tcase_add_test(tests, deep_and_lossless_jpeg_are_decoded);
+    tcase_add_test(tests, a_deep_jpeg_is_refused_by_name_without_libjpeg_turbo_3);
 }
 
 #endif

@@ -17,7 +17,7 @@ static void encode(const hbi_image *image, const char *path) {
     ck_assert_msg(hbi_encode_file(image, path, NULL, &error), "%s", error.message);
 }
 
-START_TEST(samples_come_in_the_order_of_the_machine) {
+START_TEST(samples_of_16_bits_come_in_the_byte_order_of_the_machine) {
     enter_temporary_folder();
     hbi_image bytes = {(uint8_t[]){0x12, 0x34, 0xab, 0xcd}, 2, 1, 2, 4};
     save_png_as(
@@ -56,7 +56,7 @@ START_TEST(only_a_caller_who_asks_gets_16_bits) {
 }
 END_TEST
 
-START_TEST(other_formats_get_the_nearest_8_bit_levels) {
+START_TEST(formats_of_8_bits_get_the_nearest_levels) {
     static const char *const names[] = {"out.jpg", "out.bmp", "out.tga"};
     enter_temporary_folder();
     int channels = _i / 3 + 1;
@@ -78,8 +78,8 @@ START_TEST(other_formats_get_the_nearest_8_bit_levels) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, samples_come_in_the_order_of_the_machine);
+    tcase_add_test(tests, samples_of_16_bits_come_in_the_byte_order_of_the_machine);
     tcase_add_loop_test(tests, png_keeps_every_bit, 1, 5);
     tcase_add_test(tests, only_a_caller_who_asks_gets_16_bits);
-    tcase_add_loop_test(tests, other_formats_get_the_nearest_8_bit_levels, 0, 12);
+    tcase_add_loop_test(tests, formats_of_8_bits_get_the_nearest_levels, 0, 12);
 }

@@ -131,7 +131,7 @@ START_TEST(junk_may_precede_or_replace_the_end_marker) {
 }
 END_TEST
 
-START_TEST(a_file_longer_than_the_buffer_is_read_again_too) {
+START_TEST(a_jpeg_longer_than_the_buffer_can_be_read_again) {
     sample clean = sample_sized(_i ? PROGRESSIVE_JPEG : BASELINE_JPEG, 1000, 700);
     ck_assert_uint_gt(clean.size, 1 << 16);
     size_t end = clean.size - END_MARKER;
@@ -140,7 +140,7 @@ START_TEST(a_file_longer_than_the_buffer_is_read_again_too) {
 }
 END_TEST
 
-START_TEST(a_pipe_that_outgrows_memory_is_read_again_too) {
+START_TEST(a_jpeg_from_a_pipe_that_outgrows_memory_can_be_read_again) {
     enum { LIMIT = 100000 };
     sample clean = sample_sized(_i ? PLAIN_PNG : BASELINE_JPEG, 1000, 700);
     ck_assert_uint_gt(clean.size, LIMIT);
@@ -207,7 +207,7 @@ START_TEST(zeros_in_place_of_scans_are_damage_despite_an_end_marker) {
 }
 END_TEST
 
-START_TEST(even_if_they_begin_in_the_tables_between_scans) {
+START_TEST(zeros_that_begin_in_the_tables_between_scans_are_damage) {
     enum { INTO_SYMBOLS = 24 };
     sample clean = sample_of(PROGRESSIVE_JPEG);
     size_t kept = place_of(clean.bytes, clean.size, "\xff\xda");
@@ -219,7 +219,7 @@ START_TEST(even_if_they_begin_in_the_tables_between_scans) {
 END_TEST
 
 /* Noise takes more bytes a block than zeros do, so the decoder is done before the end marker. */
-START_TEST(so_are_zeros_in_place_of_the_last_rows) {
+START_TEST(zeros_in_place_of_the_last_rows_of_a_jpeg_are_damage) {
     static const char zeros[300];
     hbi_image noise = flat_picture(WIDTH, HEIGHT, 3, 0);
     random_fill(&(rng){1}, noise.pixels, 3 * (size_t)WIDTH * HEIGHT);
@@ -331,7 +331,7 @@ START_TEST(either_checksum_vouches_for_the_pixels_of_a_png) {
 }
 END_TEST
 
-START_TEST(no_png_with_other_pixels_passes) {
+START_TEST(no_png_whose_pixels_were_changed_passes) {
     sample clean = sample_sized(PLAIN_PNG, 40, 30);
     for (size_t place = clean.size - 200; place < clean.size - END_CHUNK; place++) {
         write_spliced("odd", clean.bytes, clean.size, place, clean.bytes + place, 1 + place % 3);
@@ -417,15 +417,15 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_needs_no_end_marker, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, junk_may_precede_or_replace_the_end_marker, 0, HUFFMAN_JPEGS);
-    tcase_add_loop_test(tests, a_file_longer_than_the_buffer_is_read_again_too, 0, 2);
-    tcase_add_loop_test(tests, a_pipe_that_outgrows_memory_is_read_again_too, 0, 2);
+    tcase_add_loop_test(tests, a_jpeg_longer_than_the_buffer_can_be_read_again, 0, 2);
+    tcase_add_loop_test(tests, a_jpeg_from_a_pipe_that_outgrows_memory_can_be_read_again, 0, 2);
     tcase_add_loop_test(tests, a_little_junk_may_follow_arithmetic_data, HUFFMAN_JPEGS,
                         HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, a_jpeg_cut_between_scans_is_truncated, 0, 2);
     tcase_add_loop_test(tests, a_jpeg_whose_end_is_zeroed_is_truncated, 0, HBC_COUNT(jpegs));
     tcase_add_loop_test(tests, zeros_in_place_of_scans_are_damage_despite_an_end_marker, 0, 2);
-    tcase_add_test(tests, even_if_they_begin_in_the_tables_between_scans);
-    tcase_add_test(tests, so_are_zeros_in_place_of_the_last_rows);
+    tcase_add_test(tests, zeros_that_begin_in_the_tables_between_scans_are_damage);
+    tcase_add_test(tests, zeros_in_place_of_the_last_rows_of_a_jpeg_are_damage);
     tcase_add_test(tests, a_jpeg_may_stop_refining_after_any_scan);
     tcase_add_test(tests, a_second_reading_does_not_take_early_metadata_for_late);
     tcase_add_loop_test(tests, data_that_is_out_of_step_is_not_taken_for_junk, 0, 2);
@@ -433,7 +433,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_png_may_be_cut_anywhere_after_its_pixels, 0, HBC_COUNT(pngs));
     tcase_add_loop_test(tests, junk_may_precede_iend, 0, HBC_COUNT(pngs));
     tcase_add_loop_test(tests, either_checksum_vouches_for_the_pixels_of_a_png, 0, HBC_COUNT(pngs));
-    tcase_add_test(tests, no_png_with_other_pixels_passes);
+    tcase_add_test(tests, no_png_whose_pixels_were_changed_passes);
     tcase_add_test(tests, a_png_from_xcode_is_refused_by_name);
     tcase_add_loop_test(tests, the_size_that_a_webp_states_may_be_wrong, 0, HBC_COUNT(webps));
     tcase_add_loop_test(tests, a_webp_needs_no_padding, 0, 2);

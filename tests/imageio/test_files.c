@@ -11,7 +11,7 @@
 
 #define BYTES(text) text, sizeof(text) - 1
 
-START_TEST(other_formats_are_refused_by_name) {
+START_TEST(formats_that_cannot_be_read_are_refused_by_name) {
     static const struct {
         const char *bytes;
         size_t size;
@@ -198,7 +198,7 @@ START_TEST(one_call_does_the_whole_job) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, other_formats_are_refused_by_name);
+    tcase_add_test(tests, formats_that_cannot_be_read_are_refused_by_name);
     tcase_add_test(tests, extensions_name_formats);
     tcase_add_loop_test(tests, a_stream_reads_as_its_file_does, 0, 2);
     tcase_add_loop_test(tests, lossless_formats_keep_every_sample, 0, 12);

@@ -62,7 +62,7 @@ START_TEST(a_jpeg_keeps_its_tables_sampling_and_progression) {
 }
 END_TEST
 
-START_TEST(a_quality_that_is_set_comes_first) {
+START_TEST(a_quality_that_is_set_overrides_the_coding_of_the_input) {
     make_jpeg(0);
     hbi_options options = in_place();
     options.quality = HBI_USUAL_QUALITY;
@@ -205,7 +205,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_jpeg_keeps_its_tables_sampling_and_progression, 0,
                         HBC_COUNT(jpegs));
-    tcase_add_test(tests, a_quality_that_is_set_comes_first);
+    tcase_add_test(tests, a_quality_that_is_set_overrides_the_coding_of_the_input);
     tcase_add_loop_test(tests, a_lossy_webp_keeps_about_its_quality, 0, 6);
     tcase_add_loop_test(tests, lossless_webp_stays_lossless_unless_a_quality_is_set, 0, 2 * JOBS);
     tcase_add_loop_test(tests, an_animation_is_not_replaced, 0, 2 * JOBS);

@@ -109,7 +109,7 @@ START_TEST(a_small_thumbnail_skips_fine_scans) {
 }
 END_TEST
 
-START_TEST(inks_become_rgb_by_the_plain_formula_if_colour_is_ignored) {
+START_TEST(cmyk_becomes_rgb_by_the_plain_formula_if_colour_is_ignored) {
     enter_temporary_folder();
     hbi_image inks = flat_picture(24, 24, 4, 0), expected = flat_picture(24, 24, 3, 0);
     for (int i = 0; i < 24 * 24; i++) {
@@ -124,7 +124,7 @@ START_TEST(inks_become_rgb_by_the_plain_formula_if_colour_is_ignored) {
 }
 END_TEST
 
-START_TEST(truncation_is_reported) {
+START_TEST(a_truncated_jpeg_is_reported) {
     size_t size = 0;
     const char *bytes = photo_file(_i, 100, 300, &size);
     const size_t cuts[] = {3, 100, size / 4, size / 2, size * 9 / 10, size - 20};
@@ -163,7 +163,7 @@ static const char *two_comments(void) {
     return comments;
 }
 
-START_TEST(harmless_additions_change_nothing) {
+START_TEST(harmless_additions_to_a_jpeg_change_nothing) {
     size_t size = 0;
     char *bytes = photo_file(_i % 2, 64, 48, &size);
     hbi_image clean = decoded("in.jpg");
@@ -220,7 +220,7 @@ START_TEST(coarse_colour_is_reduced_less) {
 }
 END_TEST
 
-START_TEST(other_kinds_are_refused_by_name) {
+START_TEST(kinds_of_jpeg_that_cannot_be_read_are_refused_by_name) {
     enum { KIND = 1, HEIGHT = 5, LUMA_SAMPLING = 11, CHROMA_SAMPLING = 14 };
     size_t size = 0;
     char *bytes = photo_file(BASELINE, 16, 16, &size);
@@ -246,12 +246,12 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, exact_and_nearest_take_no_shortcut, 0, 3);
     tcase_add_loop_test(tests, a_reduced_decoding_does_not_shift_the_picture, 0, 2);
     tcase_add_test(tests, a_small_thumbnail_skips_fine_scans);
-    tcase_add_loop_test(tests, inks_become_rgb_by_the_plain_formula_if_colour_is_ignored, 0, 2);
-    tcase_add_loop_test(tests, truncation_is_reported, 0, CODINGS);
+    tcase_add_loop_test(tests, cmyk_becomes_rgb_by_the_plain_formula_if_colour_is_ignored, 0, 2);
+    tcase_add_loop_test(tests, a_truncated_jpeg_is_reported, 0, CODINGS);
     tcase_add_test(tests, data_that_ends_early_is_reported);
     tcase_add_test(tests, a_hole_in_the_data_is_reported);
-    tcase_add_loop_test(tests, harmless_additions_change_nothing, 0, 10);
+    tcase_add_loop_test(tests, harmless_additions_to_a_jpeg_change_nothing, 0, 10);
     tcase_add_test(tests, an_mpo_gives_its_first_picture);
     tcase_add_test(tests, coarse_colour_is_reduced_less);
-    tcase_add_test(tests, other_kinds_are_refused_by_name);
+    tcase_add_test(tests, kinds_of_jpeg_that_cannot_be_read_are_refused_by_name);
 }

@@ -1,7 +1,7 @@
 /* Profiles, EXIF and XMP as bytes in each format, whatever they say. */
 #include "attempts.h"
 #include "files.h"
-#include "metadata.h"
+#include "metadata/metadata.h"
 #include "picture_files.h"
 #include "program.h"
 #include "suite.h"
@@ -72,7 +72,7 @@ static const char *assert_file_has(const char *path, hbi_metadata expected) {
     return text_of("%s", result.findings.notes);
 }
 
-START_TEST(libjpeg_finds_what_is_written) {
+START_TEST(libjpeg_finds_the_metadata_that_is_written) {
     hbi_metadata given = everything();
     size_t size = 0;
     const char *bytes = file_with("out.jpg", &given, 3, &size);
@@ -96,7 +96,7 @@ START_TEST(libjpeg_finds_what_is_written) {
 }
 END_TEST
 
-START_TEST(libpng_finds_what_is_written) {
+START_TEST(libpng_finds_the_metadata_that_is_written) {
     hbi_metadata given = everything();
     file_with("out.png", &given, 3, NULL);
     FILE *file = fopen("out.png", "rb");
@@ -119,7 +119,7 @@ START_TEST(libpng_finds_what_is_written) {
 }
 END_TEST
 
-START_TEST(libwebp_finds_what_is_written) {
+START_TEST(libwebp_finds_the_metadata_that_is_written) {
     hbi_metadata given = everything();
     WebPData file = {0};
     file.bytes = (uint8_t *)file_with("out.webp", &given, 4, &file.size);
@@ -135,7 +135,7 @@ START_TEST(libwebp_finds_what_is_written) {
 }
 END_TEST
 
-START_TEST(what_is_written_is_read_back) {
+START_TEST(metadata_that_is_written_is_read_back) {
     hbi_metadata given = everything();
     file_with(paths[_i], &given, 3, NULL);
     ck_assert_str_eq(assert_file_has(paths[_i], given), "");
@@ -154,7 +154,7 @@ START_TEST(a_profile_for_other_channels_is_left_out) {
 }
 END_TEST
 
-START_TEST(jpeg_refuses_what_does_not_fit) {
+START_TEST(jpeg_refuses_metadata_that_does_not_fit) {
     hbi_metadata given[] = {
         {.profile = profile_of_size(16 * MEBIBYTE)}, {.exif = zeros(65528)}, {.xmp = zeros(65505)}};
     static const char *const causes[] = {"its ICC profile has 16777216 bytes, and JPEG holds",
@@ -277,7 +277,7 @@ static FILE *long_pipe(void) {
     return pipe_holding("out.png");
 }
 
-START_TEST(even_in_a_pipe_that_outgrows_memory) {
+START_TEST(png_metadata_may_follow_the_pixels_in_a_pipe_that_outgrows_memory) {
     hbi_options options = hbi_default_options();
     options.max_memory = PIPE_LIMIT;
     hbi_findings found = decode_stream(long_pipe(), &options);
@@ -286,7 +286,7 @@ START_TEST(even_in_a_pipe_that_outgrows_memory) {
 }
 END_TEST
 
-START_TEST(only_such_a_pipe_needs_a_temporary_folder) {
+START_TEST(only_a_pipe_that_outgrows_memory_needs_a_temporary_folder) {
     FILE *first = long_pipe(), *second = pipe_holding("out.png");
     setenv("TMPDIR", "missing", true);
     hbi_findings found = decode_stream(first, NULL);
@@ -313,18 +313,18 @@ START_TEST(png_xmp_may_be_deflated) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, libjpeg_finds_what_is_written);
-    tcase_add_test(tests, libpng_finds_what_is_written);
-    tcase_add_test(tests, libwebp_finds_what_is_written);
-    tcase_add_loop_test(tests, what_is_written_is_read_back, 0, 3);
+    tcase_add_test(tests, libjpeg_finds_the_metadata_that_is_written);
+    tcase_add_test(tests, libpng_finds_the_metadata_that_is_written);
+    tcase_add_test(tests, libwebp_finds_the_metadata_that_is_written);
+    tcase_add_loop_test(tests, metadata_that_is_written_is_read_back, 0, 3);
     tcase_add_loop_test(tests, a_profile_for_other_channels_is_left_out, 0, 3);
-    tcase_add_test(tests, jpeg_refuses_what_does_not_fit);
+    tcase_add_test(tests, jpeg_refuses_metadata_that_does_not_fit);
     tcase_add_loop_test(tests, a_huge_profile_is_noted, 1, 3);
     tcase_add_loop_test(tests, a_jpeg_profile_with_misnumbered_parts_is_noted, 0, 4);
     tcase_add_test(tests, webp_exif_may_have_the_prefix_of_jpeg);
     tcase_add_loop_test(tests, odd_png_chunks_are_noted, 0, 6);
     tcase_add_test(tests, png_metadata_may_follow_the_pixels);
-    tcase_add_test(tests, even_in_a_pipe_that_outgrows_memory);
-    tcase_add_test(tests, only_such_a_pipe_needs_a_temporary_folder);
+    tcase_add_test(tests, png_metadata_may_follow_the_pixels_in_a_pipe_that_outgrows_memory);
+    tcase_add_test(tests, only_a_pipe_that_outgrows_memory_needs_a_temporary_folder);
     tcase_add_test(tests, png_xmp_may_be_deflated);
 }

@@ -1,7 +1,7 @@
 /* EXIF orientation, and what becomes of the rest of the metadata. */
 #include "attempts.h"
 #include "files.h"
-#include "metadata.h"
+#include "metadata/metadata.h"
 #include "program.h"
 #include "random.h"
 #include "suite.h"
@@ -83,7 +83,7 @@ END_TEST
 
 /* Its sides are no multiples of the reduction, so the last decoded pixels are only partly inside.
  */
-START_TEST(so_is_one_of_a_reduced_jpeg) {
+START_TEST(a_thumbnail_of_a_reduced_jpeg_is_laid_out_on_the_upright_picture) {
     hbi_image upright = save_turned("in.jpg", _i, 3);
     hbi_image found = thumbnail_of("in.jpg", box_of("11x", HBI_FIT_INSIDE), NULL);
     ASSERT_SIZE(found, 11, 18);
@@ -91,7 +91,7 @@ START_TEST(so_is_one_of_a_reduced_jpeg) {
 }
 END_TEST
 
-START_TEST(the_filters_turn_pictures_too) {
+START_TEST(the_filters_turn_pictures_upright) {
     hbc_error error = {0};
     hbi_image upright = save_turned("in.png", 5 + _i, 3);
     if (_i % 2)
@@ -207,8 +207,9 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, decoding_gives_the_upright_picture, 1, 9);
     tcase_add_loop_test(tests, a_thumbnail_is_laid_out_on_the_upright_picture, 1, 9);
-    tcase_add_loop_test(tests, so_is_one_of_a_reduced_jpeg, 1, 9);
-    tcase_add_loop_test(tests, the_filters_turn_pictures_too, 0, 4);
+    tcase_add_loop_test(tests, a_thumbnail_of_a_reduced_jpeg_is_laid_out_on_the_upright_picture, 1,
+                        9);
+    tcase_add_loop_test(tests, the_filters_turn_pictures_upright, 0, 4);
     tcase_add_test(tests, no_rotate_leaves_the_picture_as_stored);
     tcase_add_loop_test(tests, metadata_is_left_out_unless_asked_for, 0, 3);
     tcase_add_loop_test(tests, orientation_in_a_png_text_chunk_is_applied, 0, 10);

@@ -111,7 +111,7 @@ static char *photo_file(bool interlaced, size_t *size) {
     return read_file("in.png", size);
 }
 
-START_TEST(truncation_is_reported) {
+START_TEST(a_truncated_png_is_reported) {
     size_t size = 0;
     const char *bytes = photo_file(_i, &size);
     const size_t cuts[] = {5, 20, 45, size / 2, size * 9 / 10, size - 24};
@@ -120,7 +120,7 @@ START_TEST(truncation_is_reported) {
 }
 END_TEST
 
-START_TEST(damage_is_reported) {
+START_TEST(a_damaged_png_is_reported) {
     size_t size = 0;
     char *bytes = photo_file(false, &size);
     const size_t places[] = {4, 18, size / 2, size - 30};
@@ -160,8 +160,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, palettes_are_looked_up, 0, 16);
     tcase_add_loop_test(tests, a_transparent_colour_becomes_alpha, 0, 2);
     tcase_add_loop_test(tests, a_transparent_grey_has_the_depth_of_the_file, 0, 3);
-    tcase_add_loop_test(tests, truncation_is_reported, 0, 2);
-    tcase_add_loop_test(tests, damage_is_reported, 0, 4);
+    tcase_add_loop_test(tests, a_truncated_png_is_reported, 0, 2);
+    tcase_add_loop_test(tests, a_damaged_png_is_reported, 0, 4);
     tcase_add_loop_test(tests, a_broken_ancillary_chunk_does_not_block_the_pixels, 0, 2);
     tcase_add_test(tests, an_overlong_side_is_refused);
 }

@@ -1,7 +1,7 @@
 /* ICC profiles, made here so that their effect is plain to see. */
 #include "attempts.h"
 #include "files.h"
-#include "metadata.h"
+#include "metadata/metadata.h"
 #include "picture_files.h"
 #include "program.h"
 #include "suite.h"

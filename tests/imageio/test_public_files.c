@@ -1,4 +1,4 @@
-/* The files that expected.tsv lists in the folder HB_TEST_FILES. Without that, nothing is run. */
+/* The files that expected.tsv lists in the folder HB_TEST_FILES. Without that, all is skipped. */
 #include "attempts.h"
 #include "files.h"
 #include "program.h"
@@ -16,7 +16,10 @@ typedef struct {
 } entry;
 
 static char *path_of(const char *name) {
-    return text_of("%s/%s", getenv("HB_TEST_FILES"), name);
+    const char *folder = getenv("HB_TEST_FILES");
+    if (!folder || !*folder)
+        skip_test("HB_TEST_FILES does not name the folder of public test files");
+    return text_of("%s/%s", folder, name);
 }
 
 static char *next_field(char **rest, const char *ends) {
@@ -197,9 +200,6 @@ START_TEST(files_of_one_scene_agree) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    const char *folder = getenv("HB_TEST_FILES");
-    if (!folder || !*folder)
-        return;
     tcase_add_test(tests, every_file_has_its_size_and_a_true_thumbnail);
     tcase_add_test(tests, interlaced_files_match_their_plain_twins);
     tcase_add_loop_test(tests, files_of_one_scene_agree, 0, HBC_COUNT(scenes));

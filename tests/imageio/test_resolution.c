@@ -83,7 +83,7 @@ START_TEST(the_filters_keep_the_resolution) {
 }
 END_TEST
 
-START_TEST(bmp_has_it_in_pixels_a_metre) {
+START_TEST(bmp_has_the_resolution_in_pixels_a_metre) {
     enum { RESOLUTION_AT = 38 };
     enter_temporary_folder();
     save_tagged("in.png", photo_like(24, 16, _i, 1), exif_with_dpi(300, 150, 1), NOTHING);
@@ -136,7 +136,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_filters_keep_the_resolution, 0, 12);
-    tcase_add_loop_test(tests, bmp_has_it_in_pixels_a_metre, 3, 5);
+    tcase_add_loop_test(tests, bmp_has_the_resolution_in_pixels_a_metre, 3, 5);
     tcase_add_loop_test(tests, centimetres_and_the_shape_of_a_pixel_stay, 0, 2);
     tcase_add_loop_test(tests, turning_and_scaling_keep_the_size_on_paper, 0, 3);
     tcase_add_test(tests, a_thumbnail_has_a_resolution_only_with_the_rest_of_the_metadata);

@@ -1,6 +1,6 @@
 /* hbi_prepare: sizes, crops and colours under each likeness, and masks. */
 #include "files.h"
-#include "metadata.h"
+#include "metadata/metadata.h"
 #include "picture_files.h"
 #include "pictures.h"
 #include "program.h"
@@ -69,7 +69,7 @@ static void save_ramp(int width, int height) {
     save_png("in.png", &ramp);
 }
 
-START_TEST(and_places_its_crop) {
+START_TEST(each_library_places_its_crop_its_own_way) {
     static const struct {
         int excess, starts[3];
     } cases[] = {{1, {0, 0, 0}}, {3, {1, 1, 2}},     {5, {2, 2, 2}},
@@ -164,7 +164,7 @@ START_TEST(a_likeness_rotates_only_if_asked) {
 }
 END_TEST
 
-START_TEST(and_decodes_in_full_unless_asked) {
+START_TEST(a_likeness_decodes_in_full_unless_asked) {
     hbi_image photo = photo_like(803, 601, 3, 1);
     enter_temporary_folder();
     save_jpeg("in.jpg", &photo, (jpeg_form){0});
@@ -203,7 +203,7 @@ START_TEST(a_mask_keeps_its_indices_and_its_palette) {
 }
 END_TEST
 
-START_TEST(a_16_bit_mask_stays_so) {
+START_TEST(a_16_bit_mask_keeps_its_depth) {
     save_deep(1, 1234);
     hbi_image mask = prepared("in.png", (hbi_preparation){.short_side = 3, .is_mask = true}, NULL);
     ck_assert(mask.is_16_bit && mask.channels == 1);
@@ -229,14 +229,14 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_library_rounds_the_long_side_its_own_way, 0, 5);
-    tcase_add_loop_test(tests, and_places_its_crop, 0, 6);
+    tcase_add_loop_test(tests, each_library_places_its_crop_its_own_way, 0, 6);
     tcase_add_loop_test(tests, a_crop_is_cut_from_the_resized_picture, 0, 3);
     tcase_add_loop_test(tests, a_picture_covers_the_bucket_nearest_in_shape, 0, 3);
     tcase_add_loop_test(tests, alpha_is_flattened_or_as_in_pillow_dropped, 0, 2);
     tcase_add_loop_test(tests, pillow_cuts_16_bit_colour_and_clips_16_bit_grey, 0, 2);
     tcase_add_test(tests, a_likeness_rotates_only_if_asked);
-    tcase_add_test(tests, and_decodes_in_full_unless_asked);
+    tcase_add_test(tests, a_likeness_decodes_in_full_unless_asked);
     tcase_add_loop_test(tests, a_mask_keeps_its_indices_and_its_palette, 0, 3);
-    tcase_add_test(tests, a_16_bit_mask_stays_so);
+    tcase_add_test(tests, a_16_bit_mask_keeps_its_depth);
     tcase_add_loop_test(tests, bad_preparations_are_refused, 0, 5);
 }

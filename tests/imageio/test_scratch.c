@@ -13,9 +13,7 @@ typedef enum { THUMBNAIL, SAMPLE, LIKE_PILLOW, BLUR, DENOISE, CONVOLVE, JOB_COUN
 
 typedef struct {
     hbi_context *context;
-    hbi_thumbnailer *thumbnailer;
-    hbi_preparer *preparer;
-    hbi_filterer *filterer;
+    hbi_worker *worker;
     hbi_convolver *convolver;
 } tools;
 
@@ -25,16 +23,13 @@ static tools open_tools(int threads) {
     hbi_context *context = hbi_context_open(NULL, &error);
     ck_assert_msg(context, "%s", error.message);
     return (tools){
-        context, hbi_thumbnailer_new(context, threads, &error),
-        hbi_preparer_new(context, threads, &error), hbi_filterer_new(context, threads, &error),
+        context, hbi_worker_new(context, threads, &error),
         hbi_convolver_new(context, &(hbi_convolution){{mean, 1, 3}, .is_general = true}, &error)};
 }
 
 static void close_tools(tools *kit) {
     hbi_convolver_free(kit->convolver);
-    hbi_filterer_free(kit->filterer);
-    hbi_preparer_free(kit->preparer);
-    hbi_thumbnailer_free(kit->thumbnailer);
+    hbi_worker_free(kit->worker);
     hbi_context_close(kit->context);
 }
 
@@ -54,16 +49,16 @@ static hbc_error outcome_of(const tools *kit, job kind, const char *path, int me
     hbi_image made = {0};
     hbc_error error = {0};
     if (kind == THUMBNAIL)
-        hbi_thumbnail(kit->thumbnailer, &input, &(hbi_box){64, 64}, 1, &options, &made, &error);
+        hbi_thumbnail(kit->worker, &input, &(hbi_box){64, 64}, 1, &options, &made, &error);
     else if (kind == BLUR)
-        hbi_blur_input(kit->filterer, &input, &output, 20, &options, &error);
+        hbi_blur_input(kit->worker, &input, &output, 20, &options, &error);
     else if (kind == DENOISE)
-        hbi_denoise_input(kit->filterer, &input, &output, &(hbi_denoising){10, true}, &options,
+        hbi_denoise_input(kit->worker, &input, &output, &(hbi_denoising){10, true}, &options,
                           &error);
     else if (kind == CONVOLVE)
-        hbi_convolve_input(kit->convolver, kit->filterer, &input, &output, &options, NULL, &error);
+        hbi_convolve_input(kit->convolver, kit->worker, &input, &output, &options, NULL, &error);
     else
-        hbi_prepare(kit->preparer, &input, &preparation, &options, &made, &error);
+        hbi_prepare(kit->worker, &input, &preparation, &options, &made, &error);
     hbi_image_free(&made);
     return error;
 }
@@ -114,7 +109,7 @@ START_TEST(a_panorama_fits_in_a_small_limit) {
     close_tools(&kit);
 }
 
-START_TEST(memory_that_an_earlier_picture_left_allocated_counts_too) {
+START_TEST(memory_that_an_earlier_picture_left_allocated_counts_against_the_limit) {
     enter_temporary_folder();
     tools kit = open_tools(1);
     const char *path = saved("in.png", 50000, 1, 3);
@@ -173,7 +168,7 @@ void add_tests(TCase *tests) {
                         a_thin_picture_is_refused_for_its_scratch_memory_and_the_next_is_done, 0,
                         HBC_COUNT(thin));
     tcase_add_loop_test(tests, a_panorama_fits_in_a_small_limit, 0, JOB_COUNT);
-    tcase_add_test(tests, memory_that_an_earlier_picture_left_allocated_counts_too);
+    tcase_add_test(tests, memory_that_an_earlier_picture_left_allocated_counts_against_the_limit);
     tcase_add_test(tests, several_thumbnails_share_the_limit);
     tcase_add_loop_test(tests, the_filters_refuse_a_tall_thin_picture, BLUR, JOB_COUNT);
     tcase_add_test(tests, a_stretch_that_would_widen_far_too_many_rows_is_refused);

@@ -6,7 +6,7 @@
 #include "suite.h"
 #include "webp_files.h"
 
-START_TEST(a_decoding_is_that_of_libwebp) {
+START_TEST(a_decoded_webp_has_the_pixels_of_libwebp) {
     enter_temporary_folder();
     int channels = _i & 1 ? 4 : 3;
     hbi_image photo = photo_like(67, 45, channels, _i);
@@ -19,7 +19,7 @@ START_TEST(a_decoding_is_that_of_libwebp) {
 }
 END_TEST
 
-START_TEST(a_thumbnail_is_that_of_the_same_png) {
+START_TEST(a_thumbnail_of_a_webp_is_that_of_the_same_png) {
     enter_temporary_folder();
     hbi_image photo = photo_like(250, 199, 3, 1);
     save_webp("in.webp", &photo, false);
@@ -52,7 +52,7 @@ START_TEST(an_animation_gives_its_first_frame) {
 }
 END_TEST
 
-START_TEST(zeros_in_place_of_the_end_are_damage) {
+START_TEST(zeros_in_place_of_the_end_of_a_webp_are_damage) {
     enter_temporary_folder();
     hbi_image photo = photo_like(640, 480, 3, 1);
     save_webp("in.webp", &photo, _i);
@@ -67,7 +67,7 @@ START_TEST(zeros_in_place_of_the_end_are_damage) {
 }
 END_TEST
 
-START_TEST(the_zeros_of_a_blank_end_are_not) {
+START_TEST(the_zeros_that_end_a_blank_webp_are_not_damage) {
     enter_temporary_folder();
     hbi_image page = flat_picture(2000, 2000, 3, 0);
     save_webp("in.webp", &page, false);
@@ -110,7 +110,7 @@ START_TEST(quality_sets_the_error_and_spares_alpha) {
 }
 END_TEST
 
-START_TEST(what_cannot_be_written_is_refused) {
+START_TEST(what_webp_cannot_hold_is_refused) {
     enter_temporary_folder();
     hbi_image image = flat_picture(_i ? 16384 : 1, 1, 3, 0);
     hbi_options options = hbi_default_options();
@@ -123,11 +123,11 @@ START_TEST(what_cannot_be_written_is_refused) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_decoding_is_that_of_libwebp, 0, 4);
-    tcase_add_test(tests, a_thumbnail_is_that_of_the_same_png);
+    tcase_add_loop_test(tests, a_decoded_webp_has_the_pixels_of_libwebp, 0, 4);
+    tcase_add_test(tests, a_thumbnail_of_a_webp_is_that_of_the_same_png);
     tcase_add_loop_test(tests, an_animation_gives_its_first_frame, 0, 2);
-    tcase_add_loop_test(tests, zeros_in_place_of_the_end_are_damage, 0, 2);
-    tcase_add_test(tests, the_zeros_of_a_blank_end_are_not);
+    tcase_add_loop_test(tests, zeros_in_place_of_the_end_of_a_webp_are_damage, 0, 2);
+    tcase_add_test(tests, the_zeros_that_end_a_blank_webp_are_not_damage);
     tcase_add_loop_test(tests, quality_sets_the_error_and_spares_alpha, 1, 5);
-    tcase_add_loop_test(tests, what_cannot_be_written_is_refused, 0, 2);
+    tcase_add_loop_test(tests, what_webp_cannot_hold_is_refused, 0, 2);
 }

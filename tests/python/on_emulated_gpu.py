@@ -89,9 +89,16 @@ def test_pixels_stay_on_the_device(schedule, producer):
     assert_same(result.to_numpy(), resize(PICTURE, schedule="auto"))
 
 
-def test_a_host_array_comes_back_to_the_host():
-    for schedule in "cuda", "amx" if hbimage.schedules()["amx"] is None else "tensorcore":
-        assert_same(resize(PICTURE, schedule=schedule), resize(PICTURE, schedule="auto"))
+@pytest.mark.parametrize("schedule", ["cuda", "tensorcore", "amx"])
+def test_a_host_array_comes_back_to_the_host(schedule):
+    if obstacle := hbimage.schedules()[schedule]:
+        pytest.skip(obstacle)
+    assert_same(resize(PICTURE, schedule=schedule), resize(PICTURE, schedule="auto"))
+
+
+def test_faint_alpha_on_the_device_has_the_bytes_of_the_host():
+    faint = noise(40, 50, 4) // np.uint8([1, 1, 1, 32])
+    assert_same(resize(Foreign(faint)).to_numpy(), resize(faint, schedule="auto"))
 
 
 @pytest.mark.parametrize(
@@ -104,14 +111,14 @@ def test_a_host_array_comes_back_to_the_host():
         (lambda array: array[..., 1], True),
     ],
 )
-def test_any_strides(view, is_copied):
+def test_a_device_array_may_have_any_strides(view, is_copied):
     downloaded = count("bytes_to_host")
     result = resize(Foreign(PICTURE, view))
     assert (count("bytes_to_host") > downloaded) == is_copied
     assert_same(result.to_numpy(), resize(view(PICTURE), schedule="auto"))
 
 
-def test_the_exact_resize():
+def test_the_exact_resize_on_the_device_equals_pillow():
     result = resize(Foreign(PICTURE), like="pillow")
     assert_same(result.to_numpy(), pillow_resize(PICTURE, (13, 11), "lanczos3"))
 
@@ -166,7 +173,7 @@ def test_memory_lasts_until_its_last_owner_lets_go(max_version):
     assert count("live_allocations") == before
 
 
-def test_copies_on_request():
+def test_a_device_array_is_copied_on_request():
     array = DeviceArray.from_numpy(PICTURE)
     assert_same(np.from_dlpack(array, device="cpu"), PICTURE)
     copy = array.__dlpack__(copy=True)
@@ -175,7 +182,7 @@ def test_copies_on_request():
         array.__dlpack__(dl_device=(CPU, 0), copy=False)
 
 
-def test_errors():
+def test_misused_device_arrays_are_refused():
     with pytest.raises(ValueError, match="needs a GPU schedule"):
         resize(Foreign(PICTURE), schedule="auto")
     with pytest.raises(ValueError, match="first CUDA device"):

@@ -38,7 +38,7 @@ LAYOUTS = {
 
 @pytest.mark.parametrize("call", CALLS)
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_any_strides(call, layout):
+def test_an_array_may_have_any_strides(call, layout):
     array = noise(40, 50, 3)
     view = LAYOUTS[layout](array)
     assert_same(CALLS[call](view), CALLS[call](view.copy(order="C")))
@@ -124,6 +124,6 @@ def test_a_schedule_that_cannot_run_says_why():
         (noise(4, 4, dtype=np.uint16), [(2, 2), "box", "pillow"], ValueError, "16 bits"),
     ],
 )
-def test_errors(array, arguments, exception, message):
+def test_bad_arrays_and_sizes_are_refused(array, arguments, exception, message):
     with pytest.raises(exception, match=message):
         hbimage.resize(array, *arguments)

@@ -27,10 +27,16 @@ def test_resize_equals_hbthumb(tmp_path, array):
 
 
 @pytest.mark.parametrize("channels", [2, 4])
-def test_resize_of_8_bit_alpha_is_within_a_level_of_hbthumb(tmp_path, channels):
+def test_resize_of_solid_and_faint_alpha_equals_hbthumb(tmp_path, channels):
     array = noise(50, 70, channels)
+    array[:, 30:, -1] //= 64
     theirs = through_app(tmp_path, array, "hbthumb", "-s31x22!")
-    assert np.abs(hbimage.resize(array, (31, 22)).astype(int) - theirs).max() <= 1
+    assert_same(hbimage.resize(array, (31, 22)), theirs)
+
+
+def test_resize_keeps_the_colour_of_a_veil():
+    veil = np.full((50, 70, 4), (201, 77, 3, 1), np.uint8)
+    assert_same(hbimage.resize(veil, (31, 22)), veil[:22, :31])
 
 
 def test_blur_equals_hbiir(tmp_path):
@@ -51,12 +57,12 @@ def test_denoise_equals_hbdenoise(tmp_path, arguments, options):
     assert_same(hbimage.denoise(array, **arguments), expected)
 
 
-def test_estimate_noise():
+def test_estimate_noise_finds_the_sigma():
     array = np.random.default_rng(0).normal(128, 10, (200, 200, 3)).round().astype(np.uint8)
     assert hbimage.estimate_noise(array) == pytest.approx(10, abs=1)
 
 
-def test_normalise():
+def test_normalise_matches_its_formula():
     array, mean, std = noise(20, 30, 3), np.array([0.485, 0.456, 0.406]), [0.229, 0.224, 0.225]
     planes = hbimage.normalise(array, mean, std)
     assert planes.dtype == np.float32
@@ -66,7 +72,7 @@ def test_normalise():
             hbimage.normalise(array, **bad)
 
 
-def test_encode():
+def test_encode_makes_files_that_pillow_reads():
     array = photo(60, 40)
     for format in "png", "bmp":
         assert_same(pixels_of(hbimage.encode(array, format)), array)
@@ -91,7 +97,7 @@ def filtered_in_float64(sos, signal):
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [(np.float32, 1e-5), (np.float64, 1e-13)])
 @pytest.mark.parametrize("shape", [(5000,), (1,), (2, 3, 700), (2100, 9), (3, 0), (0, 3)])
-def test_sosfilt(shape, dtype, tolerance):
+def test_sosfilt_matches_float64(shape, dtype, tolerance):
     signal = np.random.default_rng(0).normal(size=shape).astype(dtype)
     filtered = hbimage.sosfilt(SOS, signal)
     assert (filtered.dtype, filtered.shape) == (dtype, shape)
@@ -129,6 +135,6 @@ def test_sosfilt_along_an_axis(axis):
         (SOS, 1.0, ValueError, "axis"),
     ],
 )
-def test_sosfilt_errors(sos, signal, exception, message):
+def test_sosfilt_refuses_bad_arguments(sos, signal, exception, message):
     with pytest.raises(exception, match=message):
         hbimage.sosfilt(sos, signal)

@@ -67,12 +67,29 @@ def test_compiling_is_logged(caplog, monkeypatch, tmp_path):
     assert caplog.text.count("compiling code for this kernel") == 1
 
 
+def test_falling_back_for_lack_of_a_compiler_is_a_warning(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("HB_CC", "no-such-compiler")
+    array, kernel = noise(9, 11), np.array([[0.375, 0, 0, 0, 0.625]])
+    with pytest.warns(RuntimeWarning, match="using the general code instead.*no-such-compiler"):
+        result = hbimage.convolve(array, kernel)
+    assert np.abs(result - correlated(array, kernel)).max() <= 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_falling_back_where_compiling_cannot_pay_is_only_logged(caplog):
+    row = np.random.default_rng(4).random(256) / 128
+    with caplog.at_level("INFO", "hbimage"):
+        hbimage.convolve(noise(9, 11), row, schedule="portable")
+    assert "using the general code" in caplog.text
+
+
 def test_float64_is_refused_with_the_types_that_are_taken():
     with pytest.raises(TypeError, match="uint8, uint16 or float32, not float64"):
         hbimage.convolve(np.ones((4, 4)), [1])
 
 
-def test_halving_and_doubling():
+def test_convolve_halves_and_doubles():
     array = noise(9, 11)
     assert np.array_equal(hbimage.convolve(array, [[1]], down=2, general=True), array[::2, ::2])
     doubled = hbimage.convolve(array, np.ones((2, 2)), up=2, general=True)
@@ -91,6 +108,6 @@ def test_halving_and_doubling():
         ([[1]], {"tolerance": 0}, "at least 0.5"),
     ],
 )
-def test_bad_arguments(kernel, options, message):
+def test_convolve_refuses_bad_arguments(kernel, options, message):
     with pytest.raises(ValueError, match=message):
         hbimage.convolve(noise(4, 4), kernel, **options)

@@ -16,4 +16,8 @@ def test_on_the_emulated_gpu():
     suite = Path(__file__).with_name("on_emulated_gpu.py")
     # The fault handler would take SIGILL from the AMX emulator.
     command = [ROOT / "tools/emulate", sys.executable, "-m", "pytest", "-pno:faulthandler", suite]
-    subprocess.run(command, env={**os.environ, "HB_BUILD_DIR": str(BUILD)}, check=True)
+    environment = {**os.environ, "HB_BUILD_DIR": str(BUILD)}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    if skips := [line for line in done.stdout.splitlines() if line.startswith("SKIPPED")]:
+        pytest.skip("the rest passed, but " + "; ".join(skips))

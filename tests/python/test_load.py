@@ -33,7 +33,7 @@ JPEG = file_of(photo(300, 200), "JPEG")
 
 @pytest.mark.parametrize("like", REFERENCES)
 @pytest.mark.parametrize(("mode", "format", "options"), KINDS)
-def test_equals_the_library_that_it_is_like(tmp_path, like, mode, format, options):
+def test_load_equals_the_library_that_it_is_like(tmp_path, like, mode, format, options):
     for seed, size in enumerate(SIZES):
         image = Image.fromarray(photo(*size, seed)).convert(mode)
         if mode.endswith("A"):
@@ -49,14 +49,21 @@ def test_a_small_picture_is_padded(like, crop):
     assert_same(hbimage.load(JPEG, 41, crop, like), REFERENCES[like](io.BytesIO(JPEG), 41, crop))
 
 
+def pictures_in(folder):
+    paths = sorted(path for path in folder.rglob("*") if path.suffix in (".jpg", ".jpeg", ".png"))
+    return [pytest.param(path, id=path.name) for path in paths]
+
+
 def public_files():
-    folder = Path(os.environ.get("HB_TEST_FILES", ROOT / "images"))
-    return sorted(path for path in folder.rglob("*") if path.suffix in (".jpg", ".jpeg", ".png"))
+    if folder := os.environ.get("HB_TEST_FILES"):
+        return pictures_in(Path(folder))
+    skip = pytest.mark.skip(reason="HB_TEST_FILES does not name the folder of public test files")
+    return [pytest.param(None, id="public", marks=skip)]
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("path", public_files(), ids=lambda path: path.name)
-def test_public_files(path):
+@pytest.mark.parametrize("path", pictures_in(ROOT / "images") + public_files())
+def test_load_equals_pillow_and_torchvision_on_real_files(path):
     try:
         expected = {like: reference(path) for like, reference in REFERENCES.items()}
     except OSError as error:
@@ -137,7 +144,7 @@ def test_applies_a_profile_only_when_asked_or_like_nothing():
         assert hbimage.load(file, None, None, like, icc=icc)[0, 0].argmax() == brightest
 
 
-def test_options_of_its_own_mode():
+def test_load_follows_the_options_of_its_own_mode():
     clear = file_of(np.zeros((8, 8, 4), np.uint8), "PNG")
     assert hbimage.load(clear, 4, None, None, background="#102030")[0, 0].tolist() == [16, 32, 48]
     assert (
@@ -186,7 +193,7 @@ def test_a_loader_returns_its_findings_and_can_be_pickled():
 
 
 @pytest.mark.parametrize("limit", [{"max_pixels": 59_999}, {"max_memory": 1000}, {"max_scans": 2}])
-def test_limits(limit):
+def test_load_holds_to_its_limits(limit):
     with pytest.raises(hbimage.BadImageError, match=rf"\({next(iter(limit))}=\)"):
         hbimage.load(file_of(photo(300, 200), "JPEG", progressive=True), **limit)
 
@@ -212,6 +219,6 @@ def test_limits(limit):
         (None, {"salvge": True}, TypeError, "salvge"),
     ],
 )
-def test_errors(source, options, exception, message):
+def test_load_refuses_bad_arguments_and_files(source, options, exception, message):
     with pytest.raises(exception, match=message):
         hbimage.load(JPEG if source is None else source, **options)

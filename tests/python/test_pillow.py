@@ -45,7 +45,7 @@ def check_case(seed, filter, channels):
         assert_same(ours, expected, (seed, array.shape, size, filter, schedule))
 
 
-def test_500_random_cases():
+def test_resize_equals_pillow_in_500_random_cases():
     assert "portable" in ON_PROCESSOR
     for seed in range(500):
         filter = ("lanczos3", "bicubic", "bilinear", "box")[seed % 4]
@@ -53,14 +53,14 @@ def test_500_random_cases():
 
 
 @pytest.mark.parametrize("channels", [(), (2,), (3,), (4,)])
-def test_nearest(channels):
+def test_nearest_equals_pillow(channels):
     for seed in range(500, 521):
         check_case(seed, "nearest", channels)
 
 
 @pytest.mark.parametrize("filter", ["lanczos3", "bicubic", "bilinear", "box"])
 @pytest.mark.parametrize("channels", [(2,), (4,)])
-def test_alpha(filter, channels):
+def test_resizing_alpha_equals_pillow(filter, channels):
     for seed in range(600, 614):
         check_case(seed, filter, channels)
 

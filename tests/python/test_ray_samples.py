@@ -5,7 +5,7 @@ import tarfile
 import pytest
 from support import file_of, photo, run_app
 
-pytest.importorskip("ray")
+pytest.importorskip("ray", reason="Ray is not installed")
 from hbimage.ray._samples import find_samples
 
 COPIES = "a.jpg a.flip.jpg a.seg.png a.normal.png b.png b.flip.png b.mask.png"

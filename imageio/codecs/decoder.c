@@ -1,0 +1,167 @@
+/* The one way into a decoder. It tells the format by the first bytes, has that format's reader
+ * parse the header, settles orientation, metadata and colour, and then gives rows. */
+#include "codecs/codecs.h"
+
+#include <stdlib.h>
+
+static bool choose_reader(hbi_decoder *decoder) {
+    if (decoder->source->available == 0) {
+        hbc_fail(decoder->error, HBC_ERROR_DATA, "the file is empty");
+        return false;
+    }
+    decoder->format = hbi_format_of_bytes(decoder->source->next, decoder->source->available);
+    if (!hbi_check_readable(decoder->format, decoder->error))
+        return false;
+    decoder->reader = hbi_format_info_of(decoder->format)->reader;
+    decoder->state = calloc(1, decoder->reader->state_size);
+    return decoder->state || hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
+}
+
+static bool read_header(hbi_decoder *decoder, int orientation) {
+    if (!choose_reader(decoder) || !decoder->reader->open(decoder) ||
+        !hbi_settle_metadata(decoder, orientation))
+        return false;
+    const hbi_options *options = decoder->options;
+    decoder->has_16_bits = decoder->is_16_bit;
+    if (decoder->reading == HBI_READ_COLOUR_MANAGED || decoder->format != HBI_FORMAT_PNG)
+        decoder->is_16_bit = decoder->is_16_bit && options->keep_16_bits;
+    return hbi_check_size("the picture", decoder->width, decoder->height, options, decoder->error);
+}
+
+static void free_converter(void *converter) {
+    hbi_converter_release(converter);
+    free(converter);
+}
+
+/* A worker keeps its converter, since building a colour transform costs more than a thumbnail. */
+static hbi_converter *converter_of(hbi_worker *worker, hbc_error *error) {
+    if (!worker->converter)
+        worker->converter = calloc(1, sizeof(hbi_converter));
+    worker->free_converter = free_converter;
+    if (!worker->converter)
+        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    return worker->converter;
+}
+
+bool hbi_picture_open(hbi_picture_reader *reader, hbi_worker *worker, const hbi_input *input,
+                      const hbi_options *options, hbi_reading reading, hbc_error *error) {
+    *reader = (hbi_picture_reader){{.source = hbi_source_open(input, error),
+                                    .options = options,
+                                    .reading = reading,
+                                    .findings = input->findings,
+                                    .error = error}};
+    hbi_decoder *decoder = &reader->decoder;
+    reader->converter = worker ? converter_of(worker, error) : &reader->own_converter;
+    if (!decoder->source || !reader->converter || !read_header(decoder, input->orientation) ||
+        !hbi_converter_choose(reader->converter, decoder))
+        return false;
+    reader->shape = hbi_converted_shape(reader->converter, hbi_decoder_shape(decoder));
+    reader->rows_left = decoder->height;
+    return true;
+}
+
+bool hbi_picture_open_full_size(hbi_picture_reader *reader, hbi_worker *worker,
+                                const hbi_input *input, const hbi_options *options,
+                                hbc_error *error) {
+    bool is_open = hbi_picture_open(reader, worker, input, options, HBI_READ_COLOUR_MANAGED, error);
+    reader->decoder.metadata.resolution = reader->decoder.resolution;
+    return is_open;
+}
+
+void hbi_picture_leave_unconverted(hbi_picture_reader *reader) {
+    reader->is_left_unconverted = true;
+    reader->shape = hbi_decoder_shape(&reader->decoder);
+}
+
+bool hbi_picture_start(hbi_picture_reader *reader, double shrink) {
+    hbi_decoder *decoder = &reader->decoder;
+    reader->is_started = true;
+    decoder->scale = 1;
+    decoder->scaled_width = decoder->width;
+    decoder->scaled_height = decoder->height;
+    if (!decoder->reader->start(decoder, shrink))
+        return false;
+    hbi_image decoded = hbi_decoder_shape(decoder);
+    reader->shape.width = decoded.width = decoder->scaled_width;
+    reader->shape.height = reader->rows_left = decoder->scaled_height;
+    return reader->is_left_unconverted || !hbi_converter_reshapes(reader->converter) ||
+           hbi_image_like(&decoded, 1, &reader->unconverted, decoder->error);
+}
+
+static bool read_converted(hbi_picture_reader *reader, const hbi_image *rows) {
+    const hbi_image *decoded = reader->unconverted.pixels ? &reader->unconverted : rows;
+    if (!reader->decoder.reader->read(&reader->decoder, decoded))
+        return false;
+    if (!reader->is_left_unconverted)
+        hbi_convert(reader->converter, decoded, rows);
+    return true;
+}
+
+/* Starting may decode much, so it waits until the caller has passed its own checks. */
+bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
+    hbi_decoder *decoder = &reader->decoder;
+    if (rows->height == 0)
+        return true;
+    bool flowing = reader->is_started || hbi_picture_start(reader, 1);
+    int step = reader->unconverted.pixels ? 1 : rows->height;
+    for (int y = 0; flowing && y < rows->height; y += step) {
+        hbi_image part = hbi_rows(rows, y, step);
+        flowing = read_converted(reader, &part);
+    }
+    reader->rows_left -= rows->height;
+    return flowing && (reader->rows_left > 0 || decoder->reader->finish(decoder));
+}
+
+void hbi_picture_close(hbi_picture_reader *reader) {
+    hbi_decoder *decoder = &reader->decoder;
+    if (decoder->state)
+        decoder->reader->close(decoder);
+    free(decoder->state);
+    hbi_metadata_clear(&decoder->metadata);
+    hbi_source_close(decoder->source);
+    hbi_converter_release(&reader->own_converter);
+    hbi_image_free(&reader->unconverted);
+}
+
+bool hbi_picture_new_upright(const hbi_picture_reader *reader, int copies, hbi_image *image) {
+    const hbi_decoder *decoder = &reader->decoder;
+    hbi_image shape = hbi_upright_shape(reader->shape, decoder->orientation);
+    int64_t bytes = (int64_t)hbi_row_size(&shape) * shape.height * copies;
+    return hbi_check_memory("holding the picture", bytes, decoder->options, decoder->error) &&
+           hbi_image_like(&shape, shape.height, image, decoder->error) &&
+           hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
+}
+
+static bool read_turned(hbi_picture_reader *reader, const hbi_image *image) {
+    int orientation = reader->decoder.orientation;
+    hbi_image row = {0};
+    bool flowing = hbi_image_like(&reader->shape, 1, &row, reader->decoder.error);
+    for (int y = 0; flowing && y < reader->shape.height; y++) {
+        flowing = hbi_picture_read(reader, &row);
+        hbi_place_upright(&row, y, image, orientation);
+    }
+    hbi_image_free(&row);
+    return flowing;
+}
+
+bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image *image) {
+    const hbi_decoder *decoder = &reader->decoder;
+    const hbi_blob *trailer = &decoder->metadata.trailer;
+    return hbi_picture_new_upright(reader, copies, image) &&
+           (decoder->orientation == HBI_UPRIGHT ? hbi_picture_read : read_turned)(reader, image) &&
+           (!image->metadata ||
+            hbi_blob_set(&image->metadata->trailer, trailer->bytes, trailer->size, decoder->error));
+}
+
+bool hbi_decode(const hbi_input *input, const hbi_options *options, hbi_image *image,
+                hbc_error *error) {
+    hbi_options chosen = hbi_options_or_default(options);
+    hbi_picture_reader reader;
+    *image = (hbi_image){0};
+    bool done = hbi_picture_open_full_size(&reader, NULL, input, &chosen, error) &&
+                hbi_picture_read_upright(&reader, 1, image);
+    hbi_picture_close(&reader);
+    if (!done)
+        hbi_image_free(image);
+    return done;
+}

@@ -1,0 +1,146 @@
+/* EXIF is a TIFF file: a header, then directories. Each has a count, its entries, and a link to the
+ * next. An entry has a tag, a type, a count, and the values or, if they need over 4 bytes, their
+ * offset. */
+#include "metadata/metadata.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum { HEADER_SIZE = 8, COUNT_SIZE = 2, ENTRY_SIZE = 12, LINK_SIZE = 4, FRACTION_SIZE = 8 };
+
+typedef struct {
+    size_t first, end; /* of the entries that are whole; both are 0 if there is no directory */
+} directory;
+
+typedef struct {
+    size_t at, count, size_of_one;
+} values;
+
+static size_t place_of_byte(const hbi_blob *exif, size_t rank, size_t size) {
+    return exif->bytes[0] == 'M' ? size - 1 - rank : rank;
+}
+
+/* 0 past the end. */
+static size_t integer_at(const hbi_blob *exif, size_t offset, size_t size) {
+    size_t number = 0;
+    for (size_t i = 0; offset + size <= exif->size && i < size; i++)
+        number |= (size_t)exif->bytes[offset + place_of_byte(exif, i, size)] << 8 * i;
+    return number;
+}
+
+static void set_integer(const hbi_blob *exif, size_t offset, size_t size, size_t number) {
+    uint8_t bytes[sizeof(uint32_t)];
+    for (size_t i = 0; i < size; i++)
+        bytes[place_of_byte(exif, i, size)] = number >> 8 * i;
+    memcpy(exif->bytes + offset, bytes, size);
+}
+
+static directory find_directory(const hbi_blob *exif, int which);
+
+static size_t offset_of_directory(const hbi_blob *exif, int which) {
+    static const hbi_exif_tag pointers[] = {[HBI_EXIF_IFD] = HBI_TAG_EXIF_POINTER,
+                                            [HBI_GPS_IFD] = HBI_TAG_GPS_POINTER,
+                                            [HBI_INTEROP_IFD] = HBI_TAG_INTEROP_POINTER};
+    if (which == HBI_IFD0)
+        return integer_at(exif, 2, 2) == 42 ? integer_at(exif, 4, LINK_SIZE) : 0;
+    if (which != HBI_IFD1)
+        return (size_t)hbi_exif_number(exif, pointers[which], 0);
+    size_t link = find_directory(exif, HBI_IFD0).end;
+    return link ? integer_at(exif, link, LINK_SIZE) : 0;
+}
+
+static directory find_directory(const hbi_blob *exif, int which) {
+    size_t offset = offset_of_directory(exif, which), first = offset + COUNT_SIZE;
+    if (offset < HEADER_SIZE || first > exif->size)
+        return (directory){0};
+    size_t count = MIN(integer_at(exif, offset, COUNT_SIZE), (exif->size - first) / ENTRY_SIZE);
+    return (directory){first, first + count * ENTRY_SIZE};
+}
+
+/* 0 if there is none. */
+static size_t find_entry(const hbi_blob *exif, hbi_exif_tag tag) {
+    directory entries = find_directory(exif, (int)tag >> 16);
+    for (size_t entry = entries.first; entry < entries.end; entry += ENTRY_SIZE)
+        if (integer_at(exif, entry, 2) == (tag & UINT16_MAX))
+            return entry;
+    return 0;
+}
+
+/* There are none unless they all lie within the EXIF. */
+static values values_of(const hbi_blob *exif, size_t entry) {
+    static const uint8_t sizes_of_types[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
+    size_t type = entry ? integer_at(exif, entry + 2, 2) : 0;
+    if (type == 0 || type >= HBC_COUNT(sizes_of_types))
+        return (values){0};
+    values found = {entry + 8, integer_at(exif, entry + 4, 4), sizes_of_types[type]};
+    size_t size = found.count * found.size_of_one;
+    if (size > 4)
+        found.at = integer_at(exif, found.at, 4);
+    return found.at >= HEADER_SIZE && found.at + size <= exif->size ? found : (values){0};
+}
+
+size_t hbi_exif_count(const hbi_blob *exif, hbi_exif_tag tag) {
+    return values_of(exif, find_entry(exif, tag)).count;
+}
+
+double hbi_exif_number(const hbi_blob *exif, hbi_exif_tag tag, size_t index) {
+    values found = values_of(exif, find_entry(exif, tag));
+    if (index >= found.count)
+        return 0;
+    size_t at = found.at + index * found.size_of_one;
+    if (found.size_of_one != FRACTION_SIZE)
+        return (double)integer_at(exif, at, found.size_of_one);
+    size_t denominator = integer_at(exif, at + 4, 4);
+    return denominator ? (double)integer_at(exif, at, 4) / (double)denominator : 0;
+}
+
+hbi_blob hbi_exif_bytes(const hbi_blob *exif, hbi_exif_tag tag) {
+    values found = values_of(exif, find_entry(exif, tag));
+    return (hbi_blob){found.count ? exif->bytes + found.at : NULL, found.count * found.size_of_one};
+}
+
+void hbi_exif_set(const hbi_blob *exif, hbi_exif_tag tag, double value) {
+    values found = values_of(exif, find_entry(exif, tag));
+    if (found.count == 0)
+        return;
+    bool is_fraction = found.size_of_one == FRACTION_SIZE;
+    int denominator = is_fraction && value != round(value) ? 1000 : 1;
+    set_integer(exif, found.at, MIN(found.size_of_one, 4),
+                (size_t)fmin(round(value * denominator), UINT32_MAX));
+    if (is_fraction)
+        set_integer(exif, found.at + 4, 4, denominator);
+}
+
+void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag) {
+    size_t entry = find_entry(exif, tag);
+    if (!entry)
+        return;
+    directory entries = find_directory(exif, (int)tag >> 16);
+    size_t end = MIN(entries.end + LINK_SIZE, exif->size);
+    memmove(exif->bytes + entry, exif->bytes + entry + ENTRY_SIZE, end - entry - ENTRY_SIZE);
+    memset(exif->bytes + end - ENTRY_SIZE, 0, ENTRY_SIZE);
+    set_integer(exif, entries.first - COUNT_SIZE, COUNT_SIZE,
+                (entries.end - entries.first) / ENTRY_SIZE - 1);
+}
+
+void hbi_exif_unlink_preview(const hbi_blob *exif) {
+    size_t link = find_directory(exif, HBI_IFD0).end;
+    if (link && link + LINK_SIZE <= exif->size)
+        set_integer(exif, link, LINK_SIZE, 0);
+}
+
+size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit) {
+    size_t end = HEADER_SIZE;
+    for (int which = HBI_IFD0; which < HBI_IFD1; which++) {
+        directory entries = find_directory(exif, which);
+        if (entries.first < limit + COUNT_SIZE)
+            end = MAX(end, entries.end + LINK_SIZE);
+        for (size_t entry = entries.first; entry < entries.end; entry += ENTRY_SIZE) {
+            values found = values_of(exif, entry);
+            if (found.at < limit)
+                end = MAX(end, found.at + found.count * found.size_of_one);
+        }
+    }
+    return end;
+}

@@ -1,0 +1,82 @@
+/* What the pipelines share with imageio, the other half of libhbimage. This is not installed. */
+#ifndef HBIMAGE_INTERNAL_H
+#define HBIMAGE_INTERNAL_H
+
+#include "hbimage_filters.h"
+
+/* The worker */
+
+struct hbi_worker {
+    hbi_context *context;
+    hbc_workspace *workspace;
+    hbc_budget *budget; /* points to the next field while there is a limit, and is otherwise NULL */
+    hbc_budget job_budget;
+
+    struct Resize *resizes; /* one for each output */
+    size_t resize_count, resize_capacity;
+
+    void *converter; /* imageio's last colour transform; may be NULL */
+    void (*free_converter)(void *converter);
+};
+
+/* Between these two, scratch memory is counted, and a call that would pass the limit fails as if
+ * memory had run out. The second returns the count, which is zero if no limit was set. */
+void hbi_worker_set_limit(hbi_worker *worker, int64_t bytes);
+hbc_budget hbi_worker_lift_limit(hbi_worker *worker);
+/* Gives scratch memory back. The worker can still be used. */
+void hbi_worker_trim(hbi_worker *worker);
+
+/* Fails unless so many more bytes fit. Anything fits in a budget that is NULL. */
+static inline bool hbi_charge(hbc_budget *budget, int64_t bytes, hbc_error *error) {
+    return !budget || (budget->used += bytes) <= budget->limit ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+}
+
+/* Rows */
+
+static inline uint8_t *hbi_row(const hbi_image *image, int y) {
+    return image->pixels + y * image->stride;
+}
+
+static inline size_t hbi_row_size(const hbi_image *image) {
+    return (size_t)image->width * image->channels * (image->is_16_bit ? 2 : 1);
+}
+
+/* Returns a view of `count` rows. */
+static inline hbi_image hbi_rows(const hbi_image *image, int first, int count) {
+    hbi_image view = *image;
+    view.pixels = hbi_row(image, first);
+    view.height = count;
+    return view;
+}
+
+/* Copies to the rows of `to` from `first` on. Both must have one width and format. */
+void hbi_copy_rows(const hbi_image *rows, const hbi_image *to, int first);
+
+/* A row takes a filter as long as a whole tile does, which is up to 64 pixels. This refuses a
+ * picture so tall and thin that the waste would take seconds. */
+bool hbi_check_not_thin(int width, int height, hbc_error *error);
+
+/* Some consecutive rows of a picture that is passing through from top to bottom. Start from {0}.
+ * It keeps its memory from one picture to the next. */
+typedef struct {
+    hbi_image rows; /* those that it holds */
+    int first;      /* the number of the first of them in the picture */
+
+    hbc_budget *budget;
+    uint8_t *memory;
+    size_t start, size, capacity; /* where the rows lie, what is charged, and what is allocated */
+} hbi_row_window;
+
+/* Empties the window for a new picture, whose rows will lie `stride` bytes apart. */
+void hbi_window_begin(hbi_row_window *window, const hbi_image *shape, size_t stride,
+                      hbc_budget *budget);
+/* Empties it for other rows of the same picture, and goes on using the room that it has. */
+void hbi_window_restart(hbi_row_window *window, size_t stride);
+/* Drops the rows above `first`, and makes room for `count` rows from there. */
+bool hbi_window_slide(hbi_row_window *window, int first, int count, hbc_error *error);
+/* Adds rows at the bottom, within that room, and returns them for the caller to fill. */
+hbi_image hbi_window_extend(hbi_row_window *window, int count);
+void hbi_window_release(hbi_row_window *window);
+
+#endif
