@@ -11,5 +11,5 @@ add_library(batch STATIC batch.c file_sink.c job_calls.c jobs.c options.c
   support/console.c support/file_ranges.c support/interruption.c support/parallel.c)
 target_include_directories(batch PUBLIC .)
 target_link_libraries(batch PUBLIC arguments hbimage
-  PRIVATE allocation atomic_file folders printable
+  PRIVATE allocation hbi_files folders printable
     PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)

@@ -54,6 +54,9 @@ typedef struct batch_job batch_job;
 
 /* The app's own settings. */
 const void *batch_settings_of(const batch_job *job);
+hbi_context *batch_context_of(const batch_job *job);
+/* The job's share of -j. */
+int batch_threads_of(const batch_job *job);
 const hbi_input *batch_input(const batch_job *job);
 /* The settings' options, with the format that this input is written in. */
 hbi_options batch_options_of(const batch_job *job);
@@ -64,10 +67,10 @@ bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hb
 typedef struct {
     hbi_output output;
     hbi_options options; /* with the format to write */
-} batch_target;
+} batch_output;
 
 /* Call it once. The output lasts as long as the job, and gets its name if the job succeeds. */
-bool batch_target_of(const batch_job *job, batch_target *target, hbc_error *error);
+bool batch_open_output(const batch_job *job, batch_output *opened, hbc_error *error);
 /* Records the size of that output, if it is not the size of the input. */
 void batch_note_size(const batch_job *job, int width, int height);
 
@@ -92,10 +95,8 @@ typedef struct {
     /* Prints the value of each of the app's own settings that bears on a variant's bytes. --resume
      * redoes an output if this text changes. */
     void (*describe_work)(const void *settings, size_t variant, FILE *text);
-    /* Tools are what one thread keeps from input to input. `threads` is its share of -j. */
-    void *(*new_tools)(hbi_context *context, int threads, hbc_error *error);
-    void (*free_tools)(void *tools);
-    bool (*process)(void *tools, const batch_job *job, hbc_error *error);
+    /* The work on one input. Each thread has a worker of its own. */
+    bool (*process)(hbi_worker *worker, const batch_job *job, hbc_error *error);
     const struct batch_source *source; /* see runner.h; NULL if each input is one plain file */
 } batch_app;
 

@@ -7,14 +7,22 @@ const void *batch_settings_of(const batch_job *job) {
     return job->run->settings;
 }
 
+hbi_context *batch_context_of(const batch_job *job) {
+    return job->run->context;
+}
+
+int batch_threads_of(const batch_job *job) {
+    return job->worker->threads;
+}
+
 const hbi_input *batch_input(const batch_job *job) {
     return &job->input;
 }
 
-static bool target_at(const batch_job *job, size_t variant, batch_target *target,
-                      hbc_error *error) {
-    target->options = batch_options_of(job);
-    return job->run->sink->open_output(job, variant, &target->output, error);
+static bool open_variant(const batch_job *job, size_t variant, batch_output *opened,
+                         hbc_error *error) {
+    opened->options = batch_options_of(job);
+    return job->run->sink->open_output(job, variant, &opened->output, error);
 }
 
 hbi_options batch_options_of(const batch_job *job) {
@@ -27,8 +35,8 @@ hbi_options batch_options_of(const batch_job *job) {
     return options;
 }
 
-bool batch_target_of(const batch_job *job, batch_target *target, hbc_error *error) {
-    return target_at(job, 0, target, error);
+bool batch_open_output(const batch_job *job, batch_output *opened, hbc_error *error) {
+    return open_variant(job, 0, opened, error);
 }
 
 void batch_note_size(const batch_job *job, int width, int height) {
@@ -39,9 +47,9 @@ bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hb
     if (job->worker->outputs[variant].is_kept)
         return true;
     job->item->details->sizes[variant] = (output_size){image->width, image->height};
-    batch_target target;
-    return target_at(job, variant, &target, error) &&
-           hbi_encode(image, &target.output, &target.options, error);
+    batch_output opened;
+    return open_variant(job, variant, &opened, error) &&
+           hbi_encode(image, &opened.output, &opened.options, error);
 }
 
 void batch_remark(const batch_job *job, batch_urgency urgency, const char *format, ...) {

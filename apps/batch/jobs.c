@@ -39,12 +39,11 @@ static bool blames_the_input(const hbc_error *error) {
            error->status == HBC_ERROR_ARGUMENT;
 }
 
-bool make_tools(const batch_job *job) {
+bool start_worker(const batch_job *job) {
     batch_worker *worker = job->worker;
-    if (!worker->tools)
-        worker->tools =
-            job->run->app->new_tools(job->run->context, worker->threads, &worker->fatal);
-    return worker->tools != NULL;
+    if (!worker->library)
+        worker->library = hbi_worker_new(job->run->context, worker->threads, &worker->fatal);
+    return worker->library != NULL;
 }
 
 static hbi_input input_of(const batch_job *job) {
@@ -74,7 +73,7 @@ static bool begin_job(batch_job *job, hbc_error *error) {
         return false;
     if (details->was_done_earlier)
         repeat_earlier_warning(job);
-    else if (make_tools(job))
+    else if (start_worker(job))
         complete_fingerprint(&job->print);
     else
         return false;
@@ -99,7 +98,7 @@ static void end_job(batch_job *job, bool is_done, const hbc_error *error) {
         job->item->state = ITEM_DONE;
     else if (blames_the_input(error))
         fail_item(job->item, "%s", error->message);
-    else if (job->worker->tools)
+    else if (job->worker->library)
         job->worker->fatal = *error;
     free(job->print.bytes);
     if (run->app->source)
@@ -126,7 +125,7 @@ static bool process_item(void *shared, size_t index, int thread) {
         hbc_error error = {0};
         bool is_done = begin_job(&job, &error) &&
                        (input->details->was_done_earlier ||
-                        run->app->process(job.worker->tools, &job, &error)) &&
+                        run->app->process(job.worker->library, &job, &error)) &&
                        commit_job(&job, &error);
         end_job(&job, is_done, &error);
     }
@@ -156,8 +155,7 @@ static void free_pool(worker_pool *pool, hbc_error *fault) {
     for (batch_worker *worker = pool->workers; worker < pool->workers + pool->count; worker++) {
         if (worker->fatal.status != HBC_OK)
             *fault = worker->fatal;
-        if (worker->tools)
-            pool->run->app->free_tools(worker->tools);
+        hbi_worker_free(worker->library);
         free(worker->outputs);
     }
     free(pool->workers);

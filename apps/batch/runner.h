@@ -43,10 +43,10 @@ typedef struct {
 
 /* What one thread keeps from input to input. */
 typedef struct {
-    int number;      /* from 0, and below -j */
-    int threads;     /* its share of -j */
-    void *tools;     /* the app's, made when the thread first has work */
-    hbc_error fatal; /* what made this thread stop the run */
+    int number;          /* from 0, and below -j */
+    int threads;         /* its share of -j */
+    hbi_worker *library; /* its part in libhbimage, made when the thread first has work */
+    hbc_error fatal;     /* what made this thread stop the run */
 
     pthread_mutex_t lock;    /* held while a temporary file comes or goes */
     pending_output *outputs; /* one for each variant */
@@ -117,8 +117,8 @@ void warn_of_idle_options(const batch_settings *settings, const destination *out
 
 /* Reports every item. It fails only if the set-up is at fault and nothing was written. */
 bool process_items(batch_run *run, hbc_error *error);
-/* Makes the worker's tools if it has none yet. A failure sets the worker's `fatal`. */
-bool make_tools(const batch_job *job);
+/* Makes the worker's `library` if it has none yet. A failure sets the worker's `fatal`. */
+bool start_worker(const batch_job *job);
 
 /* file_sink.c */
 

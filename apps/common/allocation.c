@@ -11,6 +11,13 @@ void *allocated(void *block) {
     return block;
 }
 
+void *with_room(void *items, size_t count, size_t *capacity, size_t item_size) {
+    if (count < *capacity)
+        return items;
+    *capacity = 2 * *capacity + 16;
+    return allocated(reallocarray(items, *capacity, item_size));
+}
+
 char *formatted_from(const char *format, va_list arguments) {
     char *text = NULL;
     return allocated(vasprintf(&text, format, arguments) < 0 ? NULL : text);

@@ -8,6 +8,9 @@
 
 /* Returns `block` unless it is NULL. */
 void *allocated(void *block) __attribute__((returns_nonnull));
+/* Returns the array, grown if need be, so that it has room for one more than `count` items. */
+void *with_room(void *items, size_t count, size_t *capacity, size_t item_size)
+    __attribute__((returns_nonnull));
 /* Like sprintf. Release the text with free(). */
 char *formatted(const char *format, ...) HBC_PRINTF(1, 2);
 char *formatted_from(const char *format, va_list arguments) HBC_PRINTF(1, 0);

@@ -89,7 +89,7 @@ static bool view_as_image(const hbc_array *array, hbi_image *image, hbc_error *e
     return true;
 }
 
-static bool resize_array(const options *chosen, hbi_resizer *resizer, const hbc_array *input,
+static bool resize_array(const options *chosen, hbi_worker *worker, const hbc_array *input,
                          hbc_error *error) {
     hbi_image in = {0}, out = {0};
     if (!view_as_image(input, &in, error))
@@ -97,7 +97,7 @@ static bool resize_array(const options *chosen, hbi_resizer *resizer, const hbc_
     const int64_t sizes[] = {chosen->size.height, chosen->size.width, in.channels};
     hbc_array output = hbc_dense_array(NULL, HBC_U8, input->rank, sizes);
     bool done = hbi_allocate_array(&output, error) && view_as_image(&output, &out, error) &&
-                hbi_resize(resizer, &in, &out, chosen->filter, error) &&
+                hbi_resize(worker, &in, &out, chosen->filter, error) &&
                 save_output(chosen->output, &output, error);
     free(output.data);
     return done;
@@ -106,11 +106,11 @@ static bool resize_array(const options *chosen, hbi_resizer *resizer, const hbc_
 bool run_resize(const options *chosen, hbc_error *error) {
     static const hbc_port picture = {.name = "in", .type = HBC_U8, .rank = 3};
     hbi_context *context = open_context(chosen, error);
-    hbi_resizer *resizer = context ? hbi_resizer_new(context, chosen->threads, error) : NULL;
-    hbc_array *input = resizer ? load_inputs(&picture, 1, chosen->bindings, error) : NULL;
-    bool done = input && resize_array(chosen, resizer, input, error);
+    hbi_worker *worker = context ? hbi_worker_new(context, chosen->threads, error) : NULL;
+    hbc_array *input = worker ? load_inputs(&picture, 1, chosen->bindings, error) : NULL;
+    bool done = input && resize_array(chosen, worker, input, error);
     free_inputs(input, 1);
-    hbi_resizer_free(resizer);
+    hbi_worker_free(worker);
     hbi_context_close(context);
     return done;
 }

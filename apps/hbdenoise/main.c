@@ -20,21 +20,12 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
     fprintf(text, "sigma %a fast %d", own->denoising.sigma, own->denoising.fast);
 }
 
-static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
-    return hbi_filterer_new(context, threads, error);
-}
-
-static void free_tools(void *filterer) {
-    hbi_filterer_free(filterer);
-}
-
-static bool process(void *filterer, const batch_job *job, hbc_error *error) {
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
     const denoise_settings *own = batch_settings_of(job);
     hbi_denoising used = own->denoising;
-    batch_target target;
-    if (!batch_target_of(job, &target, error) ||
-        !hbi_denoise_input(filterer, batch_input(job), &target.output, &used, &target.options,
-                           error))
+    batch_output opened;
+    if (!batch_open_output(job, &opened, error) ||
+        !hbi_denoise_input(worker, batch_input(job), &opened.output, &used, &opened.options, error))
         return false;
     if (own->denoising.sigma == HBI_UNKNOWN_NOISE)
         batch_remark(job, BATCH_NOTE, "estimated noise sigma %.2f", used.sigma);
@@ -47,8 +38,6 @@ int main(int argc, char **argv) {
         .purpose = "Removes noise from JPEG, PNG and WebP files.",
         .options = {options, HBC_COUNT(options)},
         .describe_work = describe_work,
-        .new_tools = new_tools,
-        .free_tools = free_tools,
         .process = process,
     };
     denoise_settings own = {.denoising.sigma = HBI_UNKNOWN_NOISE};

@@ -206,21 +206,13 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
         fputs(" even", text);
 }
 
-static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
-    return hbi_filterer_new(context, threads, error);
-}
-
-static void free_tools(void *filterer) {
-    hbi_filterer_free(filterer);
-}
-
-static bool process(void *filterer, const batch_job *job, hbc_error *error) {
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
     const filter_settings *own = batch_settings_of(job);
-    batch_target target;
+    batch_output opened;
     hbi_size size;
-    if (!batch_target_of(job, &target, error) ||
-        !hbi_convolve_input(own->convolver, filterer, batch_input(job), &target.output,
-                            &target.options, &size, error))
+    if (!batch_open_output(job, &opened, error) ||
+        !hbi_convolve_input(own->convolver, worker, batch_input(job), &opened.output,
+                            &opened.options, &size, error))
         return false;
     batch_note_size(job, size.width, size.height);
     return true;
@@ -234,8 +226,6 @@ int main(int argc, char **argv) {
         .options = {options, HBC_COUNT(options)},
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_tools = new_tools,
-        .free_tools = free_tools,
         .process = process,
     };
     filter_settings own = {0};

@@ -1,3 +1,3 @@
 add_executable(hbiir main.c)
-target_link_libraries(hbiir PRIVATE allocation batch m)
+target_link_libraries(hbiir PRIVATE batch m)
 install(TARGETS hbiir)

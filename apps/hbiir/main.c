@@ -1,5 +1,4 @@
 /* hbiir: recursive filters for signals, and Gaussian blur for pictures. */
-#include "allocation.h"
 #include "batch.h"
 
 #include <float.h>
@@ -137,34 +136,14 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
             fprintf(text, " %a %a", signal->sections[i].b[tap], signal->sections[i].a[tap]);
 }
 
-typedef struct {
-    hbi_context *context;
-    int threads;
-    hbi_filterer *filterer;
-} iir_tools;
-
-static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
-    hbi_filterer *filterer = hbi_filterer_new(context, threads, error);
-    if (!filterer)
-        return NULL;
-    iir_tools *tools = allocated(malloc(sizeof *tools));
-    *tools = (iir_tools){context, threads, filterer};
-    return tools;
-}
-
-static void free_tools(void *tools) {
-    hbi_filterer_free(((iir_tools *)tools)->filterer);
-    free(tools);
-}
-
-static bool filter_signal(const iir_tools *tools, const batch_job *job, const batch_target *target,
+static bool filter_signal(const batch_job *job, const batch_output *opened,
                           hbi_signal_options signal, hbc_error *error) {
-    signal.format = target->options.format;
-    signal.replaces_input = target->options.replaces_input;
-    signal.keep_metadata = target->options.keep_metadata;
+    signal.format = opened->options.format;
+    signal.replaces_input = opened->options.replaces_input;
+    signal.keep_metadata = opened->options.keep_metadata;
     int64_t clipped = 0;
-    if (!hbi_filter_signal_input(tools->context, tools->threads, batch_input(job), &target->output,
-                                 &signal, &clipped, error))
+    if (!hbi_filter_signal_input(batch_context_of(job), batch_threads_of(job), batch_input(job),
+                                 &opened->output, &signal, &clipped, error))
         return false;
     if (clipped > 0)
         batch_remark(job, BATCH_WARNING, "%" PRId64 " %s clipped", clipped,
@@ -172,16 +151,15 @@ static bool filter_signal(const iir_tools *tools, const batch_job *job, const ba
     return true;
 }
 
-static bool process(void *state, const batch_job *job, hbc_error *error) {
-    const iir_tools *tools = state;
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
     const iir_settings *own = batch_settings_of(job);
-    batch_target target;
-    if (!batch_target_of(job, &target, error))
+    batch_output opened;
+    if (!batch_open_output(job, &opened, error))
         return false;
     if (!own->blurs)
-        return filter_signal(tools, job, &target, own->signal, error);
-    return hbi_blur_input(tools->filterer, batch_input(job), &target.output, own->sigma,
-                          &target.options, error);
+        return filter_signal(job, &opened, own->signal, error);
+    return hbi_blur_input(worker, batch_input(job), &opened.output, own->sigma, &opened.options,
+                          error);
 }
 
 int main(int argc, char **argv) {
@@ -193,8 +171,6 @@ int main(int argc, char **argv) {
         .options = {options, HBC_COUNT(options)},
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_tools = new_tools,
-        .free_tools = free_tools,
         .process = process,
     };
     iir_settings own = {0};

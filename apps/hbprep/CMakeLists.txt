@@ -11,6 +11,6 @@ add_executable(hbprep main.c options.c settings.c source.c
   samples/labels.c samples/metadata_tables.c samples/pairing.c samples/sidecars.c
   tars/cursor.c tars/listing.c tars/members.c tars/reader.c)
 target_include_directories(hbprep PRIVATE .)
-target_link_libraries(hbprep PRIVATE atomic_file batch folders npy printable
+target_link_libraries(hbprep PRIVATE hbi_files batch folders hbi_npy printable
   PkgConfig::ARCHIVE PkgConfig::JANSSON ZLIB::ZLIB)
 install(TARGETS hbprep)

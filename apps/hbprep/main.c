@@ -5,42 +5,25 @@
 
 #include <stdlib.h>
 
-static void free_tools(void *tools) {
-    prep_tools *own = tools;
-    hbi_preparer_free(own->preparer);
-    hbi_filterer_free(own->filterer);
-    free(own);
+static bool write_image(hbi_worker *worker, const batch_job *job, const hbi_image *image,
+                        const batch_output *opened, hbc_error *error) {
+    if (opened->options.format != HBI_FORMAT_NPY)
+        return hbi_encode(image, &opened->output, &opened->options, error);
+    return write_array(batch_settings_of(job), worker, image, &opened->output, error);
 }
 
-static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
-    prep_tools *own = allocated(malloc(sizeof *own));
-    *own = (prep_tools){hbi_preparer_new(context, threads, error),
-                        hbi_filterer_new(context, threads, error)};
-    if (own->preparer && own->filterer)
-        return own;
-    free_tools(own);
-    return NULL;
-}
-
-static bool write_image(const prep_tools *tools, const batch_job *job, const hbi_image *image,
-                        const batch_target *target, hbc_error *error) {
-    if (target->options.format != HBI_FORMAT_NPY)
-        return hbi_encode(image, &target->output, &target->options, error);
-    return write_array(batch_settings_of(job), tools->filterer, image, &target->output, error);
-}
-
-static bool write_to_shard(const prep_tools *tools, const batch_job *job, const hbi_image *image,
-                           const batch_target *target, hbc_error *error) {
+static bool write_to_shard(hbi_worker *worker, const batch_job *job, const hbi_image *image,
+                           const batch_output *opened, hbc_error *error) {
     const contents *sample = contents_of(job);
     sidecar_file field = {formatted("%s%s%s", sample->role ? sample->role : "",
                                     sample->role ? "." : "",
-                                    hbi_format_extension(target->options.format))};
+                                    hbi_format_extension(opened->options.format))};
     FILE *memory = allocated(open_memstream(&field.bytes, &field.size));
-    bool written =
-        write_image(tools, job, image, &(batch_target){{.stream = memory}, target->options}, error);
+    bool written = write_image(worker, job, image,
+                               &(batch_output){{.stream = memory}, opened->options}, error);
     fclose(memory);
     written = written && write_members(sample, sample_number(job->run->sink_state, job->item),
-                                       field, target->output.stream, error);
+                                       field, opened->output.stream, error);
     free(field.bytes);
     free(field.field);
     return written;
@@ -56,27 +39,26 @@ static bool check_floats_fit(const prep_settings *own, const hbi_image *image, h
                     (double)bytes / (1 << 20));
 }
 
-static bool save(const prep_tools *tools, const batch_job *job, const hbi_image *image,
+static bool save(hbi_worker *worker, const batch_job *job, const hbi_image *image,
                  hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
-    batch_target target;
+    batch_output opened;
     batch_note_size(job, image->width, image->height);
-    if (!check_floats_fit(own, image, error) || !batch_target_of(job, &target, error))
+    if (!check_floats_fit(own, image, error) || !batch_open_output(job, &opened, error))
         return false;
     if (own->output == TO_NPY)
-        return write_row(own, tools->filterer, image, &target.output, error);
-    return (own->output == TO_FILES ? write_image : write_to_shard)(tools, job, image, &target,
+        return write_row(own, worker, image, &opened.output, error);
+    return (own->output == TO_FILES ? write_image : write_to_shard)(worker, job, image, &opened,
                                                                     error);
 }
 
-static bool process(void *tools, const batch_job *job, hbc_error *error) {
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
     hbi_image image = {0};
     bool done = remake_further_pictures(job, error) &&
-                hbi_prepare(((prep_tools *)tools)->preparer, batch_input(job), &own->preparation,
-                            &chosen, &image, error) &&
-                save(tools, job, &image, error);
+                hbi_prepare(worker, batch_input(job), &own->preparation, &chosen, &image, error) &&
+                save(worker, job, &image, error);
     hbi_image_free(&image);
     return done;
 }
@@ -99,8 +81,6 @@ int main(int argc, char **argv) {
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_tools = new_tools,
-        .free_tools = free_tools,
         .process = process,
         .source = &sample_source,
     };

@@ -74,19 +74,11 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
     fprintf(text, "%dx%d fit %d scaling %d", box->width, box->height, box->fit, box->scaling);
 }
 
-static void *new_tools(hbi_context *context, int threads, hbc_error *error) {
-    return hbi_thumbnailer_new(context, threads, error);
-}
-
-static void free_tools(void *thumbnailer) {
-    hbi_thumbnailer_free(thumbnailer);
-}
-
-static bool process(void *thumbnailer, const batch_job *job, hbc_error *error) {
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
     const thumb_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
     hbi_image thumbnails[MAX_SIZES];
-    if (!hbi_thumbnail(thumbnailer, batch_input(job), own->boxes, own->count, &chosen, thumbnails,
+    if (!hbi_thumbnail(worker, batch_input(job), own->boxes, own->count, &chosen, thumbnails,
                        error))
         return false;
     bool saved = true;
@@ -105,8 +97,6 @@ int main(int argc, char **argv) {
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,
-        .new_tools = new_tools,
-        .free_tools = free_tools,
         .process = process,
     };
     thumb_settings own = {0};

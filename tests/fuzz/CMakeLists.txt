@@ -15,7 +15,7 @@ endfunction()
 
 add_library(parser_headers INTERFACE)
 target_link_libraries(parser_headers INTERFACE hbcore m)
-foreach(folder apps/batch apps/common imageio imageio/include pipelines/include)
+foreach(folder apps/batch apps/common imageio imageio/arrays imageio/include pipelines/include)
   target_include_directories(parser_headers INTERFACE ${PROJECT_SOURCE_DIR}/${folder})
 endforeach()
 
@@ -26,6 +26,6 @@ endif()
 
 hb_add_fuzz_target(language)
 hb_add_fuzz_target(lists apps/batch/inputs/list_file.c)
-hb_add_fuzz_target(npy imageio/npy.c)
-hb_add_fuzz_target(sizes imageio/geometry.c imageio/size.c)
-hb_add_fuzz_target(weights imageio/weights_headings.c imageio/weights_text.c)
+hb_add_fuzz_target(npy imageio/arrays/npy.c)
+hb_add_fuzz_target(sizes imageio/image/geometry.c imageio/image/size.c)
+hb_add_fuzz_target(weights imageio/arrays/weights_headings.c imageio/arrays/weights_text.c)

@@ -41,10 +41,7 @@ const char *keep_path(item_list *list, const char *start, const char *end) {
 item *add_item(item_list *list, const char *path) {
     if (list->count == INT32_MAX) /* an item_table numbers them in 32 bits */
         errx(EXIT_FAILURE, "there are too many inputs");
-    if (list->count == list->capacity) {
-        list->capacity = 2 * list->capacity + 16;
-        list->items = allocated(reallocarray(list->items, list->capacity, sizeof(item)));
-    }
+    list->items = with_room(list->items, list->count, &list->capacity, sizeof *list->items);
     item *added = &list->items[list->count++];
     /* A path too long for the field is too long to be opened. */
     *added = (item){.path = path, .mirrored_from = (uint16_t)(basename(path) - path)};

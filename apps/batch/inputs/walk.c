@@ -43,10 +43,8 @@ static item *add_entry(const walk *state, const folder *parent, const char *path
 }
 
 static void add_to_listing(listing *entries, const char *path) {
-    if (entries->count == entries->capacity) {
-        entries->capacity = 2 * entries->capacity + 16;
-        entries->paths = allocated(reallocarray(entries->paths, entries->capacity, sizeof path));
-    }
+    entries->paths =
+        with_room(entries->paths, entries->count, &entries->capacity, sizeof *entries->paths);
     entries->paths[entries->count++] = path;
 }
 

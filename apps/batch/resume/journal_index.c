@@ -19,10 +19,7 @@ static void list_entries(journal_index *index) {
         uint64_t name = name_in_line(line);
         if (name == 0)
             continue;
-        if (index->count == capacity) {
-            capacity = 2 * capacity + 16;
-            index->entries = allocated(reallocarray(index->entries, capacity, sizeof(index_entry)));
-        }
+        index->entries = with_room(index->entries, index->count, &capacity, sizeof *index->entries);
         index->entries[index->count++] = (index_entry){name, place};
     }
     free(line);

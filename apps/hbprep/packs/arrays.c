@@ -61,36 +61,36 @@ static bool put(const void *bytes, size_t size, const hbi_output *output, hbc_er
                     output->path ? output->path : "the output", strerror(errno));
 }
 
-static bool write_elements(const prep_settings *own, hbi_filterer *filterer,
-                           const hbi_image *sample, const hbi_output *output, hbc_error *error) {
+static bool write_elements(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
+                           const hbi_output *output, hbc_error *error) {
     size_t count = (size_t)sample->width * sample->height * sample->channels;
     if (!own->is_float)
         return put(sample->pixels, count * (1 + sample->is_16_bit), output, error);
     float *planes = malloc(count * sizeof *planes);
     if (!planes)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    bool written = hbi_normalise(filterer, sample, own->levels, planes, error) &&
+    bool written = hbi_normalise(worker, sample, own->levels, planes, error) &&
                    put(planes, count * sizeof *planes, output, error);
     free(planes);
     return written;
 }
 
-bool write_row(const prep_settings *own, hbi_filterer *filterer, const hbi_image *sample,
+bool write_row(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                const hbi_output *output, hbc_error *error) {
     if (own->preparation.is_mask && (sample->channels > 1 || sample->is_16_bit))
         return hbc_fail(error, HBC_ERROR_DATA,
                         "the mask is %s, and the array has one byte for each pixel; use --to "
                         "files or webdataset",
                         sample->is_16_bit ? "16 bits deep" : "in colour");
-    return write_elements(own, filterer, sample, output, error);
+    return write_elements(own, worker, sample, output, error);
 }
 
-bool write_array(const prep_settings *own, hbi_filterer *filterer, const hbi_image *sample,
+bool write_array(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                  const hbi_output *output, hbc_error *error) {
     hbi_npy_layout layout = {0};
     describe(own, sample, &layout);
     hbi_npy_write_header(output->stream, &layout);
-    return write_elements(own, filterer, sample, output, error);
+    return write_elements(own, worker, sample, output, error);
 }
 
 /* Sidecars in the manifest */

@@ -38,10 +38,10 @@ pack_format array_format(void);
  * sample's row, or NULL if it needs none. */
 json_t *quote_sidecars(const contents *held);
 
-/* The filterer is needed only for floats. Both flush the stream. */
-bool write_row(const prep_settings *own, hbi_filterer *filterer, const hbi_image *sample,
+/* The worker is needed only for floats. Both flush the stream. */
+bool write_row(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                const hbi_output *output, hbc_error *error);
-bool write_array(const prep_settings *own, hbi_filterer *filterer, const hbi_image *sample,
+bool write_array(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                  const hbi_output *output, hbc_error *error);
 
 typedef enum { FROM_THIS_RUN, FROM_FINISHED_PACK, FROM_PARTIAL_PACK } sample_origin;

@@ -7,10 +7,7 @@
 #include <unistd.h>
 
 static void add_attachment(attachment_list *list, attachment added) {
-    if (list->count == list->capacity) {
-        list->capacity = 2 * list->capacity + 16;
-        list->items = allocated(reallocarray(list->items, list->capacity, sizeof added));
-    }
+    list->items = with_room(list->items, list->count, &list->capacity, sizeof *list->items);
     list->items[list->count++] = added;
 }
 

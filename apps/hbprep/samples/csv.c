@@ -8,10 +8,7 @@ typedef struct {
 } growing_text;
 
 static void append(growing_text *text, int byte) {
-    if (text->size == text->capacity) {
-        text->capacity = 2 * text->capacity + 64;
-        text->bytes = allocated(realloc(text->bytes, text->capacity));
-    }
+    text->bytes = with_room(text->bytes, text->size, &text->capacity, sizeof *text->bytes);
     text->bytes[text->size++] = (char)byte;
 }
 

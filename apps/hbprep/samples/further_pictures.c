@@ -22,14 +22,13 @@ static bool check_not_in_place(const batch_job *job, const sidecar_file *picture
 static bool prepare_further(const batch_job *job, const hbi_input *picture, bool is_named_as_mask,
                             FILE *stream, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
-    const prep_tools *tools = job->worker->tools;
     hbi_options chosen = own->batch.image;
     if (!hbi_format_of_input(picture, &chosen.format, error))
         return false;
     hbi_preparation plan = own->preparation;
     plan.is_mask = plan.is_mask || (is_named_as_mask && chosen.format == HBI_FORMAT_PNG);
     hbi_image image = {0};
-    bool done = hbi_prepare_further(tools->preparer, batch_input(job), picture, &plan, &chosen,
+    bool done = hbi_prepare_further(job->worker->library, batch_input(job), picture, &plan, &chosen,
                                     &image, error) &&
                 hbi_encode_stream(&image, stream, &chosen, error);
     hbi_image_free(&image);
@@ -60,7 +59,7 @@ bool remake_further_pictures(const batch_job *job, hbc_error *error) {
         hbc_error cause = {0};
         if (!picture->is_picture)
             continue;
-        if (!make_tools(job))
+        if (!start_worker(job))
             return false;
         if (!(check_not_in_place(job, picture, &cause) && remake(job, picture, &cause)))
             return hbc_fail(error, cause.status, "its %s: %s", picture->field, cause.message);

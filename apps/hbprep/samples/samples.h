@@ -231,12 +231,6 @@ char *text_of_classes(const dataset *data);
 
 /* The sidecars that are pictures, such as masks */
 
-/* What each worker keeps from sample to sample. */
-typedef struct {
-    hbi_preparer *preparer;
-    hbi_filterer *filterer;
-} prep_tools;
-
 /* Prepares them as the job's own picture is, and puts the results in place of their bytes. */
 bool remake_further_pictures(const batch_job *job, hbc_error *error);
 

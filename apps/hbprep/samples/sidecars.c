@@ -110,10 +110,7 @@ typedef struct {
 } listed_folder;
 
 static void add_name(finder *all, paired_name added) {
-    if (all->count == all->capacity) {
-        all->capacity = 2 * all->capacity + 16;
-        all->names = allocated(reallocarray(all->names, all->capacity, sizeof added));
-    }
+    all->names = with_room(all->names, all->count, &all->capacity, sizeof *all->names);
     all->names[all->count++] = added;
     all->may_pair = all->may_pair || !added.is_picture ||
                     key_length(added.path) < length_without_extension(added.path);

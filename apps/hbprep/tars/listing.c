@@ -148,11 +148,8 @@ static member *keep_member(item_list *list, const char *path) {
 
 static listed_member *add_member(lister *own, const char *name, uint32_t entry) {
     tar_listing *found = &own->found;
-    if (found->count == found->capacity) {
-        found->capacity = 2 * found->capacity + 16;
-        found->members =
-            allocated(reallocarray(found->members, found->capacity, sizeof *found->members));
-    }
+    found->members =
+        with_room(found->members, found->count, &found->capacity, sizeof *found->members);
     char *path = formatted("%s/%s", own->path, name);
     pthread_mutex_lock(own->lock);
     member *place = keep_member(own->list, path);

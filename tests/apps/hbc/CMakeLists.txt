@@ -1,5 +1,5 @@
-hb_add_suite(npy SOURCES test_npy.c LIBRARIES npy)
-hb_add_suite(hbc SOURCES test_hbc.c LIBRARIES npy)
+hb_add_suite(npy SOURCES test_npy.c LIBRARIES hbi_npy)
+hb_add_suite(hbc SOURCES test_hbc.c LIBRARIES hbi_npy)
 add_dependencies(test_hbc hbc)
 
 hb_add_suite(compiler_limits SOURCES test_compiler_limits.c)

@@ -1,5 +1,5 @@
 add_library(hbprep_harness STATIC prep_harness.c)
-target_link_libraries(hbprep_harness PUBLIC batch_harness npy)
+target_link_libraries(hbprep_harness PUBLIC batch_harness hbi_npy)
 
 foreach(topic further_pictures labels options outputs parts reruns resume sidecars tars)
   hb_add_suite(hbprep_${topic} SOURCES test_${topic}.c LIBRARIES hbprep_harness)
