@@ -19,7 +19,7 @@ typedef struct {
 
 bool uses_tiles(const Program *program) {
     for (int i = 0; i < program->algorithm->stages.count; i++)
-        if (program->algorithm->stages.items[i]->plan->place == PLACE_AMX_TILES)
+        if (program->algorithm->stages.items[i]->mapping->place == PLACE_AMX_TILES)
             return true;
     return false;
 }
@@ -93,11 +93,10 @@ static void reserve_tiles(Writer *writer, Tiles *tiles, int *homes) {
         while (tile < TILES && tiles->held[tile] && next_use(tiles, tile, use) != use)
             tile++;
         if (tile == TILES)
-            step_fail(
-                &(Step){writer->unit, writer->program->schedule,
-                        .stage = writer->tile.statement->stage},
-                "to preload the next step, its accumulators and operands must fit in %d tiles",
-                TILES);
+            fail_at(&(Site){writer->unit, writer->program->schedule,
+                            .stage = writer->tile.statement->stage},
+                    "to preload the next step, its accumulators and operands must fit in %d tiles",
+                    TILES);
         tiles->held[homes[use] = tile] = tiles->uses.items[use];
     }
 }
@@ -129,7 +128,7 @@ static void write_one_loop(Writer *writer, Values sums, Scope *around) {
     SumLoop loop = sum_loop_open(writer, sums.items[0], around);
     Tiles tiles = {.first_operand = sums.count,
                    .uses = operands_of(writer, sums.items, sums.count),
-                   .preloads = writer->tile.statement->stage->plan->preloads};
+                   .preloads = writer->tile.statement->stage->mapping->preloads};
     for (int i = 0; i < sums.count; i++)
         scope_line(writer, around, "TILE_ZERO(%d);", i);
     if (tiles.preloads & HBC_PRELOAD_NEXT_STEP)

@@ -57,7 +57,7 @@ static void write_slide(Writer *writer, const Statement *allocation) {
     scope_line(writer, scope,
                "const i64 %s = slide(&%s, %s, %s, %s, %d, (i64[]){%s0}) / %" PRId64 ";",
                scope_declare(writer, scope, ring->fresh, false), state, first, last, span,
-               2 * (rank - 1), text_string(&others), ring->granule);
+               2 * (rank - 1), text_string(&others), ring->alignment);
     scope_line(writer, scope, "const i64 %s = %s.capacity;",
                scope_declare(writer, scope, ring->capacity, false), state);
 }

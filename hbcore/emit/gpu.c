@@ -8,17 +8,17 @@
 enum { SHARED_ALIGNMENT = 16 };
 
 static Cell *number_for(Writer *writer, const void *key) {
-    return table_cell_for(writer->unit, &writer->planner.numbers, key);
+    return table_cell_for(writer->unit, &writer->host.numbers, key);
 }
 
 static int new_number(Writer *writer, const void *key) {
-    number_for(writer, key)->number = ++writer->planner.number_count;
-    return writer->planner.number_count - 1;
+    number_for(writer, key)->number = ++writer->host.number_count;
+    return writer->host.number_count - 1;
 }
 
 static const char *write_on_host(Writer *writer, Value *value) {
     Scope *scope = writer->scope;
-    writer->scope = writer->planner.function->body;
+    writer->scope = writer->host.function->body;
     const char *text = write_value(writer, value);
     writer->scope = scope;
     return text;
@@ -30,7 +30,7 @@ const char *value_from_host(Writer *writer, Value *value) {
         return NULL;
     if (!number_for(writer, value)->number) {
         const char *text = write_on_host(writer, value);
-        scope_line(writer, writer->planner.function->body, "numbers[%d] = %s;",
+        scope_line(writer, writer->host.function->body, "numbers[%d] = %s;",
                    new_number(writer, value), text);
     }
     return formatted(writer->unit, "job->numbers[%" PRId64 "]",
@@ -55,11 +55,11 @@ static void allocate_in_shared_memory(Writer *writer, const Buffer *buffer) {
     Function *function = writer->scope->function;
     int64_t bytes = buffer->bytes->range.high;
     if (buffer->bytes->range.low < 0 || bytes > MOST_SHARED_BYTES - function->shared_bytes)
-        step_fail(&(Step){writer->unit, writer->program->schedule, writer->program->algorithm, NULL,
-                          buffer->stage},
-                  "a block has %d KiB of shared memory, which may not be enough; compute the stage "
-                  "in a loop where less of it is needed",
-                  MOST_SHARED_BYTES >> 10);
+        fail_at(&(Site){writer->unit, writer->program->schedule, writer->program->algorithm, NULL,
+                        buffer->stage},
+                "a block has %d KiB of shared memory, which may not be enough; compute the stage "
+                "in a loop where less of it is needed",
+                MOST_SHARED_BYTES >> 10);
     bytes = (bytes + SHARED_ALIGNMENT - 1) & -SHARED_ALIGNMENT; /* NVRTC widens aligned loads */
     function->shared_bytes += (int)bytes;
     scope_line(writer, function->body, "__shared__ __align__(%d) u8 %s[%" PRId64 "];",
@@ -68,7 +68,7 @@ static void allocate_in_shared_memory(Writer *writer, const Buffer *buffer) {
 
 void write_gpu_allocation(Writer *writer, const Statement *allocation) {
     for (int i = 0; i < allocation->buffers.count; i++)
-        (allocation->stage->plan->in_shared_memory
+        (allocation->stage->mapping->in_shared_memory
              ? allocate_in_shared_memory
              : allocate_in_scratch)(writer, allocation->buffers.items[i]);
 }
@@ -94,7 +94,7 @@ void write_thread_loop(Writer *writer, const Statement *loop) {
 
 static Function *start_device_function(Writer *writer, const Stage *stage) {
     Function *function = function_new(writer);
-    function->threads = threads_in_block(stage->plan);
+    function->threads = threads_in_block(stage->mapping);
     writer->scope = function->body;
     scope_line(writer, function->body, "START_THREAD(%d);", function->threads);
     scope_line(writer, function->body, "const i64 %s = thread %% 32;",
@@ -114,7 +114,7 @@ static void write_block(Writer *writer, const Statement *loop, Counter joint, in
 /* The second of the launch bounds keeps ptxas from spilling to fit more blocks on a processor. */
 void write_launch(Writer *writer, const Statement *loop) {
     Unit *unit = writer->unit;
-    int launch = writer->planner.launch_count++;
+    int launch = writer->host.launch_count++;
     Counter joint = joint_counter(unit, loop);
     Expr *blocks = index_offset(unit, index_sub(unit, joint.range.last, joint.range.first), 1);
     scope_line(writer, writer->scope, "blocks[%d] = %s;", launch, write_scalar(writer, blocks));
@@ -126,7 +126,7 @@ void write_launch(Writer *writer, const Statement *loop) {
              "\nextern \"C\" __global__ __launch_bounds__(%d, 1) void %s(const Job *__restrict__ "
              "jobs) {\n%s}\n",
              function->threads, name, function->body->text.bytes);
-    text_add(unit, &writer->planner.launches, "    {\"%s\", %d},\n", name, function->threads);
+    text_add(unit, &writer->host.launches, "    {\"%s\", %d},\n", name, function->threads);
 }
 
 static const char *device_text(Writer *writer) {
@@ -134,28 +134,28 @@ static const char *device_text(Writer *writer) {
                      "%s\ntypedef struct {\n    struct { u8 *data; } arrays[%d];\n    u8 "
                      "*scratch;\n    i64 blocks[%d], numbers[%d];\n} Job;\n\n%s%s",
                      gpu_prelude, writer->program->algorithm->inputs.count + 1,
-                     writer->planner.launch_count, writer->planner.number_count,
+                     writer->host.launch_count, writer->host.number_count,
                      text_string(&writer->machine.definitions), text_string(&writer->functions));
 }
 
 static const char *host_text(Writer *writer) {
-    const Planner *planner = &writer->planner;
+    const HostCode *host = &writer->host;
     return formatted(
         writer->unit,
         "%s\nstatic i64 hbc_plan(const Array *arrays, const u8 *aligned, i64 *blocks, i64 "
         "*numbers) {\n    i64 scratch_bytes = 0;\n%s    return scratch_bytes;\n}\n\n"
         "static const Launch launches[] = {\n%s};\n"
         "const DeviceProgram hbc_device_program = {hbc_plan, launches, %d, %d};\n",
-        planner_prelude, planner->function->body->text.bytes, planner->launches.bytes,
-        planner->launch_count, planner->number_count);
+        host_prelude, host->function->body->text.bytes, host->launches.bytes, host->launch_count,
+        host->number_count);
 }
 
 const char *emit_for_gpu(Writer *writer) {
     writer->machine.lane =
         variable_new(writer->unit, VARIABLE_LOCAL, "lane", (Range){0, WARP_THREADS - 1});
-    writer->planner =
-        (Planner){.function = function_new(writer), .number_count = 1}; /* C has no empty arrays */
-    write_statements(writer, writer->planner.function->body, writer->program->body);
+    writer->host =
+        (HostCode){.function = function_new(writer), .number_count = 1}; /* C has no empty arrays */
+    write_statements(writer, writer->host.function->body, writer->program->body);
     return formatted(writer->unit,
                      "/* Generated by hbcore " HB_VERSION
                      " for CUDA. Needs --fmad=false there, and -fwrapv as C. */\n"

@@ -216,7 +216,7 @@ const char gpu_prelude[] =
     "    }\n";
 
 /* Launch and DeviceProgram mirror device/program.h. */
-const char planner_prelude[] =
+const char host_prelude[] =
     "typedef struct { const char *name; int threads; } Launch;\n"
     "typedef struct {\n"
     "    i64 (*plan)(const Array *, const u8 *, i64 *, i64 *);\n"

@@ -106,9 +106,9 @@ static void write_allocation(Writer *writer, const Statement *allocation) {
 /* A ring knows what it holds, so a thread may keep it from one step of a parallel loop to the next.
  */
 static void write_ring(Writer *writer, const Statement *start) {
-    Level level = start->stage->plan->store;
+    Level level = start->stage->mapping->store;
     bool is_of_thread =
-        level.owner && level.owner->plan->loops.items[level.loop].kind == LOOP_PARALLEL;
+        level.owner && level.owner->mapping->loops.items[level.loop].kind == LOOP_PARALLEL;
     scope_line(writer, is_of_thread ? writer->scope->function->body : writer->scope,
                "Ring %s = {.capacity = 1, .last = -1};",
                variable_in_c(writer->unit, start->ring->state));
@@ -124,7 +124,7 @@ void write_statements(Writer *writer, Scope *scope, Statements list) {
         case STATEMENT_ALLOCATE: write_allocation(writer, statement); break;
         case STATEMENT_TILE: write_tile(writer, statement); break;
         case STATEMENT_BLAS: write_blas_call(writer, statement); break;
-        case STATEMENT_STEP: break; /* its sum writes it */
+        case STATEMENT_SUM_STEP: break; /* its sum writes it */
         case STATEMENT_BARRIER: scope_line(writer, scope, "__syncthreads();"); break;
         case STATEMENT_RING: write_ring(writer, statement); break;
         }

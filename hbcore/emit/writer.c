@@ -1,3 +1,9 @@
+/* Names values, and keeps the scopes that their definitions go into.
+ *
+ * A value is written when it is first needed, in the outermost open scope that has all its
+ * variables. If the inner loop over x needs y * stride, that line is added to the loop over y,
+ * whose text has not yet been joined by the inner loop's. A value that reads memory is pinned to
+ * the current scope. */
 #include "emit/writer.h"
 
 #include <stdlib.h>

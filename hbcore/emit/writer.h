@@ -34,7 +34,7 @@ typedef struct {
     int number_count;
     Text launches;
     int launch_count;
-} Planner;
+} HostCode;
 
 typedef struct {
     Unit *unit;
@@ -43,7 +43,7 @@ typedef struct {
     Tiler scalars;
     Scope *scope;
     TileInHand tile;
-    Planner planner;
+    HostCode host;
     Table declarations; /* by function and variable */
     Table names;        /* by scope and value */
     Table continued;    /* by scope and accumulator: the name of the one that it adds on to */
@@ -113,6 +113,6 @@ const char *emit_for_gpu(Writer *writer);
 
 /* prelude.c: what kernels start with. */
 extern const char common_prelude[], cpu_prelude[], amx_prelude[], blas_prelude[], gpu_prelude[],
-    planner_prelude[];
+    host_prelude[];
 
 #endif

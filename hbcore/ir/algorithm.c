@@ -8,7 +8,7 @@ Buffer *buffer_new(Unit *unit, const char *name, hbc_type type, int rank) {
     buffer->range = buffer->allowed = type_range(type);
     buffer->data = variable_new(unit, VARIABLE_LOCAL, name, type_range(HBC_I64));
     for (int d = 0; d < rank; d++)
-        APPEND(unit, buffer->layout, (Term){.dimension = d, .divisor = 1});
+        APPEND(unit, buffer->layout, (LayoutLevel){.dimension = d, .divisor = 1});
     return buffer;
 }
 

@@ -5,7 +5,7 @@
 #include "ir/expr.h"
 
 typedef struct Stage Stage;
-typedef struct Plan Plan;
+typedef struct Mapping Mapping;
 typedef struct Product Product;
 
 /* Both ends are included. */
@@ -21,10 +21,10 @@ typedef struct {
 typedef struct {
     int dimension;
     int64_t divisor, modulus;
-} Term;
+} LayoutLevel;
 
 /* Outermost first. */
-typedef LIST(Term) Layout;
+typedef LIST(LayoutLevel) Layout;
 
 /* Where one term of a layout goes: (term - origin) & mask, times stride. `mask` may be NULL. */
 typedef struct {
@@ -73,7 +73,7 @@ struct Stage {
     const Variable *variables[HBC_MAX_RANK];
     Expr *body;
     Scan *scan;             /* NULL unless it is one */
-    Plan *plan;             /* what the schedule says of it */
+    Mapping *mapping;       /* what the schedule says of it */
     const Product *product; /* that it is the result of, or NULL; see products/ */
     bool is_operand;        /* of one */
 };

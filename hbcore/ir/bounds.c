@@ -1,3 +1,13 @@
+/* Bounds inference, by interval arithmetic on expressions.
+ *
+ * An index is bounded by two expressions in the variables that stand still. If x moves over a .. b
+ * and r is summed below 3, then 2 * x - r lies in 2 * a - 2 .. 2 * b. Each operand is bounded
+ * alone, so the interval may be wider than the truth, but never narrower. An ascending table is
+ * bounded by its values at the two ends of its index. Any other data, and whatever may wrap, gets
+ * its constant range.
+ *
+ * The demand on a buffer is the smallest box around all its reads. It is worked out from the output
+ * backwards, so that each stage's box is complete before its own reads are bounded. */
 #include "ir/bounds.h"
 
 typedef struct {

@@ -12,7 +12,7 @@ Interval bounds_of(Unit *unit, Expr *e, const Stage *stage, const Box *box);
  * that is already too much. */
 bool index_is_bounded(Unit *unit, Expr *index);
 
-/* More than is needed, if the stage is a scan. */
+/* The box that is needed, or more than that if the stage is a scan. */
 Box box_to_compute(Unit *unit, const Stage *stage, Box needed);
 
 /* What the stages need of each other, and of the inputs. */

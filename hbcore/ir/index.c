@@ -1,5 +1,11 @@
-/* Indices in normal form: a constant plus multiples of other things, in order of id. Two addresses
- * that differ by a constant then show it, which is how vector loads are found. */
+/* Keeps indices in a normal form: a constant plus multiples of other expressions, in order of id.
+ *
+ * So (x + 1) * 3 - x is 2 * x + 3, and is the same object as any other spelling of that. Two
+ * addresses that differ by a constant then show it, which is how vector loads are found.
+ *
+ * Division and remainder by a constant take out the terms that it divides, and then use the range
+ * of what is left. If lane is below 4, (4 * x + lane) / 4 is x, and (4 * x + lane) % 4 is lane.
+ * That is how a tile's axes come through a packed layout. */
 #include "ir/expr.h"
 
 typedef struct {

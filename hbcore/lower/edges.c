@@ -1,6 +1,15 @@
-/* Scratch buffers are padded to whole tiles, but the caller's arrays are not. A tile that may
- * reach outside one gets a second, guarded version, so that the usual one needs no masks.
- * The same goes for clamped indices: the usual version is for where no clamp takes effect. */
+/* Gives a second version to each tile that may meet an edge, so that the usual one needs no masks.
+ *
+ * Scratch buffers are padded to whole tiles, but the caller's arrays are not. A clamped index is a
+ * similar case: it has no effect in most tiles, and would stop their loads from being vectors. So a
+ * tile of 16 for out(x) = in(clamp(x - 1, 0, n - 1)) becomes
+ *
+ *   if no clamp takes effect from x to x + 15, and all those reads and writes are inside the arrays
+ *     out(x + lane) = in(x + lane - 1)
+ *   else
+ *     for each lane: out(x + lane) = in(clamp(x + lane - 1, 0, n - 1)), guarded
+ *
+ * A guarded load gives 0 outside its array, and a guarded store does nothing there. */
 #include "ir/bounds.h"
 #include "lower/program.h"
 
@@ -100,7 +109,7 @@ static Statement *guarded_version(Unit *unit, const Statement *tile, VariableSet
     guarded->axes.items = NULL;
     guarded->axes.count = guarded->axes.capacity = 0;
     for (int i = 0; i < tile->axes.count; i++)
-        if (set_has(clamped, tile->axes.items[i]) && !on_matrix_unit(tile->stage->plan))
+        if (set_has(clamped, tile->axes.items[i]) && !on_matrix_unit(tile->stage->mapping))
             outermost = loop_over(unit, tile->axes.items[i], guarded, outermost);
         else
             APPEND(unit, guarded->axes, tile->axes.items[i]);

@@ -1,7 +1,16 @@
-/* Turns coordinates into addresses, counted in elements. A load becomes an OP_ELEMENT, either
- *   [offset], or, where it may miss the array,
- *   [row, column, count]: the element at row + column, which exists if 0 <= column < count.
- * Tables are left as loads. */
+/* Turns coordinates into addresses, counted in elements.
+ *
+ * Each level of a scratch buffer's layout gets an origin and a stride, from the box that is
+ * allocated. With the layout "y/4, x, y%4", and a box whose corner is (y0, x0), the point (y, x) is
+ * at
+ *
+ *   (y / 4 - y0 / 4) * stride + (x - x0) * 4 + y % 4
+ *
+ * Along a ring, a mask takes the place of the origin. The caller's arrays bring their own strides.
+ *
+ * Each load becomes an OP_ELEMENT. Its one operand is that offset, except in a guarded tile, where
+ * it has three: the element is at row + column, and exists if 0 <= column < count. Scalars and
+ * ascending tables are left as loads. */
 #include "lower/program.h"
 
 enum { CACHE_LINE = 64 };
@@ -20,7 +29,8 @@ static Expr *largest_extent(Unit *unit, Expr *extent) {
 }
 
 /* Returns how many values the term takes. */
-static Expr *place_term(Unit *unit, const Statement *allocation, Term term, Placement *placement) {
+static Expr *place_term(Unit *unit, const Statement *allocation, LayoutLevel term,
+                        Placement *placement) {
     placement->origin = index_constant(unit, 0);
     if (term.modulus)
         return index_constant(unit, term.modulus);
@@ -34,7 +44,7 @@ static Expr *place_term(Unit *unit, const Statement *allocation, Term term, Plac
     placement->origin = index_div(unit, side.first, term.divisor);
     Expr *last = index_div(unit, side.last, term.divisor);
     Expr *extent = index_offset(unit, index_sub(unit, last, placement->origin), 1);
-    return allocation->stage->plan->in_shared_memory ? largest_extent(unit, extent) : extent;
+    return allocation->stage->mapping->in_shared_memory ? largest_extent(unit, extent) : extent;
 }
 
 static void place_buffer(Unit *unit, const Statement *allocation, Buffer *buffer) {
@@ -93,7 +103,7 @@ static Expr *scratch_element(Unit *unit, Expr *load) {
     const Buffer *buffer = load->buffer;
     Expr *offset = index_constant(unit, 0);
     for (int i = 0; i < buffer->layout.count; i++) {
-        Term term = buffer->layout.items[i];
+        LayoutLevel term = buffer->layout.items[i];
         Placement placement = buffer->placements[i];
         Expr *index = index_div(unit, load->operands[term.dimension], term.divisor);
         index = term.modulus ? index_mod(unit, index, term.modulus)

@@ -26,7 +26,7 @@ static bool can_fold(const Program *program, const Statement *allocation) {
     for (int i = 0; can && i < allocation->buffers.count; i++)
         can = is_known(program->unit, definition_of(allocation->buffers.items[i]));
     for (int i = 0; can && i < program->algorithm->stages.count; i++)
-        can = program->algorithm->stages.items[i]->plan->compute.owner != allocation->stage;
+        can = program->algorithm->stages.items[i]->mapping->compute.owner != allocation->stage;
     return can;
 }
 
@@ -53,7 +53,7 @@ void fold_constants(Program *program) {
 static int64_t offset_of(const Buffer *buffer, const int64_t *variables) {
     int64_t offset = 0;
     for (int i = 0; i < buffer->layout.count; i++) {
-        Term term = buffer->layout.items[i];
+        LayoutLevel term = buffer->layout.items[i];
         int64_t index =
             floor_div(variables[buffer->stage->variables[term.dimension]->id], term.divisor);
         index = term.modulus ? floor_mod(index, term.modulus)

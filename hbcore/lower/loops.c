@@ -1,12 +1,24 @@
-/* Builds the loop nest, from the outside in. At each level, what the enclosing loop covers says
- * how much of each stage is needed there. */
+/* Builds the loop nest, from the outside in.
+ *
+ * Each loop narrows the box that its stage computes. At each level, bounds inference then goes
+ * through the stages that are placed there, readers first, to find the box that each must cover.
+ * Boxes are widened to whole tiles. Let out(y, x) read rows(y - 1, x) and rows(y + 1, x), with y
+ * split by 8 and `rows` computed in the outer loop:
+ *
+ *   for strip
+ *     allocate rows, for y in 8 * strip - 1 .. 8 * strip + 8
+ *     for y, x: rows(y, x) = ...
+ *     for y, x: out(8 * strip + y, x) = ...
+ *
+ * If `rows` is stored further out, it is kept in a ring, and its loops start at the first row that
+ * the ring does not hold yet. On a GPU, barriers go between the stages in shared memory. */
 #include "ir/bounds.h"
 #include "lower/program.h"
 
 /* How far into one stage's loops the builder has gone. */
 typedef struct {
     Stage *stage;
-    Box region;                 /* to compute, in whole granules */
+    Box region;                 /* to compute, aligned to whole tiles */
     Expr *corner[HBC_MAX_RANK]; /* what the loops so far add up to */
     int64_t span[HBC_MAX_RANK]; /* the step of the last of them; 0 before the first */
     Box block;                  /* on a GPU, what all the threads of a block cover */
@@ -28,13 +40,13 @@ static int dimension_of(const Stage *stage, const Variable *variable) {
     return d;
 }
 
-static Box in_whole_granules(Unit *unit, const Stage *stage, Box box) {
+static Box aligned_box(Unit *unit, const Stage *stage, Box box) {
     for (int d = 0; d < stage->buffer->rank; d++) {
-        int64_t granule = plan_granule(stage->plan, stage->variables[d]);
+        int64_t alignment = tile_alignment(stage->mapping, stage->variables[d]);
         Interval *side = &box.sides[d];
-        side->first = index_scale(unit, index_div(unit, side->first, granule), granule);
-        side->last = index_scale(unit, index_div(unit, side->last, granule), granule);
-        side->last = index_offset(unit, side->last, granule - 1);
+        side->first = index_scale(unit, index_div(unit, side->first, alignment), alignment);
+        side->last = index_scale(unit, index_div(unit, side->last, alignment), alignment);
+        side->last = index_offset(unit, side->last, alignment - 1);
     }
     return box;
 }
@@ -46,7 +58,7 @@ static Box box_within(Unit *unit, const Nest *nest) {
         if (nest->span[d] == 0)
             continue;
         Interval side = {nest->corner[d], index_offset(unit, nest->corner[d], nest->span[d] - 1)};
-        if (nest->span[d] > plan_granule(nest->stage->plan, nest->stage->variables[d])) {
+        if (nest->span[d] > tile_alignment(nest->stage->mapping, nest->stage->variables[d])) {
             side.first = expr_binary(unit, OP_MAX, side.first, box.sides[d].first);
             side.last = expr_binary(unit, OP_MIN, side.last, box.sides[d].last);
         }
@@ -69,8 +81,8 @@ static Box *boxes_at(Program *program, Level level, Reader reader) {
         const Stage *stage = algorithm->stages.items[i];
         if (stage == reader.stage)
             boxes[i] = reader.box;
-        else if (level_within(stage->plan->compute, level))
-            boxes[i] = in_whole_granules(
+        else if (level_within(stage->mapping->compute, level))
+            boxes[i] = aligned_box(
                 unit, stage, box_to_compute(unit, stage, *demand_on(unit, &demand, stage->buffer)));
         else
             continue;
@@ -115,11 +127,11 @@ static Statement *start_ring(Program *program, Stage *stage) {
 static Statement *build_fresh_part(Program *program, Nest nest, Ring *ring) {
     Unit *unit = program->unit;
     ring->dimension = sliding_dimension(nest.stage, &nest.region);
-    ring->granule = plan_granule(nest.stage->plan, nest.stage->variables[ring->dimension]);
+    ring->alignment = tile_alignment(nest.stage->mapping, nest.stage->variables[ring->dimension]);
     ring->capacity = local(unit, nest.stage, "capacity", (Range){1, INT64_MAX});
     ring->fresh = local(unit, nest.stage, "fresh", type_range(HBC_I64));
     Interval *side = &nest.region.sides[ring->dimension];
-    side->first = index_scale(unit, expr_variable(unit, ring->fresh), ring->granule);
+    side->first = index_scale(unit, expr_variable(unit, ring->fresh), ring->alignment);
     Statement *any_fresh = statement_new(unit, STATEMENT_IF, nest.stage);
     any_fresh->condition = expr_binary(unit, OP_LE, side->first, side->last);
     any_fresh->body = build_nest(program, nest, 0);
@@ -177,11 +189,11 @@ static Statements build_level(Program *program, Level level, Reader reader) {
     Statements list = {0};
     for (int i = 0; i < algorithm->stages.count; i++) {
         Stage *stage = algorithm->stages.items[i];
-        if (stage->plan->has_ring && same_level(stage->plan->store, level))
+        if (stage->mapping->has_ring && same_level(stage->mapping->store, level))
             APPEND(program->unit, list, start_ring(program, stage));
     }
     for (int i = 0; i < algorithm->stages.count; i++)
-        if (same_level(algorithm->stages.items[i]->plan->compute, level))
+        if (same_level(algorithm->stages.items[i]->mapping->compute, level))
             realise(program, algorithm->stages.items[i], boxes[i], &list);
     return level.owner && program->schedule->target.is_gpu ? with_barriers(program->unit, list)
                                                            : list;
@@ -191,7 +203,7 @@ static Interval loop_range(Unit *unit, const Nest *nest, const Loop *loop) {
     int d = dimension_of(nest->stage, loop->variable);
     Interval full = {index_constant(unit, 0), index_constant(unit, loop->extent - 1)};
     if (loop->extent &&
-        loop->step * loop->extent <= plan_granule(nest->stage->plan, loop->variable))
+        loop->step * loop->extent <= tile_alignment(nest->stage->mapping, loop->variable))
         return full;
     Interval side = nest->region.sides[d];
     Interval range = {index_div(unit, index_sub(unit, side.first, nest->corner[d]), loop->step),
@@ -249,9 +261,9 @@ static Statement *build_innermost(Program *program, const Nest *nest) {
 static Statements build_nest(Program *program, Nest nest, int loop) {
     Unit *unit = program->unit;
     Stage *stage = nest.stage;
-    Loops loops = stage->plan->loops;
+    Loops loops = stage->mapping->loops;
     Statements list = {0};
-    if (stage->plan->calls_blas && loop == loops.count - 2) {
+    if (stage->mapping->calls_blas && loop == loops.count - 2) {
         APPEND(unit, list, blas_call(unit, stage, box_within(unit, &nest)));
         return list;
     }
@@ -259,7 +271,7 @@ static Statements build_nest(Program *program, Nest nest, int loop) {
         APPEND(unit, list, build_innermost(program, &nest));
         return list;
     }
-    if (loop <= thread_loop_of(stage->plan))
+    if (loop <= thread_loop_of(stage->mapping))
         nest.block = box_within(unit, &nest);
     Statement *statement = statement_new(unit, STATEMENT_FOR, stage);
     for (; loops.items[loop].fused_with_next; loop++)
@@ -277,6 +289,6 @@ static Statements build_nest(Program *program, Nest nest, int loop) {
 void build_loops(Program *program) {
     Unit *unit = program->unit;
     const Stage *output = algorithm_output(program->algorithm);
-    Box window = in_whole_granules(unit, output, buffer_window(unit, output->buffer));
+    Box window = aligned_box(unit, output, buffer_window(unit, output->buffer));
     program->body = build_level(program, (Level){0}, (Reader){output, output->body, window});
 }

@@ -1,5 +1,10 @@
-/* A matrix unit, or a sum that holds stages, has no use for terms left over after the last whole
- * step. Where the extra terms are surely zero, the sum is lengthened to whole steps instead. */
+/* Lengthens sums to whole steps.
+ *
+ * A matrix unit cannot take the terms that are left over after the last whole step, and nor can a
+ * sum that holds stages. In steps of 64, sum(k < n: a(i, k) * b(k, j)) may run on to the next
+ * multiple of 64 if `a` has n columns, because an input reads as 0 beyond its end. This pass proves
+ * that the extra terms are zero. Where it made the operands itself, it makes them zero there
+ * instead. */
 #include "products/products.h"
 
 /* A float might be infinite, but a matrix unit's operands are promised not to be. */
@@ -49,7 +54,7 @@ typedef struct {
     bool is_cut_off; /* its operands were made zero past the extent */
 } Renaming;
 
-/* What meets only zeros may as well repeat itself, so that no more of it has to be computed. */
+/* Past the extent an operand meets only zeros, so it may repeat itself and need not be computed. */
 static Expr *repeating(Unit *unit, Expr *operand, const Renaming *renaming) {
     Expr *extent = renaming->old->extent, *longer = expr_variable(unit, renaming->longer);
     if (extent->op != OP_CONSTANT || vanishes_past(unit, operand, renaming->longer, extent))
@@ -71,8 +76,8 @@ static Expr *rename_sum(Unit *unit, Expr *e, void *context) {
     return expr_sum(unit, renaming->longer, term);
 }
 
-void hand_over_loops(Plan *plan, const Variable *old, const Variable *new) {
-    Loops lists[] = {plan->sums, plan->axes};
+void hand_over_loops(Mapping *mapping, const Variable *old, const Variable *new) {
+    Loops lists[] = {mapping->sums, mapping->axes};
     for (size_t i = 0; i < HBC_COUNT(lists); i++)
         for (int j = 0; j < lists[i].count; j++)
             if (lists[i].items[j].variable == old)
@@ -87,10 +92,10 @@ static void lengthen(Unit *unit, Stage *stage, const Variable *variable, int64_t
         variable_counting(unit, VARIABLE_SUM, variable->name, index_scale(unit, steps, step)),
         is_cut_off};
     stage->body = expr_rewrite(unit, stage->body, rename_sum, &renaming);
-    hand_over_loops(stage->plan, variable, renaming.longer);
+    hand_over_loops(stage->mapping, variable, renaming.longer);
 }
 
-/* An operand that the compiler made can simply be made zero there. */
+/* An operand that the compiler made can simply be set to zero past the extent. */
 static void cut_off(Unit *unit, Stage *operand, int dimension, Expr *extent) {
     const Variable *variable = operand->variables[dimension];
     if (vanishes_past(unit, operand->body, variable, extent))
@@ -102,10 +107,10 @@ static void cut_off(Unit *unit, Stage *operand, int dimension, Expr *extent) {
         expr_select(unit, is_inside, operand->body, expr_constant(unit, operand->body->type, 0));
 }
 
-/* No promise covers its floats past the extent, where a quotient may be infinite. */
+/* No promise covers an operand's floats past the extent, where a quotient may be infinite. */
 static void pad_product(Unit *unit, Stage *stage, int64_t step) {
     const Product *product = stage->product;
-    bool is_cut_off = stage->plan->has_half_operands || !can_lengthen(unit, stage, product->k);
+    bool is_cut_off = stage->mapping->has_half_operands || !can_lengthen(unit, stage, product->k);
     if (is_cut_off) {
         cut_off(unit, product->left, product->left->buffer->rank - 1, product->k->extent);
         cut_off(unit, product->right, product->right->buffer->rank - 2, product->k->extent);
@@ -116,14 +121,14 @@ static void pad_product(Unit *unit, Stage *stage, int64_t step) {
 static bool has_own_operands(const Stage *stage, const Variable *variable) {
     const Product *product = stage->product;
     return product && !product->is_convolution && variable == product->k &&
-           !product->left->plan->inlined && !product->right->plan->inlined;
+           !product->left->mapping->inlined && !product->right->mapping->inlined;
 }
 
 static void pad_sum(Program *program, Stage *stage, const Loop *loop) {
     Unit *unit = program->unit;
     const Variable *variable = loop->variable;
     bool needs_whole_steps =
-        on_matrix_unit(stage->plan) || level_in_sum(program->algorithm, stage, variable).owner;
+        on_matrix_unit(stage->mapping) || level_in_sum(program->algorithm, stage, variable).owner;
     if (expr_is(index_mod(unit, variable->extent, loop->step), 0))
         return;
     if (has_own_operands(stage, variable)) {
@@ -133,19 +138,19 @@ static void pad_sum(Program *program, Stage *stage, const Loop *loop) {
     if (!needs_whole_steps)
         return;
     if (!can_lengthen(unit, stage, variable))
-        step_fail(&(Step){unit, program->schedule, program->algorithm, NULL, stage},
-                  "the sum over '%s' must run in whole steps of %d: make its extent a multiple of "
-                  "that, or the size of an input that a factor of its term reads along it (each "
-                  "factor, if they are f32 with no lower precision)",
-                  variable->name, (int)loop->step);
+        fail_at(&(Site){unit, program->schedule, program->algorithm, NULL, stage},
+                "the sum over '%s' must run in whole steps of %d: make its extent a multiple of "
+                "that, or the size of an input that a factor of its term reads along it (each "
+                "factor, if they are f32 with no lower precision)",
+                variable->name, (int)loop->step);
     lengthen(unit, stage, variable, loop->step, false);
 }
 
 void pad_sums(Program *program) {
     for (int i = 0; i < program->algorithm->stages.count; i++) {
         Stage *stage = program->algorithm->stages.items[i];
-        for (int j = 0; j < stage->plan->sums.count; j++)
-            if (stage->plan->sums.items[j].extent == 0)
-                pad_sum(program, stage, &stage->plan->sums.items[j]);
+        for (int j = 0; j < stage->mapping->sums.count; j++)
+            if (stage->mapping->sums.items[j].extent == 0)
+                pad_sum(program, stage, &stage->mapping->sums.items[j]);
     }
 }

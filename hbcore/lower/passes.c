@@ -1,10 +1,12 @@
+/* The passes, in order. Each row says what its pass needs and gives, and that is checked as they
+ * run. */
 #include "language/parser.h"
 #include "lower/program.h"
 
 #include <assert.h>
 #include <string.h>
 
-enum { PLANS = 1, FINAL_SUMS = 2, LOOPS = 4, FINAL_BUFFERS = 8, EDGES = 16, FLAT = 32 };
+enum { MAPPINGS = 1, FINAL_SUMS = 2, LOOPS = 4, FINAL_BUFFERS = 8, EDGES = 16, FLAT = 32 };
 
 static void apply_schedule(Program *program) {
     schedule_apply(program->schedule, program->algorithm);
@@ -16,11 +18,11 @@ static const struct {
     int needs, gives;
 } passes[] = {
     {"products", find_products, 0, 0},
-    {"schedule", apply_schedule, 0, PLANS},
-    {"specialise", specialise, PLANS, 0},
-    {"toeplitz", find_convolutions, PLANS, 0},
-    {"pad", pad_sums, PLANS, FINAL_SUMS},
-    {"loops", build_loops, PLANS | FINAL_SUMS, LOOPS},
+    {"schedule", apply_schedule, 0, MAPPINGS},
+    {"specialise", specialise, MAPPINGS, 0},
+    {"toeplitz", find_convolutions, MAPPINGS, 0},
+    {"pad", pad_sums, MAPPINGS, FINAL_SUMS},
+    {"loops", build_loops, MAPPINGS | FINAL_SUMS, LOOPS},
     {"select", select_instructions, LOOPS, FINAL_BUFFERS},
     {"fold", fold_constants, FINAL_BUFFERS, 0},
     {"edges", peel_edges, FINAL_BUFFERS, EDGES},

@@ -67,7 +67,7 @@ static void print_for(Printer *printer, const Statement *loop) {
 static const char *layout_text(Unit *unit, const Buffer *buffer) {
     Text text = {0};
     for (int i = 0; i < buffer->layout.count; i++) {
-        Term term = buffer->layout.items[i];
+        LayoutLevel term = buffer->layout.items[i];
         text_join(unit, &text, ", ", buffer->stage->variables[term.dimension]->name);
         if (term.divisor > 1)
             text_add(unit, &text, "/%" PRId64, term.divisor);
@@ -116,7 +116,7 @@ static void print_statements(Printer *printer, Statements list) {
             print_line(printer, "ring of %s", statement->stage->buffer->name);
             break;
         case STATEMENT_ALLOCATE: print_allocation(printer, statement); break;
-        case STATEMENT_STEP:
+        case STATEMENT_SUM_STEP:
             print_line(printer, "first, in each step of %s", statement->sum->name);
             break;
         case STATEMENT_BARRIER: print_line(printer, "barrier"); break;

@@ -15,7 +15,7 @@ typedef enum {
     STATEMENT_RING,     /* starts a ring off empty */
     STATEMENT_ALLOCATE, /* for the rest of the enclosing list */
     STATEMENT_TILE,
-    STATEMENT_STEP, /* in a tile's body: what comes first in each step of one of its sums */
+    STATEMENT_SUM_STEP, /* in a tile's body: what comes first in each step of one of its sums */
     STATEMENT_BARRIER,
     STATEMENT_BLAS,
 } StatementKind;
@@ -33,11 +33,11 @@ typedef struct {
 /* A stage's values along one dimension, kept modulo a power of two that grows as needed. */
 typedef struct {
     int dimension;
-    int64_t granule;
+    int64_t alignment;
     Expr *span;               /* the capacity needed now */
     const Variable *state;    /* what it holds */
     const Variable *capacity; /* these two are set by each allocation */
-    const Variable *fresh;    /* the first granule that it does not hold */
+    const Variable *fresh;    /* the first aligned block that it does not hold */
 } Ring;
 
 struct Statement {
@@ -114,8 +114,8 @@ void flatten(Program *program);
 /* fold.c. The contents of a folded stage's buffer, once it is flattened. */
 const uint8_t *folded_bytes(Unit *unit, const Statement *allocation, const Buffer *buffer);
 
-/* pad.c. Gives a sum's loops in the plan to a new variable. */
-void hand_over_loops(Plan *plan, const Variable *old, const Variable *new);
+/* pad.c. Gives a sum's loops in the mapping to a new variable. */
+void hand_over_loops(Mapping *mapping, const Variable *old, const Variable *new);
 
 /* blas.c. The call that computes a box of a product's result. */
 Statement *blas_call(Unit *unit, Stage *stage, Box box);

@@ -1,4 +1,10 @@
-/* The innermost statement of a stage: its body, over the axes of one tile. */
+/* Builds the innermost statement of a stage, which computes one tile.
+ *
+ * Each coordinate becomes the tile's corner plus its axes. Each sum is split as the schedule says,
+ * and the terms that do not fill a step get a sum of their own. Vectorized by 4, sum(k < n: f(k))
+ * is
+ *
+ *   sum(k < n / 4: sum(lane < 4: f(4 * k + lane))) + sum(tail < n % 4: f(n / 4 * 4 + tail)) */
 #include "lower/program.h"
 
 #include <assert.h>
@@ -29,18 +35,18 @@ static Variable *piece_for(Unit *unit, const Loop *loop, Expr *extent) {
 }
 
 Level level_in_sum(const Algorithm *algorithm, Stage *stage, const Variable *sum) {
-    const Plan *plan = stage->plan;
+    const Mapping *mapping = stage->mapping;
     for (int i = 0; i < algorithm->stages.count; i++) {
-        Level level = algorithm->stages.items[i]->plan->compute;
-        if (level.owner == stage && level.loop >= plan->loops.count &&
-            plan->sums.items[level.loop - plan->loops.count].variable == sum)
+        Level level = algorithm->stages.items[i]->mapping->compute;
+        if (level.owner == stage && level.loop >= mapping->loops.count &&
+            mapping->sums.items[level.loop - mapping->loops.count].variable == sum)
             return level;
     }
     return (Level){0};
 }
 
 static void add_step(Splitter *splitter, Variable *piece, Level level) {
-    Statement *step = statement_new(splitter->program->unit, STATEMENT_STEP, level.owner);
+    Statement *step = statement_new(splitter->program->unit, STATEMENT_SUM_STEP, level.owner);
     piece->has_stages = true;
     step->sum = piece;
     step->level = level;
@@ -83,8 +89,8 @@ static Expr *split_sum(Unit *unit, Expr *e, void *context) {
     if (!split) {
         split = cell->pointer = NEW(unit, SplitSum);
         split->within_tiles = index_constant(unit, 0);
-        add_pieces(splitter, split, e->variable, splitter->tile->stage->plan->sums);
-        add_pieces(splitter, split, e->variable, splitter->tile->stage->plan->axes);
+        add_pieces(splitter, split, e->variable, splitter->tile->stage->mapping->sums);
+        add_pieces(splitter, split, e->variable, splitter->tile->stage->mapping->axes);
     }
     assert(split->tail);
     Expr *tiles = expr_substitute(unit, e->operands[0], 1, &e->variable, &split->within_tiles);
@@ -105,8 +111,8 @@ Expr *split_sums(Program *program, Statement *tile, Expr *body) {
 static Expr *add_axes(Unit *unit, Statement *tile, int dimension, Expr *corner) {
     const Stage *stage = tile->stage;
     Layout layout = stage->buffer->layout;
-    for (int i = 0; i < stage->plan->axes.count; i++) {
-        const Loop *loop = &stage->plan->axes.items[i];
+    for (int i = 0; i < stage->mapping->axes.count; i++) {
+        const Loop *loop = &stage->mapping->axes.items[i];
         if (loop->variable != stage->variables[dimension])
             continue;
         Variable *axis = piece_for(unit, loop, index_constant(unit, loop->extent));
@@ -124,8 +130,8 @@ void fill_tile(Unit *unit, Statement *tile, Expr *body, Expr *const *corner) {
         at[d] = add_axes(unit, tile, d, corner[d]);
     Expr *value = expr_substitute(unit, body, stage->buffer->rank, stage->variables, at);
     APPEND(unit, tile->stores, (Store){expr_load(unit, stage->buffer, at), value});
-    for (int i = 0; i < stage->plan->prefetches.count; i++)
+    for (int i = 0; i < stage->mapping->prefetches.count; i++)
         APPEND(unit, tile->prefetches,
-               expr_substitute(unit, stage->plan->prefetches.items[i], stage->buffer->rank,
+               expr_substitute(unit, stage->mapping->prefetches.items[i], stage->buffer->rank,
                                stage->variables, at));
 }

@@ -25,7 +25,7 @@ typedef struct {
  * that period. Within a period, each step along the axis must be worth a whole number of taps too.
  */
 typedef struct {
-    Step step;
+    Site site;
     const Variable *r, *i;
     int64_t stride, span; /* of the axis, in values of i */
     LIST(Operands) terms; /* of the sums over r; lowering the precision makes several of one */
@@ -38,12 +38,12 @@ typedef struct {
 } Convolution;
 
 static Expr *value_at(const Convolution *found, Expr *e, Expr *i, Expr *r) {
-    return expr_substitute(found->step.unit, e, 2, (const Variable *[]){found->i, found->r},
+    return expr_substitute(found->site.unit, e, 2, (const Variable *[]){found->i, found->r},
                            (Expr *[]){i, r});
 }
 
 static bool repeats_after(const Convolution *found, Expr *e, int64_t period) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     return e == value_at(found, e, index_offset(unit, expr_variable(unit, found->i), period),
                          expr_variable(unit, found->r));
 }
@@ -54,20 +54,20 @@ static bool picks_matrix(const Convolution *found, const Variable *variable) {
 
 /* The matrix is computed before all loops. It has two variables, and any others of the taps. */
 static bool can_be_matrix(const Convolution *found, Expr *taps) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Exprs loads = expr_find(unit, taps, OP_LOAD);
     int rank = 2;
     for (int i = 0; i < taps->free.count; i++)
         rank += picks_matrix(found, taps->free.items[i]);
     for (int i = 0; i < loads.count; i++)
-        if (loads.items[i]->buffer->stage && loads.items[i]->buffer->stage->plan->compute.owner)
+        if (loads.items[i]->buffer->stage && loads.items[i]->buffer->stage->mapping->compute.owner)
             return false;
     return rank <= HBC_MAX_RANK && expr_find(unit, taps, OP_SUM).count == 0;
 }
 
 /* A bank of filters is a matrix as it stands. */
 static bool is_bank(const Convolution *found, Expr *taps, Expr *data) {
-    Loops axes = found->step.stage->plan->axes;
+    Loops axes = found->site.stage->mapping->axes;
     for (const Loop *axis = axes.items; axis < axes.items + axes.count; axis++)
         if (axis->extent % NARROWEST_BLOCK == 0 && set_has(taps->free, axis->variable) &&
             !set_has(data->free, axis->variable))
@@ -89,11 +89,12 @@ static bool is_converted(Unit *unit, Expr *data) {
 
 /* The zeros also pay where they let a dot product take its rows in fixed groups. */
 static bool is_worth_zeros(const Convolution *found, Expr *data) {
-    const Plan *plan = found->step.stage->plan;
-    if (on_matrix_unit(plan))
+    const Mapping *mapping = found->site.stage->mapping;
+    if (on_matrix_unit(mapping))
         return true;
-    return axes_cover(plan, found->r) > 1 ? !type_is_float(data->type) || plan->has_half_operands
-                                          : is_converted(found->step.unit, data);
+    return axes_cover(mapping, found->r) > 1
+               ? !type_is_float(data->type) || mapping->has_half_operands
+               : is_converted(found->site.unit, data);
 }
 
 /* The taps are the operand that is the same in every tile, or else the one that does not slide. */
@@ -101,14 +102,14 @@ static Operands operands_of(const Convolution *found, Expr *term) {
     Expr *a = term->operands[0], *b = term->operands[1];
     bool is_swapped = !repeats_after(found, a, found->span) &&
                       (repeats_after(found, b, found->span) ||
-                       !slide_of(found->step.unit, b, found->i, found->r).period);
+                       !slide_of(found->site.unit, b, found->i, found->r).period);
     return is_swapped ? (Operands){b, a} : (Operands){a, b};
 }
 
 /* Fails unless each sum over r is of a product whose data slides, and would gain by a band. */
 static bool find_terms(Convolution *found) {
-    Unit *unit = found->step.unit;
-    Exprs sums = expr_find(unit, found->step.stage->body, OP_SUM);
+    Unit *unit = found->site.unit;
+    Exprs sums = expr_find(unit, found->site.stage->body, OP_SUM);
     found->terms.count = 0;
     for (int k = 0; k < sums.count; k++) {
         if (sums.items[k]->variable != found->r)
@@ -127,13 +128,13 @@ static bool find_terms(Convolution *found) {
 
 /* i, moved back along the axis to a multiple of `span`. */
 static Expr *start_of(const Convolution *found, int64_t span) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Expr *i = expr_variable(unit, found->i);
     return index_combine(unit, index_mod(unit, i, found->stride), span, index_div(unit, i, span));
 }
 
 static bool is_shift_of_phase(const Convolution *found, int64_t phase, int64_t shift) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Expr *i = start_of(found, found->period), *r = expr_variable(unit, found->r);
     for (int k = 0; k < found->terms.count; k++) {
         Expr *data = found->terms.items[k].data;
@@ -159,7 +160,7 @@ static bool find_phase_shifts(Convolution *found) {
 }
 
 static bool can_be_block(const Stage *stage, const Loop *axis) {
-    if (on_matrix_unit(stage->plan))
+    if (on_matrix_unit(stage->mapping))
         return axis->extent % NARROWEST_BLOCK == 0;
     return axis->extent < NARROWEST_BLOCK && !runs_along_memory(stage, axis->variable);
 }
@@ -169,14 +170,14 @@ static bool has_period_of(Convolution *found, int64_t moves) {
     found->shift = moves * found->slide.direction * found->slide.shift;
     bool has = found->period % found->stride == 0 && found->span % found->period == 0;
     for (int k = 0; has && k < found->terms.count; k++)
-        has = slides_by(found->step.unit, found->terms.items[k].data, found->slide, moves) &&
+        has = slides_by(found->site.unit, found->terms.items[k].data, found->slide, moves) &&
               repeats_after(found, found->terms.items[k].taps, found->period);
     return has && find_phase_shifts(found);
 }
 
 /* Finds the band's period. Returns why there can be no band, or else NULL. */
 static const char *find_band(Convolution *found) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Slide slide = found->slide;
     for (int k = 0; k < found->terms.count; k++)
         if (!can_be_matrix(found, found->terms.items[k].taps))
@@ -194,18 +195,19 @@ static const char *find_band(Convolution *found) {
     return "its terms do not all repeat with a short period that divides the tile's side";
 }
 
-/* If there is no band, the plan keeps the reason, for the error that a matrix unit will then give.
+/* If there is no band, the mapping keeps the reason, for the error that a matrix unit will then
+ * give.
  */
 static bool has_band_along(Convolution *found, const Loop *axis) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     found->i = axis->variable;
     found->stride = axis->step;
     found->span = axis->step * axis->extent;
-    if (axis->variable->kind != VARIABLE_PURE || !can_be_block(found->step.stage, axis) ||
+    if (axis->variable->kind != VARIABLE_PURE || !can_be_block(found->site.stage, axis) ||
         !find_terms(found))
         return false;
     const char *obstacle = find_band(found);
-    found->step.stage->plan->why_no_band =
+    found->site.stage->mapping->why_no_band =
         obstacle ? formatted(unit, "its data slides along '%s' (%s), but %s", found->i->name,
                              slide_text(unit, found->slide), obstacle)
                  : NULL;
@@ -220,7 +222,7 @@ static bool has_phases(const Convolution *found, Expr *taps) {
 
 /* How many taps the data has moved by, at a place along the axis. */
 static Expr *shift_at(const Convolution *found, Expr *p) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Expr *shift = index_scale(unit, index_div(unit, p, found->period), found->shift);
     for (int64_t phase = 1; phase < found->period / found->stride; phase++) {
         Expr *is_reached = index_div(unit,
@@ -234,7 +236,7 @@ static Expr *shift_at(const Convolution *found, Expr *p) {
 }
 
 static Expr *band_of(const Convolution *found, Expr *taps, Expr *p, Expr *j) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     Expr *place = has_phases(found, taps) ? p : index_scale(unit, p, found->period);
     Expr *r = index_sub(unit, index_offset(unit, j, found->shifts.low), shift_at(found, place));
     Expr *zero = index_constant(unit, 0);
@@ -246,13 +248,13 @@ static Expr *band_of(const Convolution *found, Expr *taps, Expr *p, Expr *j) {
 
 /* AMX wants the matrix that gives the columns of the result to lie along them. */
 static bool gives_columns(const Convolution *found) {
-    const Stage *stage = found->step.stage;
-    return stage->plan->place == PLACE_AMX_TILES && runs_along_memory(stage, found->i);
+    const Stage *stage = found->site.stage;
+    return stage->mapping->place == PLACE_AMX_TILES && runs_along_memory(stage, found->i);
 }
 
 /* Adds the stage, and returns the load that takes the place of the taps. */
 static Expr *add_matrix(const Convolution *found, Expr *taps) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     const Variable *variables[HBC_MAX_RANK], *others[HBC_MAX_RANK];
     Expr *at[HBC_MAX_RANK], *own[HBC_MAX_RANK];
     int count = 0;
@@ -268,20 +270,20 @@ static Expr *add_matrix(const Convolution *found, Expr *taps) {
     at[p] = index_mod(unit, expr_variable(unit, found->i), found->span);
     at[p] = has_phases(found, taps) ? at[p] : index_div(unit, at[p], found->period);
 
-    Step added = found->step;
+    Site added = found->site;
     const char *name =
         formatted(unit, "%s__toeplitz%d", added.stage->buffer->name, added.algorithm->stages.count);
     added.stage =
         stage_new(unit, name, count + 2, variables,
                   expr_substitute(unit, band_of(found, taps, own[p], own[j]), count, others, own));
-    insert_before(&found->step, added.stage);
+    insert_before(&found->site, added.stage);
     schedule_table(&added);
     return expr_load(unit, added.stage->buffer, at);
 }
 
 /* Conversions stay with the product, where the selector looks for them. */
 static Expr *as_matrix(Convolution *found, Expr *taps) {
-    Unit *unit = found->step.unit;
+    Unit *unit = found->site.unit;
     if (taps->op == OP_CAST && taps->operands[0]->type != HBC_I64)
         return expr_cast(unit, taps->type, as_matrix(found, taps->operands[0]));
     Cell *known = table_cell_for(unit, &found->matrices, taps);
@@ -303,7 +305,7 @@ static Expr *rewrite_sum(Unit *unit, Expr *e, void *context) {
 static void convert(Program *program, Stage *stage, const Loop *sum) {
     Unit *unit = program->unit;
     Convolution found = {{unit, program->schedule, program->algorithm, NULL, stage}, sum->variable};
-    const Loop *axis = stage->plan->axes.items, *end = axis + stage->plan->axes.count;
+    const Loop *axis = stage->mapping->axes.items, *end = axis + stage->mapping->axes.count;
     while (axis < end && !has_band_along(&found, axis))
         axis++;
     if (axis == end)
@@ -313,17 +315,17 @@ static void convert(Program *program, Stage *stage, const Loop *sum) {
     found.j =
         variable_counting(unit, VARIABLE_SUM, found.r->name, index_scale(unit, steps, sum->step));
     stage->body = expr_rewrite(unit, stage->body, rewrite_sum, &found);
-    hand_over_loops(stage->plan, found.r, found.j);
+    hand_over_loops(stage->mapping, found.r, found.j);
     text_add(unit, &program->explanation,
              "\nstage %s: a convolution along %s\n  rule " TOEPLITZ_RULE " x 1\n",
              stage->buffer->name, found.i->name);
 }
 
-static bool may_convert(const Program *program, const Plan *plan, const Loop *sum) {
-    if (on_matrix_unit(plan))
-        return sum->extent == 0 && axes_cover(plan, sum->variable) > 1;
-    return sum->extent == 0 && sum->step == axes_cover(plan, sum->variable) && plan->inexact &&
-           !program->schedule->target.is_gpu;
+static bool may_convert(const Program *program, const Mapping *mapping, const Loop *sum) {
+    if (on_matrix_unit(mapping))
+        return sum->extent == 0 && axes_cover(mapping, sum->variable) > 1;
+    return sum->extent == 0 && sum->step == axes_cover(mapping, sum->variable) &&
+           mapping->inexact && !program->schedule->target.is_gpu;
 }
 
 void find_convolutions(Program *program) {
@@ -333,8 +335,8 @@ void find_convolutions(Program *program) {
     /* Backwards, since a new stage goes before its reader. */
     for (int i = algorithm->stages.count - 1; i >= 0; i--) {
         Stage *stage = algorithm->stages.items[i];
-        for (int j = 0; j < stage->plan->sums.count; j++)
-            if (may_convert(program, stage->plan, &stage->plan->sums.items[j]))
-                convert(program, stage, &stage->plan->sums.items[j]);
+        for (int j = 0; j < stage->mapping->sums.count; j++)
+            if (may_convert(program, stage->mapping, &stage->mapping->sums.items[j]))
+                convert(program, stage, &stage->mapping->sums.items[j]);
     }
 }

@@ -13,7 +13,7 @@ static Expr *term_of(Expr *e) {
 
 /* A sum of a + b is two sums, if that shows a product. */
 static Expr *distributed(const Finder *finder, Expr *e, bool *has_product) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     Expr *term = term_of(e), *parts[2];
     Contraction sum;
     *has_product = !match_sum(finder, e, &sum);
@@ -28,7 +28,7 @@ static Expr *distributed(const Finder *finder, Expr *e, bool *has_product) {
 }
 
 static void describe(const Finder *finder, const Contraction *sum, const Product *product) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     const Stage *const stages[] = {product->left, product->right};
     text_add(unit, finder->explanation, " is a %s, kept in %s\n  rule " PRODUCTS_RULE " x 1\n",
              product->is_convolution ? "convolution" : "matrix product",
@@ -56,11 +56,11 @@ static bool has_sum_in_i64(Unit *unit, Expr *e) {
 static Expr *with_products(Finder *finder, Expr *e, bool may_be_in_place);
 
 static Expr *replacement_for(Finder *finder, Expr *e, bool may_be_in_place) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     Contraction sum;
     const char *obstacle = match_sum(finder, e, &sum);
     text_add(unit, finder->explanation, "\nstage %s: the sum over %s",
-             finder->step.stage->buffer->name, e->variable->name);
+             finder->site.stage->buffer->name, e->variable->name);
     if (obstacle) {
         text_add(unit, finder->explanation, " is no product, since %s\n", obstacle);
         return expr_sum(unit, e->variable, with_products(finder, e->operands[0], false));
@@ -71,7 +71,7 @@ static Expr *replacement_for(Finder *finder, Expr *e, bool may_be_in_place) {
 }
 
 static Expr *with_products(Finder *finder, Expr *e, bool may_be_in_place) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     Exprs sums = outermost_sums(unit, e);
     for (int i = 0; i < sums.count; i++)
         e = expr_replace(unit, e, sums.items[i],
@@ -95,20 +95,20 @@ static Table *count_reads(Unit *unit, const Algorithm *algorithm) {
 }
 
 static void take_stock(Finder *finder) {
-    drop_unread_stages(finder->step.unit, finder->step.algorithm);
-    finder->reads = count_reads(finder->step.unit, finder->step.algorithm);
+    drop_unread_stages(finder->site.unit, finder->site.algorithm);
+    finder->reads = count_reads(finder->site.unit, finder->site.algorithm);
 }
 
 static void set_body(Finder *finder, Expr *body) {
-    if (body == finder->step.stage->body)
+    if (body == finder->site.stage->body)
         return;
-    finder->step.stage->body = body;
+    finder->site.stage->body = body;
     take_stock(finder);
 }
 
 static void visit(Finder *finder, bool keeps_results_bare) {
-    Unit *unit = finder->step.unit;
-    Stage *stage = finder->step.stage;
+    Unit *unit = finder->site.unit;
+    Stage *stage = finder->site.stage;
     if (stage->scan && outermost_sums(unit, stage->body).count > 0)
         text_add(unit, finder->explanation, "\nstage %s: the sums of a scan are left as they are\n",
                  stage->buffer->name);
@@ -129,8 +129,8 @@ Finder products_of(const hbc_schedule *schedule, Algorithm *algorithm, Text *exp
         return finder;
     take_stock(&finder);
     for (int i = algorithm->stages.count - 1; i >= 0;
-         i = position_of(algorithm, finder.step.stage) - 1) {
-        finder.step.stage = algorithm->stages.items[i];
+         i = position_of(algorithm, finder.site.stage) - 1) {
+        finder.site.stage = algorithm->stages.items[i];
         visit(&finder, calls_library);
     }
     return finder;

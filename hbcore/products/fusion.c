@@ -4,7 +4,7 @@
  * product's operand. */
 #include "products/products.h"
 
-/* In passes over the result. Keeping it in tiles saves a store and a load. Any other matrix that
+/* Keeping a result in tiles saves two passes, a store and a load. Any other matrix that
  * is read beside it must then come in tiles too, which costs about as much as one of those. */
 enum { PASSES_SAVED = 2 };
 
@@ -12,7 +12,7 @@ static bool has_sum(Unit *unit, Expr *e) {
     return expr_find(unit, e, OP_SUM).count > 0;
 }
 
-/* Each of the reader's points has one of its own, so that none would be computed twice. */
+/* Whether each of the reader's points loads a different one, so that none is computed twice. */
 static bool is_point_for_point(const Stage *reader, Expr *load) {
     int matched = 0;
     for (int d = 0; d < reader->buffer->rank; d++)
@@ -27,7 +27,7 @@ static bool is_point_for_point(const Stage *reader, Expr *load) {
 
 static bool can_take_in(const Finder *finder, Expr *load) {
     const Stage *source = load->buffer->stage;
-    return source && !source->scan && is_point_for_point(finder->step.stage, load) &&
+    return source && !source->scan && is_point_for_point(finder->site.stage, load) &&
            is_read_once(finder, source);
 }
 
@@ -43,14 +43,14 @@ static Expr *take_in_elementwise(Unit *unit, Expr *e, void *context) {
     const Stage *source = e->op == OP_LOAD ? e->buffer->stage : NULL;
     if (!source || has_sum(unit, source->body))
         return e;
-    bool is_free = finder->step.stage->is_operand && is_copy(source);
+    bool is_free = finder->site.stage->is_operand && is_copy(source);
     return is_free || can_take_in(finder, e)
                ? expr_rewrite(unit, inlined_load(unit, e), take_in_elementwise, context)
                : e;
 }
 
 static int other_matrices(const Finder *finder, Expr *body, Expr *result) {
-    Exprs loads = expr_find(finder->step.unit, body, OP_LOAD);
+    Exprs loads = expr_find(finder->site.unit, body, OP_LOAD);
     int count = 0;
     for (int i = 0; i < loads.count; i++) {
         int variables = 0;
@@ -63,7 +63,7 @@ static int other_matrices(const Finder *finder, Expr *body, Expr *result) {
 
 /* Whether the stage in hand could be the result of the one sum that `e` has. */
 static bool is_product(const Finder *finder, Expr *e) {
-    Exprs sums = outermost_sums(finder->step.unit, e);
+    Exprs sums = outermost_sums(finder->site.unit, e);
     Contraction sum;
     return sums.count == 1 && !match_sum(finder, sums.items[0], &sum) &&
            can_be_result(finder, &sum);
@@ -71,19 +71,19 @@ static bool is_product(const Finder *finder, Expr *e) {
 
 static bool pays_to_propagate(const Finder *finder, Expr *body, Expr *load) {
     int others = other_matrices(finder, body, load);
-    text_add(finder->step.unit, finder->explanation,
+    text_add(finder->site.unit, finder->explanation,
              others <= PASSES_SAVED
                  ? "\nstage %s: takes in %s, which is never unpacked; %d other matrices come in "
                    "tiles\n  rule " PROPAGATION_RULE " x 1\n"
                  : "\nstage %s: %s is unpacked first, since %d other matrices would have to come "
                    "in tiles\n",
-             finder->step.stage->buffer->name, load->buffer->name, others);
+             finder->site.stage->buffer->name, load->buffer->name, others);
     return others <= PASSES_SAVED;
 }
 
 Expr *fused_with_producers(Finder *finder) {
-    Unit *unit = finder->step.unit;
-    Stage *stage = finder->step.stage;
+    Unit *unit = finder->site.unit;
+    Stage *stage = finder->site.stage;
     if (!finder->may_propagate || has_sum(unit, stage->body))
         return stage->body;
     Expr *body = expr_rewrite(unit, stage->body, take_in_elementwise, finder);

@@ -23,9 +23,9 @@ enum { LONGEST_STRIDE_IN_VECTORS = 4 };
 /* Whether a variable is known to take too few values to fill a side of a tile, as channels do. */
 static bool is_short(const Finder *finder, const Variable *variable) {
     const Range too_few = {0, SHORTEST_SIDE - 2};
-    const Stage *stage = finder->step.stage;
-    Demand demand = largest_demand(finder->step.unit, finder->step.algorithm);
-    const Box *needed = demand_on(finder->step.unit, &demand, stage->buffer);
+    const Stage *stage = finder->site.stage;
+    Demand demand = largest_demand(finder->site.unit, finder->site.algorithm);
+    const Box *needed = demand_on(finder->site.unit, &demand, stage->buffer);
     for (int d = 0; d < stage->buffer->rank; d++)
         if (stage->variables[d] == variable)
             return range_within(
@@ -102,7 +102,7 @@ static bool match_product(Contraction *sum, Variables order) {
 /* Vectors read sparse data well enough where it lies. Only a matrix unit repays a copy into phases,
  * or the zeros of a band with a long stride. */
 static bool has_matrix_unit(const Finder *finder) {
-    return finder->step.schedule->target.features & (HBC_CPU_AMX | HBC_GPU_CUDA);
+    return finder->site.schedule->target.features & (HBC_CPU_AMX | HBC_GPU_CUDA);
 }
 
 static int longest_stride(const Finder *finder) {
@@ -167,7 +167,7 @@ static bool match_convolution(const Finder *finder, Contraction *sum, Variables 
 }
 
 bool is_read_once(const Finder *finder, const Stage *stage) {
-    return table_cell_for(finder->step.unit, finder->reads, stage->buffer)->number == 1;
+    return table_cell_for(finder->site.unit, finder->reads, stage->buffer)->number == 1;
 }
 
 /* Whether a sum, or a stage's, would have no more terms in all once it had joined this one. */
@@ -374,7 +374,7 @@ static bool divides_by_data(Unit *unit, Expr *e, Table *seen) {
 
 /* A tolerance is for the sum as it is written, with its scale and the range of its data. */
 static bool may_be_approximated(const Finder *finder, const Contraction *sum) {
-    return finder->step.schedule->request->source.tolerance > 0 && type_is_float(sum->type) &&
+    return finder->site.schedule->request->source.tolerance > 0 && type_is_float(sum->type) &&
            (is_known(sum->unit, side_of(sum, LEFT, NULL)) ||
             is_known(sum->unit, side_of(sum, RIGHT, NULL)));
 }
@@ -413,12 +413,12 @@ static bool is_in_long_sum(Expr *e) {
 
 const char *match_sum(const Finder *finder, Expr *e, Contraction *sum) {
     if (e->type == HBC_I64 || e->type == HBC_F64)
-        return formatted(finder->step.unit, "it is summed in %s, which no matrix instruction does",
+        return formatted(finder->site.unit, "it is summed in %s, which no matrix instruction does",
                          hbc_type_name(e->type));
     if (is_in_long_sum(e))
         return "it would have to be stored for every term of the sum around it; make it a stage to "
                "allow that";
-    *sum = contraction_of(finder->step.unit, e);
+    *sum = contraction_of(finder->site.unit, e);
     const char *no_product = obstacle_to_product(sum), *no_convolution = NULL;
     for (int i = 0; i < MOST_REWRITES; i++) {
         Variables order = best_first(finder, sum);

@@ -17,7 +17,7 @@ struct Product {
 };
 
 typedef struct {
-    Step step; /* its stage is the one in hand */
+    Site site; /* its stage is the one in hand */
     Text *explanation;
     bool may_propagate;
     LIST(Product *) products; /* readers first */

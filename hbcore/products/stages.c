@@ -29,14 +29,14 @@ static Frame outer_frame(const Contraction *sum, Expr *value) {
 }
 
 static Stage *add_stage(const Finder *finder, const char *kind, const Frame *frame, Expr *value) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     const char *name = formatted(unit, "%s%d", kind, finder->products.count + 1);
-    while (algorithm_buffer(finder->step.algorithm, name))
+    while (algorithm_buffer(finder->site.algorithm, name))
         name = formatted(unit, "%s_", name);
     Stage *stage =
         stage_new(unit, name, frame->rank, frame->variables,
                   expr_substitute(unit, value, frame->rank, frame->replaced, frame->values));
-    insert_before(&finder->step, stage);
+    insert_before(&finder->site, stage);
     return stage;
 }
 
@@ -55,7 +55,7 @@ static Expr *narrowed(Unit *unit, Expr *e) {
 /* Returns its load, in the type that the product is summed in. */
 static Expr *add_operand(const Finder *finder, const char *kind, const Frame *frame, Expr *value,
                          Stage **stage) {
-    Unit *unit = finder->step.unit;
+    Unit *unit = finder->site.unit;
     *stage = add_stage(finder, kind, frame, narrowed(unit, value));
     (*stage)->is_operand = true;
     Range *range = &(*stage)->buffer->range; /* it may be padded with zeros */
@@ -115,7 +115,7 @@ static int dimension_of(const Stage *stage, const Variable *variable) {
 }
 
 bool can_be_result(const Finder *finder, const Contraction *sum) {
-    const Stage *stage = finder->step.stage;
+    const Stage *stage = finder->site.stage;
     int rank = stage->buffer->rank;
     bool can = !stage->product && sum->coordinates.count == rank &&
                dimension_of(stage, sum->column) == rank - 1 &&
@@ -151,7 +151,7 @@ static void name_variables(const Contraction *sum, const Stage *stage) {
 Expr *add_product(Finder *finder, const Contraction *sum, bool is_in_place) {
     Unit *unit = sum->unit;
     Product *product = NEW(unit, Product);
-    *product = (Product){.result = finder->step.stage,
+    *product = (Product){.result = finder->site.stage,
                          .k = sum->k,
                          .h = sum->h,
                          .is_convolution = sum->down.period != 0};

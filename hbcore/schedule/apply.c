@@ -1,3 +1,4 @@
+/* Applies the directives that a plugin recorded, and then checks each stage against the target. */
 #include "schedule/schedule.h"
 
 /* Directives apply phase by phase, so a plugin may give them in any order that reads well. */
@@ -6,7 +7,7 @@ typedef enum { PHASE_STAGES, PHASE_LOOPS, PHASE_PLACEMENT, PHASE_CHECKS } Phase;
 static const struct {
     DirectiveKind kind;
     Phase phase;
-    void (*apply)(const Step *);
+    void (*apply)(const Site *);
 } actions[] = {
     {DIRECTIVE_COPY, PHASE_STAGES, apply_copy},
     {DIRECTIVE_WORK, PHASE_STAGES, apply_work},
@@ -33,43 +34,43 @@ static const struct {
     {DIRECTIVE_STORE_AT, PHASE_CHECKS, check_placement},
 };
 
-static Stage *stage_of(const Step *step) {
-    const Buffer *buffer = algorithm_buffer(step->algorithm, step->directive->stage);
-    if (buffer && (buffer->stage || step->directive->kind == DIRECTIVE_COPY))
+static Stage *stage_of(const Site *site) {
+    const Buffer *buffer = algorithm_buffer(site->algorithm, site->directive->stage);
+    if (buffer && (buffer->stage || site->directive->kind == DIRECTIVE_COPY))
         return buffer->stage;
     if (buffer)
-        step_fail(step, "that is an input; hbc_stage_copy makes a stage of it");
+        fail_at(site, "that is an input; hbc_stage_copy makes a stage of it");
     Text names = {0};
-    for (int i = 0; i < step->algorithm->stages.count; i++)
-        text_join(step->unit, &names, ", ", step->algorithm->stages.items[i]->buffer->name);
-    step_fail(step, "there is no such stage to compute (pipeline '%s' has %s)",
-              step->algorithm->name, text_string(&names));
+    for (int i = 0; i < site->algorithm->stages.count; i++)
+        text_join(site->unit, &names, ", ", site->algorithm->stages.items[i]->buffer->name);
+    fail_at(site, "there is no such stage to compute (pipeline '%s' has %s)", site->algorithm->name,
+            text_string(&names));
 }
 
 /* Its readers take over an inlined stage's sums. Any other directive would be lost in silence. */
-static void check_not_inlined(const Step *step) {
-    const Directive *directive = step->directive;
+static void check_not_inlined(const Site *site) {
+    const Directive *directive = site->directive;
     DirectiveKind kind = directive->kind;
-    if (!step->stage->plan->inlined || kind == DIRECTIVE_INLINE || kind == DIRECTIVE_PRECISION)
+    if (!site->stage->mapping->inlined || kind == DIRECTIVE_INLINE || kind == DIRECTIVE_PRECISION)
         return;
     bool names_a_loop =
         kind == DIRECTIVE_SPLIT || kind == DIRECTIVE_VECTORIZE || kind == DIRECTIVE_UNROLL;
-    const Plan *plan = step->stage->plan;
-    bool shapes_only_sums = plan->loops.count == step->stage->buffer->rank;
-    for (int i = 0; i < plan->axes.count; i++)
-        shapes_only_sums &= plan->axes.items[i].variable->kind == VARIABLE_SUM;
+    const Mapping *mapping = site->stage->mapping;
+    bool shapes_only_sums = mapping->loops.count == site->stage->buffer->rank;
+    for (int i = 0; i < mapping->axes.count; i++)
+        shapes_only_sums &= mapping->axes.items[i].variable->kind == VARIABLE_SUM;
     if (!names_a_loop || !shapes_only_sums)
-        step_fail(step, "the stage is inlined, so it has no memory, and no loops but its sums");
+        fail_at(site, "the stage is inlined, so it has no memory, and no loops but its sums");
 }
 
 static void run_phase(const hbc_schedule *schedule, Algorithm *algorithm, Phase phase,
-                      void (*instead)(const Step *)) {
+                      void (*instead)(const Site *)) {
     for (int i = 0; i < schedule->directives.count; i++) {
-        Step step = {schedule->unit, schedule, algorithm, &schedule->directives.items[i], NULL};
+        Site site = {schedule->unit, schedule, algorithm, &schedule->directives.items[i], NULL};
         for (size_t j = 0; j < HBC_COUNT(actions); j++)
-            if (actions[j].kind == step.directive->kind && actions[j].phase == phase) {
-                step.stage = stage_of(&step);
-                (instead ? instead : actions[j].apply)(&step);
+            if (actions[j].kind == site.directive->kind && actions[j].phase == phase) {
+                site.stage = stage_of(&site);
+                (instead ? instead : actions[j].apply)(&site);
             }
     }
 }
@@ -77,7 +78,7 @@ static void run_phase(const hbc_schedule *schedule, Algorithm *algorithm, Phase 
 void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm) {
     run_phase(schedule, algorithm, PHASE_STAGES, NULL);
     for (int i = 0; i < algorithm->stages.count; i++)
-        plan_start(schedule->unit, algorithm->stages.items[i]);
+        mapping_start(schedule->unit, algorithm->stages.items[i]);
     run_phase(schedule, algorithm, PHASE_LOOPS, NULL);
     run_phase(schedule, algorithm, PHASE_LOOPS, check_not_inlined);
     run_phase(schedule, algorithm, PHASE_PLACEMENT, check_not_inlined);
@@ -86,5 +87,5 @@ void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm) {
     run_phase(schedule, algorithm, PHASE_CHECKS, NULL);
     for (int i = 0; i < algorithm->stages.count; i++)
         check_on_target(
-            &(Step){schedule->unit, schedule, algorithm, NULL, algorithm->stages.items[i]});
+            &(Site){schedule->unit, schedule, algorithm, NULL, algorithm->stages.items[i]});
 }

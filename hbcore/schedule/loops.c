@@ -6,12 +6,13 @@
 
 enum { LARGEST_STEP = 1 << 24, MOST_UNROLLED = 256, MOST_UNROLLED_IN_A_STAGE = 1024 };
 
-void plan_start(Unit *unit, Stage *stage) {
-    Plan *plan = stage->plan = NEW(unit, Plan);
-    plan->preloads = HBC_PRELOAD_LEFT | HBC_PRELOAD_RIGHT;
+void mapping_start(Unit *unit, Stage *stage) {
+    Mapping *mapping = stage->mapping = NEW(unit, Mapping);
+    mapping->preloads = HBC_PRELOAD_LEFT | HBC_PRELOAD_RIGHT;
     for (int d = 0; d < stage->buffer->rank; d++) {
         const Variable *variable = stage->variables[d];
-        APPEND(unit, plan->loops, (Loop){.name = variable->name, .variable = variable, .step = 1});
+        APPEND(unit, mapping->loops,
+               (Loop){.name = variable->name, .variable = variable, .step = 1});
     }
     if (stage->scan)
         put_mixed_loops_last(unit, stage);
@@ -20,7 +21,7 @@ void plan_start(Unit *unit, Stage *stage) {
     for (int i = 0; i < sums.count; i++) {
         const Variable *variable = sums.items[i]->variable;
         if (!table_cell_for(unit, &seen, variable)->number++)
-            APPEND(unit, plan->sums,
+            APPEND(unit, mapping->sums,
                    (Loop){.name = variable->name, .variable = variable, .step = 1});
     }
 }
@@ -32,52 +33,52 @@ static int index_in(Loops loops, const char *name) {
     return -1;
 }
 
-Loop *find_loop(const Step *step, const Stage *stage, const char *name) {
-    Loops lists[] = {stage->plan->loops, stage->plan->sums};
+Loop *find_loop(const Site *site, const Stage *stage, const char *name) {
+    Loops lists[] = {stage->mapping->loops, stage->mapping->sums};
     Text names = {0};
     for (size_t i = 0; i < HBC_COUNT(lists); i++) {
         if (index_in(lists[i], name) >= 0)
             return &lists[i].items[index_in(lists[i], name)];
         for (int j = 0; j < lists[i].count; j++)
             if (!lists[i].items[j].fused_with_next)
-                text_join(step->unit, &names, ", ", lists[i].items[j].name);
+                text_join(site->unit, &names, ", ", lists[i].items[j].name);
     }
-    step_fail(step, "'%s' has no loop '%s' (it has %s)", stage->buffer->name, name,
-              text_string(&names));
+    fail_at(site, "'%s' has no loop '%s' (it has %s)", stage->buffer->name, name,
+            text_string(&names));
 }
 
-int loop_around_tile(const Step *step, const Stage *stage, const char *name) {
-    if (find_loop(step, stage, name)->variable->kind == VARIABLE_SUM)
-        step_fail(step, "'%s' belongs to a sum, which always runs innermost and in order", name);
-    return index_in(stage->plan->loops, name);
+int loop_around_tile(const Site *site, const Stage *stage, const char *name) {
+    if (find_loop(site, stage, name)->variable->kind == VARIABLE_SUM)
+        fail_at(site, "'%s' belongs to a sum, which always runs innermost and in order", name);
+    return index_in(stage->mapping->loops, name);
 }
 
-static void require_unfused(const Step *step, const char *name) {
-    Loops loops = step->stage->plan->loops;
+static void require_unfused(const Site *site, const char *name) {
+    Loops loops = site->stage->mapping->loops;
     int index = index_in(loops, name);
     if (start_of_fusion(loops, index) != index)
-        step_fail(step, "'%s' is a fused loop; do this before hbc_fuse", name);
+        fail_at(site, "'%s' is a fused loop; do this before hbc_fuse", name);
 }
 
-static void require_serial(const Step *step, const Loop *loop) {
+static void require_serial(const Site *site, const Loop *loop) {
     if (loop->kind != LOOP_SERIAL)
-        step_fail(step, "'%s' is already marked '%s'", loop->name, loop_kind_name(loop->kind));
+        fail_at(site, "'%s' is already marked '%s'", loop->name, loop_kind_name(loop->kind));
 }
 
-static void require_free_name(const Step *step, const char *name) {
-    check_new_name(step, name);
-    if (index_in(step->stage->plan->loops, name) >= 0 ||
-        index_in(step->stage->plan->sums, name) >= 0)
-        step_fail(step, "the stage already has a loop '%s'", name);
+static void require_free_name(const Site *site, const char *name) {
+    check_new_name(site, name);
+    if (index_in(site->stage->mapping->loops, name) >= 0 ||
+        index_in(site->stage->mapping->sums, name) >= 0)
+        fail_at(site, "the stage already has a loop '%s'", name);
 }
 
 /* Makes the loop take longer steps, and returns a loop that covers one of them. */
-static Loop coarsen(const Step *step, Loop *loop, int factor) {
+static Loop coarsen(const Site *site, Loop *loop, int factor) {
     if (factor < 1 || loop->step * factor > LARGEST_STEP)
-        step_fail(step, "the factor must be from 1 to %" PRId64, LARGEST_STEP / loop->step);
+        fail_at(site, "the factor must be from 1 to %" PRId64, LARGEST_STEP / loop->step);
     if (loop->extent % factor != 0)
-        step_fail(step, "'%s' has %" PRId64 " steps, which %d does not divide", loop->name,
-                  loop->extent, factor);
+        fail_at(site, "'%s' has %" PRId64 " steps, which %d does not divide", loop->name,
+                loop->extent, factor);
     Loop inner = {
         .name = loop->name, .variable = loop->variable, .step = loop->step, .extent = factor};
     loop->step *= factor;
@@ -85,72 +86,72 @@ static Loop coarsen(const Step *step, Loop *loop, int factor) {
     return inner;
 }
 
-void apply_split(const Step *step) {
-    const char *const *words = step->directive->words;
-    Plan *plan = step->stage->plan;
-    Loop *outer = find_loop(step, step->stage, words[0]);
-    require_unfused(step, words[0]);
-    require_serial(step, outer);
-    Loop inner = coarsen(step, outer, step->directive->number);
+void apply_split(const Site *site) {
+    const char *const *words = site->directive->words;
+    Mapping *mapping = site->stage->mapping;
+    Loop *outer = find_loop(site, site->stage, words[0]);
+    require_unfused(site, words[0]);
+    require_serial(site, outer);
+    Loop inner = coarsen(site, outer, site->directive->number);
     outer->name = "";
-    require_free_name(step, words[1]);
+    require_free_name(site, words[1]);
     outer->name = words[1];
-    require_free_name(step, words[2]);
+    require_free_name(site, words[2]);
     inner.name = words[2];
 
-    Loops *loops = inner.variable->kind == VARIABLE_SUM ? &plan->sums : &plan->loops;
+    Loops *loops = inner.variable->kind == VARIABLE_SUM ? &mapping->sums : &mapping->loops;
     int position = index_in(*loops, words[1]) + 1;
-    APPEND(step->unit, *loops, inner);
+    APPEND(site->unit, *loops, inner);
     for (int i = loops->count - 1; i > position; i--)
         loops->items[i] = loops->items[i - 1];
     loops->items[position] = inner;
 }
 
 /* An inner loop's bounds come from the outer loops of its variable. */
-static void check_nesting(const Step *step, Loops loops) {
+static void check_nesting(const Site *site, Loops loops) {
     for (const Loop *outer = loops.items; outer < loops.items + loops.count; outer++)
         for (const Loop *inner = outer + 1; inner < loops.items + loops.count; inner++)
             if (inner->variable == outer->variable &&
                 (inner->extent == 0 || inner->step * inner->extent > outer->step))
-                step_fail(step, "'%s' was split from within '%s', and must stay inside it",
-                          outer->name, inner->name);
+                fail_at(site, "'%s' was split from within '%s', and must stay inside it",
+                        outer->name, inner->name);
 }
 
-void apply_reorder(const Step *step) {
-    Loops *loops = &step->stage->plan->loops;
-    Names names = names_in(step->unit, step->directive->words[0]);
-    bool *named = NEW_ARRAY(step->unit, bool, loops->count);
-    Loop *order = NEW_ARRAY(step->unit, Loop, names.count);
+void apply_reorder(const Site *site) {
+    Loops *loops = &site->stage->mapping->loops;
+    Names names = names_in(site->unit, site->directive->words[0]);
+    bool *named = NEW_ARRAY(site->unit, bool, loops->count);
+    Loop *order = NEW_ARRAY(site->unit, Loop, names.count);
     for (int i = 0; i < names.count; i++) {
-        int index = loop_around_tile(step, step->stage, names.items[i]);
-        require_unfused(step, names.items[i]);
+        int index = loop_around_tile(site, site->stage, names.items[i]);
+        require_unfused(site, names.items[i]);
         if (named[index])
-            step_fail(step, "'%s' is named twice", names.items[i]);
+            fail_at(site, "'%s' is named twice", names.items[i]);
         named[index] = true;
         order[i] = loops->items[index];
     }
     for (int i = 0; i < loops->count; i++)
         if (named[i])
             loops->items[i] = *order++;
-    check_nesting(step, *loops);
+    check_nesting(site, *loops);
 }
 
-void apply_fuse(const Step *step) {
-    const char *const *words = step->directive->words;
-    Loops loops = step->stage->plan->loops;
-    int outer = loop_around_tile(step, step->stage, words[0]);
-    int inner = loop_around_tile(step, step->stage, words[1]);
+void apply_fuse(const Site *site) {
+    const char *const *words = site->directive->words;
+    Loops loops = site->stage->mapping->loops;
+    int outer = loop_around_tile(site, site->stage, words[0]);
+    int inner = loop_around_tile(site, site->stage, words[1]);
     if (start_of_fusion(loops, inner) != outer + 1)
-        step_fail(step, "'%s' must be directly outside '%s'", words[0], words[1]);
-    require_serial(step, &loops.items[outer]);
-    require_serial(step, &loops.items[inner]);
+        fail_at(site, "'%s' must be directly outside '%s'", words[0], words[1]);
+    require_serial(site, &loops.items[outer]);
+    require_serial(site, &loops.items[inner]);
     for (int i = start_of_fusion(loops, outer); i <= outer; i++)
         for (int j = outer + 1; j <= inner; j++)
             if (loops.items[i].variable == loops.items[j].variable)
-                step_fail(step, "both loops step through '%s'", loops.items[i].variable->name);
+                fail_at(site, "both loops step through '%s'", loops.items[i].variable->name);
     loops.items[outer].fused_with_next = true;
     loops.items[inner].name = "";
-    require_free_name(step, words[2]);
+    require_free_name(site, words[2]);
     loops.items[inner].name = words[2];
 }
 
@@ -163,19 +164,19 @@ static LoopKind kind_of_sharing(DirectiveKind directive) {
     }
 }
 
-void apply_sharing(const Step *step) {
-    Loops loops = step->stage->plan->loops;
-    LoopKind kind = kind_of_sharing(step->directive->kind);
-    if (step->schedule->target.is_gpu == (kind == LOOP_PARALLEL))
-        step_fail(step, kind == LOOP_PARALLEL ? "a GPU has blocks and threads instead"
-                                              : "the entry's needs lack HBC_GPU_CUDA");
-    Loop *loop = &loops.items[loop_around_tile(step, step->stage, step->directive->words[0])];
-    require_serial(step, loop);
+void apply_sharing(const Site *site) {
+    Loops loops = site->stage->mapping->loops;
+    LoopKind kind = kind_of_sharing(site->directive->kind);
+    if (site->schedule->target.is_gpu == (kind == LOOP_PARALLEL))
+        fail_at(site, kind == LOOP_PARALLEL ? "a GPU has blocks and threads instead"
+                                            : "the entry's needs lack HBC_GPU_CUDA");
+    Loop *loop = &loops.items[loop_around_tile(site, site->stage, site->directive->words[0])];
+    require_serial(site, loop);
     for (int i = 0; i < loops.count; i++)
         if (loops.items[i].kind == kind ||
             (loops.items[i].kind >= LOOP_WARPS && kind >= LOOP_WARPS))
-            step_fail(step, "'%s' is marked '%s' already; fuse the two instead",
-                      loops.items[i].name, loop_kind_name(loops.items[i].kind));
+            fail_at(site, "'%s' is marked '%s' already; fuse the two instead", loops.items[i].name,
+                    loop_kind_name(loops.items[i].kind));
     loop->kind = kind;
 }
 
@@ -186,39 +187,40 @@ static int64_t unrolled_steps(Loops loops) {
     return steps;
 }
 
-void apply_unroll(const Step *step) {
-    Loop *loop = find_loop(step, step->stage, step->directive->words[0]);
-    require_unfused(step, loop->name);
-    require_serial(step, loop);
+void apply_unroll(const Site *site) {
+    Loop *loop = find_loop(site, site->stage, site->directive->words[0]);
+    require_unfused(site, loop->name);
+    require_serial(site, loop);
     if (loop->extent == 0 || loop->extent > MOST_UNROLLED)
-        step_fail(step, "only the inner loop of a split, of up to %d steps, can be unrolled",
-                  MOST_UNROLLED);
+        fail_at(site, "only the inner loop of a split, of up to %d steps, can be unrolled",
+                MOST_UNROLLED);
     loop->kind = LOOP_UNROLLED;
-    const Plan *plan = step->stage->plan;
-    if (unrolled_steps(plan->loops) * unrolled_steps(plan->sums) > MOST_UNROLLED_IN_A_STAGE)
-        step_fail(step, "a stage's unrolled loops have at most %d steps in all",
-                  MOST_UNROLLED_IN_A_STAGE);
+    const Mapping *mapping = site->stage->mapping;
+    if (unrolled_steps(mapping->loops) * unrolled_steps(mapping->sums) > MOST_UNROLLED_IN_A_STAGE)
+        fail_at(site, "a stage's unrolled loops have at most %d steps in all",
+                MOST_UNROLLED_IN_A_STAGE);
 }
 
 /* A loop of one step may be left inside the one that is vectorized. Its step is the whole tile. */
-static void widen_inner_loops(Plan *plan, const Loop *vectorized) {
-    for (Loop *loop = plan->loops.items; loop < plan->loops.items + plan->loops.count; loop++)
+static void widen_inner_loops(Mapping *mapping, const Loop *vectorized) {
+    for (Loop *loop = mapping->loops.items; loop < mapping->loops.items + mapping->loops.count;
+         loop++)
         if (loop->variable == vectorized->variable && loop->step < vectorized->step)
             loop->step = vectorized->step;
 }
 
-void apply_vectorize(const Step *step) {
-    Plan *plan = step->stage->plan;
-    Loop *loop = find_loop(step, step->stage, step->directive->words[0]);
-    if (loop->step != (loop->variable->kind == VARIABLE_SUM ? 1 : axes_cover(plan, loop->variable)))
-        step_fail(
-            step,
-            "'%s' takes steps of %" PRId64
-            "; only the innermost loop of a variable can be vectorized, and a sum's only once",
-            loop->name, loop->step);
-    Loop axis = coarsen(step, loop, step->directive->number);
-    widen_inner_loops(plan, loop);
+void apply_vectorize(const Site *site) {
+    Mapping *mapping = site->stage->mapping;
+    Loop *loop = find_loop(site, site->stage, site->directive->words[0]);
+    if (loop->step !=
+        (loop->variable->kind == VARIABLE_SUM ? 1 : axes_cover(mapping, loop->variable)))
+        fail_at(site,
+                "'%s' takes steps of %" PRId64
+                "; only the innermost loop of a variable can be vectorized, and a sum's only once",
+                loop->name, loop->step);
+    Loop axis = coarsen(site, loop, site->directive->number);
+    widen_inner_loops(mapping, loop);
     axis.kind = LOOP_VECTOR;
     if (axis.extent > 1)
-        APPEND(step->unit, plan->axes, axis);
+        APPEND(site->unit, mapping->axes, axis);
 }

@@ -8,11 +8,11 @@ const char *loop_kind_name(LoopKind kind) {
     return names[kind];
 }
 
-int64_t axes_cover(const Plan *plan, const Variable *variable) {
+int64_t axes_cover(const Mapping *mapping, const Variable *variable) {
     int64_t covered = 1;
-    for (int i = 0; i < plan->axes.count; i++)
-        if (plan->axes.items[i].variable == variable)
-            covered *= plan->axes.items[i].extent;
+    for (int i = 0; i < mapping->axes.count; i++)
+        if (mapping->axes.items[i].variable == variable)
+            covered *= mapping->axes.items[i].extent;
     return covered;
 }
 
@@ -26,13 +26,13 @@ static bool always_runs_whole(Loops loops, int index) {
            (kind == LOOP_UNROLLED || kind == LOOP_WARPS || kind == LOOP_THREADS);
 }
 
-int64_t plan_granule(const Plan *plan, const Variable *variable) {
-    for (int i = 0; i < plan->loops.count; i++) {
-        const Loop *loop = &plan->loops.items[i];
-        if (loop->variable == variable && always_runs_whole(plan->loops, i))
+int64_t tile_alignment(const Mapping *mapping, const Variable *variable) {
+    for (int i = 0; i < mapping->loops.count; i++) {
+        const Loop *loop = &mapping->loops.items[i];
+        if (loop->variable == variable && always_runs_whole(mapping->loops, i))
             return loop->step * loop->extent;
     }
-    return axes_cover(plan, variable);
+    return axes_cover(mapping, variable);
 }
 
 int start_of_fusion(Loops loops, int index) {
@@ -41,29 +41,29 @@ int start_of_fusion(Loops loops, int index) {
     return index;
 }
 
-bool on_matrix_unit(const Plan *plan) {
-    return plan->place == PLACE_AMX_TILES || plan->place == PLACE_FRAGMENTS;
+bool on_matrix_unit(const Mapping *mapping) {
+    return mapping->place == PLACE_AMX_TILES || mapping->place == PLACE_FRAGMENTS;
 }
 
 static const char *stage_name(const Stage *stage) {
     return stage ? stage->buffer->name : "";
 }
 
-void step_fail(const Step *step, const char *format, ...) {
+void fail_at(const Site *site, const char *format, ...) {
     Text reason = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(step->unit, &reason, format, arguments);
+    text_add_list(site->unit, &reason, format, arguments);
     va_end(arguments);
-    Unit *unit = step->unit;
+    Unit *unit = site->unit;
     const char *call =
-        step->directive ? formatted(unit, "%s: ", directive_text(unit, step->directive)) : "";
-    unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", step->schedule->name,
-               step->stage || !step->directive ? stage_name(step->stage) : step->directive->stage,
+        site->directive ? formatted(unit, "%s: ", directive_text(unit, site->directive)) : "";
+    unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", site->schedule->name,
+               site->stage || !site->directive ? stage_name(site->stage) : site->directive->stage,
                call, reason.bytes);
 }
 
-void check_new_name(const Step *step, const char *name) {
+void check_new_name(const Site *site, const char *name) {
     if (!is_name(name))
-        step_fail(step, "'%s' is not a name: use letters, digits and underscores", name);
+        fail_at(site, "'%s' is not a name: use letters, digits and underscores", name);
 }

@@ -6,18 +6,18 @@
 
 enum { BLOCK_THREADS = 128 };
 
-static void give(const Step *step, void (*apply)(const Step *), Directive directive) {
-    Step given = *step;
-    directive.stage = step->stage->buffer->name;
+static void give(const Site *site, void (*apply)(const Site *), Directive directive) {
+    Site given = *site;
+    directive.stage = site->stage->buffer->name;
     for (size_t i = 0; i < HBC_COUNT(directive.words); i++)
         directive.words[i] = directive.words[i] ? directive.words[i] : "";
     given.directive = &directive;
     apply(&given);
 }
 
-static void vectorize(const Step *step, int dimension, int lanes) {
-    const char *name = step->stage->variables[dimension]->name;
-    give(step, apply_vectorize, (Directive){DIRECTIVE_VECTORIZE, .words = {name}, .number = lanes});
+static void vectorize(const Site *site, int dimension, int lanes) {
+    const char *name = site->stage->variables[dimension]->name;
+    give(site, apply_vectorize, (Directive){DIRECTIVE_VECTORIZE, .words = {name}, .number = lanes});
 }
 
 /* Few enough to be channels, say, which go into the tile whole. */
@@ -26,85 +26,85 @@ static bool is_short(Interval side) {
 }
 
 /* A block has 128 steps of the last of these variables, and one of each other. */
-static void spread_over_gpu(const Step *step, Names variables) {
+static void spread_over_gpu(const Site *site, Names variables) {
     const char *name = variables.items[variables.count - 1], *blocks = variables.items[0];
-    const char *threads = formatted(step->unit, "%s__threads", name);
-    give(step, apply_split,
+    const char *threads = formatted(site->unit, "%s__threads", name);
+    give(site, apply_split,
          (Directive){DIRECTIVE_SPLIT, .words = {name, name, threads}, .number = BLOCK_THREADS});
     for (int d = 1; d < variables.count; d++)
-        give(step, apply_fuse,
+        give(site, apply_fuse,
              (Directive){DIRECTIVE_FUSE, .words = {blocks, variables.items[d], blocks}});
-    give(step, apply_sharing, (Directive){DIRECTIVE_BLOCKS, .words = {blocks}});
-    give(step, apply_sharing, (Directive){DIRECTIVE_THREADS, .words = {threads}});
+    give(site, apply_sharing, (Directive){DIRECTIVE_BLOCKS, .words = {blocks}});
+    give(site, apply_sharing, (Directive){DIRECTIVE_THREADS, .words = {threads}});
 }
 
 /* The variables up to `last` whose values can be computed in any order. Their loops go first. */
-static Names independent_variables(const Step *step, int last) {
-    const Stage *stage = step->stage;
+static Names independent_variables(const Site *site, int last) {
+    const Stage *stage = site->stage;
     Names independent = {0};
     Text order = {0};
     for (int d = 0; d <= last; d++)
         if (!runs_in_order(stage, stage->variables[d])) {
-            APPEND(step->unit, independent, stage->variables[d]->name);
-            text_join(step->unit, &order, ",", stage->variables[d]->name);
+            APPEND(site->unit, independent, stage->variables[d]->name);
+            text_join(site->unit, &order, ",", stage->variables[d]->name);
         }
     if (stage->scan) {
-        text_join(step->unit, &order, ",", stage->variables[stage->scan->dimension]->name);
-        give(step, apply_reorder, (Directive){DIRECTIVE_REORDER, .words = {order.bytes}});
+        text_join(site->unit, &order, ",", stage->variables[stage->scan->dimension]->name);
+        give(site, apply_reorder, (Directive){DIRECTIVE_REORDER, .words = {order.bytes}});
     }
     return independent;
 }
 
-static void share_out(const Step *step, int last) {
-    Names variables = independent_variables(step, last);
-    if (step->schedule->target.is_gpu && variables.count == 0)
-        step_fail(step, "on a GPU, a scan needs a variable whose values are independent");
-    if (step->schedule->target.is_gpu)
-        spread_over_gpu(step, variables);
+static void share_out(const Site *site, int last) {
+    Names variables = independent_variables(site, last);
+    if (site->schedule->target.is_gpu && variables.count == 0)
+        fail_at(site, "on a GPU, a scan needs a variable whose values are independent");
+    if (site->schedule->target.is_gpu)
+        spread_over_gpu(site, variables);
     else if (variables.count > 0)
-        give(step, apply_sharing, (Directive){DIRECTIVE_PARALLEL, .words = {variables.items[0]}});
+        give(site, apply_sharing, (Directive){DIRECTIVE_PARALLEL, .words = {variables.items[0]}});
 }
 
-static void schedule_plainly(const Step *step, const Box *needed) {
-    const Stage *stage = step->stage;
+static void schedule_plainly(const Site *site, const Box *needed) {
+    const Stage *stage = site->stage;
     const Buffer *buffer = stage->buffer;
-    Target target = step->schedule->target;
-    if (stage->plan->loops.count != buffer->rank || stage->plan->axes.count > 0)
-        step_fail(step, "the stage has been split or vectorized already");
+    Target target = site->schedule->target;
+    if (stage->mapping->loops.count != buffer->rank || stage->mapping->axes.count > 0)
+        fail_at(site, "the stage has been split or vectorized already");
     int d = buffer->rank - 1;
     for (; !stage->scan && d > 0 && d > buffer->rank - 3 && is_short(needed->sides[d]); d--)
-        vectorize(step, d, (int)needed->sides[d].last->value + 1);
+        vectorize(site, d, (int)needed->sides[d].last->value + 1);
     int size = hbc_type_size(buffer->type), bytes = target.is_gpu ? 4 : target.vector_bytes;
     if (!runs_in_order(stage, stage->variables[d]))
-        vectorize(step, d, bytes > size ? bytes / size : 1);
-    share_out(step, d);
+        vectorize(site, d, bytes > size ? bytes / size : 1);
+    share_out(site, d);
 }
 
-void schedule_table(const Step *step) {
-    int last = step->stage->buffer->rank - 1;
-    plan_start(step->unit, step->stage);
-    vectorize(step, last - 1, 4);
-    vectorize(step, last, 4);
-    if (step->schedule->target.is_gpu)
-        share_out(step, last);
+void schedule_table(const Site *site) {
+    int last = site->stage->buffer->rank - 1;
+    mapping_start(site->unit, site->stage);
+    vectorize(site, last - 1, 4);
+    vectorize(site, last, 4);
+    if (site->schedule->target.is_gpu)
+        share_out(site, last);
 }
 
-static bool is_scheduled_product(const Step *step) {
-    const Stage *stage = step->stage;
-    for (const Directive *earlier = step->schedule->directives.items; earlier < step->directive;
+static bool is_scheduled_product(const Site *site) {
+    const Stage *stage = site->stage;
+    for (const Directive *earlier = site->schedule->directives.items; earlier < site->directive;
          earlier++)
         if ((stage->product || stage->is_operand) && !strcmp(earlier->stage, stage->buffer->name))
             return true;
     return false;
 }
 
-void apply_plainly(const Step *step) {
-    Demand demand = demand_of_output(step->unit, step->algorithm);
-    for (int i = 0; i < step->algorithm->stages.count; i++) {
-        Step each = *step;
-        each.stage = step->algorithm->stages.items[i];
-        const Box *needed = demand_on(step->unit, &demand, each.stage->buffer);
-        if (needed && !each.stage->plan->inlined && !is_scheduled_product(&each))
+void apply_plainly(const Site *site) {
+    Demand demand = demand_of_output(site->unit, site->algorithm);
+    for (int i = 0; i < site->algorithm->stages.count; i++) {
+        Site each = *site;
+        each.stage = site->algorithm->stages.items[i];
+        const Box *needed = demand_on(site->unit, &demand, each.stage->buffer);
+        if (needed && !each.stage->mapping->inlined && !is_scheduled_product(&each))
             schedule_plainly(&each, needed);
     }
 }

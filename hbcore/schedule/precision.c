@@ -50,34 +50,34 @@ Expr *with_precision(Unit *unit, Expr *e, Precision precision) {
                : e;
 }
 
-static bool is_to_be_inlined(const Step *step) {
-    for (int i = 0; i < step->schedule->directives.count; i++) {
-        const Directive *directive = &step->schedule->directives.items[i];
+static bool is_to_be_inlined(const Site *site) {
+    for (int i = 0; i < site->schedule->directives.count; i++) {
+        const Directive *directive = &site->schedule->directives.items[i];
         if (directive->kind == DIRECTIVE_INLINE &&
-            !strcmp(directive->stage, step->directive->stage))
+            !strcmp(directive->stage, site->directive->stage))
             return true;
     }
     return false;
 }
 
-void apply_precision(const Step *step) {
-    Stage *stage = step->stage;
-    Precision precision = {.terms = step->directive->number};
-    if (!type_named(step->directive->words[0], &precision.type) ||
+void apply_precision(const Site *site) {
+    Stage *stage = site->stage;
+    Precision precision = {.terms = site->directive->number};
+    if (!type_named(site->directive->words[0], &precision.type) ||
         (precision.type != HBC_F32 && !type_is_half(precision.type)))
-        step_fail(step, "the operands can be f32, bf16 or f16");
+        fail_at(site, "the operands can be f32, bf16 or f16");
     if (precision.terms < 1 || precision.terms > (type_is_half(precision.type) ? MOST_TERMS : 1))
-        step_fail(step, "an operand is 1 to %d terms of bf16 or f16, or 1 of f32", MOST_TERMS);
-    if (precision.type == HBC_F16 && !step->schedule->target.is_gpu)
-        step_fail(step, "only a GPU has f16; use bf16");
-    if (stage->plan->has_half_operands)
-        step_fail(step, "the stage's precision is lowered already");
-    stage->plan->has_half_operands = type_is_half(precision.type);
-    stage->plan->precision = precision;
-    /* An inlined stage's plan, and so its precision, is gone by the time of specialising. */
-    Lowering lowering = {precision, .takes_known = is_to_be_inlined(step), .takes_others = true};
-    stage->body = expr_rewrite(step->unit, stage->body, lower_product, &lowering);
+        fail_at(site, "an operand is 1 to %d terms of bf16 or f16, or 1 of f32", MOST_TERMS);
+    if (precision.type == HBC_F16 && !site->schedule->target.is_gpu)
+        fail_at(site, "only a GPU has f16; use bf16");
+    if (stage->mapping->has_half_operands)
+        fail_at(site, "the stage's precision is lowered already");
+    stage->mapping->has_half_operands = type_is_half(precision.type);
+    stage->mapping->precision = precision;
+    /* An inlined stage's mapping, and so its precision, is gone by the time of specialising. */
+    Lowering lowering = {precision, .takes_known = is_to_be_inlined(site), .takes_others = true};
+    stage->body = expr_rewrite(site->unit, stage->body, lower_product, &lowering);
     if (lowering.products == 0 && type_is_half(precision.type))
-        step_fail(step, "the stage has no sum of f32 products");
-    stage->plan->inexact = true;
+        fail_at(site, "the stage has no sum of f32 products");
+    stage->mapping->inexact = true;
 }

@@ -9,12 +9,12 @@ static bool is_mixed(const Stage *stage, const Variable *variable) {
 }
 
 void put_mixed_loops_last(Unit *unit, const Stage *stage) {
-    Loops ordered = {0}, loops = stage->plan->loops;
+    Loops ordered = {0}, loops = stage->mapping->loops;
     for (int mixed = false; mixed <= true; mixed++)
         for (int i = 0; i < loops.count; i++)
             if (is_mixed(stage, loops.items[i].variable) == mixed)
                 APPEND(unit, ordered, loops.items[i]);
-    stage->plan->loops = ordered;
+    stage->mapping->loops = ordered;
 }
 
 bool runs_in_order(const Stage *stage, const Variable *variable) {
@@ -22,36 +22,36 @@ bool runs_in_order(const Stage *stage, const Variable *variable) {
            (variable == stage->variables[stage->scan->dimension] || is_mixed(stage, variable));
 }
 
-static void check_loops(const Step *step) {
-    const Stage *stage = step->stage;
+static void check_loops(const Site *site) {
+    const Stage *stage = site->stage;
     const Variable *along = stage->variables[stage->scan->dimension];
-    Loops loops = stage->plan->loops;
+    Loops loops = stage->mapping->loops;
     const Loop *mixed = NULL;
     for (const Loop *loop = loops.items; loop < loops.items + loops.count; loop++) {
         const Loop *last_fused = loop;
         while (last_fused->fused_with_next)
             last_fused++;
         if (runs_in_order(stage, loop->variable) && last_fused->kind > LOOP_UNROLLED)
-            step_fail(step,
-                      "it is a scan whose values depend on others along '%s', so '%s' cannot be "
-                      "marked '%s'",
-                      loop->variable->name, last_fused->name, loop_kind_name(last_fused->kind));
+            fail_at(site,
+                    "it is a scan whose values depend on others along '%s', so '%s' cannot be "
+                    "marked '%s'",
+                    loop->variable->name, last_fused->name, loop_kind_name(last_fused->kind));
         if (loop->variable == along && mixed)
-            step_fail(step, "it reads itself at other values of '%s', so '%s' must be inside '%s'",
-                      mixed->variable->name, mixed->name, loop->name);
+            fail_at(site, "it reads itself at other values of '%s', so '%s' must be inside '%s'",
+                    mixed->variable->name, mixed->name, loop->name);
         mixed = is_mixed(stage, loop->variable) ? loop : mixed;
     }
 }
 
-void check_scan(const Step *step) {
-    const Stage *stage = step->stage;
+void check_scan(const Site *site) {
+    const Stage *stage = site->stage;
     if (!stage->scan)
         return;
     const Variable *along = stage->variables[stage->scan->dimension];
-    if (stage->plan->has_ring || on_matrix_unit(stage->plan))
-        step_fail(step, "a scan cannot be stored in a ring or on a matrix unit");
-    if (axes_cover(stage->plan, along) > stage->scan->nearest)
-        step_fail(step, "it reads itself %d back, so '%s' can be vectorized by no more",
-                  (int)stage->scan->nearest, along->name);
-    check_loops(step);
+    if (stage->mapping->has_ring || on_matrix_unit(stage->mapping))
+        fail_at(site, "a scan cannot be stored in a ring or on a matrix unit");
+    if (axes_cover(stage->mapping, along) > stage->scan->nearest)
+        fail_at(site, "it reads itself %d back, so '%s' can be vectorized by no more",
+                (int)stage->scan->nearest, along->name);
+    check_loops(site);
 }

@@ -1,4 +1,4 @@
-/* A schedule as a plugin recorded it, and as plans for the stages. */
+/* A schedule as a plugin recorded it, and as a mapping for each stage. */
 #ifndef HBC_SCHEDULE_H
 #define HBC_SCHEDULE_H
 
@@ -97,7 +97,7 @@ typedef struct {
 
 enum { MOST_AXES = 8, WARP_THREADS = 32 };
 
-/* Where sums are accumulated. Only a directive says PLACE_SHARED, which a plan keeps apart. */
+/* Where sums are accumulated. Only a directive says PLACE_SHARED, which a mapping keeps apart. */
 typedef enum { PLACE_MEMORY, PLACE_AMX_TILES, PLACE_FRAGMENTS, PLACE_SHARED } Place;
 
 typedef struct {
@@ -105,13 +105,14 @@ typedef struct {
     int terms;
 } Precision;
 
-struct Plan {
+/* How one stage is mapped onto the hardware: all that the directives have said of it. */
+struct Mapping {
     Loops loops; /* around the tile, outermost first */
     Loops sums;  /* within the tile */
     Loops axes;  /* of the tile */
     bool inlined, has_ring, in_shared_memory;
     bool has_half_operands;
-    Precision precision; /* that sums with known weights still have to be given */
+    Precision precision; /* for sums with known weights, which are lowered after they are planned */
     bool inexact;        /* it may use rules that change the rounding */
     Place place;
     const char *why_no_band; /* if the Toeplitz rule found a convolution that it could not take */
@@ -121,92 +122,93 @@ struct Plan {
     Exprs prefetches;
 };
 
-/* One directive being applied. */
+/* The stage that is being worked on, and all that an error about it must name. */
 typedef struct {
     Unit *unit;
     const hbc_schedule *schedule;
     Algorithm *algorithm;
-    const Directive *directive; /* NULL while a stage is judged as a whole */
+    const Directive *directive; /* the one being applied, or NULL */
     Stage *stage;
-} Step;
+} Site;
 
 /* mapping.c */
 const char *loop_kind_name(LoopKind kind);
 /* The index of the first of the loops that are fused with this one. */
 int start_of_fusion(Loops loops, int index);
 /* How many values of a variable one tile has. */
-int64_t axes_cover(const Plan *plan, const Variable *variable);
-/* The stage computes whole multiples of this many values of a variable. */
-int64_t plan_granule(const Plan *plan, const Variable *variable);
-bool on_matrix_unit(const Plan *plan);
+int64_t axes_cover(const Mapping *mapping, const Variable *variable);
+/* The stage computes a variable in aligned blocks of this many values. */
+int64_t tile_alignment(const Mapping *mapping, const Variable *variable);
+bool on_matrix_unit(const Mapping *mapping);
 /* Raises an error that names the schedule, the stage and any directive. */
-_Noreturn void step_fail(const Step *step, const char *format, ...) HBC_PRINTF(2, 3);
-void check_new_name(const Step *step, const char *name);
+_Noreturn void fail_at(const Site *site, const char *format, ...) HBC_PRINTF(2, 3);
+void check_new_name(const Site *site, const char *name);
 
 /* apply.c */
-/* Adds the schedule's stages to the algorithm, and gives each stage its plan. */
+/* Adds the schedule's stages to the algorithm, and gives each stage its mapping. */
 void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm);
 
 /* stages.c */
-/* -1 for an input. */
+/* The stage's place in the algorithm's list; -1 for an input. */
 int position_of(const Algorithm *algorithm, const Stage *stage);
-/* Puts a new stage just before `step`'s own. */
-void insert_before(const Step *step, Stage *stage);
-void apply_copy(const Step *step);
-void apply_work(const Step *step);
-void apply_pack(const Step *step);
+/* Puts a new stage just before `site`'s own. */
+void insert_before(const Site *site, Stage *stage);
+void apply_copy(const Site *site);
+void apply_work(const Site *site);
+void apply_pack(const Site *site);
 /* Substitutes the inlined stages, and drops those that nothing reads any more. */
 void inline_stages(Unit *unit, Algorithm *algorithm);
 void drop_unread_stages(Unit *unit, Algorithm *algorithm);
 
 /* prefetch.c */
-void apply_prefetch(const Step *step);
+void apply_prefetch(const Site *site);
 
 /* precision.c */
-void apply_precision(const Step *step);
+void apply_precision(const Site *site);
 /* Lowers the sums in `e` that have known weights, which apply_precision leaves alone. */
 Expr *with_precision(Unit *unit, Expr *e, Precision precision);
 
 /* loops.c */
-void plan_start(Unit *unit, Stage *stage);
-Loop *find_loop(const Step *step, const Stage *stage, const char *name);
+void mapping_start(Unit *unit, Stage *stage);
+Loop *find_loop(const Site *site, const Stage *stage, const char *name);
 /* The index, among the stage's `loops`, of the one with this name. */
-int loop_around_tile(const Step *step, const Stage *stage, const char *name);
-void apply_split(const Step *step);
-void apply_reorder(const Step *step);
-void apply_fuse(const Step *step);
-void apply_unroll(const Step *step);
-void apply_vectorize(const Step *step);
-/* Parallel loops, and those of a GPU. */
-void apply_sharing(const Step *step);
+int loop_around_tile(const Site *site, const Stage *stage, const char *name);
+void apply_split(const Site *site);
+void apply_reorder(const Site *site);
+void apply_fuse(const Site *site);
+void apply_unroll(const Site *site);
+void apply_vectorize(const Site *site);
+/* Shares a loop among threads, or among the blocks, warps or threads of a GPU. */
+void apply_sharing(const Site *site);
 
 /* scans.c */
 void put_mixed_loops_last(Unit *unit, const Stage *stage);
 /* Whether the stage is a scan in which one value of the variable depends on another. */
 bool runs_in_order(const Stage *stage, const Variable *variable);
-void check_scan(const Step *step);
+void check_scan(const Site *site);
 
 /* plain.c */
-/* For a small table that the compiler has added. Its last two variables are made in whole words. */
-void schedule_table(const Step *step);
-void apply_plainly(const Step *step);
+/* Schedules a small table that the compiler has added. Its last two variables are made in whole
+ * words. */
+void schedule_table(const Site *site);
+void apply_plainly(const Site *site);
 
 /* accelerators.c */
-void apply_store_in(const Step *step);
-void apply_preload(const Step *step);
-void apply_blas(const Step *step);
+void apply_store_in(const Site *site);
+void apply_preload(const Site *site);
+void apply_blas(const Site *site);
 /* The index of the stage's loop of threads or of warps; -1 if it has none. */
-int thread_loop_of(const Plan *plan);
-int threads_in_block(const Plan *plan);
-/* What a stage must be like on the target, whatever directives it was given. */
-void check_on_target(const Step *step);
+int thread_loop_of(const Mapping *mapping);
+int threads_in_block(const Mapping *mapping);
+/* Checks what the target requires of a stage, whatever directives it was given. */
+void check_on_target(const Site *site);
 
 /* placement.c */
-void apply_inline(const Step *step);
-void apply_compute_at(const Step *step);
-void apply_store_at(const Step *step);
+void apply_inline(const Site *site);
+void apply_compute_at(const Site *site);
+void apply_store_at(const Site *site);
 bool level_within(Level inner, Level outer);
-/* What can be judged only once all stages are placed. */
-void check_placement(const Step *step);
+/* Checks what can be judged only once all stages are placed. */
+void check_placement(const Site *site);
 
 #endif

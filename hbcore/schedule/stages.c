@@ -5,11 +5,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void insert_stage(const Step *step, Stage *stage, int position) {
-    Algorithm *algorithm = step->algorithm;
+static void insert_stage(const Site *site, Stage *stage, int position) {
+    Algorithm *algorithm = site->algorithm;
     if (algorithm_buffer(algorithm, stage->buffer->name))
-        step_fail(step, "the name '%s' is taken", stage->buffer->name);
-    APPEND(step->unit, algorithm->stages, stage);
+        fail_at(site, "the name '%s' is taken", stage->buffer->name);
+    APPEND(site->unit, algorithm->stages, stage);
     for (int i = algorithm->stages.count - 1; i > position; i--)
         algorithm->stages.items[i] = algorithm->stages.items[i - 1];
     algorithm->stages.items[position] = stage;
@@ -23,7 +23,7 @@ int position_of(const Algorithm *algorithm, const Stage *stage) {
 }
 
 typedef struct {
-    const Step *step;
+    const Site *site;
     const Buffer *original;
     Buffer *copy;
 } Redirection;
@@ -34,54 +34,54 @@ static Expr *redirect(Unit *unit, Expr *e, void *context) {
         return e;
     for (int d = 0; d < e->count; d++)
         if (!index_is_bounded(unit, e->operands[d]))
-            step_fail(redirection->step, "it is read at %s, which could be almost anything",
-                      expr_text(unit, e->operands[d]));
+            fail_at(redirection->site, "it is read at %s, which could be almost anything",
+                    expr_text(unit, e->operands[d]));
     return expr_load(unit, redirection->copy, e->operands);
 }
 
-void apply_copy(const Step *step) {
-    Unit *unit = step->unit;
-    Algorithm *algorithm = step->algorithm;
-    Buffer *original = algorithm_buffer(algorithm, step->directive->stage);
+void apply_copy(const Site *site) {
+    Unit *unit = site->unit;
+    Algorithm *algorithm = site->algorithm;
+    Buffer *original = algorithm_buffer(algorithm, site->directive->stage);
     if (buffer_is_table(original) || original->stage == algorithm_output(algorithm))
-        step_fail(step, "scalars, ascending tables and the output cannot be copied");
-    Names names = names_in(unit, step->directive->words[1]);
+        fail_at(site, "scalars, ascending tables and the output cannot be copied");
+    Names names = names_in(unit, site->directive->words[1]);
     if (names.count != original->rank)
-        step_fail(step, "it needs %d variables, not %d", original->rank, names.count);
+        fail_at(site, "it needs %d variables, not %d", original->rank, names.count);
 
     Stage shape = {0};
     for (int d = 0; d < names.count; d++) {
-        check_new_name(step, names.items[d]);
+        check_new_name(site, names.items[d]);
         for (int earlier = 0; earlier < d; earlier++)
             if (!strcmp(names.items[earlier], names.items[d]))
-                step_fail(step, "'%s' is named twice", names.items[d]);
+                fail_at(site, "'%s' is named twice", names.items[d]);
         shape.variables[d] = variable_new(unit, VARIABLE_PURE, names.items[d], COORDINATES);
     }
-    check_new_name(step, step->directive->words[0]);
-    Stage *copy = stage_new(unit, step->directive->words[0], original->rank, shape.variables,
+    check_new_name(site, site->directive->words[0]);
+    Stage *copy = stage_new(unit, site->directive->words[0], original->rank, shape.variables,
                             stage_load(unit, &shape, original));
     for (int i = 0; i < algorithm->stages.count; i++) {
         Stage *reader = algorithm->stages.items[i];
         if (reader != original->stage)
             reader->body = expr_rewrite(unit, reader->body, redirect,
-                                        &(Redirection){step, original, copy->buffer});
+                                        &(Redirection){site, original, copy->buffer});
     }
-    insert_stage(step, copy, position_of(algorithm, original->stage) + 1);
+    insert_stage(site, copy, position_of(algorithm, original->stage) + 1);
 }
 
-void insert_before(const Step *step, Stage *stage) {
-    insert_stage(step, stage, position_of(step->algorithm, step->stage));
+void insert_before(const Site *site, Stage *stage) {
+    insert_stage(site, stage, position_of(site->algorithm, site->stage));
 }
 
-void apply_work(const Step *step) {
-    Stage *stage = step->stage;
+void apply_work(const Site *site) {
+    Stage *stage = site->stage;
     if (stage->scan)
-        step_fail(step, "a scan reads its own values; use hbc_stage_copy");
-    check_new_name(step, step->directive->words[0]);
-    Stage *worker = stage_new(step->unit, step->directive->words[0], stage->buffer->rank,
+        fail_at(site, "a scan reads its own values; use hbc_stage_copy");
+    check_new_name(site, site->directive->words[0]);
+    Stage *worker = stage_new(site->unit, site->directive->words[0], stage->buffer->rank,
                               stage->variables, stage->body);
-    insert_before(step, worker);
-    stage->body = stage_load(step->unit, stage, worker->buffer);
+    insert_before(site, worker);
+    stage->body = stage_load(site->unit, stage, worker->buffer);
 }
 
 static void adopt_loops(Unit *unit, Loops *adopter, Loops orphans) {
@@ -96,20 +96,20 @@ static void adopt_loops(Unit *unit, Loops *adopter, Loops orphans) {
 }
 
 static Expr *expand_inlined(Unit *unit, Expr *e, void *context) {
-    Plan *reader = context;
+    Mapping *reader = context;
     const Stage *stage = e->buffer ? e->buffer->stage : NULL;
-    if (!stage || !stage->plan->inlined)
+    if (!stage || !stage->mapping->inlined)
         return e;
-    adopt_loops(unit, &reader->sums, stage->plan->sums);
-    adopt_loops(unit, &reader->axes, stage->plan->axes);
-    reader->inexact |= stage->plan->inexact;
+    adopt_loops(unit, &reader->sums, stage->mapping->sums);
+    adopt_loops(unit, &reader->axes, stage->mapping->axes);
+    reader->inexact |= stage->mapping->inexact;
     return inlined_load(unit, e);
 }
 
 void inline_stages(Unit *unit, Algorithm *algorithm) {
     Stage **stages = algorithm->stages.items;
     for (int i = 0; i < algorithm->stages.count; i++)
-        stages[i]->body = expr_rewrite(unit, stages[i]->body, expand_inlined, stages[i]->plan);
+        stages[i]->body = expr_rewrite(unit, stages[i]->body, expand_inlined, stages[i]->mapping);
     drop_unread_stages(unit, algorithm);
 }
 
@@ -127,36 +127,36 @@ void drop_unread_stages(Unit *unit, Algorithm *algorithm) {
     algorithm->stages.count = algorithm->stages.capacity = count - first_kept;
 }
 
-static int dimension_named(const Step *step, const char *name, size_t length) {
-    for (int d = 0; d < step->stage->buffer->rank; d++) {
-        const char *candidate = step->stage->variables[d]->name;
+static int dimension_named(const Site *site, const char *name, size_t length) {
+    for (int d = 0; d < site->stage->buffer->rank; d++) {
+        const char *candidate = site->stage->variables[d]->name;
         if (strlen(candidate) == length && !strncmp(candidate, name, length))
             return d;
     }
-    step_fail(step, "the stage has no variable '%.*s'", (int)length, name);
+    fail_at(site, "the stage has no variable '%.*s'", (int)length, name);
 }
 
-static int64_t parse_factor(const Step *step, const char **text, char sign, int64_t absent) {
+static int64_t parse_factor(const Site *site, const char **text, char sign, int64_t absent) {
     enum { LARGEST = 1 << 16 };
     if (**text != sign)
         return absent;
     char *end;
     int64_t factor = strtol(*text + 1, &end, 10);
     if (factor < 1 || factor > LARGEST)
-        step_fail(step, "a number from 1 to %d must follow '%c'", LARGEST, sign);
+        fail_at(site, "a number from 1 to %d must follow '%c'", LARGEST, sign);
     *text = end;
     return factor;
 }
 
 /* term = variable ["/" number] ["%" number] */
-static Term parse_term(const Step *step, const char *text) {
+static LayoutLevel parse_term(const Site *site, const char *text) {
     size_t length = strcspn(text, "/%");
-    Term term = {.dimension = dimension_named(step, text, length)};
+    LayoutLevel term = {.dimension = dimension_named(site, text, length)};
     text += length;
-    term.divisor = parse_factor(step, &text, '/', 1);
-    term.modulus = parse_factor(step, &text, '%', 0);
+    term.divisor = parse_factor(site, &text, '/', 1);
+    term.modulus = parse_factor(site, &text, '%', 0);
     if (*text)
-        step_fail(step, "'%s' is not part of a layout such as \"y/4, x, y%%4\"", text);
+        fail_at(site, "'%s' is not part of a layout such as \"y/4, x, y%%4\"", text);
     return term;
 }
 
@@ -167,7 +167,7 @@ static bool covers_once(Layout layout, int dimension) {
     for (int i = 0; i < layout.count; i++)
         remaining += layout.items[i].dimension == dimension;
     for (int i = layout.count - 1; i >= 0; i--) {
-        Term term = layout.items[i];
+        LayoutLevel term = layout.items[i];
         if (term.dimension != dimension)
             continue;
         if (term.divisor != divisor || (term.modulus == 0) != (--remaining == 0))
@@ -177,20 +177,20 @@ static bool covers_once(Layout layout, int dimension) {
     return divisor == 0;
 }
 
-void apply_pack(const Step *step) {
-    Buffer *buffer = step->stage->buffer;
+void apply_pack(const Site *site) {
+    Buffer *buffer = site->stage->buffer;
     if (buffer->external)
-        step_fail(step, "the caller chooses the output's layout; see hbc_stage_work");
-    Names terms = names_in(step->unit, step->directive->words[0]);
+        fail_at(site, "the caller chooses the output's layout; see hbc_stage_work");
+    Names terms = names_in(site->unit, site->directive->words[0]);
     Layout layout = {0};
     for (int i = 0; i < terms.count; i++)
-        APPEND(step->unit, layout, parse_term(step, terms.items[i]));
+        APPEND(site->unit, layout, parse_term(site, terms.items[i]));
     for (int d = 0; d < buffer->rank; d++) {
-        const char *name = step->stage->variables[d]->name;
+        const char *name = site->stage->variables[d]->name;
         if (!covers_once(layout, d))
-            step_fail(step,
-                      "the layout must hold all of '%s' once: as %s, or as %s/4 and later %s%%4",
-                      name, name, name, name);
+            fail_at(site,
+                    "the layout must hold all of '%s' once: as %s, or as %s/4 and later %s%%4",
+                    name, name, name, name);
     }
     buffer->layout = layout;
 }

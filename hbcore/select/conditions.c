@@ -66,14 +66,14 @@ static bool is_aligned(Unit *unit, Expr *load, int dimension, Expr *reordering) 
 
 static bool load_is_contiguous(Unit *unit, Expr *load, Expr *reordering) {
     Layout layout = load->buffer->layout;
-    Term innermost = layout.items[layout.count - 1];
+    LayoutLevel innermost = layout.items[layout.count - 1];
     if (dimension_along(unit, load, reordering->variable) != innermost.dimension)
         return false;
     return innermost.modulus == 0 || (innermost.modulus % group_of(reordering) == 0 &&
                                       is_aligned(unit, load, innermost.dimension, reordering));
 }
 
-/* All that the reordering loads has that order in memory. */
+/* Whether all that the reordering loads already has that order in memory. */
 static bool is_contiguous(Unit *unit, Expr *const *a) {
     Exprs loads = expr_find(unit, a[0], OP_LOAD);
     for (int i = 0; i < loads.count; i++)
@@ -99,7 +99,7 @@ Expr *sole_load(Unit *unit, Expr *e) {
     return load->op == OP_LOAD && is_function_of(unit, e, load, &(Table){0}) ? load : NULL;
 }
 
-/* It is a function of one stage's value, which a sum reads, and it takes no more memory. */
+/* Whether it is a function of one stage's value, which a sum reads, and takes no more memory. */
 static bool is_staged(Unit *unit, Expr *const *a) {
     Expr *load = sole_load(unit, a[0]);
     return load && load->buffer->stage && !load->buffer->stage->scan &&
@@ -107,7 +107,7 @@ static bool is_staged(Unit *unit, Expr *const *a) {
            hbc_type_size(a[0]->type) <= hbc_type_size(load->type);
 }
 
-/* The stage makes whole groups of the reordering at a time, in a layout that can hold them. */
+/* Whether the producer makes whole groups at a time, in a layout that can hold them. */
 static bool is_packable(Unit *unit, Expr *const *a) {
     int64_t group = group_of(a[0]);
     Expr *load = sole_load(unit, a[0]->operands[0]);
@@ -116,12 +116,12 @@ static bool is_packable(Unit *unit, Expr *const *a) {
         return false;
     Layout layout = load->buffer->layout;
     for (int i = 0; i < layout.count; i++) {
-        Term term = layout.items[i];
+        LayoutLevel term = layout.items[i];
         if (term.dimension == dimension && term.divisor == 1 && term.modulus % group != 0)
             return false;
     }
     const Stage *stage = load->buffer->stage;
-    return plan_granule(stage->plan, stage->variables[dimension]) % group == 0;
+    return tile_alignment(stage->mapping, stage->variables[dimension]) % group == 0;
 }
 
 static const struct {

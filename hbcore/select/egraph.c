@@ -1,3 +1,8 @@
+/* An e-graph is a union-find over classes, and a table from each node to its class. A node is an
+ * operation whose children are classes, so one node stands for many expressions.
+ *
+ * Merging two classes can make other nodes equal: once a and b are one class, so are f(a) and f(b).
+ * As in egg, merges are cheap and leave that undone, and graph_rebuild does it all at once. */
 #include "select/egraph.h"
 
 bool graph_is_leaf(Expr *e) {
@@ -5,14 +10,14 @@ bool graph_is_leaf(Expr *e) {
 }
 
 int graph_find(Graph *graph, int class) {
-    Class *classes = graph->classes.items;
+    EClass *classes = graph->classes.items;
     while (classes[class].parent != class)
         class = classes[class].parent = classes[classes[class].parent].parent;
     return class;
 }
 
 /* Brings the node's children up to date, and returns the cell for its class. */
-static Cell *look_up(Graph *graph, Node *node) {
+static Cell *look_up(Graph *graph, ENode *node) {
     Expr *head = node->head;
     int64_t key[3 + MOST_CHILDREN] = {head->op * TYPE_COUNT + head->type, (intptr_t)head->variable,
                                       graph_is_leaf(head) ? (intptr_t)head
@@ -25,14 +30,15 @@ static Cell *look_up(Graph *graph, Node *node) {
 int graph_add(Graph *graph, Expr *e) {
     Cell *seen = table_cell_for(graph->unit, &graph->by_expr, e);
     if (!seen->number) {
-        Node node = {.head = e, .child_count = graph_is_leaf(e) ? 0 : e->count};
+        ENode node = {.head = e, .child_count = graph_is_leaf(e) ? 0 : e->count};
         for (int i = 0; i < node.child_count; i++)
             node.children[i] = graph_add(graph, e->operands[i]);
         Cell *cell = look_up(graph, &node);
         if (!cell->number) {
             node.class = graph->classes.count;
             cell->number = node.class + 1;
-            APPEND(graph->unit, graph->classes, (Class){.parent = node.class, .witness = e});
+            APPEND(graph->unit, graph->classes,
+                   (EClass){.parent = node.class, .representative = e});
             APPEND(graph->unit, graph->nodes, node);
         }
         seen->number = cell->number;
@@ -52,7 +58,7 @@ static bool merge_congruent(Graph *graph) {
     bool merged = false;
     graph->by_node = (Table){0};
     for (int i = 0; i < graph->nodes.count; i++) {
-        Node *node = &graph->nodes.items[i];
+        ENode *node = &graph->nodes.items[i];
         Cell *cell = look_up(graph, node);
         node->duplicate = cell->number != 0;
         if (node->duplicate)
@@ -69,7 +75,7 @@ void graph_rebuild(Graph *graph) {
     for (int i = 0; i < graph->classes.count; i++)
         graph->classes.items[i].nodes.count = 0;
     for (int i = 0; i < graph->nodes.count; i++) {
-        Node *node = &graph->nodes.items[i];
+        ENode *node = &graph->nodes.items[i];
         node->class = graph_find(graph, node->class);
         if (!node->duplicate)
             APPEND(graph->unit, graph->classes.items[node->class].nodes, i);

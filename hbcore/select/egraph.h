@@ -12,19 +12,19 @@ typedef struct {
     int children[MOST_CHILDREN];
     int class;
     bool duplicate; /* of an earlier node, since their children merged */
-} Node;
+} ENode;
 
 typedef struct {
     int parent; /* in the union-find; itself for a root */
     /* Its oldest member. Its type, shape and range are the analyses of the whole class. */
-    Expr *witness;
+    Expr *representative;
     LIST(int) nodes; /* of a root, as of the last rebuild */
-} Class;
+} EClass;
 
 typedef struct {
     Unit *unit;
-    LIST(Node) nodes;
-    LIST(Class) classes;
+    LIST(ENode) nodes;
+    LIST(EClass) classes;
     Table by_node, by_expr; /* to a class, plus one */
 } Graph;
 

@@ -1,4 +1,13 @@
-/* Chooses the cheapest member of each class. A value that is used twice is paid for once. */
+/* Chooses the cheapest member of each class of an e-graph.
+ *
+ * A node is a candidate once each of its children's classes has a best member. The nodes are swept
+ * again and again, until no class improves. A candidate's cost is summed over its distinct
+ * subexpressions, so in a * b + a * b the product is paid for once.
+ *
+ * An operation costs about as many instructions as it fills registers, times 16 for each sum that
+ * it is inside. That is why rounding an operand to bf16 inside a sum loses to loading one that its
+ * producer has already rounded. The choice is greedy, class by class, and need not be the optimum.
+ */
 #include "select/egraph.h"
 
 #include <math.h>
@@ -67,7 +76,7 @@ static double add_costs(Extractor *extractor, Expr *e) {
 }
 
 /* The node on the best members of its children; NULL until they all have one. */
-static Expr *candidate(Unit *unit, const Node *node, Expr *const *best) {
+static Expr *candidate(Unit *unit, const ENode *node, Expr *const *best) {
     Expr *operands[MOST_CHILDREN];
     for (int i = 0; i < node->child_count; i++) {
         operands[i] = best[node->children[i]];
@@ -86,7 +95,7 @@ Expr **extract(Graph *graph, Target target) {
     for (bool improved = true; improved;) {
         improved = false;
         for (int i = 0; i < graph->nodes.count; i++) {
-            const Node *node = &graph->nodes.items[i];
+            const ENode *node = &graph->nodes.items[i];
             Expr *e = node->duplicate ? NULL : candidate(unit, node, best);
             if (!e || e == tried[i])
                 continue;

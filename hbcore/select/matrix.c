@@ -62,8 +62,8 @@ static const char *obstacle_in_types(Unit *unit, Expr *a, Expr *b) {
                      hbc_type_name(a->type), hbc_type_name(b->type));
 }
 
-static const char *obstacle_in(Unit *unit, Expr *sum, const Plan *plan) {
-    bool on_amx = plan->place == PLACE_AMX_TILES;
+static const char *obstacle_in(Unit *unit, Expr *sum, const Mapping *mapping) {
+    bool on_amx = mapping->place == PLACE_AMX_TILES;
     Expr *term = sum->operands[0];
     if (term->op != OP_MUL || (term->type != HBC_I32 && term->type != HBC_F32))
         return "its term is not a product in i32 or f32";
@@ -80,8 +80,8 @@ static const char *obstacle_in(Unit *unit, Expr *sum, const Plan *plan) {
     if ((own_axis(a, b, k, BLOCK_ROWS) && own_axis(b, a, k, columns)) ||
         (own_axis(b, a, k, BLOCK_ROWS) && own_axis(a, b, k, columns)))
         return NULL;
-    if (plan->why_no_band)
-        return plan->why_no_band;
+    if (mapping->why_no_band)
+        return mapping->why_no_band;
     return formatted(unit,
                      "the tile needs an axis of a multiple of %d that only one operand has, and of "
                      "%d that only the other has",
@@ -101,51 +101,50 @@ static Exprs sums_along_axes(Unit *unit, Expr *e) {
 }
 
 /* Rules do not look inside the leaves of the graph. */
-static void check_within_reach(const Step *step, Expr *e, Op op, const char *where) {
-    Exprs found = expr_find(step->unit, e, op);
+static void check_within_reach(const Site *site, Expr *e, Op op, const char *where) {
+    Exprs found = expr_find(site->unit, e, op);
     for (int i = 0; i < found.count; i++) {
-        Exprs sums = sums_along_axes(step->unit, found.items[i]);
+        Exprs sums = sums_along_axes(site->unit, found.items[i]);
         if (graph_is_leaf(found.items[i]) && sums.count > 0)
-            step_fail(step,
-                      "the sum along '%s' is %s, where no product is recognised; give it a stage "
-                      "of its own",
-                      sums.items[0]->variable->whole->name, where);
+            fail_at(site,
+                    "the sum along '%s' is %s, where no product is recognised; give it a stage "
+                    "of its own",
+                    sums.items[0]->variable->whole->name, where);
     }
 }
 
 /* The eight tiles are taken while a product's operands are worked out. */
-static void check_no_nesting(const Step *step, Expr *e) {
-    Exprs outer = expr_find(step->unit, e, OP_INSTRUCTION);
+static void check_no_nesting(const Site *site, Expr *e) {
+    Exprs outer = expr_find(site->unit, e, OP_INSTRUCTION);
     for (int i = 0; i < outer.count; i++) {
-        Exprs inner = expr_find(step->unit, outer.items[i], OP_INSTRUCTION);
+        Exprs inner = expr_find(site->unit, outer.items[i], OP_INSTRUCTION);
         for (int j = 0; is_matrix_product(outer.items[i]) && j < inner.count - 1; j++)
             if (is_matrix_product(inner.items[j]))
-                step_fail(step,
-                          "on AMX, a product that is another's operand needs a stage of its own");
+                fail_at(site,
+                        "on AMX, a product that is another's operand needs a stage of its own");
     }
 }
 
-void check_matrix_products(const Step *step, Expr *before, Expr *after) {
-    if (!on_matrix_unit(step->stage->plan))
+void check_matrix_products(const Site *site, Expr *before, Expr *after) {
+    if (!on_matrix_unit(site->stage->mapping))
         return;
-    bool on_amx = step->stage->plan->place == PLACE_AMX_TILES;
+    bool on_amx = site->stage->mapping->place == PLACE_AMX_TILES;
     const char *home = on_amx ? "AMX tiles" : "fragments";
-    Exprs wanted = sums_along_axes(step->unit, before);
+    Exprs wanted = sums_along_axes(site->unit, before);
     if (wanted.count == 0)
-        step_fail(step, "it is stored in %s, but has no sum whose variable is vectorized", home);
+        fail_at(site, "it is stored in %s, but has no sum whose variable is vectorized", home);
     if (on_amx)
-        check_no_nesting(step, after);
-    if (sums_along_axes(step->unit, after).count == 0)
+        check_no_nesting(site, after);
+    if (sums_along_axes(site->unit, after).count == 0)
         return;
     for (int i = 0; i < wanted.count; i++) {
-        const char *obstacle = obstacle_in(step->unit, wanted.items[i], step->stage->plan);
+        const char *obstacle = obstacle_in(site->unit, wanted.items[i], site->stage->mapping);
         if (obstacle)
-            step_fail(step, "the sum along '%s' cannot be stored in %s: %s",
-                      wanted.items[i]->variable->whole->name, home, obstacle);
+            fail_at(site, "the sum along '%s' cannot be stored in %s: %s",
+                    wanted.items[i]->variable->whole->name, home, obstacle);
     }
-    check_within_reach(step, before, OP_LOAD, "inside an index");
-    check_within_reach(step, before, OP_CAST, "under a conversion to i64");
-    step_fail(step,
-              "it is stored in %s, but a rule that leads there is disabled or was not reached",
-              home);
+    check_within_reach(site, before, OP_LOAD, "inside an index");
+    check_within_reach(site, before, OP_CAST, "under a conversion to i64");
+    fail_at(site, "it is stored in %s, but a rule that leads there is disabled or was not reached",
+            home);
 }

@@ -4,12 +4,12 @@
 static Layout interleaved(Unit *unit, Layout plain, int dimension, int64_t group) {
     Layout layout = {0};
     for (int i = 0; i < plain.count; i++) {
-        Term term = plain.items[i];
+        LayoutLevel term = plain.items[i];
         if (term.dimension == dimension && term.divisor == 1)
-            term = (Term){dimension, group, term.modulus / group};
+            term = (LayoutLevel){dimension, group, term.modulus / group};
         APPEND(unit, layout, term);
     }
-    APPEND(unit, layout, (Term){dimension, 1, group});
+    APPEND(unit, layout, (LayoutLevel){dimension, 1, group});
     return layout;
 }
 

@@ -50,7 +50,7 @@ bool is_matrix_product(Expr *e);
 MatrixAxes matrix_axes(Expr *product);
 /* Raises an error, saying what was in the way, unless the matrix unit got all of the stage's
  * products. `before` and `after` are the tile's value around selection. */
-void check_matrix_products(const Step *step, Expr *before, Expr *after);
+void check_matrix_products(const Site *site, Expr *before, Expr *after);
 
 typedef enum { PATTERN_HOLE, PATTERN_NUMBER, PATTERN_CALL } PatternKind;
 

@@ -1,4 +1,12 @@
-/* Applies rules in rounds: find every match, add what they give, then repair the graph once. */
+/* Equality saturation: applies the rules to an e-graph until they add nothing new.
+ *
+ * A rule removes nothing. It adds its right side to the class that its left side matched. So once
+ * commute-product has met mul(a, b), that class holds mul(b, a) as well, and later rules can match
+ * either. The order of the rules therefore does not matter, and extract.c chooses afterwards.
+ *
+ * Each round finds every match, adds what they all give, and then repairs the graph once. Matching
+ * backtracks over a list of goals, each of which is a pattern and the class that it must be found
+ * in. A hole is bound to its class's representative, on which the rule's conditions are tested. */
 #include "select/egraph.h"
 
 /* The limits count work, not time, so that the output is the same on every run. */
@@ -35,7 +43,7 @@ static void bind_and_match(Matcher *matcher, const Pattern *hole, Expr *value, c
     *bound = before;
 }
 
-static void match_node(Matcher *matcher, const Goal *goal, const Node *node) {
+static void match_node(Matcher *matcher, const Goal *goal, const ENode *node) {
     const Pattern *call = goal->pattern;
     if (node->head->op != call->op || node->child_count != call->operands.count)
         return;
@@ -58,8 +66,8 @@ static void note_match(Matcher *matcher) {
     const ParsedRule *rule = &matcher->rules[found.rule];
     if (!conditions_hold(unit, rule->conditions, &matcher->bindings))
         return;
-    Expr *witness = matcher->graph->classes.items[found.class].witness;
-    found.replacement = pattern_build(unit, rule->to, &matcher->bindings, &witness->type);
+    Expr *representative = matcher->graph->classes.items[found.class].representative;
+    found.replacement = pattern_build(unit, rule->to, &matcher->bindings, &representative->type);
     if (found.replacement)
         APPEND(unit, matcher->matches, found);
 }
@@ -70,12 +78,12 @@ static void match(Matcher *matcher, const Goal *goal) {
         return;
     }
     const Pattern *pattern = goal->pattern;
-    const Class *class = &matcher->graph->classes.items[goal->class];
-    if (pattern->typed && class->witness->type != pattern->type)
+    const EClass *class = &matcher->graph->classes.items[goal->class];
+    if (pattern->typed && class->representative->type != pattern->type)
         return;
     if (pattern->kind == PATTERN_HOLE)
-        bind_and_match(matcher, pattern, class->witness, goal->next);
-    if (pattern->kind == PATTERN_NUMBER && expr_is(class->witness, pattern->number))
+        bind_and_match(matcher, pattern, class->representative, goal->next);
+    if (pattern->kind == PATTERN_NUMBER && expr_is(class->representative, pattern->number))
         match(matcher, goal->next);
     for (int i = 0; pattern->kind == PATTERN_CALL && i < class->nodes.count; i++)
         match_node(matcher, goal, &matcher->graph->nodes.items[class->nodes.items[i]]);

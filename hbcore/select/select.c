@@ -4,13 +4,13 @@
 
 typedef LIST(ParsedRule) RuleSet;
 
-static bool applies(const Program *program, const Plan *plan, const Rule *rule) {
+static bool applies(const Program *program, const Mapping *mapping, const Rule *rule) {
     return !(rule->needs & ~program->schedule->target.features) &&
-           (plan->inexact || !rule->inexact) &&
-           (rule->place == PLACE_MEMORY || rule->place == plan->place);
+           (mapping->inexact || !rule->inexact) &&
+           (rule->place == PLACE_MEMORY || rule->place == mapping->place);
 }
 
-static RuleSet rules_in_force(const Program *program, const Plan *plan) {
+static RuleSet rules_in_force(const Program *program, const Mapping *mapping) {
     Unit *unit = program->unit;
     Names disabled = names_in(unit, program->schedule->request->disabled_rules);
     Text listing = {0};
@@ -22,7 +22,7 @@ static RuleSet rules_in_force(const Program *program, const Plan *plan) {
             const Rule *rule = &families[i]->rules[j];
             APPEND(unit, all, rule->name);
             text_join(unit, &listing, ", ", rule->name);
-            if (applies(program, plan, rule) && !names_have(disabled, rule->name))
+            if (applies(program, mapping, rule) && !names_have(disabled, rule->name))
                 APPEND(unit, rules, rule_parse(unit, rule));
         }
     for (int i = 0; i < disabled.count; i++)
@@ -55,8 +55,8 @@ static void explain(Program *program, const Statement *tile, RuleSet rules, Repo
 }
 
 static void select_tile(Program *program, Statement *tile) {
-    RuleSet rules = rules_in_force(program, tile->stage->plan);
-    Step step = {program->unit, program->schedule, program->algorithm, NULL, tile->stage};
+    RuleSet rules = rules_in_force(program, tile->stage->mapping);
+    Site site = {program->unit, program->schedule, program->algorithm, NULL, tile->stage};
     Graph graph = {.unit = program->unit};
     for (int i = 0; i < tile->stores.count; i++)
         graph_add(&graph, tile->stores.items[i].value);
@@ -65,7 +65,7 @@ static void select_tile(Program *program, Statement *tile) {
     for (int i = 0; i < tile->stores.count; i++) {
         Store *store = &tile->stores.items[i];
         Expr *chosen = move_into_producers(program, best[graph_add(&graph, store->value)]);
-        check_matrix_products(&step, store->value, chosen);
+        check_matrix_products(&site, store->value, chosen);
         store->value = chosen;
     }
     explain(program, tile, rules, report, graph.nodes.count);
@@ -75,7 +75,7 @@ void select_instructions(Program *program) {
     /* Readers go first, as they may hand work to their producers. */
     for (int i = program->algorithm->stages.count - 1; i >= 0; i--) {
         const Stage *stage = program->algorithm->stages.items[i];
-        if (stage->plan->calls_blas)
+        if (stage->mapping->calls_blas)
             continue;
         drop_unread_store(program, stage);
         select_tile(program, realisation_of(program, stage)->tile);

@@ -1,10 +1,16 @@
+/* Rounds the weights of a plan that keeps its loops to digits that a dot product can take.
+ *
+ * The weights are scaled to integers, which are written in signed digits: in base 256, 1000 is
+ * 4 * 256 - 24. Each digit has a layer of its own. The high layer of a kernel with a narrow peak is
+ * mostly zeros, so a layer is summed only over the patches that are not. */
 #include "specialise/digits.h"
 
 #include <math.h>
 
 enum { MOST_PATCHES = 8, SCALES_TRIED = 128, WORD = 4 };
 
-/* Of one line of every result's table. `count` is 0 if it is all zero. */
+/* The patch that covers one line of every result's table. Its `count` is 0 if the line is all zero.
+ */
 static Patch line_of(const Weights *table, int line) {
     int length = table->sizes[INNER], first = length, end = 0;
     for (int result = 0; result < table->results; result++)
@@ -49,7 +55,7 @@ Looped looped_in_floats(const Problem *problem) {
     return looped;
 }
 
-/* So that the sum of one digit's products fits an i32. */
+/* The largest radix at which the sum of one digit's products fits an i32. */
 static double radix_for(const Problem *problem) {
     double radix = ldexp(1, problem->digit_bits);
     while (radix / 2 * largest_sample(problem) * area_of(&problem->weights) > INT32_MAX)

@@ -1,4 +1,12 @@
-/* Writes a kernel as a few products of a column and a row, largest first. */
+/* Writes a kernel as a sum of a few products of a column and a row, each of which is two passes in
+ * one dimension. A separable kernel needs only one:
+ *
+ *   1 2 1     1
+ *   2 4 2  =  2  *  1 2 1
+ *   1 2 1     1
+ *
+ * Alternating least squares finds the largest such term, which is that of the largest singular
+ * value. It is subtracted, and the search goes on until what is left is within the tolerance. */
 #include "specialise/network.h"
 
 #include <math.h>

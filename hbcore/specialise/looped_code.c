@@ -5,7 +5,7 @@
 enum { TABLE_RANK = 3 };
 
 static Buffer *add_table(const KnownSum *sum, hbc_type type, const Weights *numbers) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     int count = numbers->results * area_of(numbers);
     hbc_array *values = NEW(unit, hbc_array);
     *values = hbc_dense_array(
@@ -21,35 +21,35 @@ static Buffer *add_table(const KnownSum *sum, hbc_type type, const Weights *numb
     for (int d = 0; d < TABLE_RANK; d++)
         shape.variables[d] =
             variable_new(unit, VARIABLE_PURE, formatted(unit, "t%d", d), COORDINATES);
-    Step added = sum->step;
+    Site added = sum->site;
     added.stage =
         add_helper(sum, "weights", TABLE_RANK, shape.variables, stage_load(unit, &shape, literal));
     schedule_table(&added);
     return added.stage->buffer;
 }
 
-/* With a loop in the stage's plan, whose steps have `depth` terms side by side. */
+/* Adds a variable to sum over, and a loop for it whose steps have `depth` terms side by side. */
 static const Variable *add_variable(const KnownSum *sum, int side, int count, int depth) {
-    Unit *unit = sum->step.unit;
-    Plan *plan = sum->step.stage->plan;
-    const char *name = formatted(unit, "%s__%d", sum->problem.names[side], plan->sums.count);
+    Unit *unit = sum->site.unit;
+    Mapping *mapping = sum->site.stage->mapping;
+    const char *name = formatted(unit, "%s__%d", sum->problem.names[side], mapping->sums.count);
     const Variable *variable =
         variable_counting(unit, VARIABLE_SUM, name, index_constant(unit, count));
-    APPEND(unit, plan->sums, (Loop){name, variable, depth});
+    APPEND(unit, mapping->sums, (Loop){name, variable, depth});
     if (depth > 1)
-        APPEND(unit, plan->axes, (Loop){name, variable, 1, depth, LOOP_VECTOR});
+        APPEND(unit, mapping->axes, (Loop){name, variable, 1, depth, LOOP_VECTOR});
     return variable;
 }
 
 /* The data at these values of the two variables. */
 static Expr *data_at(const KnownSum *sum, Expr *const place[SIDES]) {
     int first = sum->variables[OUTER] ? OUTER : INNER;
-    return expr_substitute(sum->step.unit, sum->data, SIDES - first, sum->variables + first,
+    return expr_substitute(sum->site.unit, sum->data, SIDES - first, sum->variables + first,
                            place + first);
 }
 
 static Expr *patch_sum(const KnownSum *sum, Buffer *table, Patch patch) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     bool in_floats = table->type == HBC_F32;
     hbc_type type = in_floats ? HBC_F32 : HBC_I32;
     int depth = in_floats ? sum->problem.float_depth : sum->problem.digit_depth;
@@ -69,7 +69,7 @@ static Expr *plus(Unit *unit, Expr *total, Expr *term) {
 }
 
 static Expr *layer_sum(const KnownSum *sum, hbc_type type, const Layer *layer) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Buffer *table = add_table(sum, type, &layer->table);
     Expr *total = NULL;
     for (int i = 0; i < layer->patches.count; i++)
@@ -80,7 +80,7 @@ static Expr *layer_sum(const KnownSum *sum, hbc_type type, const Layer *layer) {
 }
 
 static Expr *bias_of(const KnownSum *sum, const double *biases) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Weights numbers = {sum->problem.weights.results, {1, 1}, (double *)biases};
     if (numbers.results == 1)
         return float_constant(unit, *biases);
@@ -89,11 +89,11 @@ static Expr *bias_of(const KnownSum *sum, const double *biases) {
                      (Expr *[]){result_number(sum), zero, zero});
 }
 
-Expr *looped_code(const KnownSum *sum, const Method *method) {
-    Unit *unit = sum->step.unit;
-    const Looped *looped = method->looped;
-    Expr *total = nonzero_count(method->biases, sum->problem.weights.results)
-                      ? bias_of(sum, method->biases)
+Expr *looped_code(const KnownSum *sum, const Plan *plan) {
+    Unit *unit = sum->site.unit;
+    const Looped *looped = plan->looped;
+    Expr *total = nonzero_count(plan->biases, sum->problem.weights.results)
+                      ? bias_of(sum, plan->biases)
                       : NULL;
     for (const Layer *layer = looped->layers.items;
          layer < looped->layers.items + looped->layers.count; layer++)

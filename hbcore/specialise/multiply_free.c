@@ -1,6 +1,13 @@
-/* A correlation for a focal-plane sensor such as SCAMP-5, whose pixels have seven registers and can
- * only take a neighbour's value, add, subtract and halve. Each network is tried with the fewest
- * binary digits that meet the tolerance, and the shortest program wins. */
+/* Writes a correlation as a program for a focal-plane sensor such as SCAMP-5. Its pixels have seven
+ * registers, and can only take a neighbour's value, add, subtract and halve.
+ *
+ * Each weight is rounded to a signed binary number, and a node of the network is summed by Horner's
+ * rule: the taps that have the lowest digit are added, the total is halved, the taps with the next
+ * digit are added, and so on. So the weights 1/4, 1/2, 1/4 become ((west + east) / 2 + centre) / 2.
+ * One register, the cursor, carries the data from tap to tap, a pixel at a time.
+ *
+ * Each network is tried with the fewest digits that meet the tolerance, and the shortest program
+ * wins. */
 #include "language/bindings.h"
 #include "specialise/plans.h"
 
@@ -30,7 +37,7 @@ static int take_register(Coder *coder) {
     return free;
 }
 
-static void write_step(Coder *coder, int to, const char *operation, int from, int *count) {
+static void write_instruction(Coder *coder, int to, const char *operation, int from, int *count) {
     text_add(coder->problem->unit, &coder->text, "%c = %s%c\n", 'A' + to, operation, 'A' + from);
     ++*count;
 }
@@ -53,8 +60,8 @@ static int fetch(Coder *coder, Tap tap) {
         coder->carried = (Tap){tap.source};
     for (int side = 0; side < SIDES; side++)
         for (int *at = &coder->carried.at[side]; *at != tap.at[side]; from = coder->cursor) {
-            write_step(coder, coder->cursor, directions[side][*at < tap.at[side]], from,
-                       &coder->shifts);
+            write_instruction(coder, coder->cursor, directions[side][*at < tap.at[side]], from,
+                              &coder->shifts);
             *at += *at < tap.at[side] ? 1 : -1;
         }
     return coder->cursor;
@@ -77,8 +84,8 @@ static void add_plane(Coder *coder, Taps taps, int fraction, int place, int tota
                                                          'A' + total, digit > 0 ? '+' : '-')
                                 : digit > 0  ? ""
                                              : "-";
-        write_step(coder, total, operation, fetch(coder, *tap),
-                   *has_started ? &coder->additions : &coder->moves);
+        write_instruction(coder, total, operation, fetch(coder, *tap),
+                          *has_started ? &coder->additions : &coder->moves);
         *has_started = true;
     }
 }
@@ -102,14 +109,14 @@ static void write_node(Coder *coder, Taps taps, int total) {
     bool has_started = false;
     for (int place = 0; place <= top; place++) {
         if (has_started)
-            write_step(coder, total, "half ", total, &coder->halvings);
+            write_instruction(coder, total, "half ", total, &coder->halvings);
         add_plane(coder, taps, fraction, place, total, &has_started);
     }
     if (!has_started)
-        write_step(coder, total, "A - ", 0, &coder->additions);
+        write_instruction(coder, total, "A - ", 0, &coder->additions);
     for (int place = fraction; place < top; place++)
-        write_step(coder, total, formatted(coder->problem->unit, "%c + ", 'A' + total), total,
-                   &coder->additions);
+        write_instruction(coder, total, formatted(coder->problem->unit, "%c + ", 'A' + total),
+                          total, &coder->additions);
 }
 
 static bool is_read_after(const Network *network, int source, int node) {
@@ -252,9 +259,9 @@ static void search_programs(Unit *unit, void *context) {
     Problem problem = problem_of(unit, search);
     Network plain = network_plain(&problem, &problem.weights);
     try_network(&problem, &plain, search);
-    Methods methods = methods_for(&problem);
-    for (int i = 0; i < methods.count; i++)
-        try_network(&problem, methods.items[i].network, search);
+    Plans plans = plans_for(&problem);
+    for (int i = 0; i < plans.count; i++)
+        try_network(&problem, plans.items[i].network, search);
     if (!search->best)
         unit_raise(unit, HBC_ERROR_ARGUMENT, "%d binary digits cannot bring the weights within %g",
                    MOST_DIGITS, search->tolerance);

@@ -30,7 +30,7 @@ typedef struct {
 } Network;
 
 /* network.c */
-/* With no nodes but the data. */
+/* A network with no nodes but the data. */
 Network network_new(const Problem *problem);
 int network_add(Unit *unit, Network *network, Taps taps);
 /* A node for each result, with a tap for each weight that is not zero. */
@@ -39,7 +39,7 @@ Network network_plain(const Problem *problem, const Weights *weights);
 Network network_settle(const Problem *problem, const Network *network);
 /* The index after the group that starts at `first`. */
 int group_end(Taps taps, int first);
-/* In which a group is added up, before it is weighted. */
+/* The type in which a group is added up, before it is weighted. */
 hbc_type group_type(const Network *network, const Node *node, int first, int end);
 
 /* network_costs.c. These take a settled network. */
@@ -58,7 +58,8 @@ typedef struct {
     double *vectors[SIDES]; /* by result, term and place */
 } Factors;
 
-/* Of the least rank that meets the tolerance; 0 if that is too high to be of use. */
+/* The factors of the least rank that meets the tolerance; rank 0 if that is too high to be of use.
+ */
 Factors factors_of(const Problem *problem);
 /* Filters along `first`, and then along the other side. */
 Network network_of_factors(const Problem *problem, Factors factors, int first);

@@ -1,5 +1,10 @@
-/* Writes a network out. Weights become constants of the code, so that each distinct one can stay in
- * a register. A node that is read at other places becomes a stage, scheduled like the sum's own. */
+/* Writes a network out as expressions. Weights become constants of the code, so that each distinct
+ * one can stay in a register.
+ *
+ * A node that is read at other places becomes a stage, scheduled like the sum's own. Along a side
+ * where it is read so, that stage is "fine": its variable counts the samples of the data, and not
+ * the results. With a stride of 2, the second pass of a separable filter reads it at 2 * y + tap.
+ */
 #include "specialise/sum.h"
 
 #include <math.h>
@@ -12,18 +17,18 @@ typedef struct {
     const Network *network;
     Stage **stages; /* by node */
     Table values;
-} Writer;
+} NetworkWriter;
 
 /* Whether the reader's variable counts places of the data, and not strides, along each side. */
 typedef struct {
     bool is_fine[SIDES];
 } Grid;
 
-static Expr *node_value(Writer *writer, int node, Grid grid);
+static Expr *node_value(NetworkWriter *writer, int node, Grid grid);
 
 /* The place of the data that a tap reads, along a side that slides. */
 static Expr *place_of(const KnownSum *sum, Tap tap, Grid grid, int side) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Slide slide = sum->slides[side];
     Expr *position = expr_variable(unit, slide.position), *at = index_constant(unit, tap.at[side]);
     if (grid.is_fine[side])
@@ -32,7 +37,7 @@ static Expr *place_of(const KnownSum *sum, Tap tap, Grid grid, int side) {
 }
 
 static Expr *read_data(const KnownSum *sum, Tap tap, Grid grid) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Expr *data = sum->data;
     for (int side = 0; side < SIDES; side++)
         if (grid.is_fine[side])
@@ -43,22 +48,22 @@ static Expr *read_data(const KnownSum *sum, Tap tap, Grid grid) {
     return data;
 }
 
-static bool is_selector(const KnownSum *sum, const Variable *variable) {
-    for (int i = 0; i < sum->selectors.count; i++)
-        if (sum->selectors.items[i].variable == variable)
+static bool is_result_index(const KnownSum *sum, const Variable *variable) {
+    for (int i = 0; i < sum->result_indices.count; i++)
+        if (sum->result_indices.items[i].variable == variable)
             return true;
     return false;
 }
 
-static Expr *read_stage(const Writer *writer, Tap tap, Grid grid) {
+static Expr *read_stage(const NetworkWriter *writer, Tap tap, Grid grid) {
     const KnownSum *sum = writer->sum;
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     const Stage *stage = writer->stages[tap.source];
     Expr *at[HBC_MAX_RANK];
     for (int d = 0; d < stage->buffer->rank; d++) {
         const Variable *variable = stage->variables[d];
-        at[d] =
-            is_selector(sum, variable) ? index_constant(unit, 0) : expr_variable(unit, variable);
+        at[d] = is_result_index(sum, variable) ? index_constant(unit, 0)
+                                               : expr_variable(unit, variable);
         for (int side = 0; side < SIDES; side++)
             if (variable == sum->slides[side].position &&
                 writer->network->nodes.items[tap.source].is_fine[side])
@@ -67,7 +72,7 @@ static Expr *read_stage(const Writer *writer, Tap tap, Grid grid) {
     return expr_load(unit, stage->buffer, at);
 }
 
-static Expr *read_tap(Writer *writer, Tap tap, Grid grid) {
+static Expr *read_tap(NetworkWriter *writer, Tap tap, Grid grid) {
     if (tap.source == DATA)
         return read_data(writer->sum, tap, grid);
     return writer->stages[tap.source] ? read_stage(writer, tap, grid)
@@ -81,8 +86,8 @@ static Expr *converted(Unit *unit, hbc_type type, Expr *e) {
 }
 
 /* Taps whose weights have one size, added up with the signs that they have beside the first. */
-static Expr *group_value(Writer *writer, const Node *node, int first, int end, Grid grid) {
-    Unit *unit = writer->sum->step.unit;
+static Expr *group_value(NetworkWriter *writer, const Node *node, int first, int end, Grid grid) {
+    Unit *unit = writer->sum->site.unit;
     hbc_type type = group_type(writer->network, node, first, end);
     const Tap *taps = node->taps.items;
     Expr *total = converted(unit, type, read_tap(writer, taps[first], grid));
@@ -108,8 +113,8 @@ static Expr *plus_product(Unit *unit, Expr *total, Expr *term, double weight) {
     return total ? expr_binary(unit, OP_ADD, total, product) : product;
 }
 
-static Expr *add_up(Writer *writer, const Node *node, Grid grid) {
-    Unit *unit = writer->sum->step.unit;
+static Expr *add_up(NetworkWriter *writer, const Node *node, Grid grid) {
+    Unit *unit = writer->sum->site.unit;
     Expr *chains[CHAINS] = {0};
     for (int first = 0, group = 0; first < node->taps.count; first = group_end(node->taps, first)) {
         Expr **chain = &chains[group++ / GROUPS_FOR_A_CHAIN % CHAINS];
@@ -122,51 +127,52 @@ static Expr *add_up(Writer *writer, const Node *node, Grid grid) {
     return chains[0] ? chains[0] : number(unit, node->type, 0);
 }
 
-static Expr *node_value(Writer *writer, int node, Grid grid) {
+static Expr *node_value(NetworkWriter *writer, int node, Grid grid) {
     int key[] = {node, grid.is_fine[OUTER], grid.is_fine[INNER]};
-    Cell *cell = table_cell(writer->sum->step.unit, &writer->values, key, sizeof key);
+    Cell *cell = table_cell(writer->sum->site.unit, &writer->values, key, sizeof key);
     if (!cell->constant)
         cell->constant = add_up(writer, &writer->network->nodes.items[node], grid);
     return cell->constant;
 }
 
-/* Where the data is made, if that is within the sum's own level, so that they share a cache. */
-static void place_helper(const KnownSum *sum, Plan *plan) {
-    Exprs loads = expr_find(sum->step.unit, sum->data, OP_LOAD);
-    plan->has_ring = false;
+/* A helper goes where the data is made, if that is within the sum's level, so they share a cache.
+ */
+static void place_helper(const KnownSum *sum, Mapping *mapping) {
+    Exprs loads = expr_find(sum->site.unit, sum->data, OP_LOAD);
+    mapping->has_ring = false;
     for (int i = 0; i < loads.count; i++) {
-        const Plan *source =
-            loads.items[i]->buffer->stage ? loads.items[i]->buffer->stage->plan : NULL;
-        if (source && source->compute.owner && level_within(source->compute, plan->compute)) {
-            plan->compute = source->compute;
-            plan->store = source->store;
-            plan->has_ring = source->has_ring;
+        const Mapping *source =
+            loads.items[i]->buffer->stage ? loads.items[i]->buffer->stage->mapping : NULL;
+        if (source && source->compute.owner && level_within(source->compute, mapping->compute)) {
+            mapping->compute = source->compute;
+            mapping->store = source->store;
+            mapping->has_ring = source->has_ring;
         }
     }
 }
 
-/* A selector is always 0 there, so it takes no axis. */
+/* A result index is always 0 in a helper, so it takes no axis. */
 static void schedule_helper(const KnownSum *sum, Stage *helper) {
-    Unit *unit = sum->step.unit;
-    const Plan *model = sum->step.stage->plan;
-    Plan *plan = helper->plan = NEW(unit, Plan);
-    *plan = (Plan){
+    Unit *unit = sum->site.unit;
+    const Mapping *model = sum->site.stage->mapping;
+    Mapping *mapping = helper->mapping = NEW(unit, Mapping);
+    *mapping = (Mapping){
         .inexact = true, .compute = model->compute, .in_shared_memory = model->in_shared_memory};
-    place_helper(sum, plan);
+    place_helper(sum, mapping);
     for (int i = 0; i < model->loops.count; i++) {
         Loop loop = model->loops.items[i];
-        loop.kind = loop.kind == LOOP_PARALLEL && plan->compute.owner ? LOOP_SERIAL : loop.kind;
-        loop.step = is_selector(sum, loop.variable) ? 1 : loop.step;
-        APPEND(unit, plan->loops, loop);
+        loop.kind = loop.kind == LOOP_PARALLEL && mapping->compute.owner ? LOOP_SERIAL : loop.kind;
+        loop.step = is_result_index(sum, loop.variable) ? 1 : loop.step;
+        APPEND(unit, mapping->loops, loop);
     }
     for (int i = 0; i < model->axes.count; i++)
         if (model->axes.items[i].variable->kind == VARIABLE_PURE &&
-            !is_selector(sum, model->axes.items[i].variable))
-            APPEND(unit, plan->axes, model->axes.items[i]);
+            !is_result_index(sum, model->axes.items[i].variable))
+            APPEND(unit, mapping->axes, model->axes.items[i]);
 }
 
-static void add_stages(Writer *writer) {
-    const Stage *own = writer->sum->step.stage;
+static void add_stages(NetworkWriter *writer) {
+    const Stage *own = writer->sum->site.stage;
     for (int i = DATA + 1; i < writer->network->nodes.count; i++) {
         const Node *node = &writer->network->nodes.items[i];
         if (!node->is_stage)
@@ -178,45 +184,47 @@ static void add_stages(Writer *writer) {
     }
 }
 
-/* Each register then belongs to one result, and the choice among them costs nothing. */
-static void cover_with_tile(Unit *unit, Plan *plan, Selector selector) {
+/* In a tile that covers all results, each register has one, and choosing among them is free. */
+static void cover_with_tile(Unit *unit, Mapping *mapping, ResultIndex index) {
     int kept = 0;
-    for (int i = 0; i < plan->axes.count; i++)
-        if (plan->axes.items[i].variable != selector.variable)
-            plan->axes.items[kept++] = plan->axes.items[i];
-    plan->axes.count = kept;
-    for (Loop *loop = plan->loops.items; loop < plan->loops.items + plan->loops.count; loop++)
-        if (loop->variable == selector.variable)
-            loop->step = selector.count;
-    if (selector.count > 1)
-        APPEND(unit, plan->axes,
-               (Loop){selector.variable->name, selector.variable, 1, selector.count, LOOP_VECTOR});
+    for (int i = 0; i < mapping->axes.count; i++)
+        if (mapping->axes.items[i].variable != index.variable)
+            mapping->axes.items[kept++] = mapping->axes.items[i];
+    mapping->axes.count = kept;
+    for (Loop *loop = mapping->loops.items; loop < mapping->loops.items + mapping->loops.count;
+         loop++)
+        if (loop->variable == index.variable)
+            loop->step = index.count;
+    if (index.count > 1)
+        APPEND(unit, mapping->axes,
+               (Loop){index.variable->name, index.variable, 1, index.count, LOOP_VECTOR});
 }
 
-static Expr *result_value(Writer *writer, const Method *method, int result) {
-    Unit *unit = writer->sum->step.unit;
+static Expr *result_value(NetworkWriter *writer, const Plan *plan, int result) {
+    Unit *unit = writer->sum->site.unit;
     Expr *value = converted(unit, writer->sum->whole->type,
-                            node_value(writer, method->network->results[result], (Grid){0}));
-    return method->biases[result] == 0
+                            node_value(writer, plan->network->results[result], (Grid){0}));
+    return plan->biases[result] == 0
                ? value
-               : expr_binary(unit, OP_ADD, value, float_constant(unit, method->biases[result]));
+               : expr_binary(unit, OP_ADD, value, float_constant(unit, plan->biases[result]));
 }
 
-static Expr *choose_result(Writer *writer, const Method *method, int first, int end) {
-    Unit *unit = writer->sum->step.unit;
+static Expr *choose_result(NetworkWriter *writer, const Plan *plan, int first, int end) {
+    Unit *unit = writer->sum->site.unit;
     int middle = (first + end) / 2;
     if (middle == first)
-        return result_value(writer, method, first);
+        return result_value(writer, plan, first);
     return expr_select(
         unit, expr_binary(unit, OP_LT, result_number(writer->sum), index_constant(unit, middle)),
-        choose_result(writer, method, first, middle), choose_result(writer, method, middle, end));
+        choose_result(writer, plan, first, middle), choose_result(writer, plan, middle, end));
 }
 
-Expr *network_code(const KnownSum *sum, const Method *method) {
-    Unit *unit = sum->step.unit;
-    Writer writer = {sum, method->network, NEW_ARRAY(unit, Stage *, method->network->nodes.count)};
+Expr *network_code(const KnownSum *sum, const Plan *plan) {
+    Unit *unit = sum->site.unit;
+    NetworkWriter writer = {sum, plan->network,
+                            NEW_ARRAY(unit, Stage *, plan->network->nodes.count)};
     add_stages(&writer);
-    for (int i = 0; i < sum->selectors.count; i++)
-        cover_with_tile(unit, sum->step.stage->plan, sum->selectors.items[i]);
-    return choose_result(&writer, method, 0, sum->problem.weights.results);
+    for (int i = 0; i < sum->result_indices.count; i++)
+        cover_with_tile(unit, sum->site.stage->mapping, sum->result_indices.items[i]);
+    return choose_result(&writer, plan, 0, sum->problem.weights.results);
 }

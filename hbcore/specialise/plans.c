@@ -12,116 +12,113 @@ static bool is_small(const Network *network) {
     return taps <= MOST_TAPS && stages <= MOST_STAGES;
 }
 
-static Method *add_method(const Problem *problem, Methods *methods, Method method, Weights used) {
-    method.biases = NEW_ARRAY(problem->unit, double, used.results);
-    method.error.of_weights = error_of_weights(problem, &used, method.biases);
-    int biased = nonzero_count(method.biases, used.results);
-    method.work.additions += biased;
-    APPEND(problem->unit, *methods, method);
-    return &methods->items[methods->count - 1];
+static Plan *add_plan(const Problem *problem, Plans *plans, Plan plan, Weights used) {
+    plan.biases = NEW_ARRAY(problem->unit, double, used.results);
+    plan.error.of_weights = error_of_weights(problem, &used, plan.biases);
+    int biased = nonzero_count(plan.biases, used.results);
+    plan.work.additions += biased;
+    APPEND(problem->unit, *plans, plan);
+    return &plans->items[plans->count - 1];
 }
 
-static void add_settled(const Problem *problem, Methods *methods, const char *name,
-                        Network network) {
-    Method method = {name, unit_copy(problem->unit, &network, sizeof network),
-                     .error.of_rounding = network_rounding(problem, &network),
-                     .work = network_work(problem, &network)};
+static void add_settled(const Problem *problem, Plans *plans, const char *name, Network network) {
+    Plan plan = {name, unit_copy(problem->unit, &network, sizeof network),
+                 .error.of_rounding = network_rounding(problem, &network),
+                 .work = network_work(problem, &network)};
     if (is_small(&network))
-        add_method(problem, methods, method, network_weights(problem, &network));
+        add_plan(problem, plans, plan, network_weights(problem, &network));
 }
 
-static void add_network(const Problem *problem, Methods *methods, const char *name,
-                        Network network) {
+static void add_network(const Problem *problem, Plans *plans, const char *name, Network network) {
     network = network_settle(problem, &network);
     if (!is_small(&network))
         return;
-    add_settled(problem, methods, name, network);
+    add_settled(problem, plans, name, network);
     Network shared = with_shared_pairs(problem, network);
     if (shared.nodes.count > network.nodes.count)
-        add_settled(problem, methods, formatted(problem->unit, "%s, with shared terms", name),
+        add_settled(problem, plans, formatted(problem->unit, "%s, with shared terms", name),
                     shared);
 }
 
 /* The second pass reads the first at other places, so the data must slide along its side. */
-static void add_factored(const Problem *problem, Methods *methods) {
+static void add_factored(const Problem *problem, Plans *plans) {
     Factors factors = factors_of(problem);
     const char *name =
         factors.rank == 1 ? "separable" : formatted(problem->unit, "rank %d", factors.rank);
     for (int first = INNER; factors.rank > 0 && first >= OUTER; first--)
         if (problem->strides[!first])
-            add_network(problem, methods,
+            add_network(problem, plans,
                         formatted(problem->unit, "%s, %s first", name, problem->names[first]),
                         network_of_factors(problem, factors, first));
 }
 
-static void add_networks(const Problem *problem, Methods *methods) {
+static void add_networks(const Problem *problem, Plans *plans) {
     Weights snapped = problem->weights;
     int count = snapped.results * area_of(&snapped);
     snapped.values = unit_copy(problem->unit, snapped.values, count * sizeof(double));
     snap(problem->unit, snapped.values, count);
-    add_network(problem, methods, "unrolled", network_plain(problem, &snapped));
+    add_network(problem, plans, "unrolled", network_plain(problem, &snapped));
     if (snapped.results > 1 && snapped.results <= MOST_TAPS / 4)
-        add_network(problem, methods, "spanning tree", along_spanning_tree(problem, &snapped));
+        add_network(problem, plans, "spanning tree", along_spanning_tree(problem, &snapped));
     if (problem->can_factor)
-        add_factored(problem, methods);
+        add_factored(problem, plans);
 }
 
-static const Method *add_looped(const Problem *problem, Methods *methods, const char *name,
-                                Looped looped) {
-    Method method = {name, .looped = unit_copy(problem->unit, &looped, sizeof looped),
-                     .error.of_rounding = looped_rounding(problem, &looped),
-                     .work = looped_work(problem, &looped)};
-    return add_method(problem, methods, method, looped_weights(problem, &looped));
+static const Plan *add_looped(const Problem *problem, Plans *plans, const char *name,
+                              Looped looped) {
+    Plan plan = {name, .looped = unit_copy(problem->unit, &looped, sizeof looped),
+                 .error.of_rounding = looped_rounding(problem, &looped),
+                 .work = looped_work(problem, &looped)};
+    return add_plan(problem, plans, plan, looped_weights(problem, &looped));
 }
 
-Methods methods_for(const Problem *problem) {
-    Methods methods = {0};
+Plans plans_for(const Problem *problem) {
+    Plans plans = {0};
     if (problem->can_unroll)
-        add_networks(problem, &methods);
+        add_networks(problem, &plans);
     if (problem->can_loop)
-        add_looped(problem, &methods, "loops in floats", looped_in_floats(problem));
+        add_looped(problem, &plans, "loops in floats", looped_in_floats(problem));
     for (int digits = 1; problem->can_loop && problem->digit_bits && digits <= MOST_DIGITS;
          digits++) {
         const char *name = formatted(problem->unit, "loops in %d digit%s of i%d", digits,
                                      digits == 1 ? "" : "s", problem->digit_bits);
-        const Method *added =
-            add_looped(problem, &methods, name, looped_in_digits(problem, digits));
+        const Plan *added = add_looped(problem, &plans, name, looped_in_digits(problem, digits));
         if (bound_of(added) <= problem->tolerance ||
             is_negligible(problem, added->error.of_weights))
             break;
     }
-    return methods;
+    return plans;
 }
 
 typedef enum { MEETS_TOLERANCE, AS_EXACT_AS_F32, TOO_COARSE } Standing;
 
-static Standing standing_of(const Problem *problem, const Method *method) {
-    if (bound_of(method) <= problem->tolerance)
+static Standing standing_of(const Problem *problem, const Plan *plan) {
+    if (bound_of(plan) <= problem->tolerance)
         return MEETS_TOLERANCE;
-    return is_negligible(problem, method->error.of_weights) ? AS_EXACT_AS_F32 : TOO_COARSE;
+    return is_negligible(problem, plan->error.of_weights) ? AS_EXACT_AS_F32 : TOO_COARSE;
 }
 
-const Method *best_method(const Problem *problem, Methods methods, bool must_be_exact) {
-    const Method *best = NULL;
-    for (const Method *method = methods.items; method < methods.items + methods.count; method++) {
-        Standing standing = standing_of(problem, method);
-        if (standing == TOO_COARSE || (must_be_exact && bound_of(method) > 0))
+const Plan *best_plan(const Problem *problem, Plans plans, bool must_be_exact) {
+    const Plan *best = NULL;
+    for (const Plan *plan = plans.items; plan < plans.items + plans.count; plan++) {
+        Standing standing = standing_of(problem, plan);
+        if (standing == TOO_COARSE || (must_be_exact && bound_of(plan) > 0))
             continue;
         if (!best || standing < standing_of(problem, best) ||
-            (standing == standing_of(problem, best) && method->work.cost < best->work.cost))
-            best = method;
+            (standing == standing_of(problem, best) && plan->work.cost < best->work.cost))
+            best = plan;
     }
     return best;
 }
 
-void describe_methods(const Problem *problem, Methods methods, const Method *chosen, Text *text) {
+void describe_plans(const Problem *problem, Plans plans, const Plan *chosen, Text *text) {
     Unit *unit = problem->unit;
     text_add(unit, text, "    %-42s %10s %10s %8s %12s\n", "method", "multiplies", "additions",
              "cost", "error bound");
-    for (const Method *method = methods.items; method < methods.items + methods.count; method++)
-        text_add(unit, text, "  %c %-42s %10g %10g %8.1f %12.3g\n", method == chosen ? '*' : ' ',
-                 method->name, method->work.multiplies, method->work.additions, method->work.cost,
-                 bound_of(method));
+    for (const Plan *plan = plans.items; plan < plans.items + plans.count; plan++)
+        text_add(unit, text, "  %c %-42s %10g %10g %8.1f %12.3g\n", plan == chosen ? '*' : ' ',
+                 plan->name, plan->work.multiplies, plan->work.additions, plan->work.cost,
+                 bound_of(plan));
     if (chosen)
         text_add(unit, text, "  plan: %s; %g multiplies, %g additions, error at most %.3g%s\n",
                  chosen->name, chosen->work.multiplies, chosen->work.additions, bound_of(chosen),

@@ -1,4 +1,4 @@
-/* The ways to compute a sum with known weights, and the choice among them. */
+/* The plans for a sum with known weights, and the choice among them. */
 #ifndef HBC_PLANS_H
 #define HBC_PLANS_H
 
@@ -12,18 +12,18 @@ typedef struct {
     double *biases; /* to add to each result */
     Error error;
     Work work;
-} Method;
+} Plan;
 
-typedef LIST(Method) Methods;
+typedef LIST(Plan) Plans;
 
-static inline double bound_of(const Method *method) {
-    return method->error.of_weights + method->error.of_rounding;
+static inline double bound_of(const Plan *plan) {
+    return plan->error.of_weights + plan->error.of_rounding;
 }
 
-Methods methods_for(const Problem *problem);
+Plans plans_for(const Problem *problem);
 /* The cheapest that meets the tolerance, or else that is as exact as f32 allows. NULL if none is.
  */
-const Method *best_method(const Problem *problem, Methods methods, bool must_be_exact);
-void describe_methods(const Problem *problem, Methods methods, const Method *chosen, Text *text);
+const Plan *best_plan(const Problem *problem, Plans plans, bool must_be_exact);
+void describe_plans(const Problem *problem, Plans plans, const Plan *chosen, Text *text);
 
 #endif

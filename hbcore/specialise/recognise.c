@@ -1,5 +1,10 @@
-/* Finds what a sum's weights are, how its data slides, and what its stage's schedule leaves open.
- */
+/* Describes a sum with known weights as a problem in numbers alone: what the weights are, how the
+ * data slides, and what the stage's schedule leaves open. For
+ *
+ *   out(p, y, x) = sum(v < 3, r < 5: w(p, v, r) * in(2 * y + v, x - r))
+ *
+ * that is a table of 3 by 5 weights for each value of p, and strides of 2 and 1. The direction and
+ * the dilation change no plan's cost, so only the code that is finally written needs them. */
 #include "ir/known.h"
 #include "products/products.h"
 #include "specialise/sum.h"
@@ -44,8 +49,8 @@ static int64_t reach_of(Unit *unit, Expr *weight, const Variable *variable) {
     return 0;
 }
 
-static const char *find_selectors(KnownSum *sum, Expr *weight) {
-    Unit *unit = sum->step.unit;
+static const char *find_result_indices(KnownSum *sum, Expr *weight) {
+    Unit *unit = sum->site.unit;
     int64_t results = 1;
     for (int i = 0; i < weight->free.count; i++) {
         const Variable *variable = weight->free.items[i];
@@ -58,14 +63,14 @@ static const char *find_selectors(KnownSum *sum, Expr *weight) {
             return formatted(unit, "both its weights and its data depend on '%s'", variable->name);
         if ((results *= count) > MOST_RESULTS)
             return formatted(unit, "it has over %d sets of weights", MOST_RESULTS);
-        APPEND(unit, sum->selectors, (Selector){variable, (int)count});
+        APPEND(unit, sum->result_indices, (ResultIndex){variable, (int)count});
     }
     sum->problem.weights.results = (int)results;
     return NULL;
 }
 
 static bool read_weights(KnownSum *sum, Expr *weight) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Weights *weights = &sum->problem.weights;
     *weights = weights_like(unit, weights);
     int64_t *variables = NEW_ARRAY(unit, int64_t, unit->variable_count);
@@ -75,8 +80,10 @@ static bool read_weights(KnownSum *sum, Expr *weight) {
         for (int side = INNER; side >= OUTER; rest /= weights->sizes[side--])
             if (sum->variables[side])
                 variables[sum->variables[side]->id] = rest % weights->sizes[side];
-        for (int j = sum->selectors.count - 1; j >= 0; rest /= sum->selectors.items[j--].count)
-            variables[sum->selectors.items[j].variable->id] = rest % sum->selectors.items[j].count;
+        for (int j = sum->result_indices.count - 1; j >= 0;
+             rest /= sum->result_indices.items[j--].count)
+            variables[sum->result_indices.items[j].variable->id] =
+                rest % sum->result_indices.items[j].count;
         weights->values[i] = number_of(weight->type, known_value(weight, variables));
         is_finite &= isfinite(weights->values[i]) != 0;
     }
@@ -85,11 +92,11 @@ static bool read_weights(KnownSum *sum, Expr *weight) {
 
 /* Each side takes a different variable of the stage: the last of those that move the data least. */
 static void find_slide(KnownSum *sum, int side) {
-    const Stage *stage = sum->step.stage;
+    const Stage *stage = sum->site.stage;
     Slide *best = &sum->slides[side];
     for (int d = 0; sum->variables[side] && d < stage->buffer->rank; d++) {
         Slide slide =
-            slide_of(sum->step.unit, sum->data, stage->variables[d], sum->variables[side]);
+            slide_of(sum->site.unit, sum->data, stage->variables[d], sum->variables[side]);
         if (slide_has_places(slide) && slide.position != sum->slides[!side].position &&
             (!best->period || slide.period * slide.shift <= best->period * best->shift))
             *best = slide;
@@ -97,22 +104,22 @@ static void find_slide(KnownSum *sum, int side) {
     sum->problem.strides[side] = (int)best->shift;
 }
 
-/* Its tile must come to cover all the results. */
-static bool can_widen(const Plan *plan, const Variable *variable) {
+/* Whether the stage's tile can be widened along a variable, to cover all the results. */
+static bool can_widen(const Mapping *mapping, const Variable *variable) {
     int loops = 0, axes = 0;
-    for (int i = 0; i < plan->loops.count; i++)
-        loops += plan->loops.items[i].variable == variable;
-    for (int i = 0; i < plan->axes.count; i++)
-        axes += plan->axes.items[i].variable == variable;
+    for (int i = 0; i < mapping->loops.count; i++)
+        loops += mapping->loops.items[i].variable == variable;
+    for (int i = 0; i < mapping->axes.count; i++)
+        axes += mapping->axes.items[i].variable == variable;
     return loops == 1 && axes <= 1;
 }
 
 static void offer_matrix_unit(const KnownSum *sum, Problem *problem) {
     static const double errors_by_terms[] = {0, 0x1p-7, 0x1p-14, 0x1p-21};
-    const Plan *plan = sum->step.stage->plan;
-    int terms = plan->precision.terms;
-    problem->float_depth = (int)axes_cover(plan, sum->variables[INNER]);
-    problem->can_loop &= problem->float_depth > 1 && plan->has_half_operands;
+    const Mapping *mapping = sum->site.stage->mapping;
+    int terms = mapping->precision.terms;
+    problem->float_depth = (int)axes_cover(mapping, sum->variables[INNER]);
+    problem->can_loop &= problem->float_depth > 1 && mapping->has_half_operands;
     problem->float_cost = terms * (terms + 1) / 2.0;
     problem->float_error = errors_by_terms[terms];
     problem->digit_bits = 8;
@@ -121,13 +128,13 @@ static void offer_matrix_unit(const KnownSum *sum, Problem *problem) {
 }
 
 static void offer_vectors(const KnownSum *sum, Problem *problem, int64_t rows) {
-    Target target = sum->step.schedule->target;
-    const Stage *stage = sum->step.stage;
+    Target target = sum->site.schedule->target;
+    const Stage *stage = sum->site.stage;
     problem->can_unroll = true;
-    for (int i = 0; i < sum->selectors.count; i++)
-        problem->can_unroll &= can_widen(stage->plan, sum->selectors.items[i].variable) &&
-                               !runs_along_memory(stage, sum->selectors.items[i].variable);
-    problem->can_loop &= !stage->plan->has_half_operands;
+    for (int i = 0; i < sum->result_indices.count; i++)
+        problem->can_unroll &= can_widen(stage->mapping, sum->result_indices.items[i].variable) &&
+                               !runs_along_memory(stage, sum->result_indices.items[i].variable);
+    problem->can_loop &= !stage->mapping->has_half_operands;
     problem->stage_cost = target.is_gpu ? 16 : 0.5; /* a trip through memory, or to the cache */
     problem->float_depth = 1;
     problem->float_cost = 1.5;
@@ -141,18 +148,18 @@ static void offer_vectors(const KnownSum *sum, Problem *problem, int64_t rows) {
 
 static void describe_target(KnownSum *sum) {
     Problem *problem = &sum->problem;
-    const Plan *plan = sum->step.stage->plan;
+    const Mapping *mapping = sum->site.stage->mapping;
     Slide slide = sum->slides[INNER];
-    int64_t rows = slide.period ? axes_cover(plan, slide.position) : 1;
+    int64_t rows = slide.period ? axes_cover(mapping, slide.position) : 1;
     problem->can_loop = problem->strides[INNER] && sum->whole->type == HBC_F32;
-    if (on_matrix_unit(plan))
+    if (on_matrix_unit(mapping))
         offer_matrix_unit(sum, problem);
     else
         offer_vectors(sum, problem, rows);
     if (sum->data->type != HBC_U8)
         problem->digit_bits = 0;
-    if (slide.period && (on_matrix_unit(plan) ||
-                         (problem->has_integers && rows < 8 && !sum->step.schedule->target.is_gpu)))
+    if (slide.period && (on_matrix_unit(mapping) ||
+                         (problem->has_integers && rows < 8 && !sum->site.schedule->target.is_gpu)))
         problem->band_margin = (int)((rows - 1) / slide.period * slide.shift);
 }
 
@@ -166,15 +173,15 @@ static void describe_data(KnownSum *sum, Expr *factor) {
 }
 
 static const char *find_sizes(KnownSum *sum) {
-    const Step *step = &sum->step;
+    const Site *site = &sum->site;
     double count = sum->problem.weights.results;
     for (int side = 0; side < SIDES; side++) {
         const Variable *variable = sum->variables[side];
-        int64_t size = variable ? known_size(step->algorithm, variable->extent) : 1;
+        int64_t size = variable ? known_size(site->algorithm, variable->extent) : 1;
         if (size == 0 || (count *= (double)size) > MOST_WEIGHTS)
-            return formatted(step->unit, "its extents are not known, or make over %d weights",
+            return formatted(site->unit, "its extents are not known, or make over %d weights",
                              MOST_WEIGHTS);
-        if (variable && level_in_sum(step->algorithm, step->stage, variable).owner)
+        if (variable && level_in_sum(site->algorithm, site->stage, variable).owner)
             return "the schedule computes a stage within it";
         sum->problem.weights.sizes[side] = (int)size;
         sum->problem.names[side] = variable ? variable->name : "";
@@ -182,24 +189,24 @@ static const char *find_sizes(KnownSum *sum) {
     return NULL;
 }
 
-const char *recognise(const Step *step, Expr *e, KnownSum *sum) {
-    Unit *unit = step->unit;
+const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
+    Unit *unit = site->unit;
     bool is_double = e->operands[0]->op == OP_SUM;
     Expr *inner = is_double ? e->operands[0] : e, *term = inner->operands[0];
     *sum =
-        (KnownSum){*step, e, {is_double ? e->variable : NULL, inner->variable}, .problem = {unit}};
-    sum->problem.tolerance = step->schedule->request->source.tolerance;
+        (KnownSum){*site, e, {is_double ? e->variable : NULL, inner->variable}, .problem = {unit}};
+    sum->problem.tolerance = site->schedule->request->source.tolerance;
     int known = term->op == OP_MUL ? is_known(unit, term->operands[1]) : 0;
     if (term->op != OP_MUL || !is_known(unit, term->operands[known]))
         return "";
-    if (step->stage->scan || expr_find(unit, term, OP_SUM).count > 0)
+    if (site->stage->scan || expr_find(unit, term, OP_SUM).count > 0)
         return "it is in a scan, or its term holds another sum";
     if (e->type == HBC_F64)
         return "it is summed in f64, and plans are made for f32 and integers";
-    if (step->stage->plan->calls_blas)
+    if (site->stage->mapping->calls_blas)
         return "the schedule hands it to CBLAS";
     describe_data(sum, term->operands[!known]);
-    const char *obstacle = find_selectors(sum, term->operands[known]);
+    const char *obstacle = find_result_indices(sum, term->operands[known]);
     if (obstacle || (obstacle = find_sizes(sum)))
         return obstacle;
     if (!read_weights(sum, term->operands[known]))
@@ -208,7 +215,7 @@ const char *recognise(const Step *step, Expr *e, KnownSum *sum) {
     find_slide(sum, OUTER);
     /* A product hides a slide across, if each of those taps has a plane of the data to itself. */
     sum->problem.can_factor = (sum->slides[OUTER].period && sum->slides[INNER].period) ||
-                              (step->stage->product && step->stage->product->is_convolution);
+                              (site->stage->product && site->stage->product->is_convolution);
     describe_target(sum);
     return NULL;
 }
@@ -218,22 +225,22 @@ Expr *float_constant(Unit *unit, double number) {
 }
 
 Expr *result_number(const KnownSum *sum) {
-    Unit *unit = sum->step.unit;
+    Unit *unit = sum->site.unit;
     Expr *number = index_constant(unit, 0);
-    for (const Selector *selector = sum->selectors.items;
-         selector < sum->selectors.items + sum->selectors.count; selector++)
-        number = index_combine(
-            unit, index_mod(unit, expr_variable(unit, selector->variable), selector->count),
-            selector->count, number);
+    for (const ResultIndex *index = sum->result_indices.items;
+         index < sum->result_indices.items + sum->result_indices.count; index++)
+        number =
+            index_combine(unit, index_mod(unit, expr_variable(unit, index->variable), index->count),
+                          index->count, number);
     return number;
 }
 
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
                   Expr *body) {
-    const Step *step = &sum->step;
-    const char *name = formatted(step->unit, "%s__%s%d", step->stage->buffer->name, kind,
-                                 step->algorithm->stages.count);
-    Stage *helper = stage_new(step->unit, name, rank, variables, body);
-    insert_before(step, helper);
+    const Site *site = &sum->site;
+    const char *name = formatted(site->unit, "%s__%s%d", site->stage->buffer->name, kind,
+                                 site->algorithm->stages.count);
+    Stage *helper = stage_new(site->unit, name, rank, variables, body);
+    insert_before(site, helper);
     return helper;
 }

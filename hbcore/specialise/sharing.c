@@ -1,6 +1,13 @@
-/* Finds the sum or difference of two taps that occurs most often, gives it a node, and goes on. In
- * a convolution it may occur at any place, which is how a box becomes a few shifted partial sums.
- */
+/* Finds common subexpressions among the taps of a network.
+ *
+ * Two taps of one node make a pair if their weights have the same size. The pair that recurs most
+ * often gets a node of its own, and this is repeated for as long as the cost falls. In a
+ * convolution a pair may recur at any place, since its node can be stored and read there. So the
+ * box
+ *
+ *   d(0) + d(1) + d(2) + d(3)   becomes   p(0) + p(2),  where p(x) = d(x) + d(x + 1)
+ *
+ * and takes two additions for each result in place of three. */
 #include "specialise/network.h"
 
 #include <stdlib.h>
@@ -11,10 +18,10 @@ enum { MOST_PAIRS = 1 << 16 };
 /* Two taps but for their weight's size and, where the data slides, their place. */
 typedef struct {
     int sources[2], at[2][SIDES], subtracts;
-} Pattern;
+} PairShape;
 
 typedef struct {
-    Pattern pattern;
+    PairShape shape;
     int node, taps[2], place[SIDES];
 } Pair;
 
@@ -27,14 +34,14 @@ static Pair pair_of(const Problem *problem, const Network *network, int node, in
     for (int side = 0; side < SIDES; side++) {
         if (problem->strides[side])
             pair.place[side] = a.at[side] < b.at[side] ? a.at[side] : b.at[side];
-        pair.pattern.at[0][side] = a.at[side] - pair.place[side];
-        pair.pattern.at[1][side] = b.at[side] - pair.place[side];
+        pair.shape.at[0][side] = a.at[side] - pair.place[side];
+        pair.shape.at[1][side] = b.at[side] - pair.place[side];
     }
     return pair;
 }
 
 /* The fields are all ints, so any order of their bytes groups equal patterns. */
-static int by_pattern(const void *left, const void *right) {
+static int by_shape(const void *left, const void *right) {
     return memcmp(left, right, sizeof(Pair));
 }
 
@@ -48,7 +55,7 @@ static void list_pairs(const Problem *problem, const Network *network, Pairs *pa
                 APPEND(problem->unit, *pairs, pair_of(problem, network, node, first, second));
     }
     if (pairs->count > 0)
-        qsort(pairs->items, pairs->count, sizeof(Pair), by_pattern);
+        qsort(pairs->items, pairs->count, sizeof(Pair), by_shape);
 }
 
 static bool overlap(const Pair *a, const Pair *b) {
@@ -73,7 +80,7 @@ static Pairs commonest(Pairs pairs) {
     Pairs best = {0};
     for (int first = 0, end = 0; first < pairs.count; first = end) {
         while (end < pairs.count &&
-               !memcmp(&pairs.items[end].pattern, &pairs.items[first].pattern, sizeof(Pattern)))
+               !memcmp(&pairs.items[end].shape, &pairs.items[first].shape, sizeof(PairShape)))
             end++;
         int count = end - first > best.count ? keep_disjoint(pairs.items + first, end - first) : 0;
         if (count > best.count)
@@ -97,13 +104,13 @@ static Network with_node_for(const Problem *problem, const Network *network, Pai
         unit_copy(unit, network->nodes.items, network->nodes.capacity * sizeof(Node));
     for (Node *node = next.nodes.items; node < next.nodes.items + next.nodes.count; node++)
         node->taps.items = unit_copy(unit, node->taps.items, node->taps.count * sizeof(Tap));
-    Pattern pattern = uses.items[0].pattern;
+    PairShape shape = uses.items[0].shape;
     Taps taps = {0};
     for (int i = 0; i < 2; i++)
         APPEND(unit, taps,
-               (Tap){pattern.sources[i],
-                     {pattern.at[i][OUTER], pattern.at[i][INNER]},
-                     i && pattern.subtracts ? -1 : 1});
+               (Tap){shape.sources[i],
+                     {shape.at[i][OUTER], shape.at[i][INNER]},
+                     i && shape.subtracts ? -1 : 1});
     int shared = network_add(unit, &next, taps);
     for (const Pair *use = uses.items; use < uses.items + uses.count; use++) {
         Tap *own = next.nodes.items[use->node].taps.items;

@@ -3,31 +3,31 @@
 
 #include <math.h>
 
-/* Whether no reader of the stage can ask for a value of the selector beyond its weights. */
-static bool stays_within(const KnownSum *sum, Selector selector) {
-    const Step *step = &sum->step;
-    const Buffer *buffer = step->stage->buffer;
+/* Whether no reader of the stage can ask for a value of the result index beyond its weights. */
+static bool stays_within(const KnownSum *sum, ResultIndex index) {
+    const Site *site = &sum->site;
+    const Buffer *buffer = site->stage->buffer;
     int d = 0;
-    while (step->stage->variables[d] != selector.variable)
+    while (site->stage->variables[d] != index.variable)
         d++;
-    bool stays = !buffer->external || buffer->dimensions[d].size->range.high <= selector.count;
-    for (int i = 0; i < step->algorithm->stages.count; i++) {
-        Exprs loads = expr_find(step->unit, step->algorithm->stages.items[i]->body, OP_LOAD);
+    bool stays = !buffer->external || buffer->dimensions[d].size->range.high <= index.count;
+    for (int i = 0; i < site->algorithm->stages.count; i++) {
+        Exprs loads = expr_find(site->unit, site->algorithm->stages.items[i]->body, OP_LOAD);
         for (int j = 0; j < loads.count; j++)
             if (loads.items[j]->buffer == buffer)
-                stays &= range_within(loads.items[j]->operands[d]->range,
-                                      (Range){0, selector.count - 1});
+                stays &=
+                    range_within(loads.items[j]->operands[d]->range, (Range){0, index.count - 1});
     }
     return stays;
 }
 
 /* Beyond their table, the weights are 0. */
 static Expr *zero_beyond_table(const KnownSum *sum, Expr *value) {
-    Unit *unit = sum->step.unit;
-    for (int i = 0; i < sum->selectors.count; i++) {
-        Selector selector = sum->selectors.items[i];
-        Expr *lap = index_div(unit, expr_variable(unit, selector.variable), selector.count);
-        if (!stays_within(sum, selector))
+    Unit *unit = sum->site.unit;
+    for (int i = 0; i < sum->result_indices.count; i++) {
+        ResultIndex index = sum->result_indices.items[i];
+        Expr *lap = index_div(unit, expr_variable(unit, index.variable), index.count);
+        if (!stays_within(sum, index))
             value = expr_select(unit, expr_binary(unit, OP_EQ, lap, index_constant(unit, 0)), value,
                                 expr_constant(unit, value->type, 0));
     }
@@ -40,14 +40,14 @@ static void describe_weights(const KnownSum *sum, Text *text) {
     Table sizes = {0};
     for (int i = 0; i < count; i++)
         if (weights->values[i] != 0)
-            table_cell(sum->step.unit, &sizes, &(double){fabs(weights->values[i])}, sizeof(double));
-    text_add(sum->step.unit, text,
+            table_cell(sum->site.unit, &sizes, &(double){fabs(weights->values[i])}, sizeof(double));
+    text_add(sum->site.unit, text,
              "  %d result%s of %d terms; %d weights are not zero, of %zu distinct sizes\n",
              weights->results, weights->results == 1 ? "" : "s", area_of(weights),
              nonzero_count(weights->values, count), sizes.count);
 }
 
-/* Loops in floats over every weight, zeros included. */
+/* The cost of loops in floats over every weight, zeros included. */
 static double cost_as_written(const Problem *problem) {
     const Weights *weights = &problem->weights;
     double steps =
@@ -55,34 +55,33 @@ static double cost_as_written(const Problem *problem) {
     return weights->results * weights->sizes[OUTER] * steps * problem->float_cost;
 }
 
-static void add_figures(hbc_figures *figures, const Problem *problem, const Method *method) {
-    figures->cost += method->work.cost;
+static void add_figures(hbc_figures *figures, const Problem *problem, const Plan *plan) {
+    figures->cost += plan->work.cost;
     figures->cost_as_written += cost_as_written(problem);
-    figures->unrolled_terms += method->network ? method->work.additions + 1 : 0;
-    figures->error_bound = fmax(figures->error_bound, bound_of(method));
-    figures->multiplies += method->work.multiplies;
-    figures->additions += method->work.additions;
+    figures->unrolled_terms += plan->network ? plan->work.additions + 1 : 0;
+    figures->error_bound = fmax(figures->error_bound, bound_of(plan));
+    figures->multiplies += plan->work.multiplies;
+    figures->additions += plan->work.additions;
 }
 
 /* NULL if the sum is best left as it is. */
 static Expr *planned(Program *program, const KnownSum *sum) {
-    Methods methods = methods_for(&sum->problem);
-    const Method *method = best_method(&sum->problem, methods, sum->whole->type != HBC_F32);
+    Plans plans = plans_for(&sum->problem);
+    const Plan *plan = best_plan(&sum->problem, plans, sum->whole->type != HBC_F32);
     describe_weights(sum, &program->plans);
-    describe_methods(&sum->problem, methods, method, &program->plans);
-    if (!method)
+    describe_plans(&sum->problem, plans, plan, &program->plans);
+    if (!plan)
         return NULL;
-    add_figures(&program->figures, &sum->problem, method);
-    sum->step.stage->plan->inexact = true;
-    return zero_beyond_table(sum, method->network ? network_code(sum, method)
-                                                  : looped_code(sum, method));
+    add_figures(&program->figures, &sum->problem, plan);
+    sum->site.stage->mapping->inexact = true;
+    return zero_beyond_table(sum, plan->network ? network_code(sum, plan) : looped_code(sum, plan));
 }
 
 static void specialise_sum(Program *program, Stage *stage, Expr *e) {
     Unit *unit = program->unit;
     KnownSum sum;
     const char *obstacle =
-        recognise(&(Step){unit, program->schedule, program->algorithm, NULL, stage}, e, &sum);
+        recognise(&(Site){unit, program->schedule, program->algorithm, NULL, stage}, e, &sum);
     if (obstacle && !*obstacle)
         return;
     text_add(unit, &program->plans, "\nstage %s: the sum over %s has known weights\n",
@@ -104,7 +103,7 @@ static void specialise_stage(Program *program, Stage *stage) {
     for (int i = 0; i < sums.count; i++)
         if (!is_within_sum(sums.items[i]))
             specialise_sum(program, stage, sums.items[i]);
-    stage->body = with_precision(program->unit, stage->body, stage->plan->precision);
+    stage->body = with_precision(program->unit, stage->body, stage->mapping->precision);
 }
 
 void specialise(Program *program) {

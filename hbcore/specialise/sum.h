@@ -10,22 +10,22 @@
 typedef struct {
     const Variable *variable;
     int count;
-} Selector;
+} ResultIndex;
 
 typedef struct {
-    Step step;
+    Site site;
     Expr *whole;
     const Variable *variables[SIDES]; /* the outer is NULL if there is only one */
     Slide slides[SIDES];              /* of the data, along each of them */
     Expr *data;                       /* before any conversion that loses nothing */
-    LIST(Selector) selectors;
+    LIST(ResultIndex) result_indices;
     Problem problem;
 } KnownSum;
 
 /* recognise.c. `e` is a sum that is in no other. Returns why it must stay as it is, "" if it has no
  * known weights, or else NULL. */
-const char *recognise(const Step *step, Expr *e, KnownSum *sum);
-/* The number of the result that the selectors pick, as if they repeated for ever. */
+const char *recognise(const Site *site, Expr *e, KnownSum *sum);
+/* The number of the result that the result indices pick, as if they repeated for ever. */
 Expr *result_number(const KnownSum *sum);
 /* Puts a stage just before the sum's own, with a name made from `kind`. */
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
@@ -33,7 +33,7 @@ Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variabl
 Expr *float_constant(Unit *unit, double number);
 
 /* network_code.c and looped_code.c. Each adds the stages and loops that it needs. */
-Expr *network_code(const KnownSum *sum, const Method *method);
-Expr *looped_code(const KnownSum *sum, const Method *method);
+Expr *network_code(const KnownSum *sum, const Plan *plan);
+Expr *looped_code(const KnownSum *sum, const Plan *plan);
 
 #endif

@@ -53,7 +53,7 @@ static inline double *weights_of(const Weights *weights, int result) {
     return weights->values + (size_t)result * area_of(weights);
 }
 
-/* Zeros in the same shape. */
+/* A table of zeros in the same shape. */
 Weights weights_like(Unit *unit, const Weights *model);
 int nonzero_count(const double *values, int count);
 double sum_of_sizes(const double *values, int count);
@@ -63,9 +63,10 @@ void snap(Unit *unit, double *values, int count);
 double scale_to_integers(const double *values, int count, double largest);
 
 double largest_sample(const Problem *problem);
-/* Of using other weights. `biases` gets what to add to each result to centre its error. */
+/* The worst error from using other weights. `biases` gets what to add to each result to centre its
+ * error. */
 double error_of_weights(const Problem *problem, const Weights *used, double *biases);
-/* Whether that is no more than storing the weights in f32 could have caused. */
+/* Whether an error is no more than storing the weights in f32 could have caused. */
 bool is_negligible(const Problem *problem, double error);
 
 #endif

@@ -1,3 +1,14 @@
+/* Fills one register, given the address that each of its bytes comes from. The ways are tried from
+ * the cheapest. With a letter for each element, and a b c d e f g h side by side in memory:
+ *
+ *   a b c d   a plain load
+ *   a b a b   a narrower load, broadcast
+ *   b a d c   one load, or one for each piece, and a cheap shuffle
+ *   a c e g   a load of each of a few windows, shuffled into one another
+ *
+ * What is left is gathered in ever smaller pieces. A shuffle is cheap if it moves whole words, or
+ * keeps each byte within its block of 16. fetch_directly stops after the third way, so that
+ * transpose.c can look for loads that several registers share. */
 #include "vector/fetch.h"
 
 enum { MOST_WINDOWS = 4 };
@@ -56,7 +67,7 @@ static Value *load_covering(Access *access, const Address *bytes, int count, int
     return window;
 }
 
-/* How far it is from being a plain load. */
+/* How far a register is from being a plain load. */
 typedef enum { MOVES_NOTHING, MOVES_CHEAPLY, MOVES_ANYHOW } Movement;
 
 static Movement movement_of(const int *from, int size) {

@@ -1,3 +1,10 @@
+/* Turns an expression into values that each fill at most one register.
+ *
+ * The caller gives a list of points of the tile, and how many of them go in each value. With 16
+ * lanes, a tile of 2 by 32 gives four values. An elementwise operation asks its operands for the
+ * same points. A conversion asks for them in another number of lanes, and joins or splits the
+ * results. A sum along an axis asks for each point at every value of that axis. A load finally
+ * looks up the address of each point, and leaves the rest to transpose.c and fetch.c. */
 #include "vector/tile.h"
 
 #include <assert.h>

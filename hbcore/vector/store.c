@@ -73,7 +73,7 @@ static void add_prefetches(Tiler *tiler, Expr *element, Points tile, Values *sta
 
 Values tile_statements(Machine *machine, const Statement *tile) {
     Tiler tiler = {.machine = machine, .stage = tile->stage};
-    machine->fuses = tile->stage->plan->inexact;
+    machine->fuses = tile->stage->mapping->inexact;
     Points points = points_one(&tiler);
     for (int i = 0; i < tile->axes.count; i++)
         points = points_along(&tiler, points, tile->axes.items[i]);
@@ -82,7 +82,7 @@ Values tile_statements(Machine *machine, const Statement *tile) {
         add_prefetches(&tiler, tile->prefetches.items[i], points, &statements);
     for (int i = 0; i < tile->stores.count; i++) {
         Store store = tile->stores.items[i];
-        if (tile->stage->plan->place == PLACE_FRAGMENTS)
+        if (tile->stage->mapping->place == PLACE_FRAGMENTS)
             points = points_of_thread(&tiler, tile, store.value);
         if (machine->target.is_gpu)
             store_in_words(&tiler, store, in_memory_order(&tiler, store.target, points),

@@ -1,5 +1,14 @@
-/* Finds transpositions, backwards. Two registers are the low and high interleavings of two others,
- * which hold their even and odd pieces. Those are fetched in turn, until plain loads will do. */
+/* Fills all the registers of a load together, and so finds transpositions of any shape.
+ *
+ * The search runs backwards from the registers that are wanted. Any two registers are the low and
+ * the high interleaving of two others, which hold their even and their odd pieces:
+ *
+ *   wanted   a0 b0 a1 b1   and   a2 b2 a3 b3
+ *   sources  a0 a1 a2 a3   and   b0 b1 b2 b3
+ *
+ * Here the sources are plain loads. If they are not, they are paired and taken apart in turn, for
+ * up to four levels. A register's partner is the nearest one that could share its loads. If the
+ * search fails, fetch.c fills each register alone. */
 #include "vector/fetch.h"
 
 #include <stdlib.h>

@@ -1,9 +1,15 @@
-/* Matrix products on Tensor Cores. A warp computes a tile, and each thread has its share of the
- * points: of a block of 16 by 8 results, rows g and g + 8 by columns 2t and 2t + 1, where g is
- * lane / 4 and t is lane % 4.
+/* Matrix products on Tensor Cores.
  *
- * Operands are asked for at the points that the instruction needs. If an operand is itself a
- * product, those are points that the thread holds of it, so it never leaves the registers. */
+ * A warp computes a tile, and each of its 32 threads holds a share of the points. mma.sync fixes
+ * that share. Of a block of 16 by 8 results, a thread has rows g and g + 8 of columns 2t and 2t +
+ * 1, where g is lane / 4 and t is lane % 4. So lane 6 has (1, 4), (1, 5), (9, 4) and (9, 5). All
+ * threads run the same code, so a point is written as lane 0's, with a spread that says what other
+ * lanes add.
+ *
+ * Each operand is asked for the points that the instruction needs from the thread. One ldmatrix
+ * gives a block of them, if they lie in shared memory in aligned rows. If an operand is itself a
+ * product, they are points that the thread already holds of it, so it never leaves the registers.
+ */
 #include "select/rules.h"
 #include "vector/tile.h"
 
@@ -19,13 +25,13 @@ typedef struct {
     LIST(Point) corners; /* of the blocks that are needed */
     Table numbers;       /* by corner: its place in that list, plus one */
     Value **words;       /* 2 * fragments for each block */
-} Factor;
+} Operand;
 
 typedef struct {
     Tiler *tiler;
     Instruction *instruction;
     const Variable *depth;
-    Factor factors[2];
+    Operand operands[2];
     bool in_pairs; /* each thread's terms of the sum are pairs, as in results; else fours */
 } Multiplication;
 
@@ -76,81 +82,81 @@ static Multiplication oriented(Tiler *tiler, Expr *product, const Point *wanted)
         Multiplication job = {
             tiler, instruction_for(product->instruction->name, (Expr *[]){a, b}, 2, NULL),
             product->variable};
-        job.factors[0] = (Factor){a, coordinate_with(tiler, wanted, SPREAD_ROWS, a, b), 2};
-        job.factors[1] = (Factor){b, coordinate_with(tiler, wanted, SPREAD_PAIRS, b, a), 1};
+        job.operands[0] = (Operand){a, coordinate_with(tiler, wanted, SPREAD_ROWS, a, b), 2};
+        job.operands[1] = (Operand){b, coordinate_with(tiler, wanted, SPREAD_PAIRS, b, a), 1};
         /* Any order of the terms will do, so long as both operands have it. */
         job.in_pairs =
             type_is_half(a->type) || outermost_product(unit, a) || outermost_product(unit, b);
-        if (job.factors[0].across >= 0 && job.factors[1].across >= 0)
+        if (job.operands[0].across >= 0 && job.operands[1].across >= 0)
             return job;
     }
-    step_fail(
-        &(Step){.unit = unit, .schedule = tiler->machine->schedule, .stage = (Stage *)tiler->stage},
+    fail_at(
+        &(Site){.unit = unit, .schedule = tiler->machine->schedule, .stage = (Stage *)tiler->stage},
         "the product along '%s' does not have its rows and columns where the threads of a "
         "warp need them; give it a stage of its own",
         product->variable->whole->name);
 }
 
 /* Which of the operand's blocks a result needs. */
-static int block_for(Tiler *tiler, Factor *factor, Point point) {
+static int block_for(Tiler *tiler, Operand *operand, Point point) {
     Unit *unit = tiler->machine->unit;
-    Point corner = point_seen_by(tiler, factor->e, point);
-    corner.at[factor->across] =
-        (int16_t)(corner.at[factor->across] & -(FRAGMENT_ROWS * factor->fragments));
-    corner.spread[factor->across] = SPREAD_ROWS;
-    Cell *cell = table_cell(unit, &factor->numbers, corner.at, sizeof corner.at);
+    Point corner = point_seen_by(tiler, operand->e, point);
+    corner.at[operand->across] =
+        (int16_t)(corner.at[operand->across] & -(FRAGMENT_ROWS * operand->fragments));
+    corner.spread[operand->across] = SPREAD_ROWS;
+    Cell *cell = table_cell(unit, &operand->numbers, corner.at, sizeof corner.at);
     if (!cell->number) {
-        APPEND(unit, factor->corners, corner);
-        cell->number = factor->corners.count;
+        APPEND(unit, operand->corners, corner);
+        cell->number = operand->corners.count;
     }
     return (int)cell->number - 1;
 }
 
 /* All blocks go together, so that they can share wide loads. */
-static Value **words_by_thread(const Multiplication *job, const Factor *factor) {
-    int per_word = WORD / hbc_type_size(factor->e->type), words = 2 * factor->fragments;
+static Value **words_by_thread(const Multiplication *job, const Operand *operand) {
+    int per_word = WORD / hbc_type_size(operand->e->type), words = 2 * operand->fragments;
     int depth = coordinate_for(job->tiler, job->depth);
-    assert(factor->corners.items);
-    Points points = points_new(job->tiler, factor->corners.count * words * per_word);
+    assert(operand->corners.items);
+    Points points = points_new(job->tiler, operand->corners.count * words * per_word);
     for (int i = 0; i < points.count; i++) {
         int element = i % per_word, word = i / per_word % words;
         Point *point = &points.items[i];
-        *point = factor->corners.items[i / per_word / words];
-        point->at[factor->across] =
-            (int16_t)(point->at[factor->across] + word % factor->fragments * FRAGMENT_ROWS);
-        point->at[depth] = (int16_t)(word / factor->fragments * job->instruction->depth / 2 +
+        *point = operand->corners.items[i / per_word / words];
+        point->at[operand->across] =
+            (int16_t)(point->at[operand->across] + word % operand->fragments * FRAGMENT_ROWS);
+        point->at[depth] = (int16_t)(word / operand->fragments * job->instruction->depth / 2 +
                                      (job->in_pairs ? element / 2 * 8 + element % 2 : element));
         point->spread[depth] = job->in_pairs ? SPREAD_PAIRS : SPREAD_FOURS;
     }
-    return generate_words(job->tiler, factor->e, points);
+    return generate_words(job->tiler, operand->e, points);
 }
 
 /* For ldmatrix, lane l names row l % 8 of fragment l / 8. This moves the element there. */
-static Expr *row_of_lane(const Multiplication *job, const Factor *factor) {
+static Expr *row_of_lane(const Multiplication *job, const Operand *operand) {
     Unit *unit = job->tiler->machine->unit;
     Expr *lane = expr_variable(unit, job->tiler->machine->lane),
          *fragment = index_div(unit, lane, FRAGMENT_ROWS);
-    const Variable *axes[] = {job->tiler->axes.items[factor->across], job->depth};
+    const Variable *axes[] = {job->tiler->axes.items[operand->across], job->depth};
     Expr *row = index_combine(unit, index_mod(unit, lane, FRAGMENT_ROWS), FRAGMENT_ROWS,
-                              index_mod(unit, fragment, factor->fragments));
-    Expr *half = index_mod(unit, index_div(unit, fragment, factor->fragments), 2);
+                              index_mod(unit, fragment, operand->fragments));
+    Expr *half = index_mod(unit, index_div(unit, fragment, operand->fragments), 2);
     Expr *moved[] = {
         index_add(unit, expr_variable(unit, axes[0]), row),
         index_combine(unit, expr_variable(unit, axes[1]), job->instruction->depth / 2, half)};
-    return expr_substitute(unit, factor->e, 2, axes, moved);
+    return expr_substitute(unit, operand->e, 2, axes, moved);
 }
 
 /* A block by ldmatrix, if its rows are aligned runs of 16 bytes; else NULL. */
-static Value *load_block(const Multiplication *job, const Factor *factor, Point corner) {
+static Value *load_block(const Multiplication *job, const Operand *operand, Point corner) {
     Machine *machine = job->tiler->machine;
-    int size = hbc_type_size(factor->e->type), depth = coordinate_for(job->tiler, job->depth);
+    int size = hbc_type_size(operand->e->type), depth = coordinate_for(job->tiler, job->depth);
     Points row = points_new(job->tiler, ROW_BYTES / size);
-    corner.spread[factor->across] = SPREAD_NONE;
+    corner.spread[operand->across] = SPREAD_NONE;
     for (int i = 0; i < row.count; i++) {
         row.items[i] = corner;
         row.items[i].at[depth] = (int16_t)i;
     }
-    Access access = access_at(job->tiler, row_of_lane(job, factor), row);
+    Access access = access_at(job->tiler, row_of_lane(job, operand), row);
     Address start = access.addresses[0];
     bool fits = access.bases.count == 1 && access_alignment(&access, 0) == ROW_BYTES &&
                 start.offset % ROW_BYTES == 0;
@@ -159,7 +165,7 @@ static Value *load_block(const Multiplication *job, const Factor *factor, Point 
     if (!fits)
         return NULL;
     Value *pointer = access_pointer(&access, start);
-    Shape shape = {HBC_U32, 2 * factor->fragments};
+    Shape shape = {HBC_U32, 2 * operand->fragments};
     return value_intern(
         machine, (struct Value){.shape = shape,
                                 .text = formatted(machine->unit, "ldmatrix_x%d($0)", shape.lanes),
@@ -168,15 +174,16 @@ static Value *load_block(const Multiplication *job, const Factor *factor, Point 
                                 .pinned = true});
 }
 
-static Value **words_by_ldmatrix(const Multiplication *job, const Factor *factor) {
+static Value **words_by_ldmatrix(const Multiplication *job, const Operand *operand) {
     Machine *machine = job->tiler->machine;
-    const Stage *stage = factor->e->op == OP_ELEMENT ? factor->e->buffer->stage : NULL;
-    if (!stage || !stage->plan->in_shared_memory || job->in_pairs != type_is_half(factor->e->type))
+    const Stage *stage = operand->e->op == OP_ELEMENT ? operand->e->buffer->stage : NULL;
+    if (!stage || !stage->mapping->in_shared_memory ||
+        job->in_pairs != type_is_half(operand->e->type))
         return NULL;
-    int count = 2 * factor->fragments;
-    Value **words = NEW_ARRAY(machine->unit, Value *, factor->corners.count * count);
-    for (int i = 0; i < factor->corners.count; i++) {
-        Value *block = load_block(job, factor, factor->corners.items[i]);
+    int count = 2 * operand->fragments;
+    Value **words = NEW_ARRAY(machine->unit, Value *, operand->corners.count * count);
+    for (int i = 0; i < operand->corners.count; i++) {
+        Value *block = load_block(job, operand, operand->corners.items[i]);
         if (!block)
             return NULL;
         for (int j = 0; j < count; j++)
@@ -204,7 +211,7 @@ static Value *accumulate(const Multiplication *job, Expr *e, Value *const *words
 }
 
 static Value *result_at(Multiplication *job, Expr *e, Point point) {
-    Factor *rows = &job->factors[0], *columns = &job->factors[1];
+    Operand *rows = &job->operands[0], *columns = &job->operands[1];
     Value *const *a = rows->words + 4 * block_for(job->tiler, rows, point);
     Value *const *b = columns->words + 2 * block_for(job->tiler, columns, point);
     Value *block = accumulate(job, e, (Value *[]){a[0], a[1], a[2], a[3], b[0], b[1]});
@@ -216,13 +223,13 @@ static Value *result_at(Multiplication *job, Expr *e, Point point) {
 Value **generate_on_warp(Tiler *tiler, Expr *e, Points points) {
     Machine *machine = tiler->machine;
     Multiplication job = oriented(tiler, summed_product(e), points.items);
-    for (Factor *factor = job.factors; factor < job.factors + 2; factor++) {
+    for (Operand *operand = job.operands; operand < job.operands + 2; operand++) {
         for (int i = 0; i < points.count; i++)
             if (!points.items[i].unused)
-                block_for(tiler, factor, points.items[i]);
-        factor->words = words_by_ldmatrix(&job, factor);
-        if (!factor->words)
-            factor->words = words_by_thread(&job, factor);
+                block_for(tiler, operand, points.items[i]);
+        operand->words = words_by_ldmatrix(&job, operand);
+        if (!operand->words)
+            operand->words = words_by_thread(&job, operand);
     }
     Value **values = NEW_ARRAY(machine->unit, Value *, points.count);
     for (int i = 0; i < points.count; i++)

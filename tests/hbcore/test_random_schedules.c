@@ -45,9 +45,9 @@ static int any_of(rng *random, const int *numbers, size_t count) {
 }
 
 static const char *any_loop(rng *random, const Stage *stage) {
-    bool of_a_sum = stage->plan->sums.count > 0 && random_between(random, 0, 2) == 0;
-    return text_of("%s", of_a_sum ? PICK(random, stage->plan->sums).name
-                                  : PICK(random, stage->plan->loops).name);
+    bool of_a_sum = stage->mapping->sums.count > 0 && random_between(random, 0, 2) == 0;
+    return text_of("%s", of_a_sum ? PICK(random, stage->mapping->sums).name
+                                  : PICK(random, stage->mapping->loops).name);
 }
 
 /* Each variable whole or in two terms, in any order that keeps those two in theirs. */
@@ -114,8 +114,8 @@ static Directive propose(rng *random, const Algorithm *algorithm) {
 /* Large tiles and unrolling would only keep the C compiler busy. */
 static bool is_quick_to_compile(const Algorithm *algorithm) {
     for (int i = 0; i < algorithm->stages.count; i++) {
-        const Plan *plan = algorithm->stages.items[i]->plan;
-        Loops lists[] = {plan->axes, plan->loops, plan->sums};
+        const Mapping *mapping = algorithm->stages.items[i]->mapping;
+        Loops lists[] = {mapping->axes, mapping->loops, mapping->sums};
         int64_t points = 1;
         for (size_t j = 0; j < HBC_COUNT(lists); j++)
             for (const Loop *loop = lists[j].items; loop < lists[j].items + lists[j].count;

@@ -176,8 +176,8 @@ static Buffer *staged_buffer(Unit *unit, hbc_type type, Range range) {
     const Variable *variables[] = {variable_new(unit, VARIABLE_PURE, "y", COORDINATES),
                                    variable_new(unit, VARIABLE_PURE, "x", COORDINATES)};
     Stage *stage = stage_new(unit, "data", 2, variables, expr_constant(unit, type, 0));
-    plan_start(unit, stage);
-    APPEND(unit, stage->plan->axes, (Loop){.variable = variables[0], .step = 1, .extent = 4});
+    mapping_start(unit, stage);
+    APPEND(unit, stage->mapping->axes, (Loop){.variable = variables[0], .step = 1, .extent = 4});
     stage->buffer->range = range;
     return stage->buffer;
 }
