@@ -29,6 +29,7 @@ static hbi_image noise(int width, int height) {
 
 static hbi_context *open_context(const char *schedule) {
     hbc_error error = {0};
+    require_features(HBC_GPU_CUDA);
     use_emulators();
     hbi_context *context = hbi_context_open(schedule, &error);
     ASSERT_OK(error);
@@ -98,7 +99,7 @@ START_TEST(pictures_can_stay_on_the_device_between_calls) {
 }
 END_TEST
 
-START_TEST(the_callers_pinned_memory_serves_too) {
+START_TEST(a_gpu_resize_takes_the_callers_pinned_memory) {
     hbi_context *context = open_context("tensorcore");
     hbc_device *device = hbc_device_open(&(hbc_error){0});
     hbi_image in = moved(device, HBC_MEMORY_PINNED, noise(176, 150), 0);
@@ -220,7 +221,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, pictures_can_stay_on_the_device_between_calls, 0, 6);
-    tcase_add_test(tests, the_callers_pinned_memory_serves_too);
+    tcase_add_test(tests, a_gpu_resize_takes_the_callers_pinned_memory);
     tcase_add_test(tests, a_processors_schedule_refuses_device_memory);
     tcase_add_test(tests, threads_share_launches_on_two_streams_from_pinned_memory);
     tcase_add_test(tests, every_thread_hears_of_a_lost_device);

@@ -133,7 +133,7 @@ static const struct {
     {BYTES, HBC_GPU_CUDA, sharing_within_a_thread, "left", "outside the threads of 'out'"},
 };
 
-START_TEST(the_error_names_the_stage_and_what_was_in_the_way) {
+START_TEST(an_illegal_accelerator_schedule_names_the_stage_and_the_obstacle) {
     hbc_request request = request_for(refusals[_i].text, refusals[_i].needs, refusals[_i].apply);
     assert_refused(&request, refusals[_i].stage, refusals[_i].reason);
 }
@@ -171,7 +171,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, an_entry_serves_only_a_pipeline_with_the_parts_that_it_lists, 0,
                         HBC_COUNT(outlines));
-    tcase_add_loop_test(tests, the_error_names_the_stage_and_what_was_in_the_way, 0,
+    tcase_add_loop_test(tests, an_illegal_accelerator_schedule_names_the_stage_and_the_obstacle, 0,
                         HBC_COUNT(refusals));
     tcase_add_test(tests, without_its_rule_a_product_is_not_computed_some_other_way);
 }

@@ -89,7 +89,7 @@ static const Product amx_products[] = {
 START_TEST(each_kind_of_product_runs_on_amx) {
     product = amx_products[_i];
     hbc_request request =
-        request_for(product_of(product.a, product.b), target_number(_i) | HBC_CPU_AMX, on_amx);
+        request_for(product_of(product.a, product.b), best_target_up_to(_i) | HBC_CPU_AMX, on_amx);
     assert_reaches(&request, product.instruction, "amx.multiply_adds");
 }
 END_TEST
@@ -232,18 +232,14 @@ START_TEST(warps_can_fill_shared_memory_with_a_product) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (can_emulate(HBC_CPU_AMX)) {
-        tcase_add_loop_test(tests, each_kind_of_product_runs_on_amx, 0, HBC_COUNT(amx_products));
-        tcase_add_test(tests, an_i16_that_fits_a_byte_runs_on_amx);
-        tcase_add_test(tests, amx_loads_an_input_in_vnni_layout_as_it_is);
-    }
-    if (can_emulate(HBC_GPU_CUDA)) {
-        tcase_add_loop_test(tests, each_kind_of_product_runs_on_tensor_cores, 0,
-                            HBC_COUNT(gpu_products));
-        tcase_add_test(tests, a_shared_stages_vectors_and_blocks_need_not_divide_the_step);
-        tcase_add_test(tests, an_i16_that_fits_a_byte_runs_on_tensor_cores);
-        tcase_add_loop_test(tests, a_result_becomes_an_operand_without_leaving_the_registers, 0,
-                            HBC_COUNT(chains));
-        tcase_add_test(tests, warps_can_fill_shared_memory_with_a_product);
-    }
+    tcase_add_loop_test(tests, each_kind_of_product_runs_on_amx, 0, HBC_COUNT(amx_products));
+    tcase_add_test(tests, an_i16_that_fits_a_byte_runs_on_amx);
+    tcase_add_test(tests, amx_loads_an_input_in_vnni_layout_as_it_is);
+    tcase_add_loop_test(tests, each_kind_of_product_runs_on_tensor_cores, 0,
+                        HBC_COUNT(gpu_products));
+    tcase_add_test(tests, a_shared_stages_vectors_and_blocks_need_not_divide_the_step);
+    tcase_add_test(tests, an_i16_that_fits_a_byte_runs_on_tensor_cores);
+    tcase_add_loop_test(tests, a_result_becomes_an_operand_without_leaving_the_registers, 0,
+                        HBC_COUNT(chains));
+    tcase_add_test(tests, warps_can_fill_shared_memory_with_a_product);
 }

@@ -32,7 +32,7 @@ static const char *const vanishing[] = {
     BYTES BOTH("a(i, min(k, 19))", "select(k < 20, b(k / 2, j), 0)") BYTE_PRODUCT,
 };
 
-START_TEST(one_operand_that_vanishes_is_enough) {
+START_TEST(a_sum_is_lengthened_if_one_operand_vanishes_past_its_end) {
     hbc_request request = request_on_amx(vanishing[_i]);
     use_emulators();
     assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 50);
@@ -67,16 +67,16 @@ static void staged_in_f32(hbc_schedule *schedule) {
 }
 
 /* Nothing promises that these are finite, and zero times infinity is not zero. */
-START_TEST(in_full_f32_both_operands_must_vanish) {
+START_TEST(a_sum_in_full_f32_is_lengthened_only_if_both_operands_vanish) {
     hbc_request request = request_for(vanishing[0], HBC_GPU_CUDA, staged_in_f32);
     assert_refused(&request, "out", "whole steps of 8");
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    if (can_emulate(HBC_CPU_AMX))
-        tcase_add_loop_test(tests, one_operand_that_vanishes_is_enough, 0, HBC_COUNT(vanishing));
-    tcase_add_test(tests, in_full_f32_both_operands_must_vanish);
+    tcase_add_loop_test(tests, a_sum_is_lengthened_if_one_operand_vanishes_past_its_end, 0,
+                        HBC_COUNT(vanishing));
+    tcase_add_test(tests, a_sum_in_full_f32_is_lengthened_only_if_both_operands_vanish);
     tcase_add_loop_test(tests, a_sum_whose_extra_terms_may_not_be_zero_is_refused, 0,
                         HBC_COUNT(lasting));
 }

@@ -40,12 +40,13 @@ static hbi_image resized(const char *schedule, int from, int to, hbi_filter filt
  * a row reaches beyond the picture, and the vertical product makes those columns too. */
 START_TEST(the_count_of_multiply_adds_is_that_of_both_products_of_resize) {
     enum { FROM = 256, TO = 128, DIGITS = 2, CHANNELS = 3 };
+    require_features(units[_i].needs);
     use_emulators();
     resized(units[_i].name, FROM, TO, HBI_FILTER_BOX);
     uint64_t per_value = (uint64_t)DIGITS * units[_i].depth;
     uint64_t columns_read = (TO - units[_i].x_block) * 2 + units[_i].depth;
-    uint64_t granule = units[_i].tall_bytes;
-    uint64_t tall_values = TO * ((columns_read * CHANNELS + granule - 1) / granule * granule);
+    uint64_t alignment = units[_i].tall_bytes;
+    uint64_t tall_values = TO * ((columns_read * CHANNELS + alignment - 1) / alignment * alignment);
     ck_assert_uint_eq(emulated_count(units[_i].counter),
                       (tall_values + TO * TO * CHANNELS) * per_value);
 }
@@ -53,6 +54,7 @@ END_TEST
 
 START_TEST(wrong_products_give_wrong_pixels) {
     enum { FROM = 64, TO = 20 };
+    require_features(units[_i].needs);
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     use_emulators();
     hbi_image right = resized("portable", FROM, TO, HBI_FILTER_LANCZOS3);
@@ -126,6 +128,7 @@ static const struct {
 START_TEST(matmul_is_within_its_bound) {
     static const int shapes[][3] = {{1, 1, 1}, {33, 70, 47}, {130, 3, 5}, {2, 17, 135}};
     rng random = {(uint64_t)_i};
+    require_features(precisions[_i].needs);
     use_emulators();
     hbc_kernel *kernel = load_matmul(precisions[_i].schedule, &precisions[_i].parameter);
     for (size_t i = 0; i < HBC_COUNT(shapes); i++) {
@@ -137,6 +140,7 @@ START_TEST(matmul_is_within_its_bound) {
 END_TEST
 
 START_TEST(the_count_of_multiply_adds_is_that_of_matmul) {
+    require_features(units[_i].needs);
     use_emulators();
     hbc_kernel *kernel = load_matmul(units[_i].name, NULL);
     ck_assert_double_le(error_of_product(kernel, &(rng){1}, 128, 64, 256), 0x1p-7);
@@ -146,15 +150,9 @@ START_TEST(the_count_of_multiply_adds_is_that_of_matmul) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    for (int i = 0; i < (int)HBC_COUNT(units); i++) {
-        if (!can_emulate(units[i].needs))
-            continue;
-        tcase_add_loop_test(tests, the_count_of_multiply_adds_is_that_of_both_products_of_resize, i,
-                            i + 1);
-        tcase_add_loop_test(tests, the_count_of_multiply_adds_is_that_of_matmul, i, i + 1);
-        tcase_add_loop_test(tests, wrong_products_give_wrong_pixels, i, i + 1);
-    }
-    for (int i = 0; i < (int)HBC_COUNT(precisions); i++)
-        if (can_emulate(precisions[i].needs))
-            tcase_add_loop_test(tests, matmul_is_within_its_bound, i, i + 1);
+    tcase_add_loop_test(tests, the_count_of_multiply_adds_is_that_of_both_products_of_resize, 0,
+                        HBC_COUNT(units));
+    tcase_add_loop_test(tests, the_count_of_multiply_adds_is_that_of_matmul, 0, HBC_COUNT(units));
+    tcase_add_loop_test(tests, wrong_products_give_wrong_pixels, 0, HBC_COUNT(units));
+    tcase_add_loop_test(tests, matmul_is_within_its_bound, 0, HBC_COUNT(precisions));
 }

@@ -135,7 +135,7 @@ static void choose_schedule(const hbc_request *request, rng *random, bool wants_
     draw = legal;
 }
 
-START_TEST(any_legal_schedule_gives_the_interpreters_bytes) {
+START_TEST(any_legal_gpu_schedule_gives_the_interpreters_bytes) {
     rng random = {(uint64_t)_i};
     hbc_request request =
         request_for(pipelines[_i / 2 % HBC_COUNT(pipelines)], HBC_GPU_CUDA, apply_draw);
@@ -145,7 +145,7 @@ START_TEST(any_legal_schedule_gives_the_interpreters_bytes) {
 }
 END_TEST
 
-START_TEST(so_does_one_of_any_scan_or_any_clamps) {
+START_TEST(any_legal_gpu_schedule_of_scans_or_clamps_gives_the_interpreters_bytes) {
     rng random = {(uint64_t)_i};
     const char *text = _i % 2 ? random_clamps(&random) : random_scan(&random);
     hbc_request request = request_for(text, HBC_GPU_CUDA, apply_draw);
@@ -176,7 +176,7 @@ START_TEST(a_shared_array_has_room_for_a_widened_load) {
 }
 END_TEST
 
-START_TEST(the_plain_schedule_gives_the_interpreters_bytes) {
+START_TEST(the_plain_gpu_schedule_gives_the_interpreters_bytes) {
     hbc_request request = request_for(pipelines[_i], HBC_GPU_CUDA, hbc_schedule_plainly);
     use_emulators();
     assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 40);
@@ -184,10 +184,12 @@ START_TEST(the_plain_schedule_gives_the_interpreters_bytes) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, any_legal_schedule_gives_the_interpreters_bytes, 0,
+    tcase_add_loop_test(tests, any_legal_gpu_schedule_gives_the_interpreters_bytes, 0,
                         seed_count(2 * HBC_COUNT(pipelines)));
-    tcase_add_loop_test(tests, so_does_one_of_any_scan_or_any_clamps, 0, seed_count(4));
+    tcase_add_loop_test(tests,
+                        any_legal_gpu_schedule_of_scans_or_clamps_gives_the_interpreters_bytes, 0,
+                        seed_count(4));
     tcase_add_test(tests, a_shared_array_has_room_for_a_widened_load);
-    tcase_add_loop_test(tests, the_plain_schedule_gives_the_interpreters_bytes, 0,
+    tcase_add_loop_test(tests, the_plain_gpu_schedule_gives_the_interpreters_bytes, 0,
                         HBC_COUNT(pipelines));
 }

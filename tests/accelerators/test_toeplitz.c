@@ -195,7 +195,7 @@ static Filter any_filter(rng *random) {
     return any;
 }
 
-START_TEST(so_is_any_filter) {
+START_TEST(a_random_filter_is_right_and_takes_the_products_of_its_band) {
     rng random = {(uint64_t)_i};
     on_amx = _i % 2 == 0;
     filter = any_filter(&random);
@@ -210,7 +210,7 @@ static const char *explained(const hbc_request *request) {
     return free_after_test(explanation);
 }
 
-START_TEST(without_the_rule_a_convolution_is_refused) {
+START_TEST(without_the_toeplitz_rule_a_convolution_is_refused) {
     filter = filters[0];
     on_amx = _i;
     hbc_request request = filter_request();
@@ -228,7 +228,7 @@ static const Filter extremes[] = {
     {U8_BY_I8, 5, 16, 15, 1, 16, 8},
 };
 
-START_TEST(the_rule_reaches_its_limits) {
+START_TEST(the_toeplitz_rule_reaches_its_documented_limits) {
     filter = extremes[_i];
     on_amx = false;
     hbc_request request = filter_request();
@@ -302,7 +302,7 @@ START_TEST(in_vectors_rows_share_the_conversion_of_integers) {
     const char *text = text_of("input in: %s[h, w]\ninput taps: i8[n]\noutput out(y < h, x < w) = "
                                "sum(r < n: f32(taps(r)) * f32(in(2 * y + r, x)))\n",
                                _i ? "f32" : "u8");
-    hbc_request request = request_for(text, target_number(1), in_blocks_of_rows);
+    hbc_request request = request_for(text, best_target_up_to(1), in_blocks_of_rows);
     ck_assert_int_eq(!!strstr(explained(&request), "toeplitz"), !_i);
     if (!_i)
         assert_matches_interpreter(&request, &(rng){1}, 40);
@@ -311,17 +311,16 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, in_vectors_rows_share_the_conversion_of_integers, 0, 2);
-    tcase_add_loop_test(tests, without_the_rule_a_convolution_is_refused, 0, 2);
-    tcase_add_loop_test(tests, the_rule_reaches_its_limits, 0, HBC_COUNT(extremes));
+    tcase_add_loop_test(tests, without_the_toeplitz_rule_a_convolution_is_refused, 0, 2);
+    tcase_add_loop_test(tests, the_toeplitz_rule_reaches_its_documented_limits, 0,
+                        HBC_COUNT(extremes));
     tcase_add_loop_test(tests, what_no_banded_matrix_can_hold_is_refused_with_the_reason, 0,
                         HBC_COUNT(unmatched));
-    if (can_emulate(HBC_CPU_AMX | HBC_GPU_CUDA)) {
-        tcase_add_loop_test(tests, each_kind_of_filter_is_right_and_takes_the_products_of_its_band,
-                            0, HBC_COUNT(filters));
-        tcase_add_loop_test(tests, so_is_any_filter, 0, seed_count(2));
-    }
-    if (can_emulate(HBC_CPU_AMX))
-        tcase_add_loop_test(tests,
-                            a_convolution_is_known_however_it_is_written_and_a_bank_is_left_alone,
-                            0, HBC_COUNT(spellings));
+    tcase_add_loop_test(tests, each_kind_of_filter_is_right_and_takes_the_products_of_its_band, 0,
+                        HBC_COUNT(filters));
+    tcase_add_loop_test(tests, a_random_filter_is_right_and_takes_the_products_of_its_band, 0,
+                        seed_count(2));
+    tcase_add_loop_test(tests,
+                        a_convolution_is_known_however_it_is_written_and_a_bank_is_left_alone, 0,
+                        HBC_COUNT(spellings));
 }

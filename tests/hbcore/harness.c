@@ -5,13 +5,30 @@
 
 #include <stdlib.h>
 
-enum { MOST_INPUTS = 10, TRIALS = 6 };
+enum { MOST_INPUTS = 10, CASES = 6 };
 
 hbc_features target_number(int number) {
     static const hbc_features targets[TARGET_COUNT] = {
         0, HBC_CPU_AVX2, HBC_CPU_AVX2 | HBC_CPU_AVX512,
         HBC_CPU_AVX2 | HBC_CPU_AVX512 | HBC_CPU_AVX512_VNNI};
-    return targets[number % TARGET_COUNT] & hbc_cpu_features();
+    return targets[number % TARGET_COUNT];
+}
+
+hbc_features best_target_up_to(int number) {
+    return target_number(number) & hbc_cpu_features();
+}
+
+/* A plugin's last entry needs the least. */
+static hbc_kernel *load_or_skip(const hbc_request *request) {
+    const hbc_plugin *plugin = request->plugin->plugin;
+    hbc_features needs = plugin->entries[plugin->entry_count - 1].needs;
+    hbc_error error = {0};
+    require_features(needs & ~(hbc_features)HBC_LIBRARY_CBLAS);
+    if (needs & HBC_LIBRARY_CBLAS && !hbc_plugin_runs_here(request->plugin, &error))
+        skip_test("%s", error.message);
+    hbc_kernel *kernel = hbc_kernel_load(request, &error);
+    ASSERT_OK(error);
+    return kernel;
 }
 
 hbc_request request_for(const char *text, hbc_features needs, void (*apply)(hbc_schedule *)) {
@@ -30,13 +47,13 @@ typedef struct {
     rng *random;
     int largest_size;
     hbc_array inputs[MOST_INPUTS], output;
-} Trial;
+} Case;
 
-static int64_t random_size(Trial *trial) {
+static int64_t random_size(Case *run) {
     static const int awkward[] = {1, 1, 2, 3, 7, 16, 17, 31, 64, 67};
-    int size = awkward[random_between(trial->random, 0, HBC_COUNT(awkward) - 1)];
-    bool usable = size <= trial->largest_size && random_between(trial->random, 0, 2) == 0;
-    return usable ? size : random_between(trial->random, 1, trial->largest_size);
+    int size = awkward[random_between(run->random, 0, HBC_COUNT(awkward) - 1)];
+    bool usable = size <= run->largest_size && random_between(run->random, 0, 2) == 0;
+    return usable ? size : random_between(run->random, 1, run->largest_size);
 }
 
 /* Floats are small whole numbers, whose sums are exact in any order. */
@@ -64,39 +81,39 @@ static hbc_array filled(rng *random, const Buffer *input, hbc_array shape) {
 
 /* A dimension that brings in a new size gets a random one; the others follow from those. */
 static void choose_inputs(Call *call, void *context) {
-    Trial *trial = context;
+    Case *run = context;
     const Algorithm *algorithm = call->pipeline->algorithm;
     ck_assert_int_le(algorithm->inputs.count, MOST_INPUTS);
-    call->inputs = trial->inputs;
+    call->inputs = run->inputs;
     for (int i = 0; i < algorithm->inputs.count; i++) {
         const Buffer *input = algorithm->inputs.items[i];
         if (input->values) {
-            trial->inputs[i] = *input->values;
+            run->inputs[i] = *input->values;
             continue;
         }
         int64_t sizes[HBC_MAX_RANK];
         for (int d = 0; d < input->rank; d++) {
             Expr *size = input->dimensions[d].size;
             int64_t least = size->range.low > 1 ? size->range.low : 1;
-            trial->inputs[i].dims[d].size = random_size(trial) + least - 1;
-            trial->inputs[i].dims[d].size = sizes[d] = evaluate(call, size);
+            run->inputs[i].dims[d].size = random_size(run) + least - 1;
+            run->inputs[i].dims[d].size = sizes[d] = evaluate(call, size);
         }
-        trial->inputs[i] =
-            filled(trial->random, input, hbc_dense_array(NULL, input->type, input->rank, sizes));
+        run->inputs[i] =
+            filled(run->random, input, hbc_dense_array(NULL, input->type, input->rank, sizes));
     }
 }
 
-static void choose_output(Trial *trial, const hbc_pipeline *pipeline, bool whole) {
+static void choose_output(Case *run, const hbc_pipeline *pipeline, bool whole) {
     hbc_error error = {0};
-    hbc_output_shape(pipeline, trial->inputs, &trial->output, &error);
+    hbc_output_shape(pipeline, run->inputs, &run->output, &error);
     ASSERT_OK(error);
     int fixed_from = algorithm_output(pipeline->algorithm)->buffer->fixed_from;
     for (int d = 0; !whole && d < fixed_from; d++) {
-        hbc_span *window = &trial->output.dims[d].window;
-        window->first = random_between(trial->random, 0, (int)window->count - 1);
-        window->count = random_between(trial->random, 1, (int)(window->count - window->first));
+        hbc_span *window = &run->output.dims[d].window;
+        window->first = random_between(run->random, 0, (int)window->count - 1);
+        window->count = random_between(run->random, 1, (int)(window->count - window->first));
     }
-    trial->output = guarded_array(trial->random, trial->output, fixed_from > 1 ? 9 : 0);
+    run->output = guarded_array(run->random, run->output, fixed_from > 1 ? 9 : 0);
 }
 
 static void copy_window(const hbc_array *from, const hbc_array *to, int d, int64_t source,
@@ -110,54 +127,51 @@ static void copy_window(const hbc_array *from, const hbc_array *to, int d, int64
                     target + i * to->dims[d].stride);
 }
 
-static hbc_array needed_part(Trial *trial, const hbc_pipeline *pipeline, int index) {
-    hbc_array whole = trial->inputs[index], part = whole;
+static hbc_array needed_part(Case *run, const hbc_pipeline *pipeline, int index) {
+    hbc_array whole = run->inputs[index], part = whole;
     const Buffer *input = pipeline->algorithm->inputs.items[index];
     hbc_span needed[HBC_MAX_RANK];
     hbc_error error = {0};
-    hbc_input_needed(pipeline, trial->inputs, &trial->output, (size_t)index, needed, &error);
+    hbc_input_needed(pipeline, run->inputs, &run->output, (size_t)index, needed, &error);
     ASSERT_OK(error);
     for (int d = 0; !input->ascending && d < input->fixed_from; d++)
         part.dims[d].window = needed[d];
-    part = filled(trial->random, input, part);
+    part = filled(run->random, input, part);
     copy_window(&whole, &part, 0, 0, 0);
     return part;
 }
 
-static void run_trial(const hbc_request *request, const hbc_kernel *kernel, Trial *trial,
-                      bool whole) {
+static void check_case(const hbc_request *request, const hbc_kernel *kernel, Case *run,
+                       bool whole) {
     const hbc_pipeline *pipeline = hbc_kernel_pipeline(kernel);
     hbc_error error = {0};
-    call_run((Call){.pipeline = pipeline, .inputs = trial->inputs}, &error, choose_inputs, trial);
-    choose_output(trial, pipeline, whole);
-    hbc_array expected = guarded_copy(trial->random, &trial->output), parts[MOST_INPUTS];
-    hbc_interpret(pipeline, trial->inputs, &expected, &error);
+    call_run((Call){.pipeline = pipeline, .inputs = run->inputs}, &error, choose_inputs, run);
+    choose_output(run, pipeline, whole);
+    hbc_array expected = guarded_copy(run->random, &run->output), parts[MOST_INPUTS];
+    hbc_interpret(pipeline, run->inputs, &expected, &error);
     for (int i = 0; i < pipeline->algorithm->inputs.count; i++)
-        parts[i] = needed_part(trial, pipeline, i);
-    hbc_workspace *workspace = hbc_workspace_new(random_between(trial->random, 1, 3), &error);
-    hbc_kernel_run(kernel, parts, &trial->output, workspace, &error);
+        parts[i] = needed_part(run, pipeline, i);
+    hbc_workspace *workspace = hbc_workspace_new(random_between(run->random, 1, 3), &error);
+    hbc_kernel_run(kernel, parts, &run->output, workspace, &error);
     hbc_workspace_free(workspace);
     ASSERT_OK(error);
-    if (memcmp(expected.data, trial->output.data, array_bytes(&expected)) != 0)
+    if (memcmp(expected.data, run->output.data, array_bytes(&expected)) != 0)
         ck_abort_msg("not the interpreter's bytes:\n%.1200s\n%.1800s", request->source.text,
                      (char *)free_after_test(hbc_explain(request, &error)));
 }
 
 void assert_matches_interpreter(const hbc_request *request, rng *random, int largest_size) {
-    hbc_error error = {0};
-    hbc_kernel *kernel = hbc_kernel_load(request, &error);
-    ASSERT_OK(error);
-    for (int i = 0; i < TRIALS; i++)
-        run_trial(request, kernel, &(Trial){.random = random, .largest_size = largest_size},
-                  i % 2 == 0);
+    hbc_kernel *kernel = load_or_skip(request);
+    for (int i = 0; i < CASES; i++)
+        check_case(request, kernel, &(Case){.random = random, .largest_size = largest_size},
+                   i % 2 == 0);
     hbc_kernel_free(kernel);
 }
 
 void run_kernel(const hbc_request *request, const hbc_array *inputs, const hbc_array *output,
                 int threads) {
     hbc_error error = {0};
-    hbc_kernel *kernel = hbc_kernel_load(request, &error);
-    ASSERT_OK(error);
+    hbc_kernel *kernel = load_or_skip(request);
     hbc_workspace *workspace = hbc_workspace_new(threads, &error);
     hbc_kernel_run(kernel, inputs, output, workspace, &error);
     hbc_workspace_free(workspace);

@@ -1,4 +1,5 @@
-/* Compiles a text under a schedule that a test supplies, and holds it to the interpreter. */
+/* Compiles a text under a schedule that a test supplies, and holds it to the interpreter. The two
+ * functions that run a kernel skip the test, with the reason, where its schedule cannot run. */
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
@@ -13,10 +14,12 @@
 
 enum { TARGET_COUNT = 4 };
 
-/* Target 0 is portable. Those that this processor lacks give way to the best that it has. */
+/* The targets are portable, AVX2, AVX-512, and AVX-512 with VNNI. Numbers wrap around. */
 hbc_features target_number(int number);
+/* As much of that target as this processor has, for a test that any vectors will do for. */
+hbc_features best_target_up_to(int number);
 
-/* It lasts until the test ends. */
+/* The request lasts until the test ends. */
 hbc_request request_for(const char *text, hbc_features needs, void (*apply)(hbc_schedule *));
 
 /* Runs the kernel on several random sizes, strides, output windows and thread counts. Each input

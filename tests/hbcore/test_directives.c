@@ -113,7 +113,7 @@ static void use_everything(hbc_schedule *schedule) {
 }
 
 START_TEST(each_directive_shows_in_the_program) {
-    hbc_request request = request_for(pipeline, target_number(1), use_everything);
+    hbc_request request = request_for(pipeline, best_target_up_to(1), use_everything);
     hbc_error error = {0};
     const char *program = free_after_test(hbc_emit(&request, "flatten", &error));
     const char *parts[] = {"parallel out_y_tile",

@@ -126,7 +126,7 @@ START_TEST(bound_f64_weights_keep_their_digits) {
     hbc_request request =
         request_for("input a: u8[h, w]\ninput taps: f64[5]\n"
                     "output out(y < h, x < w) = sum(r < 5: taps(r) * f64(a(y, x + r)))",
-                    target_number(1), hbc_schedule_plainly);
+                    best_target_up_to(1), hbc_schedule_plainly);
     request.source.bindings = &bound;
     request.source.binding_count = 1;
     assert_matches_interpreter(&request, &(rng){1}, 40);
@@ -134,11 +134,10 @@ START_TEST(bound_f64_weights_keep_their_digits) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    int targets = TARGET_COUNT - 1 + can_emulate(HBC_GPU_CUDA);
     tcase_add_loop_test(tests, f64_expressions_mean_what_the_manual_says, 0, HBC_COUNT(meanings));
     tcase_add_loop_test(tests, f64_is_never_converted_in_silence, 0, HBC_COUNT(mistakes));
     tcase_add_test(tests, a_stage_may_still_be_named_f64);
-    tcase_add_loop_test(tests, f64_kernels_give_the_interpreters_bytes, 0, targets);
-    tcase_add_loop_test(tests, a_stage_with_a_precision_fuses_in_f64, 0, targets);
+    tcase_add_loop_test(tests, f64_kernels_give_the_interpreters_bytes, 0, TARGET_COUNT);
+    tcase_add_loop_test(tests, a_stage_with_a_precision_fuses_in_f64, 0, TARGET_COUNT);
     tcase_add_test(tests, bound_f64_weights_keep_their_digits);
 }

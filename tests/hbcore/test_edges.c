@@ -41,7 +41,7 @@ START_TEST(only_the_edge_tile_clamps_and_it_loops_along_that_axis) {
 }
 END_TEST
 
-START_TEST(a_clamp_on_data_stays) {
+START_TEST(a_clamp_on_data_stays_in_every_tile) {
     const char *guarded, *usual = usual_version(after_edges("min(x + in(y, x), w - 1)"), &guarded);
     ASSERT_CONTAINS(usual, "min(");
     ASSERT_CONTAINS(guarded, "guarded tile y_lane < 2, x_lane < 16");
@@ -51,5 +51,5 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_the_edge_tile_clamps_and_it_loops_along_that_axis, 0,
                         HBC_COUNT(indices));
-    tcase_add_test(tests, a_clamp_on_data_stays);
+    tcase_add_test(tests, a_clamp_on_data_stays_in_every_tile);
 }

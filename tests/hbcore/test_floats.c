@@ -55,12 +55,12 @@ START_TEST(only_a_stage_with_a_precision_fuses_and_only_where_the_target_can) {
 }
 END_TEST
 
-START_TEST(scalars_fuse_too) {
+START_TEST(scalars_fuse_products_with_additions) {
     assert_forms(target_number(1), with_precision_in_scalars);
 }
 END_TEST
 
-START_TEST(a_gpu_fuses_too) {
+START_TEST(a_gpu_fuses_products_with_additions) {
     use_emulators();
     assert_forms(HBC_GPU_CUDA, with_precision);
 }
@@ -109,15 +109,16 @@ START_TEST(denormals_are_flushed_on_every_thread_and_the_callers_mode_is_kept) {
     __builtin_ia32_ldmxcsr(mode);
 }
 END_TEST
+#else
+START_TEST(denormals_are_flushed_on_every_thread_and_the_callers_mode_is_kept) {
+    skip_test("denormal numbers are flushed only on x86-64");
+}
 #endif
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_a_stage_with_a_precision_fuses_and_only_where_the_target_can, 0,
                         TARGET_COUNT - 1);
-    tcase_add_test(tests, scalars_fuse_too);
-    if (can_emulate(HBC_GPU_CUDA))
-        tcase_add_test(tests, a_gpu_fuses_too);
-#ifdef __x86_64__
+    tcase_add_test(tests, scalars_fuse_products_with_additions);
+    tcase_add_test(tests, a_gpu_fuses_products_with_additions);
     tcase_add_test(tests, denormals_are_flushed_on_every_thread_and_the_callers_mode_is_kept);
-#endif
 }

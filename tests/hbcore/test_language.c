@@ -159,7 +159,7 @@ static const struct {
     {"typo t = unsigned(8)", "expected '('"},
 };
 
-START_TEST(a_mistake_is_named) {
+START_TEST(a_mistake_in_a_pipelines_text_is_named) {
     hbc_error error = {0};
     ck_assert_ptr_null(parse(mistakes[_i].text, &error));
     ck_assert_int_eq(error.status, HBC_ERROR_LANGUAGE);
@@ -227,7 +227,7 @@ void add_tests(TCase *tests) {
                         HBC_COUNT(stages));
     tcase_add_test(tests, a_constant_chooses_the_type_of_an_input);
     tcase_add_loop_test(tests, a_text_as_people_save_it_means_the_same, 0, HBC_COUNT(spellings));
-    tcase_add_loop_test(tests, a_mistake_is_named, 0, HBC_COUNT(mistakes));
+    tcase_add_loop_test(tests, a_mistake_in_a_pipelines_text_is_named, 0, HBC_COUNT(mistakes));
     tcase_add_test(tests, an_error_shows_its_line_and_a_caret);
     tcase_add_loop_test(tests, deep_nesting_is_an_error_and_not_a_crash, 0, 2);
     tcase_add_test(tests, a_damaged_text_parses_or_gets_a_caret);

@@ -91,7 +91,7 @@ START_TEST(vector_arithmetic_is_the_interpreters) {
 }
 END_TEST
 
-START_TEST(so_is_a_gpus) {
+START_TEST(gpu_arithmetic_is_the_interpreters) {
     rng random = {(uint64_t)_i};
     hbc_request request = request_for(any_pipeline(&random, _i), HBC_GPU_CUDA, in_tiles_of_threads);
     columns = random_between(&random, 1, 4);
@@ -209,8 +209,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, vector_arithmetic_is_the_interpreters, 0,
                         seed_count(TARGET_COUNT * LANGUAGE_TYPE_COUNT));
-    if (can_emulate(HBC_GPU_CUDA))
-        tcase_add_loop_test(tests, so_is_a_gpus, 0, seed_count(LANGUAGE_TYPE_COUNT));
+    tcase_add_loop_test(tests, gpu_arithmetic_is_the_interpreters, 0,
+                        seed_count(LANGUAGE_TYPE_COUNT));
     tcase_add_test(tests, simplified_indices_keep_their_values);
     tcase_add_test(tests, a_difference_of_quotients_has_a_sound_and_close_bound);
 }

@@ -174,7 +174,7 @@ START_TEST(any_legal_schedule_gives_the_interpreters_bytes) {
 }
 END_TEST
 
-START_TEST(so_does_one_of_any_scan_or_any_clamps) {
+START_TEST(any_legal_schedule_of_scans_or_clamps_gives_the_interpreters_bytes) {
     rng random = {(uint64_t)_i};
     const char *text = _i % 2 ? random_clamps(&random) : random_scan(&random);
     hbc_request request = request_for(text, target_number(_i / 2), replay);
@@ -184,7 +184,7 @@ START_TEST(so_does_one_of_any_scan_or_any_clamps) {
 END_TEST
 
 START_TEST(the_plain_schedule_gives_the_interpreters_bytes) {
-    hbc_request request = request_for(pipelines[_i], target_number(_i), hbc_schedule_plainly);
+    hbc_request request = request_for(pipelines[_i], best_target_up_to(_i), hbc_schedule_plainly);
     assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 150);
 }
 END_TEST
@@ -192,7 +192,8 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, any_legal_schedule_gives_the_interpreters_bytes, 0,
                         seed_count(TARGET_COUNT * HBC_COUNT(pipelines)));
-    tcase_add_loop_test(tests, so_does_one_of_any_scan_or_any_clamps, 0, seed_count(8));
+    tcase_add_loop_test(tests, any_legal_schedule_of_scans_or_clamps_gives_the_interpreters_bytes,
+                        0, seed_count(8));
     tcase_add_loop_test(tests, the_plain_schedule_gives_the_interpreters_bytes, 0,
                         HBC_COUNT(pipelines));
 }

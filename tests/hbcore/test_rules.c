@@ -289,12 +289,12 @@ static void assert_sound(const Rule *rule) {
     unit_release(&unit);
 }
 
-START_TEST(both_sides_of_each_rule_agree) {
+START_TEST(both_sides_of_each_rewrite_rule_agree) {
     for (size_t i = 0; i < families[_i]->count; i++)
         assert_sound(&families[_i]->rules[i]);
 }
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, both_sides_of_each_rule_agree, 0, (int)family_count);
+    tcase_add_loop_test(tests, both_sides_of_each_rewrite_rule_agree, 0, (int)family_count);
 }

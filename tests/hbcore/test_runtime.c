@@ -150,6 +150,8 @@ static void use_an_empty_cache(void) {
            text_of("%s/a cache; $(of) \"mine\"", (char *)free_after_test(getcwd(NULL, 0))), 1);
 }
 
+enum { FILES_OF_A_KERNEL = 2 }; /* the shared object, and the name that its request has for it */
+
 static size_t files_in_cache(void) {
     glob_t found;
     size_t count = glob("*/hbimage/kernels/*", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
@@ -175,7 +177,7 @@ static void assert_load_fails(const char *text, const char *message) {
 START_TEST(a_kernel_is_compiled_once) {
     use_an_empty_cache();
     assert_loads_and_runs();
-    ck_assert_uint_eq(files_in_cache(), 1);
+    ck_assert_uint_eq(files_in_cache(), FILES_OF_A_KERNEL);
     const char *path = text_of("%s", getenv("PATH"));
     setenv("PATH", "/nowhere", 1); /* so no compiler can run */
     assert_loads_and_runs();
@@ -185,7 +187,7 @@ START_TEST(a_kernel_is_compiled_once) {
                       "the C compiler 'no-such-compiler' cannot be run");
     setenv("HB_CC", "false", 1);
     assert_load_fails(text_of("%s + 1", pipeline), "the C compiler 'false' failed");
-    ck_assert_uint_eq(files_in_cache(), 1);
+    ck_assert_uint_eq(files_in_cache(), FILES_OF_A_KERNEL);
 }
 END_TEST
 
@@ -218,7 +220,7 @@ START_TEST(threads_may_compile_the_same_kernel_at_once) {
         pthread_join(threads[i], &result);
         ck_assert_ptr_nonnull(result);
     }
-    ck_assert_uint_eq(files_in_cache(), 1);
+    ck_assert_uint_eq(files_in_cache(), FILES_OF_A_KERNEL);
 }
 END_TEST
 

@@ -46,7 +46,7 @@ START_TEST(the_end_of_a_long_recurrence_is_that_of_plain_c) {
     hbc_array input = hbc_dense_array(in, HBC_F32, 2, (int64_t[]){CHANNELS, LENGTH});
     hbc_array output = hbc_dense_array(&out[0][FIRST], HBC_F32, 2, (int64_t[]){CHANNELS, LENGTH});
     output.dims[1].window = (hbc_span){FIRST, LENGTH - FIRST};
-    hbc_request request = request_for(rotation, target_number(TARGET_COUNT - 1), in_vectors);
+    hbc_request request = request_for(rotation, best_target_up_to(TARGET_COUNT - 1), in_vectors);
     if (_i == 0)
         interpret(&request.source, &input, &output);
     else

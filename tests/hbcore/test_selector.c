@@ -49,10 +49,6 @@ static void with_copies(hbc_schedule *schedule) {
     hbc_vectorize(right, "j", 32);
 }
 
-/* What a target needs, whether or not this processor has it. */
-static const hbc_features needs[TARGET_COUNT] = {0, HBC_CPU_AVX2, HBC_CPU_AVX512,
-                                                 HBC_CPU_AVX512_VNNI};
-
 static const char *text_from(char *(*produce)(const hbc_request *, hbc_error *),
                              const hbc_request *request) {
     hbc_error error = {0};
@@ -72,27 +68,26 @@ static char *after_selection(const hbc_request *request, hbc_error *error) {
 START_TEST(the_instruction_is_chosen_only_where_it_is_right) {
     group = cases[_i].group;
     void (*apply)(hbc_schedule *) = group ? with_copies : in_tiles;
-    hbc_request request = request_for(cases[_i].text, needs[cases[_i].target], apply);
+    hbc_request request = request_for(cases[_i].text, target_number(cases[_i].target), apply);
     bool found = strstr(text_from(source_of, &request), cases[_i].instruction);
     ck_assert_msg(found == cases[_i].expected, "%.3000s", text_from(hbc_explain, &request));
-    request = request_for(cases[_i].text, target_number(cases[_i].target), apply);
     assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 80);
 }
 END_TEST
 
 START_TEST(operands_that_are_not_copied_are_packed_as_they_are_loaded) {
     group = 4;
-    hbc_request request = request_for(INPUTS("u8", "i8") PRODUCT, needs[3], in_tiles);
+    hbc_request request = request_for(INPUTS("u8", "i8") PRODUCT, target_number(3), in_tiles);
     ASSERT_CONTAINS(text_from(after_selection, &request), "interleave(");
     ASSERT_CONTAINS(text_from(source_of, &request), "vpdpbusd");
-    request = request_for(INPUTS("u8", "i8") PRODUCT, target_number(3), in_tiles);
     assert_matches_interpreter(&request, &(rng){1}, 80);
 }
 END_TEST
 
 START_TEST(packing_and_digits_move_into_the_producer) {
     group = 4;
-    hbc_request request = request_for(BOUNDED_INPUTS("-999..999") PRODUCT, needs[3], with_copies);
+    hbc_request request =
+        request_for(BOUNDED_INPUTS("-999..999") PRODUCT, target_number(3), with_copies);
     const char *program = text_from(after_selection, &request);
     ASSERT_CONTAINS(program, "allocate right_1: i8[k/4, j, k%4]");
     ASSERT_CONTAINS(program, "allocate right_2: i8[k/4, j, k%4]");
@@ -104,9 +99,10 @@ START_TEST(packing_and_digits_move_into_the_producer) {
 }
 END_TEST
 
-START_TEST(the_output_is_the_same_every_time) {
+START_TEST(the_emitted_code_is_the_same_every_time) {
     group = 4;
-    hbc_request request = request_for(BOUNDED_INPUTS("-999..999") PRODUCT, needs[3], with_copies);
+    hbc_request request =
+        request_for(BOUNDED_INPUTS("-999..999") PRODUCT, target_number(3), with_copies);
     ck_assert(!strcmp(text_from(source_of, &request), text_from(source_of, &request)));
 }
 END_TEST
@@ -130,6 +126,6 @@ void add_tests(TCase *tests) {
                         HBC_COUNT(cases));
     tcase_add_test(tests, operands_that_are_not_copied_are_packed_as_they_are_loaded);
     tcase_add_test(tests, packing_and_digits_move_into_the_producer);
-    tcase_add_test(tests, the_output_is_the_same_every_time);
+    tcase_add_test(tests, the_emitted_code_is_the_same_every_time);
     tcase_add_test(tests, an_unknown_rule_or_pass_is_refused_with_the_choices);
 }

@@ -56,7 +56,7 @@ START_TEST(a_gaussian_is_found_to_be_separable) {
     ck_assert_double_le(figures.multiplies, 2 * 5); /* each side is symmetric, too */
 }
 
-START_TEST(a_sum_of_two_such_has_rank_2) {
+START_TEST(a_sum_of_two_separable_kernels_has_rank_2) {
     rng random = {1};
     float sides[4][15], weights[15][15];
     for (int i = 0; i < 4 * 15; i++)
@@ -92,7 +92,7 @@ START_TEST(the_dct_of_16_points_takes_half_its_multiplies_or_fewer) {
         for (int x = 0; x < 40; x++)
             in[k][x] = (float)random_between(&random, -999, 999) / 999;
     }
-    hbc_request request = bound(product, target_number(3), matrix(*weights, 16, 16), 0);
+    hbc_request request = bound(product, best_target_up_to(3), matrix(*weights, 16, 16), 0);
     hbc_figures figures;
     plan_of(&request, &figures);
     ck_assert_double_le(figures.multiplies, 128);
@@ -114,7 +114,7 @@ START_TEST(rows_that_differ_little_are_got_from_each_other) {
     for (int step = 0; step < ROWS; step++)
         for (int k = 0; k < DEPTH; k++)
             weights[step * 3 % ROWS][k] = (float)(k + 2 + (k < step) * (20 + k));
-    hbc_request request = bound(product, target_number(3), matrix(*weights, ROWS, DEPTH), 0);
+    hbc_request request = bound(product, best_target_up_to(3), matrix(*weights, ROWS, DEPTH), 0);
     hbc_figures figures;
     ASSERT_CONTAINS(plan_of(&request, &figures), "spanning tree");
     ck_assert_double_le(figures.multiplies, DEPTH + ROWS - 1);
@@ -147,13 +147,11 @@ START_TEST(random_tables_match_the_interpreter) {
     hbc_array values = _i % 4 == 3
                            ? hbc_dense_array(integers, HBC_I32, 2, (int64_t[]){rows, columns})
                            : matrix(floats, rows, columns);
-    hbc_request request = bound(texts[_i % 4], target_number(_i + _i / 4), values, 0);
+    hbc_request request = bound(texts[_i % 4], best_target_up_to(_i + _i / 4), values, 0);
     assert_matches_interpreter(&request, &random, 40);
 }
 
 START_TEST(a_looser_tolerance_takes_fewer_digits) {
-    if (!(target_number(3) & HBC_CPU_AVX512_VNNI))
-        return;
     rng random = {1};
     float weights[26 * 26];
     for (size_t i = 0; i < HBC_COUNT(weights); i++)
@@ -181,7 +179,7 @@ START_TEST(a_stage_of_bound_inputs_is_computed_when_compiling) {
     assert_matches_interpreter(&request, &(rng){1}, 20);
 }
 
-START_TEST(other_values_give_another_kernel) {
+START_TEST(other_bound_values_give_another_kernel) {
     for (int i = 2; i < 4; i++) {
         float weight = (float)i, in = 5, out = 0;
         hbc_request request = bound(product, 0, matrix(&weight, 1, 1), 0);
@@ -191,7 +189,7 @@ START_TEST(other_values_give_another_kernel) {
     }
 }
 
-START_TEST(a_sum_that_stays_says_why) {
+START_TEST(a_sum_that_is_left_as_written_says_why) {
     float weights[] = {1, INFINITY};
     hbc_request request = bound(product, 0, matrix(weights, 1, 2), 0);
     ASSERT_CONTAINS(plan_of(&request, &(hbc_figures){0}), "some weight is not finite");
@@ -217,7 +215,7 @@ START_TEST(bad_bindings_are_refused) {
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, a_gaussian_is_found_to_be_separable);
-    tcase_add_test(tests, a_sum_of_two_such_has_rank_2);
+    tcase_add_test(tests, a_sum_of_two_separable_kernels_has_rank_2);
     tcase_add_loop_test(tests, a_box_of_5_by_5_takes_6_additions, 0, TARGET_COUNT);
     tcase_add_test(tests, the_dct_of_16_points_takes_half_its_multiplies_or_fewer);
     tcase_add_test(tests, rows_that_differ_little_are_got_from_each_other);
@@ -225,7 +223,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, random_tables_match_the_interpreter, 0, seed_count(12));
     tcase_add_loop_test(tests, a_looser_tolerance_takes_fewer_digits, 0, 2);
     tcase_add_test(tests, a_stage_of_bound_inputs_is_computed_when_compiling);
-    tcase_add_test(tests, other_values_give_another_kernel);
-    tcase_add_test(tests, a_sum_that_stays_says_why);
+    tcase_add_test(tests, other_bound_values_give_another_kernel);
+    tcase_add_test(tests, a_sum_that_is_left_as_written_says_why);
     tcase_add_loop_test(tests, bad_bindings_are_refused, 0, 4);
 }

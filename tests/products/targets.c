@@ -22,12 +22,6 @@ hbc_request request_on_unit(MatrixUnit unit, const char *text) {
     return request;
 }
 
-bool can_run(const hbc_request *request) {
-    bool is_gpu = strstr(explanation_of(request), "using cuda") != NULL;
-    return hbc_plugin_runs_here(request->plugin, &(hbc_error){0}) &&
-           (!is_gpu || can_emulate(HBC_GPU_CUDA));
-}
-
 const char *explanation_of(const hbc_request *request) {
     hbc_error error = {0};
     char *text = hbc_explain(request, &error);

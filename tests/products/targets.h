@@ -10,7 +10,6 @@ typedef enum { ON_AVX512, ON_AMX, ON_TENSOR_CORES, UNIT_COUNT } MatrixUnit;
 hbc_request request_on(const char *schedule, const char *text);
 /* The same, with any f32 operands in one term of bf16. */
 hbc_request request_on_unit(MatrixUnit unit, const char *text);
-bool can_run(const hbc_request *request);
 const char *explanation_of(const hbc_request *request);
 bool uses_matrix_instruction(MatrixUnit unit, const hbc_request *request);
 

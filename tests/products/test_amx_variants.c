@@ -18,7 +18,7 @@ static hbc_request variant_number(int number) {
     return (hbc_request){{name, read_file(path, NULL)}, plugin, &variant, 1};
 }
 
-START_TEST(each_matches_the_interpreter) {
+START_TEST(each_amx_variant_matches_the_interpreter) {
     hbc_request request = variant_number(_i);
     assert_matches_interpreter(&request, &(rng){_i}, 140);
 }
@@ -54,7 +54,7 @@ static const char *order_of_instructions(const hbc_request *request, size_t coun
     return order;
 }
 
-START_TEST(each_has_its_own_order) {
+START_TEST(each_amx_variant_has_its_own_order_of_instructions) {
     static const char *const orders[VARIANT_COUNT] = {"ZABPS", "ZZZZABPABPABPABPSSSS",
                                                       "ZZZZABPBPABPBPSSSS", "ZZZZABPABPAPAPSSSS",
                                                       "ZZZZPPAPBPABPPSPSPSS"};
@@ -99,11 +99,10 @@ START_TEST(illegal_preloads_are_refused) {
 }
 
 void add_tests(TCase *tests) {
-    if (can_emulate(HBC_CPU_AMX)) {
-        tcase_add_loop_test(tests, each_matches_the_interpreter, 0, 2 * VARIANT_COUNT);
-        tcase_add_loop_test(tests, each_preload_saves_its_loads, 0, 2 * VARIANT_COUNT);
-    }
-    tcase_add_loop_test(tests, each_has_its_own_order, 0, 2 * VARIANT_COUNT);
+    tcase_add_loop_test(tests, each_amx_variant_matches_the_interpreter, 0, 2 * VARIANT_COUNT);
+    tcase_add_loop_test(tests, each_preload_saves_its_loads, 0, 2 * VARIANT_COUNT);
+    tcase_add_loop_test(tests, each_amx_variant_has_its_own_order_of_instructions, 0,
+                        2 * VARIANT_COUNT);
     tcase_add_loop_test(tests, only_row_major_b_is_interleaved_first, 0, 2);
     tcase_add_loop_test(tests, illegal_preloads_are_refused, 0, 3);
 }

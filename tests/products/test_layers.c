@@ -104,7 +104,7 @@ static bool is_in_bf16(int number) {
     return number < UNIT_COUNT;
 }
 
-START_TEST(the_layer_is_within_its_bound) {
+START_TEST(the_convolution_layer_is_within_its_bound) {
     double bound = (is_in_bf16(_i) ? 0x1p-7 : 0) + 9 * CHANNELS * 0x1p-23;
     ck_assert_double_le(error_of_layer(schedules[_i], 1, 1, 1), bound);
     ck_assert_double_le(error_of_layer(schedules[_i], 2, 3, 37), bound);
@@ -118,10 +118,8 @@ START_TEST(attention_is_close_to_float64) {
     ck_assert_double_le(error_of_attention(schedules[_i], 1, 33, 128), 64 * bound);
 }
 
-START_TEST(each_product_is_on_the_matrix_unit) {
+START_TEST(each_product_of_the_layers_is_on_the_matrix_unit) {
     int schedule = schedules[_i];
-    if (!has_matrix_unit(schedule))
-        return;
     error_of_layer(schedule, 2, 3, 128);
     int64_t of_layer = matrix_multiply_adds(schedule);
     ck_assert_int_eq(of_layer, 2 * 3 * 128 * CHANNELS * 160); /* 144 terms, in steps of 32 */
@@ -129,9 +127,7 @@ START_TEST(each_product_is_on_the_matrix_unit) {
     ck_assert_int_eq(matrix_multiply_adds(schedule) - of_layer, 2 * 2 * 128 * 128 * DEPTH);
 }
 
-START_TEST(wrong_products_spoil_both) {
-    if (!has_matrix_unit(schedules[_i]))
-        return;
+START_TEST(wrong_products_spoil_the_layer_and_attention) {
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     ck_assert_double_gt(error_of_layer(schedules[_i], 2, 3, 37), 0x1p-6);
     ck_assert_double_gt(error_of_attention(schedules[_i], 2, 70, 1), 0x1p-6);
@@ -169,9 +165,9 @@ START_TEST(any_product_has_the_precision_asked) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, the_layer_is_within_its_bound, 0, HBC_COUNT(schedules));
+    tcase_add_loop_test(tests, the_convolution_layer_is_within_its_bound, 0, HBC_COUNT(schedules));
     tcase_add_loop_test(tests, attention_is_close_to_float64, 0, HBC_COUNT(schedules));
-    tcase_add_loop_test(tests, each_product_is_on_the_matrix_unit, 0, UNIT_COUNT);
-    tcase_add_loop_test(tests, wrong_products_spoil_both, 0, UNIT_COUNT);
+    tcase_add_loop_test(tests, each_product_of_the_layers_is_on_the_matrix_unit, 0, UNIT_COUNT);
+    tcase_add_loop_test(tests, wrong_products_spoil_the_layer_and_attention, 0, UNIT_COUNT);
     tcase_add_loop_test(tests, any_product_has_the_precision_asked, 0, 5);
 }

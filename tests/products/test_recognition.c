@@ -28,14 +28,13 @@ static const struct {
     {F_AB "s(i, j) = scan(j: 0.0, s(i, j - 1) + " AB ")" C "s(i, j)", "sums of a scan"},
 };
 
-START_TEST(a_near_miss_is_left_alone) {
+START_TEST(a_sum_that_is_nearly_a_product_is_left_alone) {
     MatrixUnit unit = _i % UNIT_COUNT;
     hbc_request request = request_on_unit(unit, near_misses[_i / UNIT_COUNT].text);
     ASSERT_CONTAINS(explanation_of(&request), near_misses[_i / UNIT_COUNT].reason);
     ck_assert(!strstr(explanation_of(&request), "rule find-products"));
     ck_assert(!uses_matrix_instruction(unit, &request));
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){_i}, 20);
+    assert_matches_interpreter(&request, &(rng){_i}, 20);
 }
 
 START_TEST(wide_integers_are_a_product_in_vectors) {
@@ -43,8 +42,7 @@ START_TEST(wide_integers_are_a_product_in_vectors) {
                                               "sum(k < d: a(i, k) * i32(b(k, j)))");
     ASSERT_CONTAINS(explanation_of(&request), "is a matrix product");
     ck_assert(!uses_matrix_instruction(_i, &request));
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 40);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
 /* As products, these would take far more time or memory, or give another result. */
@@ -94,17 +92,17 @@ static const char chain[] =
     "hidden(i, j) = clamp(biased(i, j), 0, 200)\n" C "sum(k < e: hidden(i, k) * v(k, j))";
 
 /* Only the four operands are stored, and the first product's tiles write one of them. */
-START_TEST(a_chain_is_never_unpacked) {
+START_TEST(a_chain_of_products_is_never_unpacked) {
     hbc_request request = request_on_unit(_i, chain);
     const char *stored = stored_stages(&request);
     ck_assert_msg(count_of(stored, " ") == 4 && count_of(stored, " left") == 2 &&
                       count_of(stored, " right") == 2,
                   "%s", stored);
     ASSERT_CONTAINS(explanation_of(&request), "is a matrix product, kept in left1");
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 70);
-    request.disabled_rules = "propagate-layout";
-    ASSERT_CONTAINS(stored_stages(&request), " biased hidden");
+    hbc_request unfused = request;
+    unfused.disabled_rules = "propagate-layout";
+    ASSERT_CONTAINS(stored_stages(&unfused), " biased hidden");
+    assert_matches_interpreter(&request, &(rng){1}, 70);
 }
 
 START_TEST(a_layout_is_propagated_only_where_it_pays) {
@@ -122,8 +120,7 @@ START_TEST(a_layout_is_propagated_only_where_it_pays) {
     ck_assert_int_eq(count_of(stored_stages(&request), " p"), cases[_i].is_unpacked);
     if (_i == 1)
         ASSERT_CONTAINS(explanation_of(&request), "3 other matrices would have to come in tiles");
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 40);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
 START_TEST(packing_is_fused_with_its_producer) {
@@ -175,8 +172,7 @@ START_TEST(a_bound_operand_is_packed_when_compiling) {
         &(hbc_binding){"b", hbc_dense_array(weights, HBC_F32, 2, (int64_t[]){20, 30})};
     request.source.binding_count = 1;
     ASSERT_CONTAINS(explanation_of(&request), "stage right1: computed when compiling");
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 40);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
 START_TEST(cblas_takes_a_bound_operand_as_it_is) {
@@ -186,8 +182,7 @@ START_TEST(cblas_takes_a_bound_operand_as_it_is) {
         &(hbc_binding){"a", hbc_dense_array((float[]){1, 0, 2, 1}, HBC_F32, 2, (int64_t[]){2, 2})};
     request.source.binding_count = 1;
     ASSERT_CONTAINS(explanation_of(&request), "hands it to CBLAS");
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 40);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
 static const struct {
@@ -213,8 +208,7 @@ START_TEST(cblas_takes_what_it_can_and_says_why_not) {
     ck_assert_int_eq(count_of(code, "hbc_sgemm(ROW_MAJOR"), for_blas[_i].calls);
     if (for_blas[_i].reason)
         ASSERT_CONTAINS(explanation_of(&request), for_blas[_i].reason);
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){1}, 40);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
 START_TEST(without_a_library_blas_says_what_to_install) {
@@ -238,11 +232,12 @@ START_TEST(cblas_refuses_another_layout) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, a_near_miss_is_left_alone, 0, UNIT_COUNT * HBC_COUNT(near_misses));
+    tcase_add_loop_test(tests, a_sum_that_is_nearly_a_product_is_left_alone, 0,
+                        UNIT_COUNT * HBC_COUNT(near_misses));
     tcase_add_loop_test(tests, wide_integers_are_a_product_in_vectors, 0, UNIT_COUNT);
     tcase_add_loop_test(tests, a_product_that_would_do_harm_is_left_alone, 0,
                         HBC_COUNT(better_as_written));
-    tcase_add_loop_test(tests, a_chain_is_never_unpacked, 0, UNIT_COUNT);
+    tcase_add_loop_test(tests, a_chain_of_products_is_never_unpacked, 0, UNIT_COUNT);
     tcase_add_loop_test(tests, a_layout_is_propagated_only_where_it_pays, 0, 4);
     tcase_add_test(tests, packing_is_fused_with_its_producer);
     tcase_add_loop_test(tests, padding_is_zero_in_both_operands, ON_AMX, UNIT_COUNT);

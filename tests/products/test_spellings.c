@@ -93,14 +93,14 @@ static void assert_selected_and_right(MatrixUnit unit, const char *text, int see
     if (unit != ON_AVX512 || !(features & HBC_CPU_AVX512) || (features & needed) == needed)
         ck_assert_msg(uses_matrix_instruction(unit, &request), "%s\n%.2500s", text,
                       explanation_of(&request));
-    if (!can_run(&request))
-        return;
     assert_matches_interpreter(&request, &(rng){seed}, 40);
-    if (unit != ON_AVX512)
+    if (unit == ON_AVX512)
+        require_processor(needed); /* else the result was right, but came from other instructions */
+    else
         ck_assert(emulated_count(unit == ON_AMX ? "amx.multiply_adds" : "cuda.multiply_adds"));
 }
 
-START_TEST(each_spelling_selects_the_instruction) {
+START_TEST(each_spelling_of_a_product_selects_the_matrix_instruction) {
     assert_selected_and_right(_i % UNIT_COUNT, spellings[_i / UNIT_COUNT], _i);
 }
 
@@ -151,23 +151,24 @@ static const char *random_spelling(rng *random) {
                    term, order, ONE_OF(random, "total(i, j)", "max(total(i, j) * 2, 0)"));
 }
 
-START_TEST(so_does_a_random_one) {
+START_TEST(a_random_spelling_of_a_product_selects_the_matrix_instruction) {
     assert_selected_and_right(_i % UNIT_COUNT, random_spelling(&(rng){_i / UNIT_COUNT + 1}), _i);
 }
 
 /* These have other tiles, and no matrix unit. */
-START_TEST(the_other_schedules_get_them_right) {
+START_TEST(spellings_of_products_are_right_without_a_matrix_unit) {
     static const char *const names[] = {"portable", "avx2", "avx512", "cuda", "blas"};
     hbc_request request =
         request_on(names[_i % HBC_COUNT(names)], spellings[_i * 7 % HBC_COUNT(spellings)]);
     ASSERT_CONTAINS(explanation_of(&request), "rule find-products");
-    if (can_run(&request))
-        assert_matches_interpreter(&request, &(rng){_i}, 40);
+    assert_matches_interpreter(&request, &(rng){_i}, 40);
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, each_spelling_selects_the_instruction, 0,
+    tcase_add_loop_test(tests, each_spelling_of_a_product_selects_the_matrix_instruction, 0,
                         UNIT_COUNT * HBC_COUNT(spellings));
-    tcase_add_loop_test(tests, so_does_a_random_one, 0, UNIT_COUNT * seed_count(4));
-    tcase_add_loop_test(tests, the_other_schedules_get_them_right, 0, seed_count(10));
+    tcase_add_loop_test(tests, a_random_spelling_of_a_product_selects_the_matrix_instruction, 0,
+                        UNIT_COUNT * seed_count(4));
+    tcase_add_loop_test(tests, spellings_of_products_are_right_without_a_matrix_unit, 0,
+                        seed_count(10));
 }
