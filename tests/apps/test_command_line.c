@@ -5,7 +5,7 @@
 #include "program.h"
 #include "suite.h"
 
-#define BIN HB_BUILD_DIR "/bin/"
+static const char bin_folder[] = HB_BUILD_DIR "/bin/";
 
 /* A line up to the cursor, cut into words as bash cuts it, and what Tab then offers. "files" stands
  * for bash's own completion of paths. */
@@ -30,7 +30,7 @@ START_TEST(bash_completes_options_choices_and_commands) {
                          "[[ $(complete -p $app) =~ -o.default.-F.([^ ]*) ]] || exit;"
                          "${BASH_REMATCH[1]} $app \"${COMP_WORDS[-1]}\" \"${COMP_WORDS[-2]}\";"
                          "printf %s \"${COMPREPLY[*]:-$otherwise}\"";
-    outcome result = RUN("bash", "-c", script, completions[_i][0], BIN);
+    outcome result = RUN("bash", "-c", script, completions[_i][0], bin_folder);
     ASSERT_STATUS(result, 0);
     ck_assert_str_eq(result.err, "");
     ck_assert_str_eq(result.out, completions[_i][1]);
@@ -58,7 +58,7 @@ static const char *const mistakes[][2] = {
 };
 
 START_TEST(a_mistake_in_an_option_is_named_as_it_was_typed) {
-    outcome result = RUN("sh", "-c", text_of("\"$0\"%s", mistakes[_i][0]), BIN);
+    outcome result = RUN("sh", "-c", text_of("\"$0\"%s", mistakes[_i][0]), bin_folder);
     ASSERT_STATUS(result, 2);
     ASSERT_CONTAINS(result.err, mistakes[_i][1]);
 }
