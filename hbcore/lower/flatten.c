@@ -1,8 +1,7 @@
 /* Turns coordinates into addresses, counted in elements.
  *
  * Each level of a scratch buffer's layout gets an origin and a stride, from the box that is
- * allocated. With the layout "y/4, x, y%4", and a box whose corner is (y0, x0), the point (y, x) is
- * at
+ * allocated. With the layout "y/4, x, y%4" and the corner (y0, x0), the point (y, x) is at
  *
  *   (y / 4 - y0 / 4) * stride + (x - x0) * 4 + y % 4
  *

@@ -1,5 +1,4 @@
-/* The passes, in order. Each row says what its pass needs and gives, and that is checked as they
- * run. */
+/* The passes, in order. Each row says what its pass needs and gives, which is checked. */
 #include "language/parser.h"
 #include "lower/program.h"
 

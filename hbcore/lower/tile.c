@@ -1,8 +1,7 @@
 /* Builds the innermost statement of a stage, which computes one tile.
  *
  * Each coordinate becomes the tile's corner plus its axes. Each sum is split as the schedule says,
- * and the terms that do not fill a step get a sum of their own. Vectorized by 4, sum(k < n: f(k))
- * is
+ * and the terms that do not fill a step get their own sum. Vectorized by 4, sum(k < n: f(k)) is
  *
  *   sum(k < n / 4: sum(lane < 4: f(4 * k + lane))) + sum(tail < n % 4: f(n / 4 * 4 + tail)) */
 #include "lower/program.h"

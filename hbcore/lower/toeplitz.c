@@ -195,9 +195,7 @@ static const char *find_band(Convolution *found) {
     return "its terms do not all repeat with a short period that divides the tile's side";
 }
 
-/* If there is no band, the mapping keeps the reason, for the error that a matrix unit will then
- * give.
- */
+/* If there is no band, the mapping keeps the reason for any later error. */
 static bool has_band_along(Convolution *found, const Loop *axis) {
     Unit *unit = found->site.unit;
     found->i = axis->variable;

@@ -189,6 +189,26 @@ static const char *find_sizes(KnownSum *sum) {
     return NULL;
 }
 
+/* Finds the term's known weights and its data, and returns whether it has both. A term of just
+ * those two is taken as it is written. Any other is taken apart, and constants join the weights. */
+static bool find_operands(Unit *unit, Expr *term, Expr **weights, Expr **data) {
+    for (int known = 1; term->op == OP_MUL && known >= 0; known--)
+        if (is_known(unit, term->operands[known])) {
+            *weights = term->operands[known];
+            *data = term->operands[!known];
+            return true;
+        }
+    Contraction parts = {unit, term->type};
+    contraction_add_term(&parts, term);
+    for (Factor *factor = parts.factors.items; factor < parts.factors.items + parts.factors.count;
+         factor++)
+        factor->side =
+            factor->value->op == OP_CONSTANT || is_known(unit, factor->value) ? LEFT : RIGHT;
+    *weights = side_of(&parts, LEFT, NULL);
+    *data = side_of(&parts, RIGHT, NULL);
+    return *weights && *data && is_known(unit, *weights);
+}
+
 const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
     Unit *unit = site->unit;
     bool is_double = e->operands[0]->op == OP_SUM;
@@ -196,8 +216,8 @@ const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
     *sum =
         (KnownSum){*site, e, {is_double ? e->variable : NULL, inner->variable}, .problem = {unit}};
     sum->problem.tolerance = site->schedule->request->source.tolerance;
-    int known = term->op == OP_MUL ? is_known(unit, term->operands[1]) : 0;
-    if (term->op != OP_MUL || !is_known(unit, term->operands[known]))
+    Expr *weights, *data;
+    if (!find_operands(unit, term, &weights, &data))
         return "";
     if (site->stage->scan || expr_find(unit, term, OP_SUM).count > 0)
         return "it is in a scan, or its term holds another sum";
@@ -205,11 +225,11 @@ const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
         return "it is summed in f64, and plans are made for f32 and integers";
     if (site->stage->mapping->calls_blas)
         return "the schedule hands it to CBLAS";
-    describe_data(sum, term->operands[!known]);
-    const char *obstacle = find_result_indices(sum, term->operands[known]);
+    describe_data(sum, data);
+    const char *obstacle = find_result_indices(sum, weights);
     if (obstacle || (obstacle = find_sizes(sum)))
         return obstacle;
-    if (!read_weights(sum, term->operands[known]))
+    if (!read_weights(sum, weights))
         return "some weight is not finite";
     find_slide(sum, INNER);
     find_slide(sum, OUTER);

@@ -1,6 +1,8 @@
 /* The C for each operation on one register. */
 #include "vector/value.h"
 
+#include <assert.h>
+
 static Value *infix(Machine *machine, Op op, Value *a, Value *b) {
     return VALUE(machine, a->shape, formatted(machine->unit, "$0 %s $1", op_symbol(op)), a, b);
 }
@@ -225,6 +227,7 @@ static Value *value_to_half(Machine *machine, hbc_type type, Value *const *parts
     if (machine->target.is_gpu)
         return VALUE(machine, ((Shape){type, 1}),
                      formatted(machine->unit, "to_%s($0)", hbc_type_name(type)), parts[0]);
+    assert(count > 0);
     Value *rounded[WIDEST_VECTOR];
     for (int i = 0; i < count; i++)
         rounded[i] = rounded_bits(machine, parts[i]);

@@ -83,6 +83,23 @@ START_TEST(a_box_of_5_by_5_takes_6_additions) {
     assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 
+START_TEST(bound_weights_are_found_among_more_than_two_factors) {
+    static const char *const terms[] = {"w(v, r) * in(y + v, x + r) / 4",
+                                        "w(v, r) * in(y - v, x - r) * w(r, v) * -2",
+                                        "gain * w(v, r) * in(y + v, x + r)"};
+    float weights[25];
+    for (int i = 0; i < 25; i++)
+        weights[i] = 1;
+    const char *text = text_of("input w: f32[5, 5]\ninput in: f32[m, n]\ninput gain: f32\n"
+                               "output out(y < m, x < n) = sum(v < 5, r < 5: %s) + 1",
+                               terms[_i]);
+    hbc_request request = bound(text, 0, matrix(weights, 5, 5), 0);
+    hbc_figures figures;
+    plan_of(&request, &figures);
+    ck_assert_double_le(figures.additions, 8);
+    assert_matches_interpreter(&request, &(rng){1}, 40);
+}
+
 START_TEST(the_dct_of_16_points_takes_half_its_multiplies_or_fewer) {
     float weights[16][16], in[16][40], out[16][40];
     rng random = {1};
@@ -217,6 +234,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_gaussian_is_found_to_be_separable);
     tcase_add_test(tests, a_sum_of_two_separable_kernels_has_rank_2);
     tcase_add_loop_test(tests, a_box_of_5_by_5_takes_6_additions, 0, TARGET_COUNT);
+    tcase_add_loop_test(tests, bound_weights_are_found_among_more_than_two_factors, 0, 3);
     tcase_add_test(tests, the_dct_of_16_points_takes_half_its_multiplies_or_fewer);
     tcase_add_test(tests, rows_that_differ_little_are_got_from_each_other);
     tcase_add_test(tests, zeros_cost_nothing_and_each_size_is_multiplied_once);
