@@ -11,12 +11,10 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/man ${PROJECT_BINARY_DIR}/completions)
 # The app prints its --help and its completion script from its table of options, and the man page
 # is made from that --help, so none of them can disagree with the parser.
 function(hb_add_help app purpose)
-  if(NOT app STREQUAL hbbench)
   set(script ${PROJECT_BINARY_DIR}/completions/${app})
   add_custom_command(OUTPUT ${script} COMMAND ${app} --bash-completion > ${script}
     DEPENDS ${app} VERBATIM)
   install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
-  endif()
   if(HB_HELP2MAN)
     set(page ${PROJECT_BINARY_DIR}/man/${app}.1)
     add_custom_command(OUTPUT ${page}

@@ -14,9 +14,6 @@ target_link_libraries(printable PUBLIC allocation)
 add_library(markdown_text STATIC markdown_text.c)
 target_link_libraries(markdown_text PUBLIC printable)
 
-add_library(option_table STATIC option_table.c)
-target_link_libraries(option_table PUBLIC allocation)
-
 if(HB_CORE_ONLY)
   return()
 endif()

@@ -1,13 +1,11 @@
 #include "results.h"
 
-#include "allocation.h"
-#include "atomic_file.h"
+#include "machine.h"
+#include "system.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char format_name[] = "hbbench results";
@@ -31,23 +29,11 @@ void results_set(json_t *object, const char *key, json_t *value) {
     json_decref(text);
 }
 
-/* The first processor's entry in /proc/cpuinfo. Which keys exist depends on the architecture. */
-static json_t *processor_fact(const char *key) {
-    FILE *file = fopen("/proc/cpuinfo", "re");
-    if (!file)
-        return NULL;
-    json_t *fact = NULL;
-    char *line = NULL;
-    size_t room = 0, length = strlen(key);
-    while (!fact && getline(&line, &room, file) > 0) {
-        line[strcspn(line, "\n")] = '\0';
-        const char *colon = strstr(line, ": ");
-        if (colon && strncmp(line, key, length) == 0 && line[length] == '\t')
-            fact = results_text(colon + 2);
-    }
-    free(line);
-    fclose(file);
-    return fact;
+static json_t *fact_if_known(const char *key) {
+    char *fact = processor_fact(key);
+    json_t *text = fact ? results_text(fact) : NULL;
+    free(fact);
+    return text;
 }
 
 static json_t *describe_machine(void) {
@@ -55,10 +41,10 @@ static json_t *describe_machine(void) {
     uname(&system);
     json_int_t memory = (json_int_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     return json_pack("{s:o*, s:o*, s:o*, s:o*, s:i, s:I, s:s, s:s++}", //
-                     "processor", processor_fact("model name"),        //
-                     "family", processor_fact("cpu family"),           //
-                     "model", processor_fact("model"),                 //
-                     "flags", processor_fact("flags"),                 //
+                     "processor", fact_if_known("model name"),         //
+                     "family", fact_if_known("cpu family"),            //
+                     "model", fact_if_known("model"),                  //
+                     "flags", fact_if_known("flags"),                  //
                      "cores", hbc_cpu_count(),                         //
                      "memory_bytes", memory,                           //
                      "architecture", system.machine,                   //
@@ -66,15 +52,12 @@ static json_t *describe_machine(void) {
 }
 
 json_t *results_new(void) {
-    char date[sizeof "2000-01-01T00:00:00Z"];
-    time_t now = time(NULL);
-    strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%SZ", gmtime(&now));
     return allocated(json_pack("{s:s, s:i, s:s, s:s, s:s, s:o, s:{}}",   //
                                "format", format_name,                    //
                                "format_version", RESULTS_FORMAT_VERSION, //
                                "hbimage", HB_VERSION,                    //
                                "compiler", HB_COMPILER,                  //
-                               "date", date,                             //
+                               "date", date_now().text,                  //
                                "machine", describe_machine(),            //
                                "suites"));
 }
@@ -102,18 +85,11 @@ json_t *results_load(const char *path, hbc_error *error) {
     return NULL;
 }
 
-static bool write_results(const json_t *results, FILE *stream, hbc_error *error) {
-    return (json_dumpf(results, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) == 0 &&
-            putc('\n', stream) != EOF) ||
-           hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+static bool write_results(FILE *stream, const void *results) {
+    return json_dumpf(results, stream, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) == 0 &&
+           putc('\n', stream) != EOF;
 }
 
 bool results_save(const json_t *results, const char *path, hbc_error *error) {
-    hbi_atomic_file file;
-    hbc_error cause = {0};
-    bool saved = hbi_atomic_open(&file, path, &cause) &&
-                 (!results || (write_results(results, file.stream, &cause) &&
-                               hbi_atomic_commit(&file, &cause)));
-    hbi_atomic_close(&file);
-    return saved || hbc_fail(error, cause.status, "cannot write %s: %s", path, cause.message);
+    return save_file(path, write_results, results, error);
 }

@@ -51,12 +51,9 @@ static void filter(hbi_context *context, const hbi_section *section, int frames,
 /* The error of `out`, over what is allowed. */
 static double share_of_allowance(const hbi_section *section, int frames) {
     static double exact[FRAMES];
-    static float serial[FRAMES];
     double worst = 0;
     for (int c = 0; c < CHANNELS; c++) {
-        reference_biquad(section, in[c], exact, frames);
-        serial_biquad(section, in[c], serial, frames);
-        double allowed = fmax(2 * reference_relative_error(serial, exact, frames), 1e-5);
+        double allowed = reference_biquad_bound(section, in[c], exact, 1, frames).relative;
         worst = fmax(worst, reference_relative_error(out[c], exact, frames) / allowed);
     }
     return worst;
@@ -88,7 +85,7 @@ START_TEST(a_tone_in_the_stop_band_has_no_more_error_than_noise_is_allowed) {
 }
 END_TEST
 
-START_TEST(all_the_gain_may_be_in_the_first_section) {
+START_TEST(all_of_a_cascades_gain_may_be_in_its_first_section) {
     enum { ORDER = 24, COUNT = ORDER / 2 };
     hbc_error error = {0};
     hbi_section sections[COUNT];
@@ -108,7 +105,7 @@ START_TEST(all_the_gain_may_be_in_the_first_section) {
 }
 END_TEST
 
-START_TEST(the_error_is_at_most_twice_the_serial_loops) {
+START_TEST(the_biquads_error_is_at_most_twice_the_serial_loops) {
     /* At 1500 and 3000 Hz, the two poles meet in their 16th and 8th powers. */
     const hbi_section sections[] = {
         lowpass(2, 20),         lowpass(2, 1000),         lowpass(2, 23900),
@@ -126,7 +123,7 @@ START_TEST(the_error_is_at_most_twice_the_serial_loops) {
 }
 END_TEST
 
-START_TEST(calls_of_any_length_carry_the_state_on) {
+START_TEST(calls_of_any_length_carry_the_filters_state_on) {
     static const int longest_calls[] = {5, 70, 3000};
     hbi_context *context = context_number(_i);
     hbi_section section = resonator(700, 20);
@@ -162,12 +159,10 @@ static int64_t multiply_adds_for(hbi_context *context, int schedule, int frames)
     return matrix_multiply_adds(schedule) - before;
 }
 
-START_TEST(the_fir_is_all_matrix_products) {
+START_TEST(the_biquads_fir_part_is_all_matrix_products) {
     /* Its 16 taps are a band in a matrix that is 32 deep. Three terms make six products. */
     enum { MORE = 16384, STATES = 2, DEPTH = 32, PRODUCTS = 6 };
     int schedule = _i ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     hbi_context *context = context_number(schedule);
     ck_assert_int_eq(multiply_adds_for(context, schedule, 2 * MORE) -
                          multiply_adds_for(context, schedule, MORE),
@@ -177,8 +172,6 @@ END_TEST
 
 START_TEST(wrong_products_spoil_the_signal) {
     int schedule = _i ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     hbi_section section = lowpass(2, 1000);
     fill_with_noise();
@@ -255,12 +248,13 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, f64_is_filtered_in_f64_under_every_schedule, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, an_overflow_is_an_error_wherever_it_lies, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, the_error_is_at_most_twice_the_serial_loops, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, the_biquads_error_is_at_most_twice_the_serial_loops, 0,
+                        SCHEDULE_COUNT);
     tcase_add_loop_test(tests, a_tone_in_the_stop_band_has_no_more_error_than_noise_is_allowed, 0,
                         SCHEDULE_COUNT);
-    tcase_add_test(tests, all_the_gain_may_be_in_the_first_section);
-    tcase_add_loop_test(tests, calls_of_any_length_carry_the_state_on, 0, SCHEDULE_COUNT);
+    tcase_add_test(tests, all_of_a_cascades_gain_may_be_in_its_first_section);
+    tcase_add_loop_test(tests, calls_of_any_length_carry_the_filters_state_on, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, silence_after_a_burst_has_no_denormal_numbers, 0, AMX + 1);
-    tcase_add_loop_test(tests, the_fir_is_all_matrix_products, 0, 2);
+    tcase_add_loop_test(tests, the_biquads_fir_part_is_all_matrix_products, 0, 2);
     tcase_add_loop_test(tests, wrong_products_spoil_the_signal, 0, 2);
 }

@@ -123,21 +123,21 @@ START_TEST(each_kind_of_kernel_is_within_its_bound) {
     assert_within_bound(schedule, convolution, types[turn % KIND_COUNT], turn % 4 ? 1 : 3);
 }
 
-START_TEST(so_are_the_largest) {
+START_TEST(the_largest_kernels_are_within_their_bounds) {
     static const int sizes[][2] = {{64, 64}, {1, 256}, {256, 1}};
     const int *size = sizes[(_i + _i / SCHEDULE_COUNT) % HBC_COUNT(sizes)];
     hbi_convolution convolution = {random_kernel(&(rng){1}, SIGNED, size[0], size[1], 1)};
     assert_within_bound(_i % SCHEDULE_COUNT, convolution, HBC_U8, 1);
 }
 
-START_TEST(so_is_the_general_kernel) {
+START_TEST(the_general_convolution_is_within_its_bound) {
     hbi_convolution convolution = {random_kernel(&(rng){1}, SIGNED, 6, 11, 1),
                                    .halves = _i % 3 == 1, .doubles = _i % 3 == 2,
                                    .is_general = true};
     assert_within_bound(_i, convolution, HBC_U8, 3);
 }
 
-START_TEST(alpha_weights_the_colours) {
+START_TEST(alpha_weights_the_colours_of_a_convolution) {
     hbi_convolution convolution = {random_kernel(&(rng){1}, DENSE, 4, 5, _i % 3 == 2 ? 4 : 1),
                                    .halves = _i % 3 == 1, .doubles = _i % 3 == 2,
                                    .keeps_alpha = _i == AVX512};
@@ -179,8 +179,6 @@ static hbi_convolution in_one_digit(int turn) {
 /* Each column of taps is a band that 16 results share, rounded up to whole steps. */
 START_TEST(every_tap_is_in_a_matrix_product) {
     int schedule = _i % 2 ? TENSORCORE : AMX, turn = _i / 2;
-    if (!has_matrix_unit(schedule))
-        return;
     static const int bands[] = {16 + 15, 16 + 2 * 15, 9 + 15}, columns[] = {16, 16, 9};
     int step = schedule == AMX ? 64 : 32, band = (bands[turn] + step - 1) / step * step;
     hbi_convolution convolution = in_one_digit(turn);
@@ -189,18 +187,14 @@ START_TEST(every_tap_is_in_a_matrix_product) {
 
 START_TEST(tiles_of_zeros_are_dropped) {
     int schedule = _i ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     hbi_convolution convolution = in_one_digit(0);
     for (int i = 0; i < 16 * 16; i++)
         convolution.kernel.weights[i] *= (float)(i % 16 < 2 || i % 16 > 12);
     ck_assert_double_eq(multiply_adds_inside(schedule, &convolution), 5 * (_i ? 32 : 64));
 }
 
-START_TEST(wrong_products_spoil_the_picture) {
+START_TEST(wrong_products_spoil_a_convolution) {
     int schedule = _i % 2 ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     hbi_convolution convolution = in_one_digit(_i / 2);
     hbi_convolver *convolver = convolver_on(schedule, &convolution);
@@ -210,7 +204,7 @@ START_TEST(wrong_products_spoil_the_picture) {
     hbi_convolver_free(convolver);
 }
 
-START_TEST(bad_arguments_are_refused) {
+START_TEST(a_bad_convolution_is_refused) {
     static float weights[65 * 2], not_a_number[] = {1, NAN};
     static const struct {
         hbi_convolution convolution;
@@ -228,11 +222,12 @@ START_TEST(bad_arguments_are_refused) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_kind_of_kernel_is_within_its_bound, 0,
                         SCHEDULE_COUNT * seed_count(KIND_COUNT));
-    tcase_add_loop_test(tests, so_are_the_largest, 0, SCHEDULE_COUNT * seed_count(1));
-    tcase_add_loop_test(tests, so_is_the_general_kernel, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, alpha_weights_the_colours, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, the_largest_kernels_are_within_their_bounds, 0,
+                        SCHEDULE_COUNT * seed_count(1));
+    tcase_add_loop_test(tests, the_general_convolution_is_within_its_bound, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, alpha_weights_the_colours_of_a_convolution, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, every_tap_is_in_a_matrix_product, 0, 6);
     tcase_add_loop_test(tests, tiles_of_zeros_are_dropped, 0, 2);
-    tcase_add_loop_test(tests, wrong_products_spoil_the_picture, 0, 6);
-    tcase_add_loop_test(tests, bad_arguments_are_refused, 0, 5);
+    tcase_add_loop_test(tests, wrong_products_spoil_a_convolution, 0, 6);
+    tcase_add_loop_test(tests, a_bad_convolution_is_refused, 0, 5);
 }

@@ -119,7 +119,7 @@ START_TEST(any_size_is_denoised_as_portable_does) {
 }
 END_TEST
 
-START_TEST(each_edge_is_treated) {
+START_TEST(each_edge_is_denoised) {
     hbi_image shape = {NULL, 203, 190, 3}, in = noisy_picture(shape, 25);
     hbi_image pictures[] = {clean_picture(shape), in,
                             denoised(filterer_on(AVX2, 1), &in, (hbi_denoising){25, _i})};
@@ -212,8 +212,7 @@ START_TEST(hidden_colours_change_nothing_in_strips_or_on_the_device) {
     hbi_image whole = denoised(filterer, &on_black, denoising);
     hbi_image out = random_picture(&(rng){2}, shape), source = in;
     hbc_error error = {0};
-    hbc_device *device =
-        schedule == CUDA && has_matrix_unit(TENSORCORE) ? hbc_device_open(&error) : NULL;
+    hbc_device *device = schedule == CUDA ? hbc_device_open(&error) : NULL;
     if (device) {
         size_t size =
             (shape.height - 1) * in.stride + sizeof(uint16_t) * shape.width * shape.channels;
@@ -257,8 +256,6 @@ static double multiply_adds_inside(int schedule, bool fast) {
 
 START_TEST(every_transform_is_a_matrix_product) {
     int schedule = _i / 2 ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     /* Down, spectrum, back and up: each product's results for a sample, times its depth. Some
      * compute 16 more tiles for every 128 or 64. AMX rounds 8 frequencies up to 16, and
      * its two forward transforms are three products each. */
@@ -271,10 +268,8 @@ START_TEST(every_transform_is_a_matrix_product) {
 }
 END_TEST
 
-START_TEST(wrong_products_spoil_the_picture) {
+START_TEST(wrong_products_spoil_a_denoised_picture) {
     int schedule = _i / 2 ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     hbi_denoising denoising = {25, _i % 2};
     hbi_image in = noisy_picture((hbi_image){NULL, 40, 30, 3}, 25);
@@ -303,11 +298,11 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, clipped_noise_leaves_no_grey_veil, 0, 2);
     tcase_add_loop_test(tests, too_large_a_sigma_does_not_crush_shadows, 0, 2);
     tcase_add_loop_test(tests, any_size_is_denoised_as_portable_does, 2, count);
-    tcase_add_loop_test(tests, each_edge_is_treated, 0, 2);
+    tcase_add_loop_test(tests, each_edge_is_denoised, 0, 2);
     tcase_add_loop_test(tests, every_format_is_denoised_and_keeps_its_alpha, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, strips_give_the_same_pixels, 0, count);
     tcase_add_loop_test(tests, hidden_colours_change_nothing_in_strips_or_on_the_device, 0, 3);
     tcase_add_loop_test(tests, every_transform_is_a_matrix_product, 0, 4);
-    tcase_add_loop_test(tests, wrong_products_spoil_the_picture, 0, 4);
+    tcase_add_loop_test(tests, wrong_products_spoil_a_denoised_picture, 0, 4);
     tcase_add_test(tests, a_strip_without_its_margin_is_refused);
 }

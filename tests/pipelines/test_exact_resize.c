@@ -85,7 +85,7 @@ static int random_side(rng *random) {
     return random_between(random, 1, random_between(random, 0, 2) ? 90 : 4);
 }
 
-START_TEST(each_schedule_follows_the_rules_to_the_byte) {
+START_TEST(each_schedule_follows_pillows_rules_to_the_byte) {
     rng random = {(uint64_t)_i};
     hbi_exact_resizer *resizer = resizer_on(_i);
     for (int trial = 0; trial < (_i < AMX ? 200 : 16); trial++) {
@@ -102,7 +102,7 @@ START_TEST(each_schedule_follows_the_rules_to_the_byte) {
 }
 END_TEST
 
-START_TEST(a_part_is_that_of_the_whole) {
+START_TEST(a_resized_part_has_the_bytes_of_the_resized_whole) {
     rng random = {1};
     hbi_exact_resizer *resizer = resizer_on(_i);
     hbi_image in = random_picture(&random, (hbi_image){NULL, 83, 61, 3});
@@ -120,7 +120,7 @@ START_TEST(a_part_is_that_of_the_whole) {
 }
 END_TEST
 
-START_TEST(the_release_sets_the_order_of_the_passes) {
+START_TEST(pillows_release_sets_the_order_of_the_passes) {
     static const struct {
         const char *release;
         int width, height;
@@ -172,8 +172,6 @@ static int64_t multiply_adds_for(hbi_exact_resizer *resizer, int schedule, bool 
 START_TEST(each_pass_is_three_byte_products) {
     enum { LINES = 128, OUTPUTS = 64, DIGITS = 3 };
     int schedule = _i / 2 ? TENSORCORE : AMX, depth = schedule == AMX ? 64 : 32;
-    if (!has_matrix_unit(schedule))
-        return;
     hbi_exact_resizer *resizer = resizer_on(schedule);
     ck_assert_int_eq(multiply_adds_for(resizer, schedule, _i % 2, 2 * LINES) -
                          multiply_adds_for(resizer, schedule, _i % 2, LINES),
@@ -183,8 +181,6 @@ END_TEST
 
 START_TEST(wrong_products_spoil_each_pass) {
     int schedule = _i / 2 ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     hbi_image in = random_picture(&(rng){1}, (hbi_image){NULL, 40, 40, 3});
     int width = _i % 2 ? 17 : 40, height = _i % 2 ? 40 : 17;
@@ -195,8 +191,6 @@ START_TEST(wrong_products_spoil_each_pass) {
 END_TEST
 
 START_TEST(pictures_may_stay_on_the_device) {
-    if (!has_matrix_unit(TENSORCORE))
-        return;
     hbc_error error = {0};
     hbi_exact_resizer *resizer = resizer_on(TENSORCORE);
     hbc_device *device = hbc_device_open(&error);
@@ -237,7 +231,7 @@ START_TEST(normalising_rounds_as_torchvision_does) {
 }
 END_TEST
 
-START_TEST(bad_arguments_are_refused) {
+START_TEST(a_bad_exact_resize_is_refused) {
     hbc_error errors[3] = {0};
     hbi_image in = random_picture(&(rng){1}, (hbi_image){NULL, 9, 9, 3}),
               out = random_picture(&(rng){1}, (hbi_image){NULL, 4, 4, 3});
@@ -253,13 +247,14 @@ START_TEST(bad_arguments_are_refused) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, each_schedule_follows_the_rules_to_the_byte, 0, SETUP_COUNT);
-    tcase_add_loop_test(tests, a_part_is_that_of_the_whole, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, the_release_sets_the_order_of_the_passes, 0, 5);
+    tcase_add_loop_test(tests, each_schedule_follows_pillows_rules_to_the_byte, 0, SETUP_COUNT);
+    tcase_add_loop_test(tests, a_resized_part_has_the_bytes_of_the_resized_whole, 0,
+                        SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, pillows_release_sets_the_order_of_the_passes, 0, 5);
     tcase_add_loop_test(tests, alpha_is_multiplied_and_divided_in_8_bits, 0, AMX);
     tcase_add_loop_test(tests, each_pass_is_three_byte_products, 0, 4);
     tcase_add_loop_test(tests, wrong_products_spoil_each_pass, 0, 4);
     tcase_add_test(tests, pictures_may_stay_on_the_device);
     tcase_add_loop_test(tests, normalising_rounds_as_torchvision_does, 0, SCHEDULE_COUNT);
-    tcase_add_test(tests, bad_arguments_are_refused);
+    tcase_add_test(tests, a_bad_exact_resize_is_refused);
 }

@@ -152,7 +152,7 @@ START_TEST(alpha_in_integers_agrees_with_float64_and_between_schedules) {
 END_TEST
 
 /* The left half is clear white, the right half a faint colour. */
-START_TEST(in_integers_clear_pixels_lend_no_colour) {
+START_TEST(clear_pixels_lend_no_colour_to_the_integer_resize) {
     hbi_image in = random_picture(&(rng){1}, (hbi_image){NULL, 40, 9, 4});
     static const int clear[] = {255, 255, 255, 0}, faint[] = {201, 77, 3, 16};
     for (int i = 0; i < 40 * 9 * 4; i++)
@@ -193,6 +193,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_nearly_clear_pixel_keeps_its_colour);
     tcase_add_loop_test(tests, alpha_in_integers_agrees_with_float64_and_between_schedules, 0,
                         HBC_COUNT(integer_cases));
-    tcase_add_test(tests, in_integers_clear_pixels_lend_no_colour);
+    tcase_add_test(tests, clear_pixels_lend_no_colour_to_the_integer_resize);
     tcase_add_loop_test(tests, rows_that_do_not_fit_the_plan_are_refused, 0, 3);
 }

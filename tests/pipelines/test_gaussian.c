@@ -43,8 +43,9 @@ static double worst_error(const hbi_image *in, const hbi_image *out, double sigm
 static void check_blur(hbi_filterer *filterer, hbi_image shape, double sigma) {
     hbi_image in = hard_picture(shape), out = blurred(filterer, &in, sigma);
     double db, error = worst_error(&in, &out, sigma, &db);
-    ck_assert_msg(error <= 1 && db >= 55, "%dx%dx%d at sigma %g: off by %g, %g dB", in.width,
-                  in.height, in.channels, sigma, error, db);
+    ck_assert_msg(error <= BLUR_TOLERANCE && db >= BLUR_LEAST_DB,
+                  "%dx%dx%d at sigma %g: off by %g, %g dB", in.width, in.height, in.channels, sigma,
+                  error, db);
 }
 
 START_TEST(every_sigma_is_within_a_level_and_55_db) {
@@ -55,7 +56,7 @@ START_TEST(every_sigma_is_within_a_level_and_55_db) {
 END_TEST
 
 /* What a kernel leaves out shows most where a square just covers it. */
-START_TEST(so_is_a_square_of_any_size) {
+START_TEST(a_blurred_square_of_any_size_is_within_a_level) {
     static const double direct_sigmas[] = {1.3, 2, 3.2, 5.07};
     hbi_filterer *filterer = filterer_on(_i, 1);
     hbi_image in = random_picture(&(rng){1}, (hbi_image){NULL, 80, 80, 3});
@@ -68,12 +69,12 @@ START_TEST(so_is_a_square_of_any_size) {
             }
             hbi_image out = blurred(filterer, &in, direct_sigmas[i]);
             double db;
-            ck_assert_double_le(worst_error(&in, &out, direct_sigmas[i], &db), 1);
+            ck_assert_double_le(worst_error(&in, &out, direct_sigmas[i], &db), BLUR_TOLERANCE);
         }
 }
 END_TEST
 
-START_TEST(so_is_every_size) {
+START_TEST(every_size_is_blurred_within_the_bound) {
     static const int sizes[][2] = {{1, 1}, {1, 40}, {50, 1}, {2, 3}, {16, 16}, {9, 300}, {1100, 5}};
     hbi_filterer *filterer = filterer_on(_i, 2);
     for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
@@ -84,7 +85,7 @@ START_TEST(so_is_every_size) {
 END_TEST
 
 /* A kernel takes seconds to compile, so each schedule gets one format beside RGB. */
-START_TEST(so_is_every_format) {
+START_TEST(every_format_is_blurred_within_the_bound) {
     static const hbi_image formats[SCHEDULE_COUNT] = {
         [PORTABLE] = {.channels = 1, .is_16_bit = true},
         [AVX2] = {.channels = 4},
@@ -137,8 +138,6 @@ static double multiply_adds_inside(int schedule, double sigma) {
 
 START_TEST(every_convolution_is_a_matrix_product) {
     int schedule = _i ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     /* Two terms make three products. A band is rounded up to whole steps of the instruction. */
     const double products = 3, step = schedule == AMX ? 32 : 16, band = schedule == AMX ? 96 : 80;
     ck_assert_double_eq(multiply_adds_inside(schedule, 2), products * (32 + 32));
@@ -148,19 +147,17 @@ START_TEST(every_convolution_is_a_matrix_product) {
 }
 END_TEST
 
-START_TEST(wrong_products_spoil_the_picture) {
+START_TEST(wrong_products_spoil_a_blur) {
     int schedule = _i / 2 ? TENSORCORE : AMX;
-    if (!has_matrix_unit(schedule))
-        return;
     setenv("HB_EMULATOR_FAULT", "wrong-products", 1);
     double sigma = _i % 2 ? 8 : 2, db;
     hbi_image in = hard_picture((hbi_image){NULL, 40, 30, 3});
     hbi_image out = blurred(filterer_on(schedule, 1), &in, sigma);
-    ck_assert_double_gt(worst_error(&in, &out, sigma, &db), 1);
+    ck_assert_double_gt(worst_error(&in, &out, sigma, &db), BLUR_TOLERANCE);
 }
 END_TEST
 
-START_TEST(bad_arguments_are_refused) {
+START_TEST(a_bad_blur_is_refused) {
     static const struct {
         double sigma;
         hbi_image out;
@@ -180,11 +177,11 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, every_sigma_is_within_a_level_and_55_db, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, so_is_a_square_of_any_size, 0, AMX);
-    tcase_add_loop_test(tests, so_is_every_size, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, so_is_every_format, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, a_blurred_square_of_any_size_is_within_a_level, 0, AMX);
+    tcase_add_loop_test(tests, every_size_is_blurred_within_the_bound, 0, SCHEDULE_COUNT);
+    tcase_add_loop_test(tests, every_format_is_blurred_within_the_bound, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, a_flat_picture_stays_flat, 0, SCHEDULE_COUNT);
     tcase_add_loop_test(tests, every_convolution_is_a_matrix_product, 0, 2);
-    tcase_add_loop_test(tests, wrong_products_spoil_the_picture, 0, 4);
-    tcase_add_loop_test(tests, bad_arguments_are_refused, 0, 5);
+    tcase_add_loop_test(tests, wrong_products_spoil_a_blur, 0, 4);
+    tcase_add_loop_test(tests, a_bad_blur_is_refused, 0, 5);
 }

@@ -72,14 +72,14 @@ static double measure(hbi_image image) {
 
 static scene *const scenes[] = {hills, night, snow, busy};
 
-START_TEST(neither_clipping_nor_texture_misleads_it) {
+START_TEST(neither_clipping_nor_texture_misleads_the_noise_meter) {
     const double sigmas[] = {5, 15, 25, 50}, tolerances[] = {0.3, 1, 1.5, 7};
     for (size_t i = 0; i < HBC_COUNT(sigmas); i++)
         ck_assert_double_eq_tol(measure(draw(shaped(WIDTH, HEIGHT, 3), scenes[_i], sigmas[i])),
                                 sigmas[i], tolerances[i]);
 }
 
-START_TEST(a_clean_picture_has_only_its_rounding) {
+START_TEST(a_clean_picture_has_only_the_noise_of_its_rounding) {
     ck_assert_double_lt(measure(draw(shaped(WIDTH, HEIGHT, 3), scenes[_i], 0)), 0.5);
 }
 
@@ -95,7 +95,7 @@ START_TEST(sixteen_bits_show_noise_below_one_level) {
     ck_assert_double_eq_tol(measure(draw(shape, hills, 0.1)), 0.1, 0.01);
 }
 
-START_TEST(batches_of_rows_make_no_difference) {
+START_TEST(the_estimate_does_not_depend_on_the_batches_of_rows) {
     hbi_image image = draw(shaped(WIDTH, 3 * HEIGHT, 4), busy, 20);
     const int batches[] = {1, 3, 8, 128};
     for (size_t i = 0; i < HBC_COUNT(batches); i++)
@@ -144,11 +144,13 @@ START_TEST(an_impossible_shape_is_refused) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, neither_clipping_nor_texture_misleads_it, 0, HBC_COUNT(scenes));
-    tcase_add_loop_test(tests, a_clean_picture_has_only_its_rounding, 0, HBC_COUNT(scenes));
+    tcase_add_loop_test(tests, neither_clipping_nor_texture_misleads_the_noise_meter, 0,
+                        HBC_COUNT(scenes));
+    tcase_add_loop_test(tests, a_clean_picture_has_only_the_noise_of_its_rounding, 0,
+                        HBC_COUNT(scenes));
     tcase_add_loop_test(tests, every_layout_is_read_in_8_bit_levels, 0, 8);
     tcase_add_test(tests, sixteen_bits_show_noise_below_one_level);
-    tcase_add_test(tests, batches_of_rows_make_no_difference);
+    tcase_add_test(tests, the_estimate_does_not_depend_on_the_batches_of_rows);
     tcase_add_test(tests, what_lies_under_clear_pixels_is_ignored);
     tcase_add_test(tests, a_plain_border_does_not_hide_the_noise);
     tcase_add_test(tests, lettering_is_not_noise);

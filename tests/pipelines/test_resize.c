@@ -210,16 +210,15 @@ START_TEST(without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay)
     const char *without = free_after_test(hbc_emit(&request, NULL, &error));
     ck_assert(!strstr(without, "vpdp") && !strstr(without, "vpmadd"));
 
-    if (hbc_cpu_features() & HBC_CPU_AVX2) {
-        hbc_kernel *kernel = hbc_kernel_load(&request, &error);
-        ASSERT_OK(error);
-        rng random = {1};
-        Picture in = noise(&random, 211, 157, 1), out = noise(&random, 67, 41, 1);
-        Picture expected = interpreted(&random, &in, &out, HBI_FILTER_LANCZOS3);
-        resize_directly(kernel, &in, &out, HBI_FILTER_LANCZOS3);
-        assert_same_bytes(&in, &expected, &out);
-        hbc_kernel_free(kernel);
-    }
+    require_processor(HBC_CPU_AVX2);
+    hbc_kernel *kernel = hbc_kernel_load(&request, &error);
+    ASSERT_OK(error);
+    rng random = {1};
+    Picture in = noise(&random, 211, 157, 1), out = noise(&random, 67, 41, 1);
+    Picture expected = interpreted(&random, &in, &out, HBI_FILTER_LANCZOS3);
+    resize_directly(kernel, &in, &out, HBI_FILTER_LANCZOS3);
+    assert_same_bytes(&in, &expected, &out);
+    hbc_kernel_free(kernel);
     hbc_plugin_close(plugin);
 }
 END_TEST

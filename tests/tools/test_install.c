@@ -60,8 +60,6 @@ static void assert_apps_stand_alone(const char *prefix) {
         ck_assert(!strstr(libraries, HB_BUILD_DIR "/lib") && !strstr(libraries, "not found"));
         ASSERT_CONTAINS(shell(text_of("cat %s/share/man/man1/%s.1", prefix, apps[i])),
                         "\\-\\-schedule");
-        if (strcmp(apps[i], "hbbench") == 0)
-            continue;
         ASSERT_CONTAINS(shell(text_of("bash -c '. %s/share/bash-completion/completions/%s;"
                                       "_%s app --sch app; echo $COMPREPLY'",
                                       prefix, apps[i], apps[i])),

@@ -1,6 +1,5 @@
-#include "table.h"
-
 #include "markdown_text.h"
+#include "peers/peers.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -27,10 +26,10 @@ void print_machine(const Machine *machine) {
     print_rate("from the GPU", machine->download_rate);
 }
 
-void print_heading(const Subject *subject) {
+void print_heading(const Workload *workload) {
     printf("\n| %-24s | Schedule                 | Largest error | Kernel, ms | With copies |"
            " Copies alone | Output |\n|---|---|--:|--:|--:|--:|---|\n",
-           subject->name);
+           workload->name);
 }
 
 static void print_milliseconds(int width, double seconds) {
@@ -40,29 +39,31 @@ static void print_milliseconds(int width, double seconds) {
         printf(" %*.4f |", width, seconds * 1000);
 }
 
-static void print_result(const char *case_name, const Result *result) {
-    char *name = formatted("%s%s", result->schedule, result->is_emulated ? " (emulated)" : "");
+static void print_measurement(const char *case_name, const Measurement *measurement) {
+    char *name =
+        formatted("%s%s", measurement->schedule, measurement->is_emulated ? " (emulated)" : "");
     printf("| %-24s |", case_name);
     print_markdown_cell(-24, name);
-    printf(" %13.3g |", result->errors.compared ? result->errors.largest_error : NAN);
-    print_milliseconds(10, median(result->kernel));
-    print_milliseconds(11, median(result->with_copies));
-    print_milliseconds(12, result->copy_floor);
-    print_markdown(" %s |\n", result->problem.status == HBC_OK ? "right" : result->problem.message);
+    printf(" %13.3g |", measurement->errors.compared ? measurement->errors.largest_error : NAN);
+    print_milliseconds(10, median_of(&measurement->kernel));
+    print_milliseconds(11, median_of(&measurement->with_copies));
+    print_milliseconds(12, measurement->copy_floor);
+    print_markdown(" %s |\n",
+                   measurement->problem.status == HBC_OK ? "right" : measurement->problem.message);
     free(name);
 }
 
-void print_trial(const Subject *subject, const Trial *trial) {
-    char *name = subject->describe(trial->sizes);
-    for (size_t i = 0; i < trial->result_count; i++)
-        print_result(name, &trial->results[i]);
+void print_case(const Workload *workload, const CaseResults *results) {
+    char *name = workload->describe(results->sizes);
+    for (size_t i = 0; i < results->count; i++)
+        print_measurement(name, &results->measurements[i]);
     free(name);
     fflush(stdout);
 }
 
-static void print_ratio(const Study *study, const Ratio *ratio) {
-    double speedup = study_speedup(study, ratio);
-    printf("- %s, %s over %s: ", study->subject->name, ratio->schedule, ratio->baseline);
+static void print_ratio(const WorkloadResults *results, const Ratio *ratio) {
+    double speedup = mean_speedup(results->cases, results->count, ratio);
+    printf("- %s, %s over %s: ", results->workload->name, ratio->schedule, ratio->baseline);
     if (isnan(speedup))
         puts("not measured");
     else if (ratio->aim > 0)
@@ -72,17 +73,17 @@ static void print_ratio(const Study *study, const Ratio *ratio) {
         printf("%.2f times\n", speedup);
 }
 
-static void print_peer(const char *name, const char *description, const hbc_error *missing) {
-    if (description)
-        print_markdown("- %s is %s\n", name, description);
-    else if (missing->status != HBC_OK)
-        print_markdown("- %s is missing: %s\n", name, missing->message);
+static void print_peer(const char *name, const PeerStatus *peer) {
+    if (peer->description)
+        print_markdown("- %s is %s\n", name, peer->description);
+    else if (peer->missing.status != HBC_OK)
+        print_markdown("- %s is missing: %s\n", name, peer->missing.message);
 }
 
-void print_conclusions(const Study *study) {
+void print_conclusions(const WorkloadResults *results) {
     putchar('\n');
-    print_peer("pytorch", study->pytorch, &study->no_pytorch);
-    print_peer(CUBLAS_ROW, study->cublas, &study->no_cublas);
-    for (size_t i = 0; i < study->subject->ratio_count; i++)
-        print_ratio(study, &study->subject->ratios[i]);
+    print_peer(PYTORCH, &results->pytorch);
+    print_peer(CUBLAS, &results->cublas);
+    for (const Ratio *ratio = results->workload->ratios; ratio->schedule; ratio++)
+        print_ratio(results, ratio);
 }

@@ -1,8 +1,4 @@
-#include "case_chart.h"
-
-#include "fields.h"
-#include "figures.h"
-#include "html.h"
+#include "report.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,4 @@
-#include "comparison.h"
-
-#include "fields.h"
-#include "figures.h"
-#include "markdown.h"
+#include "report.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,4 @@
-#include "fields.h"
-
-#include "allocation.h"
+#include "report.h"
 
 #include <math.h>
 #include <string.h>
@@ -85,4 +83,24 @@ spread speedup_of(const json_t *measurement, const json_t *one_case) {
 
 double peak_mebibytes_of(const json_t *measurement) {
     return number_at(measurement, "peak_bytes") / (1 << 20);
+}
+
+figure fixed(double value, int decimals) {
+    figure shown = {""};
+    if (isfinite(value))
+        snprintf(shown.text, sizeof shown.text, fabs(value) < 1e15 ? "%.*f" : "%.*e", decimals,
+                 value);
+    return shown;
+}
+
+int decimals_for(double value) {
+    return 1 + (value < 10) + (value < 1);
+}
+
+figure rounded(double value) {
+    return fixed(value, decimals_for(value));
+}
+
+bool is_loss(double speedup) {
+    return speedup < 0.995;
 }

@@ -1,6 +1,5 @@
-#include "html.h"
-
 #include "printable.h"
+#include "report.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

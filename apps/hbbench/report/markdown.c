@@ -1,6 +1,5 @@
-#include "markdown.h"
-
 #include "markdown_text.h"
+#include "report.h"
 
 #include <stdio.h>
 #include <stdlib.h>

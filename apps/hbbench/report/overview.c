@@ -1,9 +1,4 @@
-#include "overview.h"
-
-#include "fields.h"
-#include "figures.h"
-#include "html.h"
-#include "standings.h"
+#include "report.h"
 
 #include <math.h>
 #include <string.h>

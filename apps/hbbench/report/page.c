@@ -1,11 +1,4 @@
-#include "page.h"
-
-#include "case_chart.h"
-#include "fields.h"
-#include "figures.h"
-#include "html.h"
-#include "line_chart.h"
-#include "overview.h"
+#include "report.h"
 
 #include <string.h>
 

@@ -1,7 +1,4 @@
-#include "standings.h"
-
-#include "allocation.h"
-#include "fields.h"
+#include "report.h"
 
 #include <math.h>
 #include <stdlib.h>

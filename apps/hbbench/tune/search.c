@@ -1,63 +1,63 @@
-/* Each parameter in turn is scaled up and down for as long as that helps, by large steps first. */
-#include "search.h"
+/* Looks for the fastest way to compute one kernel, by hill climbing.
+ *
+ * Under each schedule it starts from the default parameters. Each parameter in turn is scaled up
+ * and down for as long as that helps, by large steps first: 4 rows may become 8, 16 and then 24. A
+ * step must gain 2% in a short comparison with the leader so far. The last leader then meets the
+ * untuned `auto` afresh, in a longer one, and wins only if it is clearly faster. */
+#include "timing.h"
+#include "tune.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { STEP_ROUNDS = 5, FINAL_ROUNDS = 15, LARGEST_VALUE = 1 << 20 };
+enum { STEP_ROUNDS = 5, FINAL_ROUNDS = 15, LEAST_FINAL_WINS = 12, LARGEST_VALUE = 1 << 20 };
 static const double factors[] = {2, 0.5, 1.5, 0.75};
 static const double least_for_step = 1.02, least_to_keep = 1.05, least_on_all_cores = 0.97;
 
 typedef struct {
     hbc_choice wanted, found;
-    void *entrant;
+    void *instance;
 } candidate;
 
 typedef struct {
-    const track *course;
-    verdict *result;
+    const testbed *bed;
+    search_result *result;
     const candidate *defaults;
-    candidate leader; /* shares the entrant of `defaults` until that is beaten */
+    candidate leader; /* shares the instance of `defaults` until that is beaten */
     hbc_choice *tried;
     size_t tried_count;
     double deadline;
 } climb;
 
 typedef struct {
-    double median, lower_quartile;
+    double median;
+    int wins;
 } speedups;
 
-static int ascending(const void *first, const void *second) {
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
-/* Ratios are taken round by round, so a busy spell that slows both sides cancels. */
-static speedups race(const track *course, const candidate *holder, const candidate *challenger,
-                     int rounds, core_choice cores) {
-    void *const entrants[2] = {holder->entrant, challenger->entrant};
-    double ratios[FINAL_ROUNDS];
+static speedups compare_times(const testbed *bed, const candidate *holder,
+                              const candidate *challenger, int rounds, core_choice cores) {
+    void *const instances[2] = {holder->instance, challenger->instance};
+    double seconds[2][FINAL_ROUNDS];
+    int wins = 0;
     for (int round = 0; round < rounds; round++) {
-        double seconds[2];
         for (int turn = round; turn < round + 2; turn++)
-            seconds[turn % 2] = course->time(entrants[turn % 2], cores);
-        if (isinf(seconds[0]) || isinf(seconds[1]))
+            seconds[turn % 2][round] = bed->time(instances[turn % 2], cores);
+        if (isinf(seconds[0][round]) || isinf(seconds[1][round]))
             return (speedups){0};
-        ratios[round] = seconds[0] / seconds[1];
+        wins += seconds[1][round] < seconds[0][round];
     }
-    qsort(ratios, rounds, sizeof *ratios, ascending);
-    return (speedups){ratios[rounds / 2], ratios[rounds / 4]};
+    return (speedups){median_ratio(seconds[0], seconds[1], rounds), wins};
 }
 
 /* The best of many noisy times is partly luck, so none of the search's own is used here. One core
  * favours large tasks, which must not leave the others idle. */
-static double confirmed_speedup(const track *course, const candidate *usual,
+static double confirmed_speedup(const testbed *bed, const candidate *usual,
                                 const candidate *finalist) {
-    speedups alone = race(course, usual, finalist, FINAL_ROUNDS, ON_ONE_CORE);
-    bool is_clear =
-        alone.median >= least_to_keep && alone.lower_quartile > 1 &&
-        race(course, usual, finalist, FINAL_ROUNDS, ON_ALL_CORES).median >= least_on_all_cores;
+    speedups alone = compare_times(bed, usual, finalist, FINAL_ROUNDS, ON_ONE_CORE);
+    bool is_clear = alone.median >= least_to_keep && alone.wins >= LEAST_FINAL_WINS &&
+                    compare_times(bed, usual, finalist, FINAL_ROUNDS, ON_ALL_CORES).median >=
+                        least_on_all_cores;
     return is_clear ? alone.median : 0;
 }
 
@@ -97,24 +97,24 @@ static void note_tried(climb *own, const hbc_choice *values) {
 }
 
 static void release_leader(const climb *own) {
-    if (own->leader.entrant != own->defaults->entrant)
-        own->course->release(own->leader.entrant);
+    if (own->leader.instance != own->defaults->instance)
+        own->bed->release(own->leader.instance);
 }
 
-/* True if it takes the lead. */
+/* Returns whether the choice takes the lead. */
 static bool challenge(climb *own, const hbc_choice *wanted) {
-    const track *course = own->course;
+    const testbed *bed = own->bed;
     candidate next = {*wanted};
-    next.entrant =
-        course->enter(course->state, wanted, own->defaults->entrant, &next.found, &(hbc_error){0});
-    if (!next.entrant) {
+    next.instance =
+        bed->prepare(bed->state, wanted, own->defaults->instance, &next.found, &(hbc_error){0});
+    if (!next.instance) {
         own->result->passed_over++;
         return false;
     }
     own->result->timed++;
     note_tried(own, &next.found);
-    if (race(course, &own->leader, &next, STEP_ROUNDS, ON_ONE_CORE).median < least_for_step) {
-        course->release(next.entrant);
+    if (compare_times(bed, &own->leader, &next, STEP_ROUNDS, ON_ONE_CORE).median < least_for_step) {
+        bed->release(next.instance);
         return false;
     }
     release_leader(own);
@@ -124,7 +124,7 @@ static bool challenge(climb *own, const hbc_choice *wanted) {
 
 /* A value of 0 is a switch that is off, and no factor moves it. */
 static bool step(climb *own, int place, double factor) {
-    if (place >= own->leader.found.parameter_count || own->course->now() >= own->deadline)
+    if (place >= own->leader.found.parameter_count || own->bed->now() >= own->deadline)
         return false;
     hbc_tuned_parameter setting = own->leader.found.parameters[place];
     double value = round(setting.value * factor);
@@ -149,78 +149,77 @@ static bool sweep(climb *own) {
 }
 
 typedef struct {
-    const track *course;
-    verdict *result;
+    const testbed *bed;
+    search_result *result;
     candidate usual;
     const hbc_choice *earlier; /* may be NULL */
-} meeting;
+} search_state;
 
-static void climb_from(const meeting *game, const candidate *defaults, double deadline) {
-    climb own = {game->course, game->result, defaults, *defaults, .deadline = deadline};
+static void climb_from(const search_state *state, const candidate *defaults, double deadline) {
+    climb own = {state->bed, state->result, defaults, *defaults, .deadline = deadline};
     note_tried(&own, &defaults->found);
-    const hbc_choice *earlier = game->earlier;
+    const hbc_choice *earlier = state->earlier;
     if (earlier && earlier->parameter_count &&
         !strcmp(earlier->schedule, defaults->wanted.schedule))
         challenge(&own, earlier);
     while (sweep(&own)) {
     }
-    double speedup = own.leader.entrant == game->usual.entrant
+    double speedup = own.leader.instance == state->usual.instance
                          ? 0
-                         : confirmed_speedup(game->course, &game->usual, &own.leader);
-    if (speedup > game->result->speedup) {
-        game->result->speedup = speedup;
-        game->result->winner = own.leader.wanted;
+                         : confirmed_speedup(state->bed, &state->usual, &own.leader);
+    if (speedup > state->result->speedup) {
+        state->result->speedup = speedup;
+        state->result->winner = own.leader.wanted;
     }
     release_leader(&own);
     free(own.tried);
 }
 
-static bool enter_defaults(const track *course, const char *schedule, candidate *defaults,
-                           hbc_error *error) {
+static bool prepare_defaults(const testbed *bed, const char *schedule, candidate *defaults,
+                             hbc_error *error) {
     *defaults = (candidate){0};
     strncat(defaults->wanted.schedule, schedule, sizeof defaults->wanted.schedule - 1);
-    defaults->entrant =
-        course->enter(course->state, &defaults->wanted, NULL, &defaults->found, error);
-    return defaults->entrant != NULL;
+    defaults->instance = bed->prepare(bed->state, &defaults->wanted, NULL, &defaults->found, error);
+    return defaults->instance != NULL;
 }
 
-static void search_schedule(const meeting *game, const char *schedule, double deadline) {
+static void search_schedule(const search_state *state, const char *schedule, double deadline) {
     candidate defaults;
     hbc_error cause = {0};
-    if (!strcmp(schedule, game->usual.wanted.schedule)) {
-        climb_from(game, &game->usual, deadline);
-    } else if (enter_defaults(game->course, schedule, &defaults, &cause)) {
-        game->result->timed++;
-        climb_from(game, &defaults, deadline);
-        game->course->release(defaults.entrant);
+    if (!strcmp(schedule, state->usual.wanted.schedule)) {
+        climb_from(state, &state->usual, deadline);
+    } else if (prepare_defaults(state->bed, schedule, &defaults, &cause)) {
+        state->result->timed++;
+        climb_from(state, &defaults, deadline);
+        state->bed->release(defaults.instance);
     } else {
-        game->result->passed_over++;
-        list_add(&game->result->remarks, "%s: %s", schedule, cause.message);
+        state->result->passed_over++;
+        list_add(&state->result->remarks, "%s: %s", schedule, cause.message);
     }
 }
 
-static void search_schedules(const meeting *game, const search_plan *plan) {
-    bool has_met_earlier = !game->earlier;
+static void search_schedules(const search_state *state, const search_plan *plan) {
+    bool has_met_earlier = !state->earlier;
     const string_list *schedules = plan->schedules;
     for (size_t i = 0; i < schedules->count; i++) {
-        double now = game->course->now(), left = (double)(schedules->count - i);
-        search_schedule(game, schedules->items[i], now + (plan->deadline - now) / left);
-        has_met_earlier = has_met_earlier || !strcmp(game->earlier->schedule, schedules->items[i]);
+        double now = state->bed->now(), left = (double)(schedules->count - i);
+        search_schedule(state, schedules->items[i], now + (plan->deadline - now) / left);
+        has_met_earlier = has_met_earlier || !strcmp(state->earlier->schedule, schedules->items[i]);
     }
     if (!has_met_earlier)
-        search_schedule(game, game->earlier->schedule, -INFINITY);
+        search_schedule(state, state->earlier->schedule, -INFINITY);
 }
 
-bool search(const track *course, const search_plan *plan, verdict *result, hbc_error *error) {
-    *result = (verdict){0};
-    meeting game = {course, result};
-    if (!enter_defaults(course, plan->usual_schedule, &game.usual, error))
+bool search(const testbed *bed, const search_plan *plan, search_result *result, hbc_error *error) {
+    *result = (search_result){0};
+    search_state state = {bed, result};
+    if (!prepare_defaults(bed, plan->usual_schedule, &state.usual, error))
         return false;
-    for (size_t i = 0; i < plan->earlier->count && !game.earlier; i++)
-        if (!strcmp(plan->earlier->choices[i].kernel, game.usual.found.kernel))
-            game.earlier = &plan->earlier->choices[i];
-    search_schedules(&game, plan);
-    memcpy(result->winner.kernel, game.usual.found.kernel, sizeof result->winner.kernel);
-    course->release(game.usual.entrant);
+    for (size_t i = 0; i < plan->earlier->count && !state.earlier; i++)
+        if (!strcmp(plan->earlier->choices[i].kernel, state.usual.found.kernel))
+            state.earlier = &plan->earlier->choices[i];
+    search_schedules(&state, plan);
+    memcpy(result->winner.kernel, state.usual.found.kernel, sizeof result->winner.kernel);
+    bed->release(state.usual.instance);
     return true;
 }

@@ -1,8 +1,6 @@
-#include "store.h"
-
-#include "allocation.h"
-#include "atomic_file.h"
 #include "folders.h"
+#include "system.h"
+#include "tune.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,16 +11,6 @@
 
 static char *folder_of(const char *path) {
     return formatted("%.*s.", (int)(basename(path) - path), path);
-}
-
-static bool check_writable(const char *path, hbc_error *error) {
-    if (!make_folders_for(path, error))
-        return false;
-    hbi_atomic_file file;
-    hbc_error cause = {0};
-    bool is_writable = hbi_atomic_open(&file, path, &cause);
-    hbi_atomic_close(&file);
-    return is_writable || hbc_fail(error, cause.status, "cannot write %s: %s", path, cause.message);
 }
 
 bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
@@ -36,7 +24,7 @@ bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "%s is another processor's; delete it, or name another file in HB_TUNING",
                         tuning->path);
-    return check_writable(tuning->path, error);
+    return make_folders_for(tuning->path, error) && save_file(tuning->path, NULL, NULL, error);
 }
 
 char *choice_text(const hbc_choice *choice) {
@@ -71,34 +59,26 @@ static bool copy_other_lines(const hbc_tuning *tuning, const char *kernel, FILE 
     return is_whole;
 }
 
-static bool write_lines(const hbc_tuning *tuning, const hbc_choice *choice, FILE *stream) {
-    char *line = choice_text(choice);
-    bool written = copy_other_lines(tuning, choice->kernel, stream) &&
-                   (!*choice->schedule || fprintf(stream, "%s\n", line) > 0);
-    free(line);
-    return written;
-}
+typedef struct {
+    const hbc_tuning *tuning;
+    const hbc_choice *choice;
+} change;
 
-static bool write_with(const hbc_tuning *tuning, const hbc_choice *choice, hbc_error *error) {
-    hbi_atomic_file file;
-    hbc_error cause = {0};
-    if (hbi_atomic_open(&file, tuning->path, &cause)) {
-        /* A crash must not leave an empty file, which would stop every program. */
-        if (write_lines(tuning, choice, file.stream) && fflush(file.stream) == 0 &&
-            fsync(fileno(file.stream)) == 0)
-            hbi_atomic_commit(&file, &cause);
-        else
-            hbc_fail(&cause, HBC_ERROR_SYSTEM, "%s", strerror(errno));
-    }
-    hbi_atomic_close(&file);
-    return cause.status == HBC_OK ||
-           hbc_fail(error, cause.status, "cannot write %s: %s", tuning->path, cause.message);
+/* It syncs, since a crash must not leave an empty file, which would stop every program. */
+static bool write_changed(FILE *stream, const void *content) {
+    const change *made = content;
+    char *line = choice_text(made->choice);
+    bool written = copy_other_lines(made->tuning, made->choice->kernel, stream) &&
+                   (!*made->choice->schedule || fprintf(stream, "%s\n", line) > 0);
+    free(line);
+    return written && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
 }
 
 static bool read_and_write(const hbc_choice *choice, hbc_error *error) {
     hbc_tuning tuning;
     bool done = read_tuning_to_change(&tuning, error) &&
-                ((!tuning.count && !*choice->schedule) || write_with(&tuning, choice, error));
+                ((!tuning.count && !*choice->schedule) ||
+                 save_file(tuning.path, write_changed, &(change){&tuning, choice}, error));
     free(tuning.choices);
     return done;
 }

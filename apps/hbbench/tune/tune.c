@@ -1,46 +1,69 @@
 #include "tune.h"
 
-#include "contest.h"
 #include "printable.h"
-#include "store.h"
-#include "trial.h"
+#include "timing.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { USUAL_BUDGET = 600 };
+static hbc_source typical_source(const Workload *workload, int number, Constants *constants) {
+    Case sizes = typical_case(workload, (Size){0}, number);
+    return source_for(workload, &sizes, constants);
+}
 
-static bool is_wanted(const workload *work, char **pipelines) {
+/* A name is that of a workload, or of a pipeline with all its workloads. */
+static bool is_wanted(const Workload *workload, char **pipelines) {
+    const char *pipeline = typical_source(workload, 0, &(Constants){0}).name;
     for (char **name = pipelines; *name; name++)
-        if (!strcmp(*name, work->pipeline))
+        if (!strcmp(*name, workload->name) || !strcmp(*name, pipeline))
             return true;
     return !*pipelines;
 }
 
-static int count_wanted(char **pipelines) {
-    int count = 0;
-    for (size_t i = 0; workload_number(i); i++)
-        count += is_wanted(workload_number(i), pipelines);
-    return count;
+static unsigned uses_of(char **pipelines) {
+    unsigned uses = 0;
+    for (size_t i = 0; workload_at(i); i++)
+        if (is_wanted(workload_at(i), pipelines))
+            uses |= TUNING | (workload_at(i)->usual_samples ? BY_SAMPLES : BY_SIZE);
+    return uses;
 }
 
-static bool check_pipelines(char **pipelines, hbc_error *error) {
+bool check_pipelines(char **pipelines, unsigned *uses, hbc_error *error) {
+    *uses = uses_of(pipelines);
     for (; *pipelines; pipelines++)
-        if (count_wanted((char *[]){*pipelines, NULL}) == 0)
+        if (!uses_of((char *[]){*pipelines, NULL}))
             return hbc_fail(error, HBC_ERROR_ARGUMENT,
                             "there is no pipeline '%s' to tune; --help lists them", *pipelines);
     return true;
 }
 
-static bool check_sizes_serve(const settings *chosen, char **pipelines, hbc_error *error) {
-    bool has_pictures = false, has_samples = false;
-    for (size_t i = 0; workload_number(i); i++)
-        if (is_wanted(workload_number(i), pipelines))
-            *(works_on_a_picture(workload_number(i)) ? &has_pictures : &has_samples) = true;
-    bool is_size_idle = chosen->size.width && !has_pictures;
-    return !(is_size_idle || (chosen->samples && !has_samples)) ||
-           hbc_fail(error, HBC_ERROR_ARGUMENT, "--%s does not apply to 'tune' with these pipelines",
-                    is_size_idle ? "size" : "samples");
+static bool shares_the_last_kernel(const Workload *workload, int number) {
+    Constants own, last;
+    size_t count = typical_source(workload, number, &own).constant_count;
+    bool is_same =
+        number > 0 && typical_source(workload, number - 1, &last).constant_count == count;
+    for (size_t i = 0; is_same && !workload->source && i < count; i++)
+        is_same = !strcmp(own.items[i].name, last.items[i].name) &&
+                  own.items[i].value == last.items[i].value;
+    return is_same;
+}
+
+/* Release the list with free(). */
+static kernel_cases *list_kernels(char **pipelines, int *count) {
+    kernel_cases *kernels = NULL;
+    *count = 0;
+    for (size_t i = 0; workload_at(i); i++) {
+        const Workload *workload = workload_at(i);
+        for (int n = 0; is_wanted(workload, pipelines) && n < workload->typical_count; n++) {
+            if (!kernels || !shares_the_last_kernel(workload, n)) {
+                kernels = allocated(reallocarray(kernels, *count + 1, sizeof *kernels));
+                kernels[(*count)++] = (kernel_cases){workload, n};
+            }
+            kernels[*count - 1].count++;
+        }
+    }
+    return kernels;
 }
 
 static void add_if_accelerator(const char *name, const char *obstacle, void *schedules) {
@@ -80,7 +103,7 @@ static void print_choice(const hbc_choice *choice, const char *after) {
     free(text);
 }
 
-static void print_verdict(const verdict *result) {
+static void print_result(const search_result *result) {
     if (result->speedup > 0) {
         print_choice(&result->winner, ": ");
         printf("%.2f times as fast", result->speedup);
@@ -93,50 +116,46 @@ static void print_verdict(const verdict *result) {
     fflush(stdout);
 }
 
-static bool tune_workload(const workload *work, const settings *chosen, const search_plan *plan,
-                          hbc_error *error) {
-    track course = trial_open(work, (scene_sizes){chosen->size, chosen->samples});
-    verdict result;
-    bool done = search(&course, plan, &result, error) && store_choice(&result.winner, error);
+static bool tune_kernel(kernel_cases cases, Size size, const search_plan *plan, hbc_error *error) {
+    testbed bed;
+    search_result result = {0};
+    bool done = testbed_open(&bed, cases, size, error) && search(&bed, plan, &result, error) &&
+                store_choice(&result.winner, error);
     if (done)
-        print_verdict(&result);
+        print_result(&result);
     list_free(&result.remarks);
-    trial_close(&course);
+    testbed_close(&bed);
     return done;
 }
 
-/* Each gets an equal share of the time that is left, and is stored as soon as it is done. */
-static bool tune_workloads(const settings *chosen, char **pipelines, search_plan plan,
-                           hbc_error *error) {
-    double end = plan.deadline;
-    int left = count_wanted(pipelines);
-    for (size_t i = 0; workload_number(i); i++) {
-        if (!is_wanted(workload_number(i), pipelines))
-            continue;
+/* Each kernel gets an equal share of the time that is left, and is stored as soon as it is done. */
+static bool tune_kernels(const settings *chosen, char **pipelines, search_plan plan,
+                         hbc_error *error) {
+    double end = seconds_now() + chosen->budget;
+    int count = 0;
+    kernel_cases *kernels = list_kernels(pipelines, &count);
+    bool done = true;
+    for (int i = 0; done && i < count; i++) {
         double now = seconds_now();
-        plan.deadline = now + (end - now) / left--;
-        if (!tune_workload(workload_number(i), chosen, &plan, error))
-            return false;
+        plan.deadline = now + (end - now) / (count - i);
+        done = tune_kernel(kernels[i], chosen->size, &plan, error);
     }
-    return true;
+    free(kernels);
+    return done;
 }
 
-int tune(const settings *chosen, char **pipelines, double budget, hbc_error *error) {
+int tune(const settings *chosen, char **pipelines, hbc_error *error) {
     int status = EXIT_USAGE;
     hbc_tuning earlier = {0};
     string_list schedules = {0};
-    hbi_context *usual = check_pipelines(pipelines, error) &&
-                                 check_sizes_serve(chosen, pipelines, error) &&
-                                 read_tuning_to_change(&earlier, error)
-                             ? hbi_context_open("auto", error)
-                             : NULL;
+    hbi_context *usual =
+        read_tuning_to_change(&earlier, error) ? hbi_context_open("auto", error) : NULL;
     if (usual &&
         choose_schedules(&chosen->schedules, hbi_context_schedule(usual), &schedules, error)) {
-        search_plan plan = {hbi_context_schedule(usual), &schedules, &earlier,
-                            seconds_now() + (budget > 0 ? budget : USUAL_BUDGET)};
+        search_plan plan = {hbi_context_schedule(usual), &schedules, &earlier};
         print_text("Tuning file: ", earlier.path, "\n");
         fflush(stdout);
-        status = tune_workloads(chosen, pipelines, plan, error) ? EXIT_SUCCESS : EXIT_FAILURE;
+        status = tune_kernels(chosen, pipelines, plan, error) ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     hbi_context_close(usual);
     list_free(&schedules);

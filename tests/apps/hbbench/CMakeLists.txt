@@ -1,5 +1,4 @@
-hb_add_suite(reference SOURCES test_reference.c)
-hb_add_suite(contest SOURCES test_contest.c LIBRARIES contest)
+hb_add_suite(benchmark SOURCES test_benchmark.c LIBRARIES hbbench_parts)
 hb_add_suite(hbbench SOURCES test_hbbench.c bench.c LIBRARIES hbimage PkgConfig::JANSSON)
 hb_add_suite(filter_suites SOURCES test_filter_suites.c bench.c
   LIBRARIES hbimage PkgConfig::JANSSON)
@@ -27,10 +26,13 @@ add_library(adjustable_schedule MODULE adjustable_schedule.c)
 target_link_libraries(adjustable_schedule PRIVATE hbcore)
 set_target_properties(adjustable_schedule PROPERTIES
   PREFIX "" OUTPUT_NAME adjustable LIBRARY_OUTPUT_DIRECTORY ${adjustable_folder})
-hb_add_suite(search SOURCES test_search.c LIBRARIES tuner)
-hb_add_suite(tuning SOURCES test_tuning.c bench.c LIBRARIES tuner)
+hb_add_suite(search SOURCES test_search.c LIBRARIES hbbench_parts)
+hb_add_suite(tuning SOURCES test_tuning.c LIBRARIES hbbench_parts)
 target_compile_definitions(test_tuning PRIVATE ADJUSTABLE_FOLDER="${adjustable_folder}")
 add_dependencies(test_tuning adjustable_schedule hbbench hbiir)
+
+hb_add_suite(workload_suites SOURCES test_workload_suites.c LIBRARIES hbcheck PkgConfig::JANSSON)
+add_dependencies(test_workload_suites hbbench)
 
 hb_add_suite(picture_suites SOURCES test_picture_suites.c bench.c
   LIBRARIES hbimage PkgConfig::JANSSON)

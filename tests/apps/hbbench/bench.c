@@ -28,6 +28,7 @@ void set_up(void) {
     write_photo("photos/a.jpg", 300, 200, 3);
     ck_assert_int_eq(mkdir("scratch", 0777), 0);
     setenv("TMPDIR", "scratch", 1);
+    setenv("PYTHONPATH", HB_SOURCE_DIR "/check", 1); /* for protocol.py */
     setenv("HB_PEERS_DIR", "peers", 1);
 }
 
@@ -38,8 +39,7 @@ void install_peer(const char *name, const char *command) {
 }
 
 void install_library(const char *name, const char *fault) {
-    install_peer(name, text_of("PYTHONPATH='%s/apps/hbbench/peers' exec python3 -B '%s' %s",
-                               HB_SOURCE_DIR, HERE "/fake_peer.py", fault));
+    install_peer(name, text_of("exec python3 -B '%s' %s", HERE "/fake_peer.py", fault));
 }
 
 double stored(const char *suite, const char *contender, const char *key) {

@@ -186,7 +186,7 @@ static const struct {
     {"--photos=nowhere", "nowhere: No such file"},
     {"--photos=scratch", "no JPEG file in scratch"},
     {"--json=other.json", "--json is given twice"},
-    {"--photos=photos", "--photos is given twice", "--photos=photos"},
+    {"--photos=photos", "--photos is given twice", "--photos=scratch"},
     {"--samples=5", "--samples does not apply to 'run' with these suites"},
     {"--size=9x9", "--size does not apply"},
     {"-j1", "--jobs does not apply"},

@@ -16,15 +16,19 @@ static bool install_openblas(void) {
            symlink(map->l_name, "peers/libopenblas.so") == 0;
 }
 
-START_TEST(matmul_compares_with_plain_loops_and_openblas) {
+START_TEST(matmul_compares_with_plain_loops) {
     set_up();
     outcome alone = RUN_WITHOUT_PHOTOS("matmul", "--samples=37", "--schedule=portable");
     ASSERT_STATUS(alone, 0);
     ASSERT_CONTAINS(alone.out, "openblas is missing: not installed");
     ASSERT_CONTAINS(alone.out, "x plain loops");
     ck_assert_double_gt(stored("matmul", "default portable", "db"), 110);
+}
+
+START_TEST(matmul_compares_with_openblas) {
+    set_up();
     if (!install_openblas())
-        return;
+        skip_test("this machine lacks libopenblas.so.0");
     outcome both = RUN_WITHOUT_PHOTOS("matmul", "--samples=37", "--schedule=portable");
     ASSERT_STATUS(both, 0);
     ASSERT_CONTAINS(both.out, "Times as fast as openblas");
@@ -65,7 +69,8 @@ START_TEST(compile_times_every_pipeline_whether_or_not_it_runs_here) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, matmul_compares_with_plain_loops_and_openblas);
+    tcase_add_test(tests, matmul_compares_with_plain_loops);
+    tcase_add_test(tests, matmul_compares_with_openblas);
     tcase_add_test(tests, chain_compares_with_itself_unpacked);
     tcase_add_loop_test(tests, layers_are_checked_against_the_interpreter, 0, 3);
     tcase_add_test(tests, compile_times_every_pipeline_whether_or_not_it_runs_here);

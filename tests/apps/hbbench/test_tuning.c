@@ -1,9 +1,9 @@
 /* The tuning file, what `auto` makes of it, and the checks and the command that fill it. */
 #include "bench.h"
 #include "suite.h"
-#include "tune/store.h"
-#include "tune/trial.h"
+#include "tune/tune.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -37,10 +37,11 @@ static void write_tuning(const char *lines) {
 
 static const char *explained(const char *schedule, hbc_request request) {
     hbc_error error = {0};
-    hbc_loaded_plugin *plugin = hbc_plugin_open(schedule, &error);
-    request.plugin = plugin;
+    hbi_context *context = hbi_context_open(schedule, &error);
+    ck_assert_msg(context, "%s", error.message);
+    request = hbi_context_request(context, request);
     char *text = hbc_explain(&request, &error);
-    hbc_plugin_close(plugin);
+    hbi_context_close(context);
     ck_assert_msg(text, "%s", error.message);
     return free_after_test(text);
 }
@@ -51,16 +52,16 @@ static bool is_tuned(hbc_request request) {
 
 static int64_t loaded_width(void) {
     hbc_error error = {0};
-    hbc_loaded_plugin *plugin = hbc_plugin_open(NULL, &error);
-    hbc_kernel *kernel = hbc_kernel_load(&(hbc_request){probe, plugin}, &error);
+    hbi_context *context = hbi_context_open(NULL, &error);
+    hbc_kernel *kernel = context ? hbi_context_load(context, (hbc_request){probe}, &error) : NULL;
     ck_assert_msg(kernel, "%s", error.message);
     int64_t width = hbc_pipeline_constant(hbc_kernel_pipeline(kernel), "width", 0);
     hbc_kernel_free(kernel);
-    hbc_plugin_close(plugin);
+    hbi_context_close(context);
     return width;
 }
 
-START_TEST(version_1_is_applied_on_its_own_processor_alone) {
+START_TEST(a_tuning_of_version_1_is_applied_on_its_own_processor_alone) {
     begin();
     const char *fixture = read_file(HERE "/tuning-1.txt", NULL);
     write_text("tuning.txt", fixture);
@@ -76,7 +77,7 @@ START_TEST(version_1_is_applied_on_its_own_processor_alone) {
     ck_assert_int_eq(loaded_width(), 16);
 }
 
-START_TEST(only_auto_follows_it_and_only_for_that_kernel) {
+START_TEST(only_auto_follows_a_tuning_and_only_for_that_kernel) {
     begin();
     write_tuning("probe,size=2 adjustable width=16\n");
     ck_assert(is_tuned((hbc_request){probe}));
@@ -163,73 +164,73 @@ START_TEST(storing_changes_one_line_of_this_machines_file) {
                      !strcmp(lesser.processor, tuning.processor));
 }
 
-static scene one_byte(scene_sizes sizes) {
-    (void)sizes;
-    return (scene){.output = malloc(1), .output_size = 1};
+/* Its output is scaled by 1 under another schedule, 2 under `adjustable`, and 3 at a width of 32.
+ */
+static const hbc_source width_probe = {
+    "probe",
+    "const size = 1\n"
+    "tunable width = 1\n"
+    "input in: f32[m, n]\n"
+    "output out(y < m, x < n) =\n"
+    "    sum(k < size: in(y, x) * in(y, x)) * f32(min(width, 2) + width / 32 % 2)\n",
+    .constants = &(const hbc_setting){"size", 2}, .constant_count = 1};
+
+/* This stands in front of libhbcore, so that at a width of 64 nothing is written. */
+bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs, const hbc_array *output,
+                    hbc_workspace *workspace, hbc_error *error) {
+    __typeof__(hbc_kernel_run) *real = NULL;
+    *(void **)&real = dlsym(RTLD_NEXT, "hbc_kernel_run");
+    return hbc_pipeline_constant(hbc_kernel_pipeline(kernel), "width", 0) == 64 ||
+           real(kernel, inputs, output, workspace, error);
 }
 
-/* Its output is 1 under another schedule, and 2 at a width of 32. At 64 it writes nothing. */
-static bool run_probe(const workload *work, const scene *data, toolkit *tools, hbc_error *error) {
-    (void)work;
-    char *text = hbc_explain(&(hbc_request){probe, tools->plugin}, error);
-    if (text && !strstr(free_after_test(text), "width = 64"))
-        *(char *)data->output = strstr(text, "width = 32") ? 2 : !strstr(text, "adjustable");
-    return text != NULL;
-}
-
-static bool accept_any(const workload *work, const scene *data, void *usual) {
-    (void)work, (void)data, (void)usual;
+static bool accept_any(const Task *task, const hbc_array *usual) {
+    (void)task, (void)usual;
     return true;
 }
 
-static bool is_admitted(const track *course, hbc_choice wanted, const void *defaults) {
-    void *entrant =
-        course->enter(course->state, &wanted, defaults, &(hbc_choice){0}, &(hbc_error){0});
-    bool has_entered = entrant != NULL;
-    if (has_entered)
-        course->release(entrant);
-    return has_entered;
+static Inputs one_matrix(const Case *sizes) {
+    return (Inputs){{random_matrix(HBC_F32, 2, sizes->sizes[0], 1)}, 1};
 }
 
-START_TEST(a_trial_discovers_parameters_and_admits_none_that_changes_results) {
+/* Gives the reason why the choice is refused, or "". */
+static const char *refusal_of(const testbed *bed, hbc_choice wanted, const void *defaults) {
+    hbc_error error = {0};
+    void *instance = bed->prepare(bed->state, &wanted, defaults, &(hbc_choice){0}, &error);
+    if (instance)
+        bed->release(instance);
+    return text_of("%s", error.message);
+}
+
+START_TEST(the_testbed_discovers_parameters_and_admits_none_that_changes_results) {
     begin();
-    workload work = {"probe", one_byte, run_probe};
-    track course = trial_open(&work, (scene_sizes){0});
+    Workload workload = {.typical = workload_named("matmul")->typical,
+                         .source = &width_probe,
+                         .make_data = one_matrix};
+    testbed bed;
+    hbc_error error = {0};
     hbc_choice found;
-    void *defaults =
-        course.enter(course.state, &(hbc_choice){"", "adjustable"}, NULL, &found, &(hbc_error){0});
+    ck_assert(testbed_open(&bed, (kernel_cases){&workload, 0, 1}, (Size){.samples = 64}, &error));
+    void *defaults = bed.prepare(bed.state, &(hbc_choice){"", "adjustable"}, NULL, &found, &error);
+    ck_assert_msg(defaults, "%s", error.message);
     ck_assert_str_eq(found.kernel, "probe,size=2");
     ck_assert_int_eq(found.parameter_count, 2);
     ck_assert_str_eq(found.parameters[1].name, "terms");
     ck_assert_int_eq(found.parameters[1].value, 3);
-    ck_assert(is_admitted(&course, (hbc_choice){"", "adjustable", {{"width", 8}}, 1}, defaults));
-    ck_assert(!is_admitted(&course, (hbc_choice){"", "portable"}, NULL));
-    work.is_within_bound = accept_any;
-    ck_assert(is_admitted(&course, (hbc_choice){"", "portable"}, NULL));
+    ck_assert_str_eq(refusal_of(&bed, (hbc_choice){"", "adjustable", {{"width", 8}}, 1}, defaults),
+                     "");
+    ASSERT_CONTAINS(refusal_of(&bed, (hbc_choice){"", "portable"}, NULL), "not as exact");
+    workload.is_as_good = accept_any;
+    ck_assert_str_eq(refusal_of(&bed, (hbc_choice){"", "portable"}, NULL), "");
     const hbc_tuned_parameter refused[] = {{"width", 32}, {"width", 64}, {"terms", 2}};
     for (size_t i = 0; i < HBC_COUNT(refused); i++)
-        ck_assert(!is_admitted(&course, (hbc_choice){"", "adjustable", {refused[i]}, 1}, defaults));
-    course.release(defaults);
-    trial_close(&course);
+        ASSERT_CONTAINS(refusal_of(&bed, (hbc_choice){"", "adjustable", {refused[i]}, 1}, defaults),
+                        i < 2 ? "differs" : "precision");
+    bed.release(defaults);
+    testbed_close(&bed);
 }
 
-START_TEST(each_bound_admits_the_real_output_and_not_a_spoilt_one) {
-    const workload *work = workload_number(_i);
-    scene data = work->set_scene((scene_sizes){{40, 24}, 48});
-    hbc_error error = {0};
-    hbc_loaded_plugin *plugin = hbc_plugin_open("auto", &error);
-    toolkit tools = {plugin, hbi_context_adopt(plugin, &error), 1};
-    ck_assert_msg(work->run(work, &data, &tools, &error), "%s", error.message);
-    void *usual = memcpy(free_after_test(malloc(data.output_size)), data.output, data.output_size);
-    ck_assert(work->is_within_bound(work, &data, usual));
-    memset(data.output, 0, 64);
-    ck_assert(!work->is_within_bound(work, &data, usual));
-    toolkit_release(&tools);
-    hbi_context_close(tools.context);
-    scene_release(&data);
-}
-
-START_TEST(the_command_drops_a_stale_choice_and_keeps_other_pipelines) {
+START_TEST(tune_drops_a_stale_choice_and_keeps_other_pipelines) {
     begin();
     write_tuning("resize,channels=3 removed\nmatmul portable task_rows=48\n");
     outcome tuned =
@@ -250,7 +251,7 @@ static const char *const refusals[][3] = {
     {"HB_EMULATED=0", "--schedule=" ADJUSTABLE_FOLDER "/adjustable.so", "HB_SCHEDULE_PATH"},
 };
 
-START_TEST(a_refused_command_stores_nothing) {
+START_TEST(a_refused_tune_stores_nothing) {
     begin();
     write_text("file", "");
     outcome refused = RUN("env", refusals[_i][0], APP_PATH("hbbench"), "tune", refusals[_i][1]);
@@ -259,7 +260,7 @@ START_TEST(a_refused_command_stores_nothing) {
     ck_assert(!file_exists("tuning.txt"));
 }
 
-START_TEST(the_command_keeps_the_users_comments) {
+START_TEST(tune_keeps_the_users_comments) {
     begin();
     write_tuning("# for the cluster\n\nresize,channels=3 removed\n");
     outcome tuned =
@@ -268,7 +269,7 @@ START_TEST(the_command_keeps_the_users_comments) {
     ASSERT_CONTAINS(read_file("tuning.txt", NULL), "\n# for the cluster\n\n");
 }
 
-START_TEST(a_read_only_file_stops_the_command_before_it_starts) {
+START_TEST(a_read_only_file_stops_tune_before_it_starts) {
     begin();
     write_tuning("resize,channels=3 removed\n");
     ck_assert_int_eq(chmod("tuning.txt", 0444), 0);
@@ -297,7 +298,9 @@ static bool resume_redoes(const char *tuning) {
 
 START_TEST(resume_minds_another_schedule_but_not_parameters) {
     begin();
-    write_photo("photos/a.jpg", 32, 32, 3);
+    size_t size = 0;
+    const char *photo = read_file(HB_SOURCE_DIR "/images/scene.jpg", &size);
+    write_file("photos/a.jpg", photo, size);
     hbi_context *context = hbi_context_open("auto", &(hbc_error){0});
     ck_assert(resume_redoes(""));
     ck_assert(!resume_redoes(text_of("matmul %s task_rows=48\n", hbi_context_schedule(context))));
@@ -307,24 +310,18 @@ START_TEST(resume_minds_another_schedule_but_not_parameters) {
 }
 
 void add_tests(TCase *tests) {
-    int workload_count = 0;
-    while (workload_number(workload_count))
-        workload_count++;
-    tcase_add_test(tests, version_1_is_applied_on_its_own_processor_alone);
-    tcase_add_test(tests, only_auto_follows_it_and_only_for_that_kernel);
+    tcase_add_test(tests, a_tuning_of_version_1_is_applied_on_its_own_processor_alone);
+    tcase_add_test(tests, only_auto_follows_a_tuning_and_only_for_that_kernel);
     tcase_add_loop_test(tests, a_choice_that_cannot_be_followed_leaves_the_defaults, 0,
                         HBC_COUNT(outdated));
     tcase_add_test(tests, without_a_compiler_the_default_kernel_serves);
     tcase_add_loop_test(tests, a_damaged_file_is_named_with_its_line, 0, HBC_COUNT(damaged));
     tcase_add_test(tests, storing_changes_one_line_of_this_machines_file);
-    tcase_add_test(tests, a_trial_discovers_parameters_and_admits_none_that_changes_results);
-    /* The first, the resize, has no bound but the same bytes. */
-    tcase_add_loop_test(tests, each_bound_admits_the_real_output_and_not_a_spoilt_one, 1,
-                        workload_count);
-    tcase_add_test(tests, the_command_drops_a_stale_choice_and_keeps_other_pipelines);
-    tcase_add_loop_test(tests, a_refused_command_stores_nothing, 0, HBC_COUNT(refusals));
-    tcase_add_test(tests, the_command_keeps_the_users_comments);
-    tcase_add_test(tests, a_read_only_file_stops_the_command_before_it_starts);
+    tcase_add_test(tests, the_testbed_discovers_parameters_and_admits_none_that_changes_results);
+    tcase_add_test(tests, tune_drops_a_stale_choice_and_keeps_other_pipelines);
+    tcase_add_loop_test(tests, a_refused_tune_stores_nothing, 0, HBC_COUNT(refusals));
+    tcase_add_test(tests, tune_keeps_the_users_comments);
+    tcase_add_test(tests, a_read_only_file_stops_tune_before_it_starts);
     tcase_add_test(tests, the_stored_tuning_is_shown_as_text);
     tcase_add_test(tests, resume_minds_another_schedule_but_not_parameters);
 }

@@ -4,11 +4,10 @@ hb_add_suite(hardware_check_parts SOURCES test_parts.c sabotage.c fakes.c
 add_executable(sabotaged_check ${PROJECT_SOURCE_DIR}/tools/hardware_check/main.c sabotage.c)
 target_link_libraries(sabotaged_check PRIVATE hardware_check_parts)
 
-hb_add_suite(hardware_check SOURCES test_program.c fakes.c LIBRARIES PkgConfig::JANSSON)
+hb_add_suite(hardware_check SOURCES test_program.c fakes.c LIBRARIES hbcheck PkgConfig::JANSSON)
 target_include_directories(test_hardware_check PRIVATE ..)
 add_dependencies(test_hardware_check hardware_check sabotaged_check test_emulate)
 find_package(CUDAToolkit QUIET)
-target_compile_definitions(test_hardware_check PRIVATE HAS_CUDA=$<BOOL:${CUDAToolkit_FOUND}>)
 
 # Built against cuBLAS's own header, which so checks the tool's copies of its numbers.
 find_path(HB_CUBLAS_HEADERS cublas_v2.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH)

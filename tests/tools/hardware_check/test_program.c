@@ -1,9 +1,10 @@
 /* The hardware check as a user runs it, on its small cases. No time is asserted. */
 #include "emulated.h"
+#include "emulators.h"
 #include "fakes.h"
 #include "files.h"
-#include "hbcore.h"
 #include "suite.h"
+#include "workloads/workloads.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -15,10 +16,6 @@
     RUN("env", ("LD_LIBRARY_PATH=" HB_BUILD_DIR "/lib/emulators"), "HB_CUBLAS=./absent.so",        \
         __VA_ARGS__)
 
-static const char *const pipelines[] = {"resize",   "matmul",       "biquad",       "gaussian",
-                                        "denoise",  "denoise-fast", "exact-across", "exact-down",
-                                        "convolve", "downsample",   "upsample",     "conv-layer",
-                                        "attention"};
 /* For what is the same in every pipeline. */
 #define FIRST_TWO "--only", "resize", "--only", "matmul"
 
@@ -45,18 +42,22 @@ static json_t *finding(const char *pipeline, const char *schedule, const char *k
 static void assert_verdict(const char *schedule, bool is_right, bool is_emulated) {
     size_t count = json_object_size(stored("pipelines"));
     ck_assert_uint_ge(count, 2);
-    for (size_t i = 0; i < count && i < HBC_COUNT(pipelines); i++) {
-        ck_assert_msg(finding(pipelines[i], schedule, "right") == json_boolean(is_right),
-                      "%s under %s is not %s", pipelines[i], schedule,
-                      is_right ? "right" : "wrong");
-        ck_assert(finding(pipelines[i], schedule, "emulated") == json_boolean(is_emulated));
-        ck_assert_double_gt(json_number_value(finding(pipelines[i], schedule, "compared")), 1000);
+    for (size_t i = 0; i < count; i++) {
+        const char *name = workload_at(i)->name;
+        /* Without a product, the emulators of the matrix units play no part. */
+        bool is_spared = workload_at(i)->has_no_product && is_emulated;
+        ck_assert_msg(finding(name, schedule, "right") == json_boolean(is_right || is_spared),
+                      "%s under %s has the wrong verdict", name, schedule);
+        ck_assert(finding(name, schedule, "emulated") ==
+                  json_boolean(is_emulated && !(is_spared && !strcmp(schedule, "amx"))));
+        ck_assert_double_gt(json_number_value(finding(name, schedule, "compared")), 1000);
     }
 }
 
-/* It needs AVX2 too, which is not emulated. */
-static bool has_amx(void) {
-    return hbc_cpu_features() & HBC_CPU_AVX2;
+/* A run checks whichever of the two can be emulated, and then the test is skipped for the other. */
+static void require_both_emulators(void) {
+    require_features(HBC_CPU_AMX);
+    require_features(HBC_GPU_CUDA);
 }
 
 /* The largest error in the case of matmul that has this name. */
@@ -115,13 +116,13 @@ START_TEST(under_emulation_all_is_checked_and_nothing_timed) {
     ck_assert_int_eq(json_integer_value(stored("format_version")), 1);
     ck_assert_str_eq(json_string_value(stored("mode")), "emulated");
     ck_assert(stored("passed") == json_true());
-    ck_assert_uint_eq(json_object_size(stored("pipelines")), HBC_COUNT(pipelines));
+    ck_assert_uint_eq(json_object_size(stored("pipelines")), workload_count());
     assert_verdict("portable", true, false);
-    if (has_amx()) {
+    if (can_emulate(HBC_CPU_AMX)) {
         assert_verdict("amx", true, true);
         assert_more_precise("amx", ", terms=3", ", terms=2");
     }
-    if (HAS_CUDA) {
+    if (can_emulate(HBC_GPU_CUDA)) {
         assert_verdict("cuda", true, true);
         assert_verdict("tensorcore", true, true);
         assert_more_precise("tensorcore", ", terms=3", ", terms=2");
@@ -132,23 +133,27 @@ START_TEST(under_emulation_all_is_checked_and_nothing_timed) {
     ASSERT_CONTAINS(result.out, "cublas is missing: nothing is timed under emulation");
     const char *text = read_file("out.json", NULL);
     ck_assert(!strstr(text, "second") && !strstr(text, "speedup"));
+    require_both_emulators();
 }
 
 START_TEST(wrong_products_fail_the_schedules_that_use_them) {
+    if (!can_emulate(HBC_GPU_CUDA))
+        require_features(HBC_CPU_AMX);
     enter_temporary_folder();
     outcome result =
         RUN_EMULATED("env", "HB_EMULATOR_FAULT=wrong-products", CHECK_PROGRAM, "out.json");
     ASSERT_STATUS(result, 1);
     ck_assert(stored("passed") == json_false());
-    ck_assert_uint_eq(json_object_size(stored("pipelines")), HBC_COUNT(pipelines));
+    ck_assert_uint_eq(json_object_size(stored("pipelines")), workload_count());
     assert_verdict("portable", true, false);
-    if (has_amx())
+    if (can_emulate(HBC_CPU_AMX))
         assert_verdict("amx", false, true);
-    if (HAS_CUDA) {
+    if (can_emulate(HBC_GPU_CUDA)) {
         assert_verdict("cuda", true, true);
         assert_verdict("tensorcore", false, true);
         ck_assert(finding("denoise-fast", "cuda-fast-dct", "right") == json_true());
     }
+    require_both_emulators();
 }
 
 static void assert_figure(const char *path) {
@@ -156,6 +161,7 @@ static void assert_figure(const char *path) {
 }
 
 START_TEST(a_gpu_is_timed_with_and_without_copies_beside_pytorch) {
+    require_features(HBC_GPU_CUDA);
     enter_temporary_folder();
     use_fake_torch("working");
     outcome result = RUN_WITH_DRIVER(CHECK_PROGRAM, FIRST_TWO, "--quick", "out.json");
@@ -175,6 +181,9 @@ START_TEST(a_gpu_is_timed_with_and_without_copies_beside_pytorch) {
 }
 
 static outcome run_with_cublas(const char *fault) {
+    require_features(HBC_GPU_CUDA);
+    if (!*FAKE_CUBLAS)
+        skip_test("the fake cuBLAS needs the CUDA Toolkit's cublas_v2.h");
     enter_temporary_folder();
     setenv("FAKE_CUBLAS_FAULT", fault, 1);
     return RUN_WITH_DRIVER(("HB_CUBLAS=" FAKE_CUBLAS), "HB_CPU_DISABLE=avx2", CHECK_PROGRAM,
@@ -213,6 +222,7 @@ START_TEST(a_faulty_cublas_has_no_time_and_is_no_failure) {
 }
 
 START_TEST(the_ratios_of_the_paper_are_reported) {
+    require_features(HBC_GPU_CUDA);
     enter_temporary_folder();
     outcome result = RUN_WITH_DRIVER(CHECK_PROGRAM, "--only", "biquad", "--only", "denoise-fast",
                                      "--quick", "out.json");
@@ -266,14 +276,14 @@ START_TEST(the_report_shows_a_name_as_text) {
 static const struct {
     const char *first, *second, *message;
 } mistakes[] = {
-    {"out.json", "--fast", "'--fast' is not expected"},
+    {"out.json", "--fast", "no option '--fast'"},
     {"out.json", "another.json", "'another.json' is not expected"},
     {"--only", "blur", "--only needs the name of a pipeline"},
-    {"out.json", "--only", "--only needs the name of a pipeline"},
+    {"out.json", "--only", "--only needs a value"},
     {"--only", "biquad", "--only needs a FILE"},
     {"nowhere/out.json", NULL, "cannot write nowhere/out.json"},
     {"nowhere/\033[2J", NULL, "cannot write nowhere/\\x1b[2J"},
-    {"-\033[2J", NULL, "'-\\x1b[2J' is not expected"},
+    {"-\033[2J", NULL, "no option '-\\x1b"},
 };
 
 START_TEST(a_mistake_stops_the_run_before_it_starts) {
@@ -289,17 +299,12 @@ START_TEST(a_mistake_stops_the_run_before_it_starts) {
 void add_tests(TCase *tests) {
     tcase_add_test(tests, results_keep_the_keys_of_version_1);
     tcase_add_test(tests, under_emulation_all_is_checked_and_nothing_timed);
-    if (has_amx() || HAS_CUDA)
-        tcase_add_test(tests, wrong_products_fail_the_schedules_that_use_them);
-    if (HAS_CUDA) {
-        tcase_add_test(tests, a_gpu_is_timed_with_and_without_copies_beside_pytorch);
-        tcase_add_test(tests, the_ratios_of_the_paper_are_reported);
-    }
-    if (*FAKE_CUBLAS) {
-        tcase_add_test(tests, cublas_is_checked_and_timed_beside_matmul);
-        tcase_add_loop_test(tests, a_faulty_cublas_has_no_time_and_is_no_failure, 0,
-                            HBC_COUNT(cublas_faults));
-    }
+    tcase_add_test(tests, wrong_products_fail_the_schedules_that_use_them);
+    tcase_add_test(tests, a_gpu_is_timed_with_and_without_copies_beside_pytorch);
+    tcase_add_test(tests, the_ratios_of_the_paper_are_reported);
+    tcase_add_test(tests, cublas_is_checked_and_timed_beside_matmul);
+    tcase_add_loop_test(tests, a_faulty_cublas_has_no_time_and_is_no_failure, 0,
+                        HBC_COUNT(cublas_faults));
     tcase_add_test(tests, missing_hardware_is_listed_and_is_no_failure);
     tcase_add_loop_test(tests, a_wrong_schedule_fails_the_run_and_the_rest_are_kept, 0, 2);
     tcase_add_test(tests, the_report_shows_a_name_as_text);

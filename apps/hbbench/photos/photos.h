@@ -1,0 +1,108 @@
+/* The real pictures that the suites work on, and the right answers for them. */
+#ifndef HBBENCH_PHOTOS_H
+#define HBBENCH_PHOTOS_H
+
+#include "allocation.h"
+#include "arguments.h"
+#include "hbimage.h"
+
+/* photos.c */
+
+/* The first `most` JPEG files below a folder, by name, then put with the largest file first.
+ * Fails if there is none. */
+bool find_photos(const char *folder, int most, string_list *photos, hbc_error *error);
+
+/* Says on standard error why a photo that does not decode is left out. Release the pixels with
+ * free(). */
+bool decode_to_rgb(const char *path, hbi_image *rgb);
+/* The same for the largest file that decodes. */
+bool decode_largest_photo(const string_list *photos, hbi_image *rgb, hbc_error *error);
+/* That photo at another size, as crop_to_rgb gives it. */
+bool crop_largest_photo(const string_list *photos, extent size, hbi_image *rgb, hbc_error *error);
+/* Fails, saying so. */
+bool none_decodes(hbc_error *error);
+
+/* Gives 0 for a file that is not there. */
+int64_t file_size(const char *path);
+
+extent size_of(const hbi_image *image);
+/* The size at which a photo fits inside a box, without being enlarged. */
+extent fit_inside(extent photo, extent box);
+
+/* It is dense. Release the pixels with free(). */
+hbi_image new_image(extent size, int channels);
+/* The middle of a photo, at its own scale, mirrored at the edges if it is too small. */
+hbi_image crop_to_rgb(const hbi_image *photo, extent size);
+
+/* An excerpt is the middle of a picture, as a PNG in base64, for the report to show. Release it
+ * with free(). */
+char *excerpt_of(const hbi_image *picture);
+/* The samples are dense, and have the size and channels of `shape`. */
+char *excerpt_of_samples(const double *samples, const hbi_image *shape);
+
+/* corpus.c holds photos to make thumbnails of. The right answers are float64 Lanczos of their full
+ * decodes. */
+
+enum { THUMBNAIL_SIDE = 256, THUMBNAIL_QUALITY = 85 };
+
+typedef struct corpus corpus;
+
+/* Links the photos that decode into a new folder, as 0.jpg, 1.jpg and so on, so that no two
+ * thumbnails share a name and no program takes part of a name for an option. */
+corpus *corpus_new(const string_list *photos, const char *folder, hbc_error *error);
+void corpus_free(corpus *photos);
+const string_list *corpus_links(const corpus *photos);
+
+extent corpus_thumbnail_size(const corpus *photos, size_t index);
+/* Shows the first right answer. */
+char *corpus_excerpt(const corpus *photos);
+
+bool corpus_score_one(const corpus *photos, size_t index, const hbi_image *thumbnail, double *db,
+                      hbc_error *error);
+/* The mean quality of the thumbnails in `folder`. Fails if one is missing or of a wrong size. */
+bool corpus_score(const corpus *photos, const char *folder, const char *extension, double *db,
+                  hbc_error *error);
+
+/* crop_inputs.c makes small JPEG files like those of a training set, and judges their crops. */
+
+enum { INPUT_WIDTH = 500, INPUT_HEIGHT = 375, INPUTS_PER_PHOTO = 20, CROP_SIDE = 224 };
+
+/* The whole picture is resized to `resized`, and the crop starts at `left`, `top`. */
+typedef struct {
+    extent resized;
+    int left, top;
+    hbi_filter filter;
+} crop_plan;
+
+/* Writes 0.jpg, 1.jpg and so on, all different, into a folder that exists. */
+bool make_crop_inputs(const string_list *photos, const char *folder, string_list *inputs,
+                      hbc_error *error);
+
+/* The mean quality against float64, of one input from each photo. Fails if any crop is missing. */
+bool score_crops(const string_list *inputs, const char *folder, const char *extension,
+                 crop_plan plan, double *db, hbc_error *error);
+
+/* noisy_photos.c holds photos to denoise. Shrinking hides their own noise and JPEG blocks, so they
+ * can be the right answers. */
+
+enum { MOST_NOISY_PHOTOS = 6 };
+
+typedef struct {
+    char *name;    /* no two are alike */
+    double *clean; /* whole levels */
+    hbi_image noisy, out;
+} noisy_photo;
+
+typedef struct {
+    noisy_photo photos[MOST_NOISY_PHOTOS];
+    size_t count;
+    int sigma;
+} noisy_set;
+
+/* Takes the first photos that decode, each shrunk to fit `box`. Fails if none does. */
+bool noisy_set_load(noisy_set *set, const string_list *paths, extent box, hbc_error *error);
+void noisy_set_free(noisy_set *set);
+/* Replaces the noise. It is the same in every run. */
+void noisy_set_add_noise(noisy_set *set, int sigma);
+
+#endif

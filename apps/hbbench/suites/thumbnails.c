@@ -1,0 +1,97 @@
+/* Whole programs, from JPEG files to JPEG thumbnails: hbthumb beside vipsthumbnail. */
+#include "machine.h"
+#include "suites.h"
+
+#include <stdlib.h>
+
+/* One small thumbnail is quick and its time noisy, so it gets more rounds. */
+enum { USUAL_ROUNDS = 7, USUAL_SMALL_ROUNDS = 51 };
+static const extent small_photo_size = {500, 375};
+
+typedef struct {
+    files_task files;
+    const corpus *photos;
+} thumbnail_task;
+
+static bool score(const files_task *work, const char *extension, double *db, hbc_error *error) {
+    return corpus_score(((const thumbnail_task *)work)->photos, work->out_folder, extension, db,
+                        error);
+}
+
+static void write_for_hbthumb(string_list *command, const files_task *work, const char *extension,
+                              int threads, const string_list *inputs) {
+    list_add(command, "--format=%s", extension);
+    list_add(command, "--icc=ignore"); /* as the peer does */
+    list_add(command, "-s%d", THUMBNAIL_SIDE);
+    list_add(command, "-q%d", THUMBNAIL_QUALITY);
+    list_add(command, "-j%d", threads);
+    list_add(command, "-o%s", work->out_folder);
+    add_inputs(command, inputs);
+}
+
+/* Like hbthumb, it is to enlarge nothing. */
+static void write_for_vips(string_list *command, const files_task *work, const char *extension,
+                           int threads, const string_list *inputs) {
+    list_add(command, "--vips-concurrency=%d", threads);
+    list_add(command, "--size=%dx%d>", THUMBNAIL_SIDE, THUMBNAIL_SIDE);
+    add_vips_output(command, work->out_folder, extension);
+    add_inputs(command, inputs);
+}
+
+static void run_case(benchmark *bench, const settings *chosen, const char *what,
+                     const corpus *photos, int cores) {
+    char *out_folder = formatted("%s/out", chosen->scratch);
+    thumbnail_task work = {{corpus_links(photos), out_folder, cores, score}, photos};
+    cpu_set_t all_cores = confine_to_cores(cores);
+    benchmark_run_case(bench, (benchmark_case){&work}, "%s, %d core%s", what, cores,
+                       cores == 1 ? "" : "s");
+    restore_cores(&all_cores);
+    free(out_folder);
+}
+
+static benchmark *run_cases(const settings *chosen, const corpus *photos, const corpus *small) {
+    benchmark *bench =
+        benchmark_new((benchmark_rules){rounds_or(chosen, USUAL_ROUNDS), 1, USUAL_STANDARDS},
+                      "Thumbnails: JPEG to %d pixels at quality %d, whole processes",
+                      THUMBNAIL_SIDE, THUMBNAIL_QUALITY);
+    for (size_t i = 0; schedule_at(chosen, i); i++)
+        enter_app(bench, "hbthumb", schedule_at(chosen, i), write_for_hbthumb);
+    enter_vipsthumbnail(bench, write_for_vips, NULL, true);
+
+    char what[32];
+    size_t count = corpus_links(photos)->count;
+    snprintf(what, sizeof what, "%zu photo%s", count, count == 1 ? "" : "s");
+    if (chosen->cores > 1)
+        run_case(bench, chosen, what, photos, chosen->cores);
+    run_case(bench, chosen, what, photos, 1);
+    snprintf(what, sizeof what, "one of %dx%d", small_photo_size.width, small_photo_size.height);
+    rules_of(bench)->rounds = rounds_or(chosen, USUAL_SMALL_ROUNDS);
+    run_case(bench, chosen, what, small, chosen->cores);
+    return bench;
+}
+
+static corpus *new_small_corpus(const settings *chosen, hbc_error *error) {
+    hbi_image crop;
+    if (!crop_largest_photo(&chosen->photos, small_photo_size, &crop, error))
+        return NULL;
+    string_list files = {0};
+    char *folder = formatted("%s/small", chosen->scratch);
+    corpus *small = hbi_encode_file(&crop, list_add(&files, "%s.jpg", folder), NULL, error)
+                        ? corpus_new(&files, folder, error)
+                        : NULL;
+    free(folder);
+    list_free(&files);
+    free(crop.pixels);
+    return small;
+}
+
+json_t *run_thumbnail_suite(const settings *chosen, hbc_error *error) {
+    char *folder = formatted("%s/photos", chosen->scratch);
+    corpus *photos = corpus_new(&chosen->photos, folder, error);
+    corpus *small = photos ? new_small_corpus(chosen, error) : NULL;
+    json_t *record = small ? benchmark_finish(run_cases(chosen, photos, small), error) : NULL;
+    corpus_free(small);
+    corpus_free(photos);
+    free(folder);
+    return record;
+}

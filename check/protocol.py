@@ -1,0 +1,170 @@
+"""A peer's side of the conversation with hbbench or the hardware check. peer.h describes it."""
+
+import ctypes
+import os
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+Image = TypeVar("Image")
+Clock = Callable[[], float]
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(word) for word in text.split(",")]
+
+
+_ARGUMENT_TYPES: dict[str, tuple[Callable[[str], object], ...]] = {
+    "resize": (int, int, str),
+    "blur": (float, str),
+    "denoise": (float, int),
+    "convolve": (int, _numbers),
+}
+
+
+class Crop(NamedTuple):
+    size: tuple[int, int]
+    box: tuple[int, int, int, int]
+    filter: str
+    quality: int
+
+
+class Library(Protocol[Image]):
+    """It also has some of the operations below, and only they are timed.
+
+    resize(image, width, height, setting), with `resize_settings` if it has several ways
+    blur(image, sigma, setting), with `blur_settings`
+    denoise(image, sigma, block_bits)
+    convolve(image, rows, weights)
+    thumbnail(path, side), which gives RGB of the size that `size_inside` says
+
+    Each returns an image, and must have done all its work by then. crop_file(source, target, crop)
+    goes from file to file. Settings come in lists, each cheapest first. Four channels are straight
+    RGBA, which a resize must premultiply. A library that keeps buffers between calls has
+    release_scratch(), so that they count towards its memory.
+    """
+
+    def version(self) -> str: ...
+
+    def from_bytes(self, pixels: bytes, width: int, height: int, channels: int) -> Image: ...
+
+    def to_bytes(self, image: Image) -> bytes: ...
+
+
+def size_inside(width: int, height: int, side: int) -> tuple[int, int]:
+    """Keeps the shape, rounds half up and never enlarges."""
+    longest = max(width, height, side)
+    width, height = ((2 * length * side + longest) // (2 * longest) for length in (width, height))
+    return max(width, 1), max(height, 1)
+
+
+def reply(line: object, data: bytes = b"") -> None:
+    sys.stdout.buffer.write(f"{line}\n".encode() + data)
+    sys.stdout.buffer.flush()
+
+
+def reply_with_error(reason: object) -> None:
+    reply(f"error: {reason}".splitlines()[0])
+
+
+def requests(version: str) -> Iterator[str]:
+    """Opens the conversation, and gives each request until standard input ends."""
+    reply(version)
+    for line in sys.stdin.buffer:
+        yield os.fsdecode(line).removesuffix("\n")
+
+
+def _seconds(work: Callable[[], object], clock: Clock) -> float:
+    start = clock()
+    work()
+    return clock() - start
+
+
+def _peak_resident_bytes() -> int:
+    kibibytes = re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]
+    return 1024 * int(kibibytes)
+
+
+def _added_memory(library: object, work: Callable[[], object]) -> int:
+    # A first call may compile or page in code, which is not the cost of a call.
+    work()
+    if hasattr(library, "release_scratch"):
+        library.release_scratch()
+    ctypes.CDLL(None).malloc_trim(ctypes.c_size_t(0))
+    Path("/proc/self/clear_refs").write_text("5")  # The peak falls to what is resident now.
+    before = _peak_resident_bytes()
+    work()
+    added = _peak_resident_bytes() - before
+    # The heap settles again, so that later timing pays for no fresh pages.
+    work()
+    return max(added, 1)
+
+
+def _work(library: object, image: Image, name: str, words: list[str]) -> Callable[[], Image]:
+    arguments = [parse(word) for parse, word in zip(_ARGUMENT_TYPES[name], words)]
+    return partial(getattr(library, name), image, *arguments)
+
+
+def _crop_files(library: Any, request: str, clock: Clock) -> float:
+    _, *numbers, filter_name, extension, quality, folder = request.split(" ", 9)
+    width, height, left, top, side = map(int, numbers)
+    crop = Crop((width, height), (left, top, left + side, top + side), filter_name, int(quality))
+    out = Path(folder).with_name("out")
+    jobs = [(path, out / f"{path.stem}.{extension}") for path in sorted(Path(folder).iterdir())]
+    return _seconds(lambda: [library.crop_file(*job, crop) for job in jobs], clock)
+
+
+def _thumbnail_files(library: Any, request: str, clock: Clock) -> float:
+    _, side, folder = request.split(" ", 2)
+    jobs = [partial(library.thumbnail, path, int(side)) for path in sorted(Path(folder).iterdir())]
+    return sum(_seconds(job, clock) for job in jobs)
+
+
+def _thumbnail_file(library: Any, request: str) -> Any:
+    _, side, path = request.split(" ", 2)
+    return library.thumbnail(Path(path), int(side))
+
+
+def _load(library: Library[Image], words: list[str]) -> Image:
+    width, height, channels = map(int, words)
+    pixels = sys.stdin.buffer.read(width * height * channels)
+    return library.from_bytes(pixels, width, height, channels)
+
+
+def _settings(library: object, operation: str) -> str:
+    methods = getattr(library, f"{operation}_settings", [["default"]])
+    return " ".join(map(",".join, methods))
+
+
+def _reply_with_pixels(library: Library[Image], image: Image) -> None:
+    pixels = library.to_bytes(image)
+    reply(len(pixels), pixels)
+
+
+def serve(library: Library[Image], clock: Clock = time.perf_counter) -> None:
+    """Answers requests until standard input ends."""
+    for request in requests(library.version()):
+        command, *words = request.split()
+        if command == "load":
+            image = _load(library, words)
+            reply("loaded")
+        elif command.endswith("-settings"):
+            reply(_settings(library, command.removesuffix("-settings")))
+        elif command == "crop-files":
+            reply(_crop_files(library, request, clock))
+        elif command == "thumbnail-files":
+            reply(_thumbnail_files(library, request, clock))
+        elif command == "thumbnail-file":
+            _reply_with_pixels(library, _thumbnail_file(library, request))
+        elif command.startswith("time-"):
+            work = _work(library, image, command.removeprefix("time-"), words[:-1])
+            reply(min(_seconds(work, clock) for _ in range(int(words[-1]))))
+        elif command.startswith("memory-"):
+            work = _work(library, image, command.removeprefix("memory-"), words)
+            reply(_added_memory(library, work))
+        else:
+            _reply_with_pixels(library, _work(library, image, command, words)())
