@@ -429,7 +429,8 @@ START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
     write_text("k.txt", text);
     const char *errors = errors_with_noting_compiler(
         "in.png -o out.png --kernel k.txt --normalise --schedule portable --explain >plan");
-    ck_assert_str_eq(errors, "");
+    ck_assert_str_eq(
+        errors, "hbfilter: using the general code, since this kernel's own would be no faster\n");
     ck_assert(!file_exists("log"));
     const char *plan = read_file("plan", NULL);
     ASSERT_CONTAINS(plan, "The general code runs instead");
@@ -446,7 +447,8 @@ START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
     hbi_image large = flat_picture(side, side, 1, 0);
     save_png("large.png", &large);
     outcome small = run_with_compiler("false", LONG_PLAN "in.png -o out.png");
-    ck_assert_str_eq(errors_of(small, 0), "");
+    ASSERT_CONTAINS(errors_of(small, 0), "hbfilter: using the general code on fewer than ");
+    ck_assert_ptr_null(strstr(small.err, COMPILING));
     const char *errors = errors_of(run_with_compiler("false", LONG_PLAN "*[ne].png -o both"), 0);
     ASSERT_CONTAINS(errors, COMPILING);
     ck_assert(same_bytes("both/in.png", "out.png"));
