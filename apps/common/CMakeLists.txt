@@ -20,9 +20,3 @@ endif()
 
 add_library(arguments STATIC picture_arguments.c)
 target_link_libraries(arguments PUBLIC command_line hbimage)
-
-# libhbimage keeps its own copy private.
-add_library(atomic_file STATIC ${PROJECT_SOURCE_DIR}/imageio/atomic_file.c
-  ${PROJECT_SOURCE_DIR}/imageio/temporary_file.c)
-target_include_directories(atomic_file INTERFACE ${PROJECT_SOURCE_DIR}/imageio)
-target_link_libraries(atomic_file PUBLIC hbimage)
