@@ -258,8 +258,11 @@ static const hbc_kernel *load_once(hbi_convolver *convolver, Code *code, const h
                                    hbc_error *error) {
     if (!code->is_planned && !plan_code(convolver, in->type, (int)in->dims[2].size, code, error))
         return NULL;
-    if (repays_compiling(convolver, code, in))
-        return code->own ? code->own : (code->own = load_own(convolver, code, in, error));
+    if (repays_compiling(convolver, code, in)) {
+        if (!code->own)
+            code->own = load_own(convolver, code, in, error);
+        return code->own;
+    }
     if (!code->general)
         code->general = load_general(convolver, in, error);
     tell_of_no_gain(convolver, code);

@@ -11,6 +11,11 @@
 #include <math.h>
 #include <sys/param.h>
 
+/* Returns the distance between outputs, in inputs. */
+static double step_of(hbi_axis axis) {
+    return (axis.end - axis.start) / axis.out_size;
+}
+
 /* One pass */
 
 static bool plan_pass(const Resize *resize, IntegerPass *pass, hbi_resize_plan size,
@@ -61,35 +66,62 @@ bool integer_run(const Resize *resize, const IntegerPass *pass, const hbi_image 
 
 /* Faint areas
  *
- * alpha_resize.hb keeps 14 bits of colour times alpha, so dividing by a small alpha leaves the
- * colour a few levels out. That is no loss in the outermost pixels of a soft edge, which show
- * nothing. But a watermark or a veil has no other pixels, and may later be made stronger. So the
- * output is cut into fixed blocks, and the fine method makes again each block that has more faint
- * pixels than solid ones. Every faint pixel that stays has a solid one in its block. */
+ * alpha_resize.hb keeps 14 bits of colour times alpha. Dividing by alpha leaves a colour within a
+ * level of float64 where alpha is 16 or more, but up to 8 / alpha levels out below that. This is no
+ * loss in the fringe of an edge, where it shows as 1/30 of a level. But a watermark or a veil has
+ * only faint pixels, and may later be made stronger.
+ *
+ * So the output is cut into fixed blocks, and the fine method makes a block again if its faint
+ * pixels cover more than the solid ones do, both in the block and in the input that it draws on.
+ * The second test spares a block that catches only the fringe of an edge next door. */
 
 enum { BLOCK = HBI_STRIP_ROWS, LEAST_SOLID_ALPHA = 16, WIDEST_PATCH = 16 * BLOCK };
 
-static bool is_faint_block(const hbi_image *rows, int left) {
-    int channels = rows->channels, end = MIN(left + BLOCK, rows->width) * channels;
-    int visible = 0, solid = 0;
-    for (int y = 0; y < rows->height && 2 * solid < BLOCK * BLOCK; y++) {
-        const uint8_t *alphas = hbi_row(rows, y) + channels - 1;
-        for (int i = left * channels; i < end; i += channels) {
-            visible += alphas[i] != 0;
-            solid += alphas[i] >= LEAST_SOLID_ALPHA;
+typedef struct {
+    int64_t faint, solid;
+} AlphaCounts;
+
+static AlphaCounts count_alphas(const hbi_image *image, hbc_span rows, hbc_span columns) {
+    int64_t visible = 0, solid = 0, step = image->channels;
+    for (int64_t y = rows.first; y < rows.first + rows.count; y++) {
+        const uint8_t *alphas = hbi_row(image, (int)y) + (columns.first + 1) * step - 1;
+        for (int64_t x = 0; x < columns.count; x++) {
+            visible += alphas[x * step] != 0;
+            solid += alphas[x * step] >= LEAST_SOLID_ALPHA;
         }
     }
-    return visible > 2 * solid;
+    return (AlphaCounts){visible - solid, solid};
+}
+
+/* Returns the inputs that have a weight in some outputs, which no schedule changes. */
+static hbc_span inputs_of(const Band *band, hbc_span outputs) {
+    const Window *first = (const Window *)band->windows.data + outputs.first,
+                 *last = first + outputs.count - 1;
+    return (hbc_span){first->first, last->first + last->count - first->first};
+}
+
+static bool is_faint_block(const Resize *resize, const hbi_image *in, int in_first, hbc_span rows,
+                           int left) {
+    hbc_span columns = {left, MIN(BLOCK, resize->out.width - left)};
+    AlphaCounts made = count_alphas(&resize->out, rows, columns);
+    if (made.faint <= made.solid)
+        return false;
+    const IntegerPass *pass = &resize->integer.pass;
+    hbc_span in_rows = inputs_of(&pass->y, rows);
+    in_rows.first -= in_first;
+    AlphaCounts given = count_alphas(in, in_rows, inputs_of(&pass->x, columns));
+    return (double)made.faint * step_of(pass->size.x) * step_of(pass->size.y) > (double)given.solid;
 }
 
 /* Neighbouring blocks are made together, as one patch. */
 static bool remake_faint_blocks(Resize *resize, const hbi_image *in, int in_first, hbc_span rows,
                                 hbc_error *error) {
-    hbi_image blocks = hbi_rows(&resize->out, (int)rows.first, (int)rows.count);
-    for (int left = 0, right = 0; left < blocks.width; left = right = MAX(right, left + BLOCK)) {
-        while (right < MIN(blocks.width, left + WIDEST_PATCH) && is_faint_block(&blocks, right))
+    int width = resize->out.width;
+    for (int left = 0, right = 0; left < width; left = right = MAX(right, left + BLOCK)) {
+        while (right < MIN(width, left + WIDEST_PATCH) &&
+               is_faint_block(resize, in, in_first, rows, right))
             right += BLOCK;
-        hbc_span columns = {left, MIN(right, blocks.width) - left};
+        hbc_span columns = {left, MIN(right, width) - left};
         if (right > left && !fine_make_patch(resize, in, in_first, rows, columns, error))
             return false;
     }
@@ -134,10 +166,6 @@ enum {
     WIDEST_FILTER = 6, /* in output pixels */
 };
 
-static double input_rows_per_output(const hbi_resize_plan *size) {
-    return (size->y.end - size->y.start) / size->y.out_size;
-}
-
 static double input_row_size(const hbi_resize_plan *size) {
     return (double)size->x.in_size * size->channels;
 }
@@ -154,14 +182,14 @@ bool wastes_a_pass(const hbi_resize_plan *size, double pixels_between) {
 bool should_narrow_first(const hbi_resize_plan *size) {
     if (wastes_a_pass(size, (size->x.end - size->x.start) * size->y.out_size))
         return true;
-    double rows = (HBI_STRIP_ROWS + WIDEST_FILTER) * input_rows_per_output(size);
-    return size->x.out_size < size->x.in_size && input_rows_per_output(size) > 1 &&
+    double rows = (HBI_STRIP_ROWS + WIDEST_FILTER) * step_of(size->y);
+    return size->x.out_size < size->x.in_size && step_of(size->y) > 1 &&
            fmin(rows, size->y.in_size) * input_row_size(size) > WINDOW_LIMIT;
 }
 
 static int choose_strip_height(const hbi_resize_plan *size, bool on_device) {
     double rows = (on_device ? DEVICE_WINDOW_TARGET : WINDOW_TARGET) /
-                  (input_row_size(size) * input_rows_per_output(size));
+                  (input_row_size(size) * step_of(size->y));
     double strips =
         fmin(rows / HBI_STRIP_ROWS + 0.5, ceil((double)size->y.out_size / HBI_STRIP_ROWS));
     return HBI_STRIP_ROWS * (int)fmax(strips, 1);

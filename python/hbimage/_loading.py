@@ -121,7 +121,9 @@ def _check_usual_resize(resize: Size, crop: Size, original: tuple[int, int]) -> 
         )
 
 
-def _load_settings(resize: Size, crop: Size, like: str | None, options: LoadOptions) -> _native.LoadSettings:
+def _load_settings(
+    resize: Size, crop: Size, like: str | None, options: LoadOptions
+) -> _native.LoadSettings:
     _check_options(like, options)
     size, buckets = _sides(resize, "resize"), options.get("buckets")
     if resize is not None:

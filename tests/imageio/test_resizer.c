@@ -136,32 +136,25 @@ static hbi_image block_of(const hbi_image *image, int left, int top) {
     return block;
 }
 
-static bool is_mostly_faint(const hbi_image *block) {
-    int balance = 0;
-    for (int i = 0; i < block->width * block->height; i++) {
-        int alpha = pixel_at(block, i % block->width, i / block->width)[block->channels - 1];
-        balance += alpha >= LEAST_SOLID_ALPHA ? -1 : alpha > 0;
-    }
-    return balance > 0;
-}
-
-START_TEST(only_the_blocks_that_are_mostly_faint_take_the_fine_method) {
+START_TEST(cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method) {
     hbi_worker *worker = worker_on(NULL, 1);
     hbi_image in = picture_of(_i, 4), made[HBI_RESIZE_FINE + 1];
     for (hbi_resize_method method = 0; method <= HBI_RESIZE_FINE; method++)
         made[method] = resized_whole(worker, &in, plan_for(&in, 437, 328, method));
-    int faint = 0, blocks = 0;
+    int remade = 0, blocks = 0;
     for (int top = 0; top < made->height; top += BLOCK)
         for (int left = 0; left < made->width; left += BLOCK, blocks++) {
             hbi_image chosen = block_of(&made[HBI_RESIZE_AUTO], left, top),
-                      expected = block_of(&made[HBI_RESIZE_INTEGER], left, top);
-            if (is_mostly_faint(&expected)) {
-                expected = block_of(&made[HBI_RESIZE_FINE], left, top);
-                faint++;
-            }
-            ck_assert_int_eq(largest_difference(&chosen, &expected), 0);
+                      in_integers = block_of(&made[HBI_RESIZE_INTEGER], left, top),
+                      fine = block_of(&made[HBI_RESIZE_FINE], left, top);
+            if (largest_difference(&chosen, &in_integers) == 0)
+                continue;
+            ck_assert_int_eq(largest_difference(&chosen, &fine), 0);
+            remade++;
         }
-    ck_assert(_i <= SOFT_LOGO ? faint < blocks / 40 : faint > blocks / 2);
+    bool has_faint_areas = _i > SOFT_LOGO;
+    ck_assert_msg(has_faint_areas ? remade > blocks / 2 : remade <= blocks / 200, "%d of %d",
+                  remade, blocks);
 }
 END_TEST
 
@@ -254,7 +247,7 @@ void add_tests(TCase *tests) {
                         2 * HBC_COUNT(sizes));
     tcase_add_loop_test(tests, colours_are_within_a_level_wherever_alpha_is_solid, 0,
                         SCENE_COUNT * HBC_COUNT(sizes));
-    tcase_add_loop_test(tests, only_the_blocks_that_are_mostly_faint_take_the_fine_method, 0,
+    tcase_add_loop_test(tests, cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method, 0,
                         SCENE_COUNT);
     tcase_add_loop_test(
         tests, alpha_has_the_same_bytes_on_every_schedule_with_any_threads_and_pushes, 0, 3);

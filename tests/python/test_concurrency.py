@@ -120,9 +120,9 @@ def test_a_fork_waits_for_the_calls_of_other_threads(tmp_path):
     with (tmp_path / "picture").open("w+b", buffering=0) as file:
         size = file.write(file_of(LARGE, "PNG", compress_level=1))
         loader = hbimage.Loader()
-        workspace = hbimage._native.new_workspace(hbimage._native.open_context(b"auto"), 1)
+        worker = hbimage._native.new_worker(hbimage._native.open_context(b"auto"), 1)
         file.seek(0)
-        arguments = workspace, loader._recipe, file.fileno()
+        arguments = worker, loader._recipe, file.fileno()
         call = threading.Thread(target=hbimage._native.prepare_file, args=arguments)
         call.start()
         while file.tell() == 0 and call.is_alive():
