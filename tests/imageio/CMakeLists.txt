@@ -10,9 +10,14 @@ target_include_directories(test_pictures PUBLIC support ${PROJECT_SOURCE_DIR}/im
 target_link_libraries(test_pictures PUBLIC hbimage test_support JPEG::JPEG PNG::PNG
   PkgConfig::LCMS PkgConfig::WEBP)
 
-foreach(topic abi accuracy alpha_and_light colour_tags convolution_fallback damage deep_jpeg depth
-    endings geometry in_place jpeg kept_metadata metadata orientation png profiles public_files
-    resizer resolution samples scratch webp)
-  hb_add_suite(imageio_${topic} SOURCES test_${topic}.c LIBRARIES test_pictures)
-endforeach()
-hb_add_suite(imageio_files SOURCES test_files.c LIBRARIES test_pictures PkgConfig::STB)
+function(hb_add_imageio_suites room)
+  foreach(topic IN LISTS ARGN)
+    hb_add_suite(imageio_${topic} SOURCES ${room}/test_${topic}.c LIBRARIES test_pictures)
+  endforeach()
+endfunction()
+
+hb_add_imageio_suites(codecs damage deep_jpeg depth endings files in_place jpeg png public_files webp)
+hb_add_imageio_suites(metadata colour_tags kept_metadata metadata orientation profiles resolution)
+hb_add_imageio_suites(jobs accuracy alpha_and_light geometry samples scratch)
+hb_add_imageio_suites(library abi convolution_fallback resizer)
+target_link_libraries(test_imageio_files PRIVATE PkgConfig::STB)
