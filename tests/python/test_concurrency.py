@@ -122,7 +122,7 @@ def test_a_fork_waits_for_the_calls_of_other_threads(tmp_path):
         loader = hbimage.Loader()
         worker = hbimage._native.new_worker(hbimage._native.open_context(b"auto"), 1)
         file.seek(0)
-        arguments = worker, loader._recipe, file.fileno()
+        arguments = worker, loader._settings, file.fileno()
         call = threading.Thread(target=hbimage._native.prepare_file, args=arguments)
         call.start()
         while file.tell() == 0 and call.is_alive():
