@@ -5,11 +5,11 @@
 #include <string.h>
 
 double operand_error_of(const char *schedule, hbc_setting parameter) {
-    if (strcmp(schedule, "amx") != 0 && strcmp(schedule, "tensorcore") != 0)
-        return 0;
-    if (!parameter.name)
-        return BF16_ERROR;
-    return strcmp(parameter.name, "f16") == 0 ? 0x1p-10 : pow(BF16_ERROR, (double)parameter.value);
+    if (parameter.name && strcmp(parameter.name, "terms") == 0)
+        return pow(BF16_ERROR, (double)parameter.value);
+    if (parameter.name && strcmp(parameter.name, "f16") == 0)
+        return 0x1p-10;
+    return strcmp(schedule, "amx") == 0 || strcmp(schedule, "tensorcore") == 0 ? BF16_ERROR : 0;
 }
 
 /* At worst, errors are relative to the sum of the terms' sizes, but for long sums that is so loose

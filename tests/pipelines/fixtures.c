@@ -27,7 +27,13 @@ const char *schedule_number(int number) {
     return setups[number].name;
 }
 
-/* Static, so that the leak checker sees them in use. */
+bool can_run_schedule(int number) {
+    hbc_features needs = setups[number].needs;
+    return needs & (HBC_CPU_AMX | HBC_GPU_CUDA) ? can_emulate(needs)
+                                                : (hbc_cpu_features() & needs) == needs;
+}
+
+/* These are static, so that the leak checker sees them in use. */
 static struct {
     hbi_context *context;
     hbi_filterer *filterer;

@@ -16,6 +16,7 @@ enum { WITHOUT_VNNI = SCHEDULE_COUNT, AMX_WITHOUT_AVX512, SETUP_COUNT };
 /* Readies the emulators if it needs them. It skips the test where the schedule can neither run
  * nor be emulated. */
 const char *schedule_number(int number);
+bool can_run_schedule(int number);
 hbi_context *context_number(int number);
 hbi_filterer *filterer_on(int schedule, int threads);
 

@@ -237,12 +237,14 @@ START_TEST(the_ratios_of_the_paper_are_reported) {
 
 START_TEST(missing_hardware_is_listed_and_is_no_failure) {
     enter_temporary_folder();
-    outcome result = RUN_WITH_DRIVER("HB_EMULATOR_FAULT=no-device", "HB_CPU_DISABLE=avx2",
-                                     CHECK_PROGRAM, "--quick", "out.json");
+    outcome result =
+        RUN_WITH_DRIVER("HB_EMULATOR_FAULT=no-device", "HB_CPU_DISABLE=avx2", CHECK_PROGRAM,
+                        FIRST_TWO, "--only", "denoise-fast", "--quick", "out.json");
     ASSERT_STATUS(result, 0);
     ck_assert(json_is_string(stored("machine/device_missing")));
     ASSERT_CONTAINS(json_string_value(stored("machine/schedules_missing/avx2")), "needs avx2");
     ck_assert_ptr_null(finding("resize", "tensorcore", "right"));
+    ck_assert_ptr_null(finding("denoise-fast", "cuda-fast-dct", "right"));
     assert_figure("machine/host_copy_bytes_per_second");
     assert_figure("pipelines/resize/cases/1/schedules/portable/kernel_seconds");
 }
