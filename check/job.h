@@ -20,7 +20,7 @@ typedef struct {
  * its schedule. Close the job even if this fails. */
 bool job_open(Job *job, const Task *task, hbi_context *context, hbc_request request,
               hbc_error *error);
-/* The same under the named schedule, with the case's parameter. */
+/* Does the same under the named schedule, with the case's parameter. */
 bool job_open_on(Job *job, const Task *task, const char *schedule, hbc_error *error);
 void job_close(Job *job);
 

@@ -29,7 +29,8 @@ void oracle_poison(Oracle *oracle, const hbc_array *output);
  * `operand_error`. */
 bool oracle_judge(Oracle *oracle, const hbc_array *output, double operand_error, Errors *errors,
                   hbc_error *error);
-/* Poisons, runs and judges. If `workspace` is NULL, the job runs in strips. */
+/* Poisons the output, runs the job and judges it. If `workspace` is NULL, the job runs in strips.
+ */
 bool oracle_check(Oracle *oracle, const Job *job, hbc_workspace *workspace, double operand_error,
                   Errors *errors, hbc_error *error);
 

@@ -50,7 +50,7 @@ enum { LEAST_PRODUCT_DB = 40, LEAST_PEER_DB = 20 };
  * flatter a mean. */
 enum { MOST_DB = 60 };
 
-/* In dB. */
+/* The quality that a suite asks for, in dB. */
 typedef struct {
     double least_for_product, least_for_peer, most;
     double least_to_compare; /* a peer below this is timed, but no speed-up is taken against it */

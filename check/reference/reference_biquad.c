@@ -37,7 +37,7 @@ BiquadBound reference_biquad_bound(const hbi_section *section, const float *in, 
     size_t count = channels * frames;
     float *serial = calloc(count, sizeof *serial);
     if (!serial)
-        return (BiquadBound){NAN, NAN};
+        return (BiquadBound){0, 0};
     for (size_t first = 0; first < count; first += frames) {
         reference_biquad(section, in + first, exact + first, frames);
         serial_biquad(section, in + first, serial + first, frames);

@@ -4,7 +4,7 @@
 
 #include "hbimage_filters.h"
 
-/* In float64. */
+/* Filters in float64. */
 void reference_biquad(const hbi_section *section, const float *in, double *out, size_t count);
 /* The usual loop: transposed direct form II, with coefficients and state in f32. */
 void serial_biquad(const hbi_section *section, const float *in, float *out, size_t count);
@@ -15,7 +15,7 @@ typedef struct {
 } BiquadBound;
 
 /* Fills `exact` for channels that lie end to end, and gives the bound that hbimage promises: twice
- * the error of the usual loop, or 1e-5 of the peak if that is more. It is NAN without memory. */
+ * the error of the usual loop, or 1e-5 of the peak if that is more. It is 0 without memory. */
 BiquadBound reference_biquad_bound(const hbi_section *section, const float *in, double *exact,
                                    size_t channels, size_t frames);
 

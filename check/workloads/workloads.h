@@ -91,7 +91,8 @@ typedef struct {
 struct Workload {
     const char *name;
 
-    /* The tests and the hardware check run these cases. The second must have over 1000 elements. */
+    /* The tests and the hardware check run these cases. The first two are small, and the
+     * output of the second has over 1000 elements. */
     const Case *cases;
     size_t case_count;
     /* hbbench times and tunes on these, which stand for everyday work. */

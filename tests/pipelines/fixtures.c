@@ -56,10 +56,6 @@ hbi_filterer *filterer_on(int schedule, int threads) {
     return opened[opened_count - 1].filterer;
 }
 
-bool has_matrix_unit(int schedule) {
-    return can_emulate(setups[schedule].needs);
-}
-
 int64_t matrix_multiply_adds(int schedule) {
     return (int64_t)emulated_count(schedule == AMX ? "amx.multiply_adds" : "cuda.multiply_adds");
 }

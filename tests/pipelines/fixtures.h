@@ -20,8 +20,7 @@ bool can_run_schedule(int number);
 hbi_context *context_number(int number);
 hbi_filterer *filterer_on(int schedule, int threads);
 
-/* Whether AMX or TENSORCORE can be emulated, and the multiply-adds of its products so far. */
-bool has_matrix_unit(int schedule);
+/* How many multiply-adds the emulator of AMX or TENSORCORE has done so far. */
 int64_t matrix_multiply_adds(int schedule);
 
 /* Takes the size and format of `shape`. Its samples are random, and it touches an unmapped page. */

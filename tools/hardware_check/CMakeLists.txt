@@ -13,7 +13,7 @@ set_target_properties(fast_dct_schedule PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} BUILD_WITH_INSTALL_RPATH OFF)
 
 # This is all but main(), for the tests too.
-add_library(hardware_check_parts STATIC contender.c measure.c results.c survey.c table.c
+add_library(hardware_check_parts STATIC contender.c host.c measure.c results.c table.c
   peers/cublas.c peers/fast_dct.c peers/pytorch.c)
 target_include_directories(hardware_check_parts PUBLIC .
   PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_SOURCE_DIR}/hbcore)

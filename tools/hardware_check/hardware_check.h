@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-/* survey.c */
+/* host.c */
 
 typedef struct {
     char *processor;
@@ -22,7 +22,7 @@ typedef struct {
     double host_copy_rate, upload_rate, download_rate;
 } Machine;
 
-Machine machine_survey(void);
+Machine machine_inspect(void);
 bool machine_runs(const Machine *machine, const char *schedule);
 bool machine_measure_copies(Machine *machine, size_t bytes, hbc_error *error);
 void machine_release(Machine *machine);

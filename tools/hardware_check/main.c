@@ -85,7 +85,7 @@ static int measure_and_save(const Settings *settings, Results *results, const ch
 
 /* `named_path` may be NULL. Returns the exit status. */
 static int run(const Settings *settings, const char *named_path, hbc_error *error) {
-    Results results = {machine_survey(), settings->is_quick ? QUICK : FULL};
+    Results results = {machine_inspect(), settings->is_quick ? QUICK : FULL};
     if (hbc_emulated())
         results.mode = EMULATED;
     char *path = named_path ? formatted("%s", named_path)

@@ -57,7 +57,8 @@ void enter_app(benchmark *bench, const char *app, const char *schedule, command_
  * core, since decoding a JPEG is serial. */
 void enter_vipsthumbnail(benchmark *bench, command_writer *write, bool (*takes_part)(const void *),
                          bool also_per_core);
-/* As "hbthumb avx2". Fails if the schedule cannot run here. Release the name with free(). */
+/* Gives a name such as "hbthumb avx2", or fails if the schedule cannot run here. Release it with
+ * free(). */
 char *name_with_schedule(const char *title, const char *schedule, hbc_error *error);
 void add_inputs(string_list *command, const string_list *inputs);
 void add_vips_output(string_list *command, const char *folder, const char *extension);

@@ -75,7 +75,8 @@ bool find_photos(const char *folder, int most, string_list *photos, hbc_error *e
 }
 
 bool none_decodes(hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_DATA, "none of the photos can be decoded");
+    hbc_fail(error, HBC_ERROR_DATA, "none of the photos can be decoded");
+    return false;
 }
 
 bool decode_to_rgb(const char *path, hbi_image *rgb) {

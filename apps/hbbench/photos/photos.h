@@ -15,11 +15,11 @@ bool find_photos(const char *folder, int most, string_list *photos, hbc_error *e
 /* Says on standard error why a photo that does not decode is left out. Release the pixels with
  * free(). */
 bool decode_to_rgb(const char *path, hbi_image *rgb);
-/* The same for the largest file that decodes. */
+/* Does the same for the largest file that decodes. */
 bool decode_largest_photo(const string_list *photos, hbi_image *rgb, hbc_error *error);
-/* That photo at another size, as crop_to_rgb gives it. */
+/* Gives that photo at another size, by crop_to_rgb. */
 bool crop_largest_photo(const string_list *photos, extent size, hbi_image *rgb, hbc_error *error);
-/* Fails, saying so. */
+/* Fails, saying that no photo can be decoded. */
 bool none_decodes(hbc_error *error);
 
 /* Gives 0 for a file that is not there. */

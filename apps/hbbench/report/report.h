@@ -55,19 +55,17 @@ void write_html(FILE *page, const char *markup, ...) HBC_PRINTF(2, 3);
 /* fields.c reads stored results. Any key may be absent or of the wrong type, and any object NULL.
  */
 
-/* NULL if there is none. */
+/* Where there is no such value, these give NULL, "unknown" and NAN. */
 const char *optional_text_at(const json_t *object, const char *key);
-/* "unknown" if there is none. */
 const char *text_at(const json_t *object, const char *key);
-/* NAN if there is none. */
 double number_at(const json_t *object, const char *key);
-/* The first entry of a list whose `key` is `name`, or NULL. */
+/* Gives the first entry of a list whose `key` is `name`, or NULL. */
 const json_t *entry_named(const json_t *list, const char *key, const char *name);
 
 const json_t *measurement_of(const json_t *one_case, const char *contender);
 bool has_failed(const json_t *measurement);
 bool is_product(const json_t *suite, const char *contender);
-/* An object with a key for each column of any row, in order. The caller releases it. */
+/* Gives an object with a key for each column of any row, in order. The caller releases it. */
 json_t *columns_of(json_t *rows);
 
 /* A figure, and the range of the rounds behind it. Each is NAN if unknown. */
@@ -82,22 +80,22 @@ double peak_mebibytes_of(const json_t *measurement);
 
 /* It also formats numbers as every report shows them. NAN, for an unknown one, gives no text. */
 
-/* Returned by value, so that `fixed(x, 2).text` can be an argument. */
+/* It is returned by value, so that `fixed(x, 2).text` can be an argument. */
 typedef struct {
     char text[32];
 } figure;
 
 figure fixed(double value, int decimals);
-/* For sizes and times: one decimal, and more below 10. */
+/* Sizes and times get one decimal, and more below 10. */
 int decimals_for(double value);
 figure rounded(double value);
 
-/* Whether a speed-up shows as less than 1.00. */
+/* Says whether a speed-up shows as less than 1.00. */
 bool is_loss(double speedup);
 
 /* standings.c condenses a suite to how each of hbimage's contenders fared against the peers. */
 
-/* Over all the cases where the suite has a summary of that contender, or else in one case.
+/* A standing covers all the cases if the suite has a mean for its contender, and otherwise one.
  * Unknown figures are NAN. */
 typedef struct {
     const char *contender;
@@ -114,11 +112,11 @@ typedef struct {
     size_t count;
 } standings;
 
-/* They point into the suite. */
+/* The standings point into the suite. */
 standings standings_of(const json_t *suite);
 void standings_free(standings *all);
 
-/* What stands in the columns for the case and the peer. */
+/* These give the text of the columns for the case and the peer. */
 const char *case_label(const standing *row);
 const char *peer_label(const standing *row);
 

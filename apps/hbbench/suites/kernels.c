@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The task comes first, so that contenders can take this for one. */
 typedef struct {
@@ -122,16 +123,29 @@ static void enter_schedules_and_plain_loops(benchmark *bench, const settings *ch
     if (task->workload->tolerance_at) /* which only sums of f32 products have */
         enter_kernel(bench, task, ROLE_PEER, "plain loops", "auto",
                      (hbc_request){.disabled_rules = "find-products"});
-    if (task->output.type == HBC_U8)
-        rules_of(bench)->required.most = MOST_DB;
+}
+
+/* A comparison of two runs warns if their titles differ, so this keeps the spelling of old ones. */
+static benchmark *new_workload_benchmark(const Workload *workload, benchmark_rules rules) {
+    Task smallest;
+    task_open(&smallest, workload, workload->cases[0], &(hbc_error){0});
+    char *name = formatted("%s", workload->name);
+    for (char *hyphen; (hyphen = strchr(name, '-'));)
+        *hyphen = '_';
+    if (smallest.output.type == HBC_U8)
+        rules.required.most = MOST_DB;
+    benchmark *bench = benchmark_new(rules, "The pipeline %s: %s, one thread", name,
+                                     hbc_type_name(smallest.output.type));
+    free(name);
+    task_close(&smallest);
+    return bench;
 }
 
 json_t *run_workload_suite(const settings *chosen, hbc_error *error) {
     enum { USUAL_ROUNDS = 21, CALLS_PER_TURN = 4 };
     const Workload *workload = workload_named(chosen->suite);
-    benchmark *bench =
-        benchmark_new(kernel_rules(rounds_or(chosen, USUAL_ROUNDS), CALLS_PER_TURN),
-                      "The pipeline %s: its kernel alone, one thread", workload->name);
+    benchmark *bench = new_workload_benchmark(
+        workload, kernel_rules(rounds_or(chosen, USUAL_ROUNDS), CALLS_PER_TURN));
     char name[32];
     snprintf(name, sizeof name, "size %d", samples_or(chosen, workload->usual_samples));
     bool is_named_by_size = workload->usual_samples && workload->typical_count == 1;

@@ -18,7 +18,7 @@ int show_tuning(hbc_error *error);
 
 typedef enum { ON_ONE_CORE, ON_ALL_CORES, CORE_CHOICES } core_choice;
 
-/* Where choices are tried out. The first to be prepared is what `auto` does untuned. */
+/* A testbed tries choices out. The first to be prepared is what `auto` does untuned. */
 typedef struct {
     /* Gives an instance, or NULL if the choice is illegal or its output is wrong. `defaults` is the
      * instance of the same schedule with no parameter set, or NULL for that one. `found` is as in
@@ -51,7 +51,7 @@ bool search(const testbed *bed, const search_plan *plan, search_result *result, 
 
 /* candidates.c is the testbed that really runs kernels, and checks each before it is timed. */
 
-/* So many of a workload's typical cases, from `first`, which all run one kernel. */
+/* These typical cases of a workload all run one kernel. */
 typedef struct {
     const Workload *workload;
     int first, count;
@@ -63,12 +63,12 @@ void testbed_close(testbed *bed);
 
 /* store.c writes this machine's tuning file. */
 
-/* As hbc_tuning_read, and fails unless the file may be replaced. Makes its folder. */
+/* Reads the file, and makes its folder. Fails unless the file may be replaced. */
 bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error);
 /* Replaces the line of the choice's kernel, and keeps the others. A choice with no schedule only
  * removes it. */
 bool store_choice(const hbc_choice *choice, hbc_error *error);
-/* As a line of the file, less its end. Release it with free(). */
+/* Gives the choice's line of the file, without the newline. Release it with free(). */
 char *choice_text(const hbc_choice *choice);
 
 #endif

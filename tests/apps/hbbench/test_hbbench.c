@@ -110,10 +110,11 @@ START_TEST(thumbnails_are_timed_on_a_folder_as_people_keep_them) {
     ck_assert_double_gt(db, 50);
     ck_assert_double_lt(stored("thumbnails", "vipsthumbnail", "db"), db);
     ck_assert_double_gt(stored("thumbnails", "hbthumb portable", "speedup"), 0);
-    if (hbc_cpu_count() > 1)
-        ck_assert_double_eq(stored("thumbnails", "vipsthumbnail per core", "db"),
-                            stored("thumbnails", "vipsthumbnail", "db"));
     ck_assert_msg(remove("scratch") == 0, "scratch files were left behind");
+    if (hbc_cpu_count() == 1)
+        skip_test("with one core there is no contender 'vipsthumbnail per core'");
+    ck_assert_double_eq(stored("thumbnails", "vipsthumbnail per core", "db"),
+                        stored("thumbnails", "vipsthumbnail", "db"));
 }
 
 START_TEST(a_thumbnailer_that_does_another_job_is_not_timed) {

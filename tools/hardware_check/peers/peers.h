@@ -14,7 +14,7 @@
 /* Opens the library that HB_CUBLAS names, or else the Toolkit's. A device must be open. */
 Cublas *cublas_open(hbc_error *error);
 void cublas_close(Cublas *cublas);
-/* Its version, and the call. Release the text with free(). */
+/* Names its version and the call that is timed. Release the text with free(). */
 char *cublas_describe(const Cublas *cublas);
 
 /* c = a b, of dense f32 matrices on the device, whose elements it may round to bf16. It waits for

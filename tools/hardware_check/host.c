@@ -25,7 +25,7 @@ static void note_schedule(const char *name, const char *obstacle, void *user) {
     }
 }
 
-Machine machine_survey(void) {
+Machine machine_inspect(void) {
     Machine machine = {.processor = processor_name(),
                        .host_copy_rate = NAN,
                        .upload_rate = NAN,
