@@ -1,4 +1,13 @@
-foreach(name biquad convolve denoise exact_resize fine_resize gaussian noise_meter resize workloads)
+# Each of these sources makes two suites, as fixtures.h explains.
+foreach(name biquad convolve denoise gaussian resize)
+  foreach(suite ${name} ${name}_emulated)
+    hb_add_suite(${suite} SOURCES test_${name}.c fixtures.c LIBRARIES hbcheck)
+    target_compile_definitions(test_${suite} PRIVATE
+      IS_EMULATED_SUITE=$<STREQUAL:${suite},${name}_emulated>)
+  endforeach()
+endforeach()
+
+foreach(name exact_resize fine_resize noise_meter workloads)
   hb_add_suite(${name} SOURCES test_${name}.c fixtures.c LIBRARIES hbcheck)
 endforeach()
 

@@ -19,18 +19,21 @@ static const struct {
     [AMX_WITHOUT_AVX512] = {"amx", "avx512", HBC_CPU_AMX},
 };
 
+bool is_emulated(int schedule) {
+    return setups[schedule].needs & (HBC_CPU_AMX | HBC_GPU_CUDA);
+}
+
 const char *schedule_number(int number) {
     setenv("HB_CPU_DISABLE", setups[number].hidden, 1);
     require_features(setups[number].needs);
-    if (setups[number].needs & (HBC_CPU_AMX | HBC_GPU_CUDA))
+    if (is_emulated(number))
         use_emulators();
     return setups[number].name;
 }
 
 bool can_run_schedule(int number) {
     hbc_features needs = setups[number].needs;
-    return needs & (HBC_CPU_AMX | HBC_GPU_CUDA) ? can_emulate(needs)
-                                                : (hbc_cpu_features() & needs) == needs;
+    return is_emulated(number) ? can_emulate(needs) : (hbc_cpu_features() & needs) == needs;
 }
 
 /* These are static, so that the leak checker sees them in use. */

@@ -13,6 +13,15 @@ enum { PORTABLE, AVX2, AVX512, AMX, CUDA, TENSORCORE, SCHEDULE_COUNT };
 /* The same schedules on a processor that lacks something. */
 enum { WITHOUT_VNNI = SCHEDULE_COUNT, AMX_WITHOUT_AVX512, SETUP_COUNT };
 
+/* The emulators take most of the time, so each slow source makes two suites: NAME_emulated has the
+ * tests under AMX and the GPU, and NAME has the rest. This adds each iteration of a test to its own
+ * suite. `schedule` is an expression of _i. */
+#define ADD_TO_ITS_SUITE(tests, test, first, end, schedule)                                        \
+    for (int _i = (first); _i < (end); _i++)                                                       \
+        if (is_emulated(schedule) == IS_EMULATED_SUITE)                                            \
+    tcase_add_loop_test(tests, test, _i, _i + 1)
+
+bool is_emulated(int schedule);
 /* Readies the emulators if it needs them. It skips the test where the schedule can neither run
  * nor be emulated. */
 const char *schedule_number(int number);

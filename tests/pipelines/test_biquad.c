@@ -246,15 +246,15 @@ START_TEST(an_overflow_is_an_error_wherever_it_lies) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, f64_is_filtered_in_f64_under_every_schedule, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, an_overflow_is_an_error_wherever_it_lies, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, the_biquads_error_is_at_most_twice_the_serial_loops, 0,
-                        SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, a_tone_in_the_stop_band_has_no_more_error_than_noise_is_allowed, 0,
-                        SCHEDULE_COUNT);
-    tcase_add_test(tests, all_of_a_cascades_gain_may_be_in_its_first_section);
-    tcase_add_loop_test(tests, calls_of_any_length_carry_the_filters_state_on, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, silence_after_a_burst_has_no_denormal_numbers, 0, AMX + 1);
-    tcase_add_loop_test(tests, the_biquads_fir_part_is_all_matrix_products, 0, 2);
-    tcase_add_loop_test(tests, wrong_products_spoil_the_signal, 0, 2);
+    ADD_TO_ITS_SUITE(tests, f64_is_filtered_in_f64_under_every_schedule, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, an_overflow_is_an_error_wherever_it_lies, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, the_biquads_error_is_at_most_twice_the_serial_loops, 0, SCHEDULE_COUNT,
+                     _i);
+    ADD_TO_ITS_SUITE(tests, a_tone_in_the_stop_band_has_no_more_error_than_noise_is_allowed, 0,
+                     SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, all_of_a_cascades_gain_may_be_in_its_first_section, 0, 1, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, calls_of_any_length_carry_the_filters_state_on, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, silence_after_a_burst_has_no_denormal_numbers, 0, AMX + 1, _i);
+    ADD_TO_ITS_SUITE(tests, the_biquads_fir_part_is_all_matrix_products, 0, 2, AMX);
+    ADD_TO_ITS_SUITE(tests, wrong_products_spoil_the_signal, 0, 2, AMX);
 }

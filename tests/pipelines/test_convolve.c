@@ -220,14 +220,14 @@ START_TEST(a_bad_convolution_is_refused) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, each_kind_of_kernel_is_within_its_bound, 0,
-                        SCHEDULE_COUNT * seed_count(KIND_COUNT));
-    tcase_add_loop_test(tests, the_largest_kernels_are_within_their_bounds, 0,
-                        SCHEDULE_COUNT * seed_count(1));
-    tcase_add_loop_test(tests, the_general_convolution_is_within_its_bound, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, alpha_weights_the_colours_of_a_convolution, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, every_tap_is_in_a_matrix_product, 0, 6);
-    tcase_add_loop_test(tests, tiles_of_zeros_are_dropped, 0, 2);
-    tcase_add_loop_test(tests, wrong_products_spoil_a_convolution, 0, 6);
-    tcase_add_loop_test(tests, a_bad_convolution_is_refused, 0, 5);
+    ADD_TO_ITS_SUITE(tests, each_kind_of_kernel_is_within_its_bound, 0,
+                     SCHEDULE_COUNT * seed_count(KIND_COUNT), _i % SCHEDULE_COUNT);
+    ADD_TO_ITS_SUITE(tests, the_largest_kernels_are_within_their_bounds, 0,
+                     SCHEDULE_COUNT * seed_count(1), _i % SCHEDULE_COUNT);
+    ADD_TO_ITS_SUITE(tests, the_general_convolution_is_within_its_bound, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, alpha_weights_the_colours_of_a_convolution, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, every_tap_is_in_a_matrix_product, 0, 6, AMX);
+    ADD_TO_ITS_SUITE(tests, tiles_of_zeros_are_dropped, 0, 2, AMX);
+    ADD_TO_ITS_SUITE(tests, wrong_products_spoil_a_convolution, 0, 6, AMX);
+    ADD_TO_ITS_SUITE(tests, a_bad_convolution_is_refused, 0, 5, PORTABLE);
 }

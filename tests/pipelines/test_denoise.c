@@ -291,18 +291,19 @@ END_TEST
 
 void add_tests(TCase *tests) {
     int count = 2 * SCHEDULE_COUNT;
-    tcase_add_loop_test(tests, sigma_0_returns_the_input, 0, count);
-    tcase_add_loop_test(tests, schedules_remove_the_noise_and_agree_within_a_twentieth_of_a_db, 0,
-                        count);
-    tcase_add_loop_test(tests, schedules_agree_in_shadows_and_highlights, 2, count);
-    tcase_add_loop_test(tests, clipped_noise_leaves_no_grey_veil, 0, 2);
-    tcase_add_loop_test(tests, too_large_a_sigma_does_not_crush_shadows, 0, 2);
-    tcase_add_loop_test(tests, any_size_is_denoised_as_portable_does, 2, count);
-    tcase_add_loop_test(tests, each_edge_is_denoised, 0, 2);
-    tcase_add_loop_test(tests, every_format_is_denoised_and_keeps_its_alpha, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, strips_give_the_same_pixels, 0, count);
-    tcase_add_loop_test(tests, hidden_colours_change_nothing_in_strips_or_on_the_device, 0, 3);
-    tcase_add_loop_test(tests, every_transform_is_a_matrix_product, 0, 4);
-    tcase_add_loop_test(tests, wrong_products_spoil_a_denoised_picture, 0, 4);
-    tcase_add_test(tests, a_strip_without_its_margin_is_refused);
+    ADD_TO_ITS_SUITE(tests, sigma_0_returns_the_input, 0, count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, schedules_remove_the_noise_and_agree_within_a_twentieth_of_a_db, 0,
+                     count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, schedules_agree_in_shadows_and_highlights, 2, count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, clipped_noise_leaves_no_grey_veil, 0, 2, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, too_large_a_sigma_does_not_crush_shadows, 0, 2, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, any_size_is_denoised_as_portable_does, 2, count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, each_edge_is_denoised, 0, 2, AVX2);
+    ADD_TO_ITS_SUITE(tests, every_format_is_denoised_and_keeps_its_alpha, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, strips_give_the_same_pixels, 0, count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, hidden_colours_change_nothing_in_strips_or_on_the_device, 0, 3,
+                     _i == 0 ? AVX2 : AMX);
+    ADD_TO_ITS_SUITE(tests, every_transform_is_a_matrix_product, 0, 4, AMX);
+    ADD_TO_ITS_SUITE(tests, wrong_products_spoil_a_denoised_picture, 0, 4, AMX);
+    ADD_TO_ITS_SUITE(tests, a_strip_without_its_margin_is_refused, 0, 1, PORTABLE);
 }

@@ -176,12 +176,12 @@ START_TEST(a_bad_blur_is_refused) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, every_sigma_is_within_a_level_and_55_db, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, a_blurred_square_of_any_size_is_within_a_level, 0, AMX);
-    tcase_add_loop_test(tests, every_size_is_blurred_within_the_bound, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, every_format_is_blurred_within_the_bound, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, a_flat_picture_stays_flat, 0, SCHEDULE_COUNT);
-    tcase_add_loop_test(tests, every_convolution_is_a_matrix_product, 0, 2);
-    tcase_add_loop_test(tests, wrong_products_spoil_a_blur, 0, 4);
-    tcase_add_loop_test(tests, a_bad_blur_is_refused, 0, 5);
+    ADD_TO_ITS_SUITE(tests, every_sigma_is_within_a_level_and_55_db, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, a_blurred_square_of_any_size_is_within_a_level, 0, AMX, _i);
+    ADD_TO_ITS_SUITE(tests, every_size_is_blurred_within_the_bound, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, every_format_is_blurred_within_the_bound, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, a_flat_picture_stays_flat, 0, SCHEDULE_COUNT, _i);
+    ADD_TO_ITS_SUITE(tests, every_convolution_is_a_matrix_product, 0, 2, AMX);
+    ADD_TO_ITS_SUITE(tests, wrong_products_spoil_a_blur, 0, 4, AMX);
+    ADD_TO_ITS_SUITE(tests, a_bad_blur_is_refused, 0, 5, PORTABLE);
 }

@@ -247,11 +247,13 @@ END_TEST
 
 void add_tests(TCase *tests) {
     int count = SETUP_COUNT;
-    tcase_add_loop_test(tests, each_schedule_gives_the_interpreters_bytes, 0,
-                        count * MOST_CHANNELS);
-    tcase_add_loop_test(tests, strips_from_only_the_rows_needed_give_the_same_bytes, 0, count);
-    tcase_add_loop_test(tests, the_interpreter_agrees_with_float64, 0, FILTER_COUNT);
-    tcase_add_loop_test(tests, white_and_a_hard_edge_survive_30000_pixels_to_64_and_to_1, 0, count);
-    tcase_add_test(tests, without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay);
-    tcase_add_loop_test(tests, bad_images_are_refused, 0, 5);
+    ADD_TO_ITS_SUITE(tests, each_schedule_gives_the_interpreters_bytes, 0, count * MOST_CHANNELS,
+                     _i / MOST_CHANNELS);
+    ADD_TO_ITS_SUITE(tests, strips_from_only_the_rows_needed_give_the_same_bytes, 0, count, _i);
+    ADD_TO_ITS_SUITE(tests, the_interpreter_agrees_with_float64, 0, FILTER_COUNT, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, white_and_a_hard_edge_survive_30000_pixels_to_64_and_to_1, 0, count,
+                     _i);
+    ADD_TO_ITS_SUITE(tests, without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay, 0,
+                     1, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, bad_images_are_refused, 0, 5, PORTABLE);
 }
