@@ -1,13 +1,22 @@
-# The wheel: the extension, with the libraries, schedules and kernels in hbimage/lib beside it.
-
-add_subdirectory(../pipelines pipelines)
-add_subdirectory(../imageio imageio)
-
+# The Python package: its modules and the extension, with the libraries, schedules and kernels in
+# hbimage/lib beside them.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 add_library(_native MODULE native/call.c native/convolution.c native/device.c native/dlpack.c
   native/files.c native/module.c native/pipelines.c native/worker.c)
 target_link_libraries(_native PRIVATE hbimage Python::Module Threads::Threads)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH "$ORIGIN/lib")
+
+if(NOT SKBUILD) # The tests import the package from the build folder, where links lay it out.
+  set(package ${CMAKE_CURRENT_BINARY_DIR}/hbimage)
+  set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
+  file(MAKE_DIRECTORY ${package})
+  file(GLOB modules CONFIGURE_DEPENDS hbimage/*.py)
+  foreach(part IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+    cmake_path(GET part FILENAME name)
+    file(CREATE_LINK ${part} ${package}/${name} SYMBOLIC)
+  endforeach()
+  return()
+endif()
 
 # A wheel holds no links, so each library is one file, named as the loader asks for it.
 set_property(TARGET hbcore hbimage PROPERTY VERSION)
