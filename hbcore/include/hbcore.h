@@ -159,6 +159,8 @@ typedef uint64_t hbc_features;
 
 /* What this processor has, less what the environment variable HB_CPU_DISABLE lists. */
 HBC_EXPORT hbc_features hbc_cpu_features(void);
+/* Names the model and the features in use. Tuning files hold this text, so it never changes. */
+HBC_EXPORT void hbc_cpu_describe(char *text, size_t size);
 /* How many processors this process may use. */
 HBC_EXPORT int hbc_cpu_count(void);
 
@@ -167,7 +169,7 @@ HBC_EXPORT int hbc_cpu_count(void);
 typedef struct hbc_loaded_plugin hbc_loaded_plugin;
 
 /* `name` is "auto" (or NULL), the name of a schedule, or a path, which has a slash in it.
- * "auto" is the best vector schedule, except for kernels that were tuned: see docs/tuning.md. */
+ * "auto" is the best vector schedule for this processor. */
 HBC_EXPORT hbc_loaded_plugin *hbc_plugin_open(const char *name, hbc_error *error);
 HBC_EXPORT void hbc_plugin_close(hbc_loaded_plugin *plugin);
 HBC_EXPORT const char *hbc_plugin_name(const hbc_loaded_plugin *plugin);
@@ -189,15 +191,21 @@ typedef struct {
     /* The caller's tables are made already, for the tunables as `source` has them. It is an error
      * if the schedule wants others. */
     bool tables_are_fixed;
+    bool precision_is_fixed; /* makes it an error if the parameters change a stage's precision */
     void (*on_compile)(void *user); /* unless NULL, called before the wait for the C compiler */
     void *user;
 } hbc_request;
 
+/* Visits each parameter that the schedule asks for, with its value. It fails if this machine cannot
+ * run the schedule, or if the request names a parameter that the schedule lacks. */
+typedef void hbc_parameter_visitor(hbc_setting parameter, void *user);
+HBC_EXPORT bool hbc_list_parameters(const hbc_request *request, hbc_parameter_visitor *visit,
+                                    void *user, hbc_error *error);
+
 typedef struct hbc_kernel hbc_kernel;
 
 /* Finds the kernel among those built with the product, then in the user's cache, and only then
- * compiles it. If it cannot be compiled, "auto" takes the one that was built for "portable".
- * The kernel does not need the request or its plugin afterwards. */
+ * compiles it. The kernel does not need the request or its plugin afterwards. */
 HBC_EXPORT hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error);
 HBC_EXPORT void hbc_kernel_free(hbc_kernel *kernel);
 /* The pipeline with the constants that the schedule chose. Tables are built to match it. */

@@ -166,7 +166,7 @@ void features_describe(hbc_features features, char *text, size_t size) {
         snprintf(text, size, "a feature unknown to this version");
 }
 
-void processor_describe(char *text, size_t size) {
+void hbc_cpu_describe(char *text, size_t size) {
     /* Features that later releases learn of stay out, or they would disown every older file. */
     const hbc_features described =
         HBC_CPU_AVX2 | HBC_CPU_AVX512 | HBC_CPU_AVX512_VNNI | HBC_CPU_AVX512_BF16 | HBC_CPU_AMX;

@@ -13,8 +13,6 @@ void request_tiles(Unit *unit);
 bool features_compilable(hbc_features features);
 /* "avx2, avx512" */
 void features_describe(hbc_features features, char *text, size_t size);
-/* The model and the features in use, which tuning files hold: the text must never change. */
-void processor_describe(char *text, size_t size);
 /* The C compiler's flags for them, with commas between. */
 const char *features_flags(Unit *unit, hbc_features features);
 

@@ -6,7 +6,6 @@
 #include "runtime/cpu.h"
 #include "runtime/pipeline.h"
 #include "runtime/plugin.h"
-#include "runtime/tuned.h"
 #include "runtime/workspace.h"
 
 #include <dlfcn.h>
@@ -22,50 +21,64 @@ struct hbc_kernel {
     bool *is_copied; /* for each input */
 };
 
+/* The arguments and the result of one public call, whose work runs in an arena of its own. */
 typedef struct {
     const hbc_request *request;
     const char *detail; /* a pass, or a folder */
     void *result;       /* from malloc */
     hbc_figures *figures;
-} Order;
+    hbc_parameter_visitor *visit;
+    void *user;
+} Job;
 
-static bool fulfil(Order *order, void (*work)(Unit *, void *), hbc_error *error) {
-    const hbc_request *request = order->request;
+static bool run_job(Job *job, void (*work)(Unit *, void *), hbc_error *error) {
+    const hbc_request *request = job->request;
     if (!request->plugin || !request->source.name || !request->source.text)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a request needs a plugin, a name and a text");
     Unit unit = COMPILING_UNIT;
-    bool done = unit_run(&unit, error, work, order);
+    bool done = unit_run(&unit, error, work, job);
     unit_release(&unit);
     return done;
 }
 
-static bool fulfil_as_chosen(Order *order, const hbc_choice *choice, void (*work)(Unit *, void *),
-                             hbc_error *error) {
-    TunedRequest tuned;
-    Order changed = {&tuned.request, order->detail, NULL, order->figures};
-    bool done =
-        tune_request(&tuned, order->request, choice, error) && fulfil(&changed, work, error);
-    hbc_plugin_close(tuned.plugin);
-    if (done)
-        order->result = changed.result;
-    else
-        hbc_kernel_free(changed.result); /* no other work leaves anything when it fails */
-    return done;
+static const char *precision_of(const hbc_schedule *schedule) {
+    Text text = {0};
+    for (int i = 0; i < schedule->directives.count; i++)
+        if (schedule->directives.items[i].kind == DIRECTIVE_PRECISION)
+            text_join(schedule->unit, &text, "\n",
+                      directive_text(schedule->unit, &schedule->directives.items[i]));
+    return text_string(&text);
 }
 
-/* A tuning only saves time, so where it can no longer be followed the defaults serve. */
-static bool fulfil_tuned(Order *order, void (*work)(Unit *, void *), hbc_error *error) {
-    const hbc_choice *choice = choice_for(order->request);
-    if (choice && order->request->plugin->on_trial)
-        return fulfil_as_chosen(order, choice, work, error);
-    return (choice && fulfil_as_chosen(order, choice, work, &(hbc_error){0})) ||
-           fulfil(order, work, error);
+static void check_precision(const hbc_schedule *schedule, const Algorithm *algorithm,
+                            const hbc_entry *entry) {
+    hbc_request with_defaults = *schedule->request;
+    with_defaults.parameter_count = 0;
+    const hbc_schedule *usual = schedule_record(schedule->unit, &with_defaults, algorithm, entry);
+    if (strcmp(precision_of(schedule), precision_of(usual)) != 0)
+        unit_raise(schedule->unit, HBC_ERROR_SCHEDULE,
+                   "schedule '%s': these parameters would change its precision", schedule->name);
 }
 
 static hbc_schedule *schedule_for(Unit *unit, const hbc_request *request, bool must_run) {
     const Algorithm *algorithm = parse_algorithm(unit, &request->source);
-    return schedule_record(unit, request, algorithm,
-                           plugin_entry(unit, request->plugin, algorithm, must_run));
+    const hbc_entry *entry = plugin_entry(unit, request->plugin, algorithm, must_run);
+    hbc_schedule *schedule = schedule_record(unit, request, algorithm, entry);
+    if (request->precision_is_fixed)
+        check_precision(schedule, algorithm, entry);
+    return schedule;
+}
+
+static void list_parameters(Unit *unit, void *context) {
+    const Job *job = context;
+    const hbc_schedule *schedule = schedule_for(unit, job->request, true);
+    for (int i = 0; i < schedule->parameters.count; i++)
+        job->visit(schedule->parameters.items[i], job->user);
+}
+
+bool hbc_list_parameters(const hbc_request *request, hbc_parameter_visitor *visit, void *user,
+                         hbc_error *error) {
+    return run_job(&(Job){request, .visit = visit, .user = user}, list_parameters, error);
 }
 
 static void *required(Unit *unit, void *memory) {
@@ -101,10 +114,10 @@ static void load_on_device(Unit *unit, hbc_kernel *kernel) {
 }
 
 static void load(Unit *unit, void *context) {
-    Order *order = context;
-    const hbc_schedule *schedule = schedule_for(unit, order->request, true);
+    Job *job = context;
+    const hbc_schedule *schedule = schedule_for(unit, job->request, true);
     hbc_source source = schedule_source(schedule);
-    hbc_kernel *kernel = order->result = required(unit, calloc(1, sizeof *kernel));
+    hbc_kernel *kernel = job->result = required(unit, calloc(1, sizeof *kernel));
     kernel->pipeline = hbc_pipeline_parse(&source, unit->error);
     if (!kernel->pipeline)
         unit_abandon(unit);
@@ -120,32 +133,12 @@ static void load(Unit *unit, void *context) {
         kernel->function = (KernelFunction *)symbol_of(unit, kernel, "hbc_kernel");
 }
 
-/* The build compiles the rarer kernels for `portable` alone, which runs on any processor. */
-static hbc_kernel *load_portable(hbc_request request) {
-    hbc_error ignored = {0};
-    hbc_loaded_plugin *portable = hbc_plugin_open("portable", &ignored);
-    request.plugin = portable;
-    Order order = {.request = &request};
-    bool is_loaded = portable && fulfil(&order, load, &ignored);
-    hbc_plugin_close(portable);
-    if (is_loaded)
-        return order.result;
-    hbc_kernel_free(order.result);
-    return NULL;
-}
-
 hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
-    Order order = {.request = request};
-    hbc_error cause = {0};
-    if (fulfil_tuned(&order, load, &cause))
-        return order.result;
-    hbc_kernel_free(order.result);
-    bool may_fall_back = cause.status == HBC_ERROR_COMPILER && request->plugin->is_auto &&
-                         !request->source.path && !request->source.binding_count;
-    hbc_kernel *kernel = may_fall_back ? load_portable(*request) : NULL;
-    if (!kernel)
-        hbc_fail(error, cause.status, "%s", cause.message);
-    return kernel;
+    Job job = {.request = request};
+    if (run_job(&job, load, error))
+        return job.result;
+    hbc_kernel_free(job.result);
+    return NULL;
 }
 
 void hbc_kernel_free(hbc_kernel *kernel) {
@@ -173,23 +166,23 @@ typedef struct {
 } Run;
 
 static void run(Call *call, void *context) {
-    const Run *job = context;
+    const Run *task = context;
     check_arguments(call, NULL);
     if (window_is_empty(call->output))
         return;
     int count = call->pipeline->algorithm->inputs.count + 1;
     for (int i = 0; i < count - 1; i++)
-        if (job->kernel->is_copied[i])
+        if (task->kernel->is_copied[i])
             check_coordinates(call, call->pipeline->algorithm->inputs.items[i],
                               call->pipeline->input_demand[i]);
-    if (job->kernel->queue) {
-        device_run(call, job->kernel->queue, workspace_on_device(job->workspace));
+    if (task->kernel->queue) {
+        device_run(call, task->kernel->queue, workspace_on_device(task->workspace));
         return;
     }
     hbc_array *arrays = NEW_ARRAY(call->unit, hbc_array, count);
     for (int i = 0; i < count; i++)
         arrays[i] = *call_array(call, i);
-    if (!job->kernel->function(arrays, workspace_worker(job->workspace)))
+    if (!task->kernel->function(arrays, workspace_worker(task->workspace)))
         unit_raise(call->unit, HBC_ERROR_SYSTEM, "out of memory for the stages of pipeline '%s'",
                    call->pipeline->algorithm->name);
 }
@@ -204,21 +197,21 @@ bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs, const hbc
 }
 
 static void emit(Unit *unit, void *context) {
-    Order *order = context;
-    const Program *program = lower(schedule_for(unit, order->request, false), order->detail);
-    order->result =
-        required(unit, strdup(order->detail ? program_text(program) : emit_kernel(program)));
+    Job *job = context;
+    const Program *program = lower(schedule_for(unit, job->request, false), job->detail);
+    job->result =
+        required(unit, strdup(job->detail ? program_text(program) : emit_kernel(program)));
 }
 
 char *hbc_emit(const hbc_request *request, const char *after_pass, hbc_error *error) {
-    Order order = {request, after_pass, NULL};
-    fulfil_tuned(&order, emit, error);
-    return order.result;
+    Job job = {request, after_pass, NULL};
+    run_job(&job, emit, error);
+    return job.result;
 }
 
 static void explain(Unit *unit, void *context) {
-    Order *order = context;
-    const hbc_schedule *schedule = schedule_for(unit, order->request, false);
+    Job *job = context;
+    const hbc_schedule *schedule = schedule_for(unit, job->request, false);
     const Program *program = lower(schedule, NULL);
     char features[128] = "no special instructions";
     if (schedule->target.features)
@@ -227,34 +220,34 @@ static void explain(Unit *unit, void *context) {
         unit, "pipeline %s under schedule %s, using %s\n%s%s%s%s", program->algorithm->name,
         schedule->name, features, schedule_text(schedule), text_string(&program->plans),
         text_string(&program->explanation), text_string(&schedule->remarks));
-    order->result = required(unit, strdup(text));
+    job->result = required(unit, strdup(text));
 }
 
 char *hbc_explain(const hbc_request *request, hbc_error *error) {
-    Order order = {.request = request};
-    fulfil_tuned(&order, explain, error);
-    return order.result;
+    Job job = {.request = request};
+    run_job(&job, explain, error);
+    return job.result;
 }
 
 static void explain_plans(Unit *unit, void *context) {
-    Order *order = context;
-    const Program *program = lower(schedule_for(unit, order->request, false), "specialise");
-    if (order->figures)
-        *order->figures = program->figures;
+    Job *job = context;
+    const Program *program = lower(schedule_for(unit, job->request, false), "specialise");
+    if (job->figures)
+        *job->figures = program->figures;
     const char *text = text_string(&program->plans);
-    order->result = required(unit, strdup(text + (*text == '\n')));
+    job->result = required(unit, strdup(text + (*text == '\n')));
 }
 
 char *hbc_explain_plans(const hbc_request *request, hbc_figures *figures, hbc_error *error) {
-    Order order = {.request = request, .figures = figures};
-    fulfil_tuned(&order, explain_plans, error);
-    return order.result;
+    Job job = {.request = request, .figures = figures};
+    run_job(&job, explain_plans, error);
+    return job.result;
 }
 
 static void precompile(Unit *unit, void *context) {
-    const Order *order = context;
-    const hbc_plugin *plugin = order->request->plugin->plugin;
-    const Algorithm *algorithm = parse_algorithm(unit, &order->request->source);
+    const Job *job = context;
+    const hbc_plugin *plugin = job->request->plugin->plugin;
+    const Algorithm *algorithm = parse_algorithm(unit, &job->request->source);
     for (size_t i = 0; i < plugin->entry_count; i++) {
         const hbc_entry *entry = &plugin->entries[i];
         /* An earlier entry that needs no more than this one would always be taken instead. */
@@ -263,18 +256,17 @@ static void precompile(Unit *unit, void *context) {
             reachable = reachable && (!entry_serves(unit, earlier, algorithm) ||
                                       (earlier->needs & ~features_implied(entry->needs)));
         if (reachable)
-            precompile_kernel(schedule_record(unit, order->request, algorithm, entry),
-                              order->detail);
+            precompile_kernel(schedule_record(unit, job->request, algorithm, entry), job->detail);
     }
 }
 
 static void precompile_for_this_machine(Unit *unit, void *context) {
-    const Order *order = context;
-    precompile_kernel(schedule_for(unit, order->request, true), order->detail);
+    const Job *job = context;
+    precompile_kernel(schedule_for(unit, job->request, true), job->detail);
 }
 
 bool hbc_precompile(const hbc_request *request, const char *folder, bool is_for_this_machine,
                     hbc_error *error) {
-    return fulfil(&(Order){request, folder, NULL},
-                  is_for_this_machine ? precompile_for_this_machine : precompile, error);
+    return run_job(&(Job){request, folder, NULL},
+                   is_for_this_machine ? precompile_for_this_machine : precompile, error);
 }

@@ -155,32 +155,9 @@ static hbc_loaded_plugin *open_best_in_vectors(hbc_error *error) {
     }
 }
 
-static hbc_loaded_plugin *open_auto(hbc_error *error) {
-    hbc_tuning tuning;
-    hbc_loaded_plugin *plugin =
-        hbc_tuning_read(&tuning, error) ? open_best_in_vectors(error) : NULL;
-    if (!plugin) {
-        free(tuning.choices);
-        return NULL;
-    }
-    plugin->is_auto = true;
-    plugin->choices = tuning.choices;
-    plugin->choice_count = tuning.count;
-    return plugin;
-}
-
 hbc_loaded_plugin *hbc_plugin_open(const char *name, hbc_error *error) {
-    return name && strcmp(name, "auto") != 0 ? open_plugin(name, error) : open_auto(error);
-}
-
-hbc_loaded_plugin *hbc_plugin_open_trial(const hbc_choice *wanted, hbc_choice *found,
-                                         hbc_error *error) {
-    hbc_loaded_plugin *plugin = open_plugin(wanted->schedule, error);
-    if (plugin) {
-        plugin->on_trial = wanted;
-        plugin->found = found;
-    }
-    return plugin;
+    return name && strcmp(name, "auto") != 0 ? open_plugin(name, error)
+                                             : open_best_in_vectors(error);
 }
 
 void hbc_plugin_close(hbc_loaded_plugin *plugin) {
@@ -188,7 +165,6 @@ void hbc_plugin_close(hbc_loaded_plugin *plugin) {
         return;
     if (plugin->library)
         dlclose(plugin->library);
-    free(plugin->choices);
     free(plugin);
 }
 

@@ -2,17 +2,11 @@
 #define HBC_PLUGIN_H
 
 #include "hbcore_schedule.h"
-#include "hbcore_tuning.h"
 #include "ir/algorithm.h"
 
 struct hbc_loaded_plugin {
     void *library;
     const hbc_plugin *plugin;
-    bool is_auto;
-    hbc_choice *choices; /* this machine's tuning, if it was opened as `auto` */
-    size_t choice_count;
-    const hbc_choice *on_trial; /* these two are hbc_plugin_open_trial's */
-    hbc_choice *found;
 };
 
 /* entry.c */

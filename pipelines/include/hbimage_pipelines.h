@@ -20,8 +20,6 @@ typedef struct hbi_context hbi_context;
 
 /* `schedule` is "auto" (or NULL), a name or a path. Fails if this machine cannot run it. */
 HBC_EXPORT hbi_context *hbi_context_open(const char *schedule, hbc_error *error);
-/* The same for a plugin that is open already. It is closed with the context, or on failure. */
-HBC_EXPORT hbi_context *hbi_context_adopt(hbc_loaded_plugin *plugin, hbc_error *error);
 HBC_EXPORT void hbi_context_close(hbi_context *context);
 /* The name of the schedule in use, never "auto". Tuning may give some kernels to another. */
 HBC_EXPORT const char *hbi_context_schedule(const hbi_context *context);

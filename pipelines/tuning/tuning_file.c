@@ -1,6 +1,5 @@
 /* Finds and reads this machine's tuning file. */
-#include "hbcore_tuning.h"
-#include "runtime/cpu.h"
+#include "hbimage_tuning.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -25,7 +24,7 @@ static void simplify(char *name) {
 }
 
 /* Machines that share a home folder differ in the file's name. */
-static void find_usual_path(hbc_tuning *tuning) {
+static void find_usual_path(hbi_tuning *tuning) {
     const char *config = getenv("XDG_CONFIG_HOME"), *home = getenv("HOME");
     bool has_config = config && *config == '/';
     if (!has_config && !(home && *home == '/'))
@@ -39,7 +38,7 @@ static void find_usual_path(hbc_tuning *tuning) {
              has_config ? config : home, has_config ? "" : "/.config", name);
 }
 
-static void find_path(hbc_tuning *tuning) {
+static void find_path(hbi_tuning *tuning) {
     const char *named = getenv("HB_TUNING");
     if (!named || !*named)
         find_usual_path(tuning);
@@ -51,7 +50,7 @@ static bool copy_word(char *place, size_t size, const char *word) {
     return word && *word && (size_t)snprintf(place, size, "%s", word) < size;
 }
 
-static bool parse_parameter(char *word, hbc_tuned_parameter *parameter) {
+static bool parse_parameter(char *word, hbi_tuned_parameter *parameter) {
     char *digits = strchr(word, '='), *end = NULL;
     if (!digits)
         return false;
@@ -64,22 +63,22 @@ static bool parse_parameter(char *word, hbc_tuned_parameter *parameter) {
 
 /* These give what is wrong with their line, or NULL. */
 
-static const char *parse_choice(char *line, hbc_choice *choice) {
+static const char *parse_choice(char *line, hbi_choice *choice) {
     char *rest = NULL;
-    *choice = (hbc_choice){0};
+    *choice = (hbi_choice){0};
     if (!copy_word(choice->kernel, sizeof choice->kernel, strtok_r(line, spaces, &rest)) ||
         !copy_word(choice->schedule, sizeof choice->schedule, strtok_r(NULL, spaces, &rest)) ||
         strpbrk(choice->schedule, "/="))
         return "expected a kernel, then the name of a schedule";
     for (char *word; (word = strtok_r(NULL, spaces, &rest));)
-        if (choice->parameter_count == HBC_MOST_TUNED_PARAMETERS ||
+        if (choice->parameter_count == HBI_MOST_TUNED_PARAMETERS ||
             !parse_parameter(word, &choice->parameters[choice->parameter_count++]))
             return "expected parameters, each as NAME=INTEGER";
     return NULL;
 }
 
-static const char *add_choice(char *line, hbc_tuning *tuning) {
-    hbc_choice *more = reallocarray(tuning->choices, tuning->count + 1, sizeof *more);
+static const char *add_choice(char *line, hbi_tuning *tuning) {
+    hbi_choice *more = reallocarray(tuning->choices, tuning->count + 1, sizeof *more);
     if (!more)
         return "out of memory";
     tuning->choices = more;
@@ -87,16 +86,16 @@ static const char *add_choice(char *line, hbc_tuning *tuning) {
 }
 
 static const char *check_format(const char *line) {
-    static const char format[] = HBC_TUNING_FORMAT " ";
+    static const char format[] = HBI_TUNING_FORMAT " ";
     char *end = NULL;
     bool is_ours = !strncmp(line, format, strlen(format));
     long version = is_ours ? strtol(line + strlen(format), &end, 10) : 0;
     if (version < 1 || *end)
-        return "expected '" HBC_TUNING_FORMAT "' and a version";
-    return version > HBC_TUNING_VERSION ? "it is from a later release of hbimage" : NULL;
+        return "expected '" HBI_TUNING_FORMAT "' and a version";
+    return version > HBI_TUNING_VERSION ? "it is from a later release of hbimage" : NULL;
 }
 
-static const char *check_processor(const char *line, hbc_tuning *tuning) {
+static const char *check_processor(const char *line, hbi_tuning *tuning) {
     static const char key[] = "processor ";
     if (strncmp(line, key, strlen(key)) != 0)
         return "expected 'processor' and its name";
@@ -104,7 +103,7 @@ static const char *check_processor(const char *line, hbc_tuning *tuning) {
     return NULL;
 }
 
-static const char *take_line(char *line, int number, hbc_tuning *tuning) {
+static const char *take_line(char *line, int number, hbi_tuning *tuning) {
     if (!strchr(line, '\n'))
         return "the line is cut short, too long, or not text";
     line[strcspn(line, "\r\n")] = '\0';
@@ -114,7 +113,7 @@ static const char *take_line(char *line, int number, hbc_tuning *tuning) {
     return !first || first == '#' ? NULL : add_choice(line, tuning);
 }
 
-static bool take_lines(FILE *file, hbc_tuning *tuning, hbc_error *error) {
+static bool take_lines(FILE *file, hbi_tuning *tuning, hbc_error *error) {
     char line[2048];
     for (int number = 1; !tuning->is_foreign; number++) {
         bool has_line = fgets(line, sizeof line, file);
@@ -131,9 +130,9 @@ static bool take_lines(FILE *file, hbc_tuning *tuning, hbc_error *error) {
     return true;
 }
 
-bool hbc_tuning_read(hbc_tuning *tuning, hbc_error *error) {
-    *tuning = (hbc_tuning){0};
-    processor_describe(tuning->processor, sizeof tuning->processor);
+bool hbi_tuning_read(hbi_tuning *tuning, hbc_error *error) {
+    *tuning = (hbi_tuning){0};
+    hbc_cpu_describe(tuning->processor, sizeof tuning->processor);
     find_path(tuning);
     if (access(tuning->path, F_OK) != 0)
         return true;
