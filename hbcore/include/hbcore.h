@@ -1,7 +1,11 @@
 /* libhbcore: compiles a pipeline (what to compute) under a schedule (how) and runs the result.
  *
  * No call exits or prints. A call that can fail takes an hbc_error and returns false or NULL.
- * Pipelines, plugins and kernels never change once made, so threads may share them. */
+ * Pipelines, plugins and kernels never change once made, so threads may share them.
+ *
+ * Start each struct from {0} or an initialiser. Those that may gain fields end in `reserved` space,
+ * which must be zero. A later release takes its new fields from there, with zero meaning what this
+ * release does, so a program need not be rebuilt. The layout of the other structs is final. */
 #ifndef HBCORE_H
 #define HBCORE_H
 
@@ -16,6 +20,9 @@ extern "C" {
 #define HBC_EXPORT __attribute__((visibility("default")))
 #define HBC_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define HBC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+/* The release of the library that is running, such as "0.2.0". */
+HBC_EXPORT const char *hbc_version(void);
 
 /* Errors */
 
@@ -96,6 +103,7 @@ typedef struct {
 typedef struct {
     const char *name;
     hbc_array values; /* whole, and on the host */
+    uint64_t reserved[2];
 } hbc_binding;
 
 #define HBC_LONGEST_TEXT (256 << 10) /* of a pipeline, in bytes */
@@ -109,6 +117,7 @@ typedef struct {
     const hbc_binding *bindings; /* they are copied; a run ignores the arrays given for them */
     size_t binding_count;
     double tolerance; /* how far a sum that is weighted by one of those may be from the true one */
+    uint64_t reserved[4];
 } hbc_source;
 
 typedef struct hbc_pipeline hbc_pipeline;
@@ -118,6 +127,7 @@ typedef struct {
     hbc_type type;
     int rank;
     bool is_bound;
+    uint64_t reserved[2];
 } hbc_port;
 
 HBC_EXPORT hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error);
@@ -194,6 +204,7 @@ typedef struct {
     bool precision_is_fixed; /* makes it an error if the parameters change a stage's precision */
     void (*on_compile)(void *user); /* unless NULL, called before the wait for the C compiler */
     void *user;
+    uint64_t reserved[8];
 } hbc_request;
 
 /* Visits each parameter that the schedule asks for, with its value. It fails if this machine cannot
@@ -241,12 +252,14 @@ HBC_EXPORT char *hbc_emit(const hbc_request *request, const char *after_pass, hb
 /* The directives, and for each stage the rules that fired and the instructions chosen. */
 HBC_EXPORT char *hbc_explain(const hbc_request *request, hbc_error *error);
 
-/* Of the sums that bound inputs weight, at one place, under the plans chosen. */
+/* Operation counts for each output element, and the worst error, of sums whose weights were bound
+ * at compile time. */
 typedef struct {
     double error_bound; /* the largest of any sum */
     double multiplies, additions;
     double cost, cost_as_written; /* in vector instructions, with the plans and without */
     double unrolled_terms;        /* which set the code's length, and the time to compile it */
+    uint64_t reserved[4];
 } hbc_figures;
 
 /* The part of hbc_explain that tells of those plans. `figures` may be NULL. */

@@ -135,13 +135,6 @@ static void fill_output(Call *call, int dimension, int64_t *at, int64_t offset) 
     }
 }
 
-static void interpret(Call *call, void *unused) {
-    check_arguments(call, unused);
+void interpret_output(Call *call) {
     fill_output(call, 0, (int64_t[HBC_MAX_RANK]){0}, 0);
-}
-
-bool hbc_interpret(const hbc_pipeline *pipeline, const hbc_array *inputs, const hbc_array *output,
-                   hbc_error *error) {
-    Call call = {.pipeline = pipeline, .inputs = inputs, .output = output};
-    return call_run(call, error, interpret, NULL);
 }

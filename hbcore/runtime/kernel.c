@@ -196,6 +196,17 @@ bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs, const hbc
     return call_run(call, error, run, &(Run){kernel, workspace});
 }
 
+static void interpret(Call *call, void *unused) {
+    check_arguments(call, unused);
+    interpret_output(call);
+}
+
+bool hbc_interpret(const hbc_pipeline *pipeline, const hbc_array *inputs, const hbc_array *output,
+                   hbc_error *error) {
+    Call call = {.pipeline = pipeline, .inputs = inputs, .output = output};
+    return call_run(call, error, interpret, NULL);
+}
+
 static void emit(Unit *unit, void *context) {
     Job *job = context;
     const Program *program = lower(schedule_for(unit, job->request, false), job->detail);

@@ -30,6 +30,8 @@ const hbc_array *call_array(const Call *call, int number);
 int64_t evaluate(Call *call, Expr *e);
 /* For an expression with no variables but arguments. */
 int64_t evaluate_once(Call *call, Expr *e);
+/* Computes the output's window. The arguments must have been checked. */
+void interpret_output(Call *call);
 
 /* arguments.c. Raises an error unless a kernel can safely run on the call's arrays. */
 void check_arguments(Call *call, void *unused);

@@ -23,6 +23,10 @@ __attribute__((constructor)) static void locate_library(void) {
         library_path[0] = '\0';
 }
 
+const char *hbc_version(void) {
+    return HB_VERSION;
+}
+
 const char *folder_beside_library(Unit *unit, const char *name) {
     const char *slash = strrchr(library_path, '/');
     if (!slash)
