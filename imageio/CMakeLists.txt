@@ -52,5 +52,5 @@ add_library(hbimage_dependencies INTERFACE)
 target_link_libraries(hbimage_dependencies INTERFACE ${dependencies})
 
 install(TARGETS hbimage EXPORT hbimage)
-install(FILES include/hbimage.h ${PROJECT_SOURCE_DIR}/pipelines/include/hbimage_pipelines.h
-  ${PROJECT_SOURCE_DIR}/pipelines/include/hbimage_filters.h TYPE INCLUDE)
+install(DIRECTORY include/ ${PROJECT_SOURCE_DIR}/pipelines/include/ TYPE INCLUDE
+  FILES_MATCHING PATTERN "hbimage*.h")

@@ -15,7 +15,8 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c
   resize/band.c resize/exact.c resize/exact_band.c resize/filter.c resize/fine.c resize/integer.c
-  resize/resizer.c)
+  resize/resizer.c
+  tuning/choice.c tuning/tuning_file.c)
 target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
 if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights

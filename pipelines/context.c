@@ -99,10 +99,6 @@ const char *hbi_context_schedule(const hbi_context *context) {
     return hbc_plugin_name(context->plugin);
 }
 
-const hbc_loaded_plugin *context_plugin(const hbi_context *context) {
-    return context->plugin;
-}
-
 static void notify(const hbi_context *context, const char *what, const hbc_request *request,
                    const hbc_error *cause) {
     char message[2 * sizeof cause->message];

@@ -4,7 +4,6 @@
 #include "descriptors.h"
 #include "hbimage_pipelines.h"
 
-const hbc_loaded_plugin *context_plugin(const hbi_context *context);
 /* Loads the kernel on first use. It lasts as long as the context. */
 const hbc_kernel *context_kernel(hbi_context *context, Variant variant, hbc_error *error);
 

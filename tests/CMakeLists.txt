@@ -21,40 +21,36 @@ set(test_environment
   ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0
   UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
-# These spend their time compiling kernels. They start first, and are sanitized only on request.
-set(compiling_suites amx_variants biquad convolve denoise exact_resize filter_suites fine_resize
-  gaussian hardware_check hbdenoise hbfilter hbthumb_accelerators layers matrix_units
-  product_suites products random_expressions random_gpu_schedules random_schedules recognition
-  resize rules specialised_suites spellings toeplitz tutorial)
-# Two short cuts, which those suites do not take when sanitized. The emulator needs only PTX, so
-# just these suites make cubins too.
+# These spend their time compiling or emulating kernels. They start first, and `tools/test all` does
+# not sanitize them.
+set(compiling_suites amx_variants biquad convolutions convolve denoise exact_resize fine_resize
+  gaussian hbdenoise hbfilter hbthumb_accelerators layers matrix_units products random_expressions
+  random_schedules recognition resize rules specialised_suites toeplitz tutorial)
+# These take longest with an empty cache, so the everyday tier leaves them to `tools/test all`.
+set(slow_suites biquad_emulated convolve_emulated cubins denoise_emulated filter_suites
+  gaussian_emulated hardware_check product_suites random_gpu_schedules resize_emulated spellings
+  workload_suites workloads)
+# These need the full set of kernels, as a package has it.
+set(packaging_suites install no_compiler)
+# The emulator runs PTX, so only these suites spend time on cubins too.
 set(suites_with_cubins cubins hbthumb_accelerators products random_gpu_schedules)
-# These check the benchmarks' bookkeeping, or what hbcore writes for pipelines that are not shipped.
-set(unoptimised_suites filter_suites product_suites random_expressions random_schedules recognition
-  specialised_suites spellings toeplitz)
 
-function(hb_suite_environment name result)
-  set(environment ${test_environment})
-  if(NOT (name IN_LIST suites_with_cubins OR (HB_SANITIZE AND name IN_LIST compiling_suites)))
-    list(APPEND environment HB_PTX_ONLY=1)
-    if(name IN_LIST unoptimised_suites)
-      list(APPEND environment HB_CC=${PROJECT_SOURCE_DIR}/tests/support/unoptimised-cc)
-    endif()
-  endif()
-  set(${result} ${environment} PARENT_SCOPE)
-endfunction()
-
-# One executable a suite. Its sources define add_tests(); kernels compiled on demand stay in the
-# build folder.
+# One executable a suite. Its sources define add_tests().
 function(hb_add_suite name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(test_${name} ${ARG_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${ARG_LIBRARIES})
   add_test(NAME ${name} COMMAND test_${name})
-  hb_suite_environment(${name} environment)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
-  if(name IN_LIST compiling_suites)
-    set_tests_properties(${name} PROPERTIES LABELS compiling COST 100)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
+  foreach(label compiling slow packaging)
+    if(name IN_LIST ${label}_suites)
+      set_tests_properties(${name} PROPERTIES LABELS ${label} COST 100)
+    endif()
+  endforeach()
+  # `tools/test thorough` makes every cubin.
+  if(NOT (name IN_LIST suites_with_cubins OR
+          (HB_SANITIZE AND (name IN_LIST compiling_suites OR name IN_LIST slow_suites))))
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT HB_PTX_ONLY=1)
   endif()
 endfunction()
 

@@ -1,4 +1,5 @@
 #include "emulated.h"
+#include "emulators.h"
 #include "files.h"
 #include "hbcore.h"
 #include "suite.h"
@@ -33,8 +34,8 @@ START_TEST(the_stand_in_comes_before_another_driver) {
     ASSERT_CONTAINS(result.out, "/lib/emulators/libcuda.so.1");
 }
 
-#ifdef __x86_64__
 START_TEST(tile_instructions_run_even_in_a_child_in_another_folder) {
+    require_features(HBC_CPU_AMX);
     enter_temporary_folder();
     write_text("a build/with a space in its path", "");
     ck_assert_int_eq(symlink(HB_BUILD_DIR "/lib", "a build/lib"), 0);
@@ -45,7 +46,6 @@ START_TEST(tile_instructions_run_even_in_a_child_in_another_folder) {
     ck_assert_str_eq(result.out, "70\n");
     ck_assert_str_eq(result.err, "");
 }
-#endif
 
 static const struct {
     const char *argument, *message;
@@ -72,9 +72,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_command_keeps_its_arguments_streams_folder_and_status);
     tcase_add_test(tests, an_app_is_found_by_its_name);
     tcase_add_test(tests, the_stand_in_comes_before_another_driver);
-#ifdef __x86_64__
     tcase_add_test(tests, tile_instructions_run_even_in_a_child_in_another_folder);
-#endif
     tcase_add_loop_test(tests, a_mistake_is_status_2, 0, HBC_COUNT(mistakes));
     tcase_add_test(tests, a_path_that_the_loader_would_split_is_refused);
 }

@@ -100,7 +100,24 @@ START_TEST(floats_are_convolved_with_any_channels) {
     hbi_context_close(context);
 }
 
+static void require_a_kernel_to_be_missing(void) {
+    require_processor(HBC_CPU_AVX2);
+    if (HAS_ALL_KERNELS)
+        skip_test("this build has every kernel for every schedule");
+}
+
+START_TEST(an_app_says_when_the_portable_kernel_stands_in) {
+    require_a_kernel_to_be_missing();
+    enter_bare_machine();
+    write_each_format();
+    outcome result = RUN_APP("hbiir", "in/0.png", "--gaussian=2", "-oout.png");
+    ASSERT_STATUS(result, 0);
+    ASSERT_CONTAINS(result.err, "hbiir: gaussian runs the slower portable kernel");
+    ASSERT_CONTAINS(result.err, "the C compiler 'no-such-compiler' cannot be run");
+}
+
 START_TEST(a_schedule_that_was_named_is_not_swapped_for_another) {
+    require_a_kernel_to_be_missing();
     enter_bare_machine();
     write_each_format();
     outcome result = RUN_APP("hbiir", "in/0.png", "--gaussian=2", "-oout.png", "--schedule=avx2");
@@ -111,6 +128,6 @@ START_TEST(a_schedule_that_was_named_is_not_swapped_for_another) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_app_takes_every_pixel_format, 0, HBC_COUNT(commands));
     tcase_add_loop_test(tests, floats_are_convolved_with_any_channels, 0, 8);
-    if (!HAS_ALL_KERNELS && (hbc_cpu_features() & HBC_CPU_AVX2))
-        tcase_add_test(tests, a_schedule_that_was_named_is_not_swapped_for_another);
+    tcase_add_test(tests, an_app_says_when_the_portable_kernel_stands_in);
+    tcase_add_test(tests, a_schedule_that_was_named_is_not_swapped_for_another);
 }

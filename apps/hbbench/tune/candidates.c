@@ -51,8 +51,8 @@ static double take_turn(void *state, core_choice cores) {
     return ran ? seconds : INFINITY;
 }
 
-static bool open_jobs(const testbed_state *bed, instance *own, const hbc_choice *wanted,
-                      hbc_choice *found, hbc_error *error) {
+static bool open_jobs(const testbed_state *bed, instance *own, const hbi_choice *wanted,
+                      hbi_choice *found, hbc_error *error) {
     hbi_context *context = hbi_context_open_trial(wanted, found, error);
     bool opened = context != NULL;
     for (int i = 0; opened && i < own->count; i++)
@@ -92,7 +92,7 @@ static bool check(testbed_state *bed, instance *own, const instance *defaults, h
     return true;
 }
 
-static void *prepare(void *state, const hbc_choice *wanted, const void *defaults, hbc_choice *found,
+static void *prepare(void *state, const hbi_choice *wanted, const void *defaults, hbi_choice *found,
                      hbc_error *error) {
     testbed_state *bed = state;
     instance *own = allocated(calloc(1, sizeof *own));

@@ -16,7 +16,7 @@ static const double factors[] = {2, 0.5, 1.5, 0.75};
 static const double least_for_step = 1.02, least_to_keep = 1.05, least_on_all_cores = 0.97;
 
 typedef struct {
-    hbc_choice wanted, found;
+    hbi_choice wanted, found;
     void *instance;
 } candidate;
 
@@ -25,7 +25,7 @@ typedef struct {
     search_result *result;
     const candidate *defaults;
     candidate leader; /* shares the instance of `defaults` until that is beaten */
-    hbc_choice *tried;
+    hbi_choice *tried;
     size_t tried_count;
     double deadline;
 } climb;
@@ -61,26 +61,26 @@ static double confirmed_speedup(const testbed *bed, const candidate *usual,
     return is_clear ? alone.median : 0;
 }
 
-static int place_of(const hbc_choice *choice, const char *name) {
+static int place_of(const hbi_choice *choice, const char *name) {
     int place = 0;
     while (place < choice->parameter_count && strcmp(choice->parameters[place].name, name) != 0)
         place++;
     return place;
 }
 
-static bool has_setting(const hbc_choice *choice, const hbc_tuned_parameter *setting) {
+static bool has_setting(const hbi_choice *choice, const hbi_tuned_parameter *setting) {
     int place = place_of(choice, setting->name);
     return place < choice->parameter_count && choice->parameters[place].value == setting->value;
 }
 
-static hbc_choice with_setting(hbc_choice choice, hbc_tuned_parameter setting) {
+static hbi_choice with_setting(hbi_choice choice, hbi_tuned_parameter setting) {
     int place = place_of(&choice, setting.name);
     choice.parameters[place] = setting;
     choice.parameter_count += place == choice.parameter_count;
     return choice;
 }
 
-static bool was_tried(const climb *own, const hbc_choice *values) {
+static bool was_tried(const climb *own, const hbi_choice *values) {
     for (size_t i = 0; i < own->tried_count; i++) {
         bool is_same = true;
         for (int j = 0; j < values->parameter_count; j++)
@@ -91,7 +91,7 @@ static bool was_tried(const climb *own, const hbc_choice *values) {
     return false;
 }
 
-static void note_tried(climb *own, const hbc_choice *values) {
+static void note_tried(climb *own, const hbi_choice *values) {
     own->tried = allocated(reallocarray(own->tried, own->tried_count + 1, sizeof *own->tried));
     own->tried[own->tried_count++] = *values;
 }
@@ -102,7 +102,7 @@ static void release_leader(const climb *own) {
 }
 
 /* Returns whether the choice takes the lead. */
-static bool challenge(climb *own, const hbc_choice *wanted) {
+static bool challenge(climb *own, const hbi_choice *wanted) {
     const testbed *bed = own->bed;
     candidate next = {*wanted};
     next.instance =
@@ -126,16 +126,16 @@ static bool challenge(climb *own, const hbc_choice *wanted) {
 static bool step(climb *own, int place, double factor) {
     if (place >= own->leader.found.parameter_count || own->bed->now() >= own->deadline)
         return false;
-    hbc_tuned_parameter setting = own->leader.found.parameters[place];
+    hbi_tuned_parameter setting = own->leader.found.parameters[place];
     double value = round(setting.value * factor);
     if (value < 1 || value > LARGEST_VALUE)
         return false;
     setting.value = (int)value;
-    hbc_choice values = with_setting(own->leader.found, setting);
+    hbi_choice values = with_setting(own->leader.found, setting);
     if (was_tried(own, &values))
         return false;
     note_tried(own, &values);
-    hbc_choice wanted = with_setting(own->leader.wanted, setting);
+    hbi_choice wanted = with_setting(own->leader.wanted, setting);
     return challenge(own, &wanted);
 }
 
@@ -152,13 +152,13 @@ typedef struct {
     const testbed *bed;
     search_result *result;
     candidate usual;
-    const hbc_choice *earlier; /* may be NULL */
+    const hbi_choice *earlier; /* may be NULL */
 } search_state;
 
 static void climb_from(const search_state *state, const candidate *defaults, double deadline) {
     climb own = {state->bed, state->result, defaults, *defaults, .deadline = deadline};
     note_tried(&own, &defaults->found);
-    const hbc_choice *earlier = state->earlier;
+    const hbi_choice *earlier = state->earlier;
     if (earlier && earlier->parameter_count &&
         !strcmp(earlier->schedule, defaults->wanted.schedule))
         challenge(&own, earlier);

@@ -13,8 +13,8 @@ static char *folder_of(const char *path) {
     return formatted("%.*s.", (int)(basename(path) - path), path);
 }
 
-bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
-    if (!hbc_tuning_read(tuning, error))
+bool read_tuning_to_change(hbi_tuning *tuning, hbc_error *error) {
+    if (!hbi_tuning_read(tuning, error))
         return false;
     if (!*tuning->path)
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
@@ -27,7 +27,7 @@ bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error) {
     return make_folders_for(tuning->path, error) && save_file(tuning->path, NULL, NULL, error);
 }
 
-char *choice_text(const hbc_choice *choice) {
+char *choice_text(const hbi_choice *choice) {
     char *text = formatted("%s %s", choice->kernel, choice->schedule);
     for (int i = 0; i < choice->parameter_count; i++) {
         char *start = text;
@@ -44,11 +44,11 @@ static bool is_line_of(const char *kernel, const char *line) {
 }
 
 /* The lines are copied as they stand, so that the user's comments stay. */
-static bool copy_other_lines(const hbc_tuning *tuning, const char *kernel, FILE *copy) {
+static bool copy_other_lines(const hbi_tuning *tuning, const char *kernel, FILE *copy) {
     FILE *old = fopen(tuning->path, "re");
     if (!old)
-        return errno == ENOENT && fprintf(copy, HBC_TUNING_FORMAT " %d\nprocessor %s\n",
-                                          HBC_TUNING_VERSION, tuning->processor) > 0;
+        return errno == ENOENT && fprintf(copy, HBI_TUNING_FORMAT " %d\nprocessor %s\n",
+                                          HBI_TUNING_VERSION, tuning->processor) > 0;
     char *line = NULL;
     for (size_t room = 0; getline(&line, &room, old) > 0;)
         if (!is_line_of(kernel, line))
@@ -60,8 +60,8 @@ static bool copy_other_lines(const hbc_tuning *tuning, const char *kernel, FILE 
 }
 
 typedef struct {
-    const hbc_tuning *tuning;
-    const hbc_choice *choice;
+    const hbi_tuning *tuning;
+    const hbi_choice *choice;
 } change;
 
 /* It syncs, since a crash must not leave an empty file, which would stop every program. */
@@ -74,8 +74,8 @@ static bool write_changed(FILE *stream, const void *content) {
     return written && fflush(stream) == 0 && fsync(fileno(stream)) == 0;
 }
 
-static bool read_and_write(const hbc_choice *choice, hbc_error *error) {
-    hbc_tuning tuning;
+static bool read_and_write(const hbi_choice *choice, hbc_error *error) {
+    hbi_tuning tuning;
     bool done = read_tuning_to_change(&tuning, error) &&
                 ((!tuning.count && !*choice->schedule) ||
                  save_file(tuning.path, write_changed, &(change){&tuning, choice}, error));
@@ -84,8 +84,8 @@ static bool read_and_write(const hbc_choice *choice, hbc_error *error) {
 }
 
 /* The folder is locked, since another run may be tuning another pipeline. */
-bool store_choice(const hbc_choice *choice, hbc_error *error) {
-    hbc_tuning tuning;
+bool store_choice(const hbi_choice *choice, hbc_error *error) {
+    hbi_tuning tuning;
     bool is_open = read_tuning_to_change(&tuning, error);
     free(tuning.choices);
     if (!is_open)

@@ -79,7 +79,7 @@ static bool choose_schedules(const string_list *named, const char *usual, string
     }
     for (size_t i = 0; i < named->count; i++) {
         const char *name = named->items[i];
-        if (strpbrk(name, "/= \t\r\n") || strlen(name) >= sizeof(hbc_choice){0}.schedule)
+        if (strpbrk(name, "/= \t\r\n") || strlen(name) >= sizeof(hbi_choice){0}.schedule)
             return hbc_fail(error, HBC_ERROR_ARGUMENT,
                             "a tuning holds a schedule by a plain name, not as '%s'; put its "
                             "folder on HB_SCHEDULE_PATH",
@@ -97,7 +97,7 @@ static void print_text(const char *before, const char *text, const char *after) 
     free(shown);
 }
 
-static void print_choice(const hbc_choice *choice, const char *after) {
+static void print_choice(const hbi_choice *choice, const char *after) {
     char *text = choice_text(choice);
     print_text("", text, after);
     free(text);
@@ -146,7 +146,7 @@ static bool tune_kernels(const settings *chosen, char **pipelines, search_plan p
 
 int tune(const settings *chosen, char **pipelines, hbc_error *error) {
     int status = EXIT_USAGE;
-    hbc_tuning earlier = {0};
+    hbi_tuning earlier = {0};
     string_list schedules = {0};
     hbi_context *usual =
         read_tuning_to_change(&earlier, error) ? hbi_context_open("auto", error) : NULL;
@@ -164,8 +164,8 @@ int tune(const settings *chosen, char **pipelines, hbc_error *error) {
 }
 
 int show_tuning(hbc_error *error) {
-    hbc_tuning tuning;
-    if (!hbc_tuning_read(&tuning, error))
+    hbi_tuning tuning;
+    if (!hbi_tuning_read(&tuning, error))
         return EXIT_USAGE;
     print_text("Tuning file: ", *tuning.path ? tuning.path : "none; tuning is off", "\n");
     if (tuning.is_foreign)

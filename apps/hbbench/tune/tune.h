@@ -3,7 +3,7 @@
 #ifndef HBBENCH_TUNE_H
 #define HBBENCH_TUNE_H
 
-#include "hbcore_tuning.h"
+#include "hbimage_tuning.h"
 #include "settings.h"
 
 /* tune.c is the command. `pipelines` ends with NULL, and none stands for all. */
@@ -22,8 +22,8 @@ typedef enum { ON_ONE_CORE, ON_ALL_CORES, CORE_CHOICES } core_choice;
 typedef struct {
     /* Gives an instance, or NULL if the choice is illegal or its output is wrong. `defaults` is the
      * instance of the same schedule with no parameter set, or NULL for that one. `found` is as in
-     * hbcore_tuning.h. */
-    void *(*prepare)(void *state, const hbc_choice *wanted, const void *defaults, hbc_choice *found,
+     * hbimage_tuning.h. */
+    void *(*prepare)(void *state, const hbi_choice *wanted, const void *defaults, hbi_choice *found,
                      hbc_error *error);
     /* Gives seconds, or infinity if it fails. */
     double (*time)(void *instance, core_choice cores);
@@ -35,12 +35,12 @@ typedef struct {
 typedef struct {
     const char *usual_schedule;
     const string_list *schedules; /* to search */
-    const hbc_tuning *earlier;    /* its choice for this kernel is tried again, whatever the time */
+    const hbi_tuning *earlier;    /* its choice for this kernel is tried again, whatever the time */
     double deadline;              /* by the testbed's clock */
 } search_plan;
 
 typedef struct {
-    hbc_choice winner; /* with only its kernel, unless `speedup` is set */
+    hbi_choice winner; /* with only its kernel, unless `speedup` is set */
     double speedup;    /* 0 if nothing was clearly faster than the defaults */
     int timed, passed_over;
     string_list remarks; /* why whole schedules were passed over; release it with list_free() */
@@ -64,11 +64,11 @@ void testbed_close(testbed *bed);
 /* store.c writes this machine's tuning file. */
 
 /* Reads the file, and makes its folder. Fails unless the file may be replaced. */
-bool read_tuning_to_change(hbc_tuning *tuning, hbc_error *error);
+bool read_tuning_to_change(hbi_tuning *tuning, hbc_error *error);
 /* Replaces the line of the choice's kernel, and keeps the others. A choice with no schedule only
  * removes it. */
-bool store_choice(const hbc_choice *choice, hbc_error *error);
+bool store_choice(const hbi_choice *choice, hbc_error *error);
 /* Gives the choice's line of the file, without the newline. Release it with free(). */
-char *choice_text(const hbc_choice *choice);
+char *choice_text(const hbi_choice *choice);
 
 #endif

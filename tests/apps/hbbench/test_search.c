@@ -16,7 +16,7 @@ static double clock_reading;
 static int alive;
 static double (*seconds_of)(const scripted_instance *own, core_choice cores);
 
-static int value_in(const hbc_choice *choice, const char *name, int otherwise) {
+static int value_in(const hbi_choice *choice, const char *name, int otherwise) {
     for (int i = 0; i < choice->parameter_count; i++)
         if (!strcmp(choice->parameters[i].name, name))
             return choice->parameters[i].value;
@@ -24,7 +24,7 @@ static int value_in(const hbc_choice *choice, const char *name, int otherwise) {
 }
 
 /* More than 32 rows are illegal, and so is the schedule `wrong`. */
-static void *prepare(void *state, const hbc_choice *wanted, const void *defaults, hbc_choice *found,
+static void *prepare(void *state, const hbi_choice *wanted, const void *defaults, hbi_choice *found,
                      hbc_error *error) {
     (void)state;
     ck_assert_int_eq(defaults != NULL, wanted->parameter_count > 0);
@@ -35,7 +35,7 @@ static void *prepare(void *state, const hbc_choice *wanted, const void *defaults
         hbc_fail(error, HBC_ERROR_SCHEDULE, "refused");
         return NULL;
     }
-    *found = (hbc_choice){"work", "", {{"rows", own.rows}, {"columns", own.columns}, {"off"}}, 3};
+    *found = (hbi_choice){"work", "", {{"rows", own.rows}, {"columns", own.columns}, {"off"}}, 3};
     ck_assert_int_eq(value_in(wanted, "off", 0), 0);
     alive++;
     return memcpy(allocated(malloc(sizeof own)), &own, sizeof own);
@@ -55,10 +55,10 @@ static double now(void) {
     return clock_reading;
 }
 
-static search_result search_with(const char *schedule, double budget, hbc_choice *earlier) {
+static search_result search_with(const char *schedule, double budget, hbi_choice *earlier) {
     static const testbed bed = {prepare, take_turn, release, now};
     string_list schedules = {(char *[]){"usual", (char *)schedule}, schedule ? 2 : 1};
-    hbc_tuning tuning = {.choices = earlier, .count = earlier != NULL};
+    hbi_tuning tuning = {.choices = earlier, .count = earlier != NULL};
     search_result result;
     clock_reading = 0;
     ck_assert(search(&bed, &(search_plan){"usual", &schedules, &tuning, budget}, &result,
@@ -142,7 +142,7 @@ START_TEST(another_schedule_wins_only_if_it_is_right) {
 }
 
 START_TEST(an_earlier_winner_stays_for_as_long_as_it_wins) {
-    hbc_choice earlier = {"work", "other", {{"rows", 32}}, 1};
+    hbi_choice earlier = {"work", "other", {{"rows", 32}}, 1};
     seconds_of = bowl;
     search_result result = search_with(NULL, 0, &earlier);
     ck_assert_str_eq(result.winner.schedule, "other");

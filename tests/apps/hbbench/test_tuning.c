@@ -21,10 +21,10 @@ static void begin(void) {
     setenv("HB_TUNING", "tuning.txt", true);
 }
 
-static hbc_tuning read_tuning(void) {
-    hbc_tuning tuning;
+static hbi_tuning read_tuning(void) {
+    hbi_tuning tuning;
     hbc_error error = {0};
-    ck_assert_msg(hbc_tuning_read(&tuning, &error), "%s", error.message);
+    ck_assert_msg(hbi_tuning_read(&tuning, &error), "%s", error.message);
     if (tuning.choices)
         free_after_test(tuning.choices);
     return tuning;
@@ -102,6 +102,18 @@ START_TEST(a_choice_that_cannot_be_followed_leaves_the_defaults) {
     ck_assert_str_eq(explained("auto", (hbc_request){probe}), untuned);
 }
 
+START_TEST(an_app_says_once_why_a_tuning_cannot_be_followed) {
+    begin();
+    write_tuning("resize,channels=3 portable gone=2\n");
+    outcome result = RUN_APP("hbthumb", HB_SOURCE_DIR "/images/scene.jpg",
+                             HB_SOURCE_DIR "/images/noisy-scene.png", "-o", "thumbs", "-j2");
+    ASSERT_STATUS(result, 0);
+    const char *notice = "hbthumb: resize runs with the default settings";
+    ASSERT_CONTAINS(result.err, notice);
+    ASSERT_CONTAINS(result.err, "has no parameter 'gone'");
+    ck_assert_ptr_null(strstr(strstr(result.err, notice) + 1, notice));
+}
+
 START_TEST(without_a_compiler_the_default_kernel_serves) {
     begin();
     setenv("XDG_CACHE_HOME", free_after_test(realpath(".", NULL)), true);
@@ -146,20 +158,20 @@ START_TEST(storing_changes_one_line_of_this_machines_file) {
     begin();
     unsetenv("HB_TUNING");
     setenv("XDG_CONFIG_HOME", free_after_test(realpath(".", NULL)), true);
-    hbc_choice choices[] = {{"a", "one", {{"x", 1}}, 1},
+    hbi_choice choices[] = {{"a", "one", {{"x", 1}}, 1},
                             {"b", "two"},
                             {"c", "three"},
                             {"a", "four", {{"y", 2}, {"z", 3}}, 2},
                             {"c"}};
     for (size_t i = 0; i < HBC_COUNT(choices); i++)
         ck_assert(store_choice(&choices[i], &(hbc_error){0}));
-    hbc_tuning tuning = read_tuning();
+    hbi_tuning tuning = read_tuning();
     ASSERT_CONTAINS(tuning.path, text_of("%s/hbimage/tuning/", getenv("XDG_CONFIG_HOME")));
     ck_assert_str_eq(
         read_file(tuning.path, NULL),
         text_of("hbimage-tuning 1\nprocessor %s\nb two\na four y=2 z=3\n", tuning.processor));
     setenv("HB_CPU_DISABLE", "avx2", true);
-    hbc_tuning lesser = read_tuning();
+    hbi_tuning lesser = read_tuning();
     ck_assert_int_eq(!strcmp(lesser.path, tuning.path),
                      !strcmp(lesser.processor, tuning.processor));
 }
@@ -194,9 +206,9 @@ static Inputs one_matrix(const Case *sizes) {
 }
 
 /* Gives the reason why the choice is refused, or "". */
-static const char *refusal_of(const testbed *bed, hbc_choice wanted, const void *defaults) {
+static const char *refusal_of(const testbed *bed, hbi_choice wanted, const void *defaults) {
     hbc_error error = {0};
-    void *instance = bed->prepare(bed->state, &wanted, defaults, &(hbc_choice){0}, &error);
+    void *instance = bed->prepare(bed->state, &wanted, defaults, &(hbi_choice){0}, &error);
     if (instance)
         bed->release(instance);
     return text_of("%s", error.message);
@@ -209,22 +221,22 @@ START_TEST(the_testbed_discovers_parameters_and_admits_none_that_changes_results
                          .make_data = one_matrix};
     testbed bed;
     hbc_error error = {0};
-    hbc_choice found;
+    hbi_choice found;
     ck_assert(testbed_open(&bed, (kernel_cases){&workload, 0, 1}, (Size){.samples = 64}, &error));
-    void *defaults = bed.prepare(bed.state, &(hbc_choice){"", "adjustable"}, NULL, &found, &error);
+    void *defaults = bed.prepare(bed.state, &(hbi_choice){"", "adjustable"}, NULL, &found, &error);
     ck_assert_msg(defaults, "%s", error.message);
     ck_assert_str_eq(found.kernel, "probe,size=2");
     ck_assert_int_eq(found.parameter_count, 2);
     ck_assert_str_eq(found.parameters[1].name, "terms");
     ck_assert_int_eq(found.parameters[1].value, 3);
-    ck_assert_str_eq(refusal_of(&bed, (hbc_choice){"", "adjustable", {{"width", 8}}, 1}, defaults),
+    ck_assert_str_eq(refusal_of(&bed, (hbi_choice){"", "adjustable", {{"width", 8}}, 1}, defaults),
                      "");
-    ASSERT_CONTAINS(refusal_of(&bed, (hbc_choice){"", "portable"}, NULL), "not as exact");
+    ASSERT_CONTAINS(refusal_of(&bed, (hbi_choice){"", "portable"}, NULL), "not as exact");
     workload.is_as_good = accept_any;
-    ck_assert_str_eq(refusal_of(&bed, (hbc_choice){"", "portable"}, NULL), "");
-    const hbc_tuned_parameter refused[] = {{"width", 32}, {"width", 64}, {"terms", 2}};
+    ck_assert_str_eq(refusal_of(&bed, (hbi_choice){"", "portable"}, NULL), "");
+    const hbi_tuned_parameter refused[] = {{"width", 32}, {"width", 64}, {"terms", 2}};
     for (size_t i = 0; i < HBC_COUNT(refused); i++)
-        ASSERT_CONTAINS(refusal_of(&bed, (hbc_choice){"", "adjustable", {refused[i]}, 1}, defaults),
+        ASSERT_CONTAINS(refusal_of(&bed, (hbi_choice){"", "adjustable", {refused[i]}, 1}, defaults),
                         i < 2 ? "differs" : "precision");
     bed.release(defaults);
     testbed_close(&bed);
@@ -314,6 +326,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, only_auto_follows_a_tuning_and_only_for_that_kernel);
     tcase_add_loop_test(tests, a_choice_that_cannot_be_followed_leaves_the_defaults, 0,
                         HBC_COUNT(outdated));
+    tcase_add_test(tests, an_app_says_once_why_a_tuning_cannot_be_followed);
     tcase_add_test(tests, without_a_compiler_the_default_kernel_serves);
     tcase_add_loop_test(tests, a_damaged_file_is_named_with_its_line, 0, HBC_COUNT(damaged));
     tcase_add_test(tests, storing_changes_one_line_of_this_machines_file);

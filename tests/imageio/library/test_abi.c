@@ -14,6 +14,11 @@ static const struct {
     size_t size, last_field_at, reserved_at;
     size_t expected[3];
 } layouts[] = {
+    {LAYOUT(hbc_binding, values), {240, 8, 224}},
+    {LAYOUT(hbc_figures, unrolled_terms), {80, 40, 48}},
+    {LAYOUT(hbc_port, is_bound), {40, 16, 24}},
+    {LAYOUT(hbc_request, user), {216, 144, 152}},
+    {LAYOUT(hbc_source, tolerance), {96, 56, 64}},
     {LAYOUT(hbi_box, scaling), {32, 12, 16}},
     {LAYOUT(hbi_convolution, user), {120, 48, 56}},
     {LAYOUT(hbi_denoising, fast), {32, 8, 16}},
@@ -46,6 +51,7 @@ END_TEST
 
 START_TEST(the_library_gives_the_version_of_the_project) {
     ck_assert_str_eq(hbi_version(), HB_VERSION);
+    ck_assert_str_eq(hbc_version(), HB_VERSION);
 }
 END_TEST
 

@@ -1,1 +1,0 @@
-io/atomic_file.c

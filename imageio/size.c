@@ -1,1 +1,0 @@
-image/size.c

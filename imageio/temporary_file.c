@@ -1,1 +1,0 @@
-io/temporary_file.c

@@ -1,1 +1,0 @@
-arrays/weights_text.c
