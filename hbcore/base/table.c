@@ -1,4 +1,4 @@
-#include "base/unit.h"
+#include "base/arena.h"
 
 #include <string.h>
 
@@ -34,9 +34,9 @@ static TableEntry *find(const Table *table, uint64_t hash, const void *key, size
     }
 }
 
-static void grow(Unit *unit, Table *table) {
+static void grow(Arena *arena, Table *table) {
     Table grown = {.count = table->count, .capacity = table->capacity ? 2 * table->capacity : 8};
-    grown.entries = NEW_ARRAY(unit, TableEntry, grown.capacity);
+    grown.entries = NEW_ARRAY(arena, TableEntry, grown.capacity);
     for (size_t i = 0; i < table->capacity; i++) {
         TableEntry entry = table->entries[i];
         if (entry.record)
@@ -45,13 +45,13 @@ static void grow(Unit *unit, Table *table) {
     *table = grown;
 }
 
-Cell *table_cell(Unit *unit, Table *table, const void *key, size_t size) {
+Cell *table_cell(Arena *arena, Table *table, const void *key, size_t size) {
     if (2 * table->count >= table->capacity)
-        grow(unit, table);
+        grow(arena, table);
     uint64_t hash = hash_of(key, size);
     TableEntry *entry = find(table, hash, key, size);
     if (!entry->record) {
-        Record *record = unit_allocate(unit, sizeof *record + size);
+        Record *record = arena_allocate(arena, sizeof *record + size);
         record->size = size;
         memcpy(record->key, key, size);
         *entry = (TableEntry){hash, record};
@@ -60,6 +60,6 @@ Cell *table_cell(Unit *unit, Table *table, const void *key, size_t size) {
     return &entry->record->cell;
 }
 
-Cell *table_cell_for(Unit *unit, Table *table, const void *address) {
-    return table_cell(unit, table, &address, sizeof address);
+Cell *table_cell_for(Arena *arena, Table *table, const void *address) {
+    return table_cell(arena, table, &address, sizeof address);
 }

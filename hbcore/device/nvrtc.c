@@ -41,7 +41,7 @@ static const Symbol symbols[] = {
     {"nvrtcGetPTX", offsetof(Nvrtc, ptx.read)},
 };
 
-static Nvrtc open_nvrtc(Unit *unit) {
+static Nvrtc open_nvrtc(Arena *arena) {
     const char *named = getenv("HB_NVRTC");
     Nvrtc nvrtc;
     IGNORE_LEAKS();
@@ -49,10 +49,10 @@ static Nvrtc open_nvrtc(Unit *unit) {
         bind_library(named && *named ? named : HBC_NVRTC, symbols, HBC_COUNT(symbols), &nvrtc);
     NOTICE_LEAKS();
     if (problem)
-        unit_raise(unit, HBC_ERROR_COMPILER,
-                   "this kernel must be compiled, which needs NVRTC from the CUDA Toolkit (%s); "
-                   "HB_NVRTC names its libnvrtc.so",
-                   problem);
+        arena_raise(arena, HBC_ERROR_COMPILER,
+                    "this kernel must be compiled, which needs NVRTC from the CUDA Toolkit (%s); "
+                    "HB_NVRTC names its libnvrtc.so",
+                    problem);
     return nvrtc;
 }
 
@@ -66,26 +66,26 @@ static const char *const options[] = {"--fmad=false", "--std=c++17", "-w"};
 #define OLDER_CARDS "80"
 #define NEWER_CARDS "90"
 
-const char *device_compiler_identity(Unit *unit) {
+const char *device_compiler_identity(Arena *arena) {
     int major = 0, minor = 0;
-    open_nvrtc(unit).version(&major, &minor);
+    open_nvrtc(arena).version(&major, &minor);
     Text text = {0};
-    text_add(unit, &text, "NVRTC %d.%d for " OLDER_CARDS " and " NEWER_CARDS "%s", major, minor,
+    text_add(arena, &text, "NVRTC %d.%d for " OLDER_CARDS " and " NEWER_CARDS "%s", major, minor,
              makes_only_ptx() ? ", PTX only" : "");
     for (size_t i = 0; i < HBC_COUNT(options); i++)
-        text_add(unit, &text, " %s", options[i]);
+        text_add(arena, &text, " %s", options[i]);
     return text_string(&text);
 }
 
-static DeviceImage read_product(Unit *unit, void *program, Product product) {
+static DeviceImage read_product(Arena *arena, void *program, Product product) {
     size_t size = 0;
     product.size(program, &size);
-    char *bytes = unit_allocate(unit, size + 1);
+    char *bytes = arena_allocate(arena, size + 1);
     return (DeviceImage){bytes, product.read(program, bytes) == 0 ? size : 0};
 }
 
 /* Either `cubin` or `ptx` may be NULL. */
-static void compile(Unit *unit, const Nvrtc *nvrtc, const char *source, const char *architecture,
+static void compile(Arena *arena, const Nvrtc *nvrtc, const char *source, const char *architecture,
                     DeviceImage *cubin, DeviceImage *ptx) {
     const char *arguments[1 + HBC_COUNT(options)] = {architecture};
     memcpy(arguments + 1, options, sizeof options);
@@ -95,21 +95,21 @@ static void compile(Unit *unit, const Nvrtc *nvrtc, const char *source, const ch
     if (result == 0)
         result = nvrtc->compile(program, HBC_COUNT(arguments), arguments);
     NOTICE_LEAKS();
-    DeviceImage log = read_product(unit, program, nvrtc->log);
+    DeviceImage log = read_product(arena, program, nvrtc->log);
     if (cubin)
-        *cubin = read_product(unit, program, nvrtc->cubin);
+        *cubin = read_product(arena, program, nvrtc->cubin);
     if (ptx)
-        *ptx = read_product(unit, program, nvrtc->ptx);
+        *ptx = read_product(arena, program, nvrtc->ptx);
     nvrtc->destroy(&program);
     if (result != 0 || (cubin && cubin->size == 0) || (ptx && ptx->size == 0))
-        unit_raise(unit, HBC_ERROR_COMPILER,
-                   "NVRTC failed with error %d (kernels need CUDA 12 or later):\n%.600s", result,
-                   log.bytes);
+        arena_raise(arena, HBC_ERROR_COMPILER,
+                    "NVRTC failed with error %d (kernels need CUDA 12 or later):\n%.600s", result,
+                    log.bytes);
 }
 
-static const char *string_literal(Unit *unit, DeviceImage image) {
+static const char *string_literal(Arena *arena, DeviceImage image) {
     enum { ESCAPE_LENGTH = 4 };
-    char *text = unit_allocate(unit, ESCAPE_LENGTH * image.size + 1), *end = text;
+    char *text = arena_allocate(arena, ESCAPE_LENGTH * image.size + 1), *end = text;
     for (size_t i = 0; i < image.size; i++) {
         *end++ = '\\';
         for (int shift = 6; shift >= 0; shift -= 3)
@@ -118,29 +118,29 @@ static const char *string_literal(Unit *unit, DeviceImage image) {
     return text;
 }
 
-static void compile_images(Unit *unit, const char *source, DeviceImage *images) {
-    Nvrtc nvrtc = open_nvrtc(unit);
+static void compile_images(Arena *arena, const char *source, DeviceImage *images) {
+    Nvrtc nvrtc = open_nvrtc(arena);
     if (makes_only_ptx()) { /* any card's driver takes PTX in place of a cubin */
-        compile(unit, &nvrtc, source, "-arch=compute_" OLDER_CARDS, NULL, &images[IMAGE_PTX]);
+        compile(arena, &nvrtc, source, "-arch=compute_" OLDER_CARDS, NULL, &images[IMAGE_PTX]);
         images[IMAGE_SM_80] = images[IMAGE_SM_90] = images[IMAGE_PTX];
         return;
     }
-    compile(unit, &nvrtc, source, "-arch=sm_" OLDER_CARDS, &images[IMAGE_SM_80],
+    compile(arena, &nvrtc, source, "-arch=sm_" OLDER_CARDS, &images[IMAGE_SM_80],
             &images[IMAGE_PTX]);
-    compile(unit, &nvrtc, source, "-arch=sm_" NEWER_CARDS, &images[IMAGE_SM_90], NULL);
+    compile(arena, &nvrtc, source, "-arch=sm_" NEWER_CARDS, &images[IMAGE_SM_90], NULL);
 }
 
-const char *device_images_in_c(Unit *unit, const char *source) {
+const char *device_images_in_c(Arena *arena, const char *source) {
     DeviceImage images[IMAGE_COUNT];
-    compile_images(unit, source, images);
+    compile_images(arena, source, images);
     Text text = {0}, list = {0};
     for (int i = 0; i < IMAGE_COUNT; i++) {
-        text_add(unit, &text, "static const _Alignas(16) char image%d[] = \"%s\";\n", i,
-                 string_literal(unit, images[i]));
-        text_add(unit, &list, "{image%d, %zu}, ", i, images[i].size);
+        text_add(arena, &text, "static const _Alignas(16) char image%d[] = \"%s\";\n", i,
+                 string_literal(arena, images[i]));
+        text_add(arena, &list, "{image%d, %zu}, ", i, images[i].size);
     }
     text_add(
-        unit, &text,
+        arena, &text,
         "const struct { const char *bytes; __SIZE_TYPE__ size; } hbc_device_images[] = {%s};\n",
         list.bytes);
     return text.bytes;

@@ -32,8 +32,8 @@ enum { IMAGE_SM_80, IMAGE_SM_90, IMAGE_PTX, IMAGE_COUNT };
 
 /* nvrtc.c */
 /* NVRTC's version, and what it is asked to make. */
-const char *device_compiler_identity(Unit *unit);
+const char *device_compiler_identity(Arena *arena);
 /* Compiles the CUDA C, and returns C that defines hbc_device_images. */
-const char *device_images_in_c(Unit *unit, const char *source);
+const char *device_images_in_c(Arena *arena, const char *source);
 
 #endif

@@ -39,8 +39,8 @@ void device_space_release(DeviceSpace *space) {
 }
 
 static void reserve(Trip *trip, Area *area, size_t bytes) {
-    if (!area_reserve(trip->space->device, area, bytes, trip->call->unit->error))
-        unit_abandon(trip->call->unit);
+    if (!area_reserve(trip->space->device, area, bytes, trip->call->arena->error))
+        arena_abandon(trip->call->arena);
 }
 
 static Route route_for(const hbc_device *device, const Cargo *cargo) {
@@ -72,7 +72,7 @@ static void make_room(Trip *trip) {
         cargo->buffer = i < algorithm->inputs.count ? algorithm->inputs.items[i]
                                                     : algorithm_output(algorithm)->buffer;
         cargo->given = call_array(trip->call, i);
-        cargo->form = staged_form(trip->call->unit, cargo->buffer, cargo->given);
+        cargo->form = staged_form(trip->call->arena, cargo->buffer, cargo->given);
         cargo->route = route_for(trip->space->device, cargo);
     }
     size_t staged_bytes = place_cargo(trip, ROUTE_STAGED, 0);
@@ -100,7 +100,7 @@ static void pack_inputs(Trip *trip) {
     Copy staged = {space->pinned.bytes, space->arrays.bytes, 0};
     for (const Cargo *cargo = trip->cargo; cargo < trip->cargo + trip->count - 1; cargo++) {
         if (cargo->route == ROUTE_DIRECT)
-            APPEND(trip->call->unit, trip->job.uploads, copy_for(space, cargo));
+            APPEND(trip->call->arena, trip->job.uploads, copy_for(space, cargo));
         if (cargo->route != ROUTE_STAGED)
             continue;
         hbc_array pinned = array_in(&space->pinned, cargo);
@@ -108,15 +108,15 @@ static void pack_inputs(Trip *trip) {
         staged.bytes = cargo->offset + cargo->form.bytes;
     }
     if (staged.bytes > 0)
-        APPEND(trip->call->unit, trip->job.uploads, staged);
+        APPEND(trip->call->arena, trip->job.uploads, staged);
 }
 
 static void plan(Trip *trip) {
-    Unit *unit = trip->call->unit;
+    Arena *arena = trip->call->arena;
     const DeviceProgram *program = queue_program(trip->queue);
-    int64_t *words = NEW_ARRAY(unit, int64_t, queue_job_words(trip->queue));
-    hbc_array *arrays = NEW_ARRAY(unit, hbc_array, trip->count);
-    uint8_t *aligned = NEW_ARRAY(unit, uint8_t, trip->count);
+    int64_t *words = NEW_ARRAY(arena, int64_t, queue_job_words(trip->queue));
+    hbc_array *arrays = NEW_ARRAY(arena, hbc_array, trip->count);
+    uint8_t *aligned = NEW_ARRAY(arena, uint8_t, trip->count);
     for (int i = 0; i < trip->count; i++) {
         const Cargo *cargo = &trip->cargo[i];
         arrays[i] =
@@ -131,14 +131,14 @@ static void plan(Trip *trip) {
     for (int i = 0; i < program->launch_count; i++)
         fits &= blocks[i] <= INT32_MAX;
     if (!fits)
-        unit_raise(unit, HBC_ERROR_SYSTEM, "the stages of pipeline '%s' are too large for a GPU",
-                   trip->call->pipeline->algorithm->name);
+        arena_raise(arena, HBC_ERROR_SYSTEM, "the stages of pipeline '%s' are too large for a GPU",
+                    trip->call->pipeline->algorithm->name);
     reserve(trip, &trip->space->scratch, scratch_bytes);
     words[trip->count] = (intptr_t)trip->space->scratch.bytes;
     trip->job.words = words;
 }
 
-static void travel(Unit *unit, void *context) {
+static void travel(Arena *arena, void *context) {
     Trip *trip = context;
     const Cargo *output = &trip->cargo[trip->count - 1];
     make_room(trip);
@@ -147,7 +147,7 @@ static void travel(Unit *unit, void *context) {
     trip->job.download = copy_for(trip->space, output);
     queue_run(trip->queue, &trip->job);
     if (trip->job.error.status != HBC_OK)
-        unit_raise(unit, trip->job.error.status, "%s", trip->job.error.message);
+        arena_raise(arena, trip->job.error.status, "%s", trip->job.error.message);
     trip->space->seconds = trip->job.seconds;
     if (output->route == ROUTE_STAGED) {
         hbc_array pinned = array_in(&trip->space->pinned, output);
@@ -156,19 +156,19 @@ static void travel(Unit *unit, void *context) {
 }
 
 void device_run(Call *call, Queue *queue, DeviceSpace *space) {
-    Unit *unit = call->unit;
+    Arena *arena = call->arena;
     int count = call->pipeline->algorithm->inputs.count + 1;
-    Trip trip = {call, queue, space, NEW_ARRAY(unit, Cargo, count), count};
+    Trip trip = {call, queue, space, NEW_ARRAY(arena, Cargo, count), count};
 
-    if (!device_enter(queue_device(queue), unit->error))
-        unit_abandon(unit);
+    if (!device_enter(queue_device(queue), arena->error))
+        arena_abandon(arena);
     if (!space->device)
-        *space = (DeviceSpace){hbc_device_open(unit->error),
+        *space = (DeviceSpace){hbc_device_open(arena->error),
                                {HBC_MEMORY_PINNED},
                                {HBC_MEMORY_DEVICE},
                                {HBC_MEMORY_DEVICE}};
-    bool done = space->device && unit_run(unit, unit->error, travel, &trip);
+    bool done = space->device && arena_run(arena, arena->error, travel, &trip);
     device_leave(queue_device(queue));
     if (!done)
-        unit_abandon(unit);
+        arena_abandon(arena);
 }

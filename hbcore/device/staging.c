@@ -17,7 +17,7 @@ static uint64_t bytes_before_window(const Buffer *buffer, const hbc_array *array
            hbc_type_size(buffer->type);
 }
 
-Staged staged_form(Unit *unit, const Buffer *buffer, const hbc_array *array) {
+Staged staged_form(Arena *arena, const Buffer *buffer, const hbc_array *array) {
     const int64_t most_bytes = INT64_C(1) << 48;
     int64_t size = hbc_type_size(buffer->type), bytes = size, last_byte = size - 1;
     Staged form = {*array, row_dimension_of(buffer), size,
@@ -25,7 +25,7 @@ Staged staged_form(Unit *unit, const Buffer *buffer, const hbc_array *array) {
     for (int d = buffer->rank - 1; d >= 0; d--) {
         int64_t count = array->dims[d].window.count;
         if (count > 0 && bytes > most_bytes / count)
-            unit_raise(unit, HBC_ERROR_SYSTEM, "'%s' is too large for a GPU", buffer->name);
+            arena_raise(arena, HBC_ERROR_SYSTEM, "'%s' is too large for a GPU", buffer->name);
         form.array.dims[d].stride = bytes / size;
         last_byte += (count - 1) * bytes;
         bytes *= count;

@@ -13,7 +13,7 @@ typedef struct {
 } Staged;
 
 /* Raises an error if the size cannot be counted. */
-Staged staged_form(Unit *unit, const Buffer *buffer, const hbc_array *array);
+Staged staged_form(Arena *arena, const Buffer *buffer, const hbc_array *array);
 /* Whether the array can be copied as it is, with no byte that is not its own. */
 bool is_staged_already(const Staged *form, const hbc_array *array);
 /* One array is of the form, and the other is the original. */

@@ -52,8 +52,8 @@ static Names operands_of(Writer *writer, Value *const *sums, int count) {
         const char *address = write_value(writer, operand[0]),
                    *stride = write_value(writer, operand[1]);
         /* A product's two operands must be different tiles, even if they hold the same bytes. */
-        APPEND(writer->unit, uses,
-               formatted(writer->unit, "%s, %s /* %c */", address, stride, "AB"[i % 2]));
+        APPEND(writer->arena, uses,
+               formatted(writer->arena, "%s, %s /* %c */", address, stride, "AB"[i % 2]));
     }
     return uses;
 }
@@ -65,7 +65,7 @@ static void write_product(Writer *writer, Scope *scope, const char *guard, Value
 }
 
 static void write_store(Writer *writer, Scope *around, Value *sum, int number) {
-    const char *name = formatted(writer->unit, "sum%d", writer->name_count++);
+    const char *name = formatted(writer->arena, "sum%d", writer->name_count++);
     name_in(writer, around, sum)->constant = name;
     scope_line(writer, around, "_Alignas(64) u8 %s[%d];", name, RESULT_BYTES);
     scope_line(writer, around, "TILE_STORE(%d, %s);", number, name);
@@ -93,7 +93,7 @@ static void reserve_tiles(Writer *writer, Tiles *tiles, int *homes) {
         while (tile < TILES && tiles->held[tile] && next_use(tiles, tile, use) != use)
             tile++;
         if (tile == TILES)
-            fail_at(&(Site){writer->unit, writer->program->schedule,
+            fail_at(&(Site){writer->arena, writer->program->schedule,
                             .stage = writer->tile.statement->stage},
                     "to preload the next step, its accumulators and operands must fit in %d tiles",
                     TILES);
@@ -104,10 +104,10 @@ static void reserve_tiles(Writer *writer, Tiles *tiles, int *homes) {
 /* Each step multiplies what the one before loaded, and reloads a tile as soon as it is free. The
  * last step's products follow the loop, among the stores. */
 static void write_pipelined(Writer *writer, Values sums, SumLoop loop, Tiles *tiles) {
-    Unit *unit = writer->unit;
+    Arena *arena = writer->arena;
     int homes[2 * MOST_ACCUMULATORS] = {0};
     reserve_tiles(writer, tiles, homes);
-    const char *guard = formatted(unit, "if (%s) ", variable_in_c(unit, sums.items[0]->variable));
+    const char *guard = formatted(arena, "if (%s) ", variable_in_c(arena, sums.items[0]->variable));
     for (int i = 0; i < sums.count; i++) {
         write_product(writer, loop.scope, guard, sums.items[i], i, homes + 2 * i);
         for (int use = 2 * i; use < 2 * i + 2; use++)

@@ -8,7 +8,7 @@
 enum { SHARED_ALIGNMENT = 16 };
 
 static Cell *number_for(Writer *writer, const void *key) {
-    return table_cell_for(writer->unit, &writer->host.numbers, key);
+    return table_cell_for(writer->arena, &writer->host.numbers, key);
 }
 
 static int new_number(Writer *writer, const void *key) {
@@ -33,14 +33,14 @@ const char *value_from_host(Writer *writer, Value *value) {
         scope_line(writer, writer->host.function->body, "numbers[%d] = %s;",
                    new_number(writer, value), text);
     }
-    return formatted(writer->unit, "job->numbers[%" PRId64 "]",
+    return formatted(writer->arena, "job->numbers[%" PRId64 "]",
                      number_for(writer, value)->number - 1);
 }
 
 const char *address_in_scratch(Writer *writer, const Variable *data) {
     if (!number_for(writer, data)->number) /* it is folded */
-        return formatted(writer->unit, "(u8 *)%s_values", variable_in_c(writer->unit, data));
-    return formatted(writer->unit, "global(job->scratch + job->numbers[%" PRId64 "])",
+        return formatted(writer->arena, "(u8 *)%s_values", variable_in_c(writer->arena, data));
+    return formatted(writer->arena, "global(job->scratch + job->numbers[%" PRId64 "])",
                      number_for(writer, data)->number - 1);
 }
 
@@ -55,7 +55,7 @@ static void allocate_in_shared_memory(Writer *writer, const Buffer *buffer) {
     Function *function = writer->scope->function;
     int64_t bytes = buffer->bytes->range.high;
     if (buffer->bytes->range.low < 0 || bytes > MOST_SHARED_BYTES - function->shared_bytes)
-        fail_at(&(Site){writer->unit, writer->program->schedule, writer->program->algorithm, NULL,
+        fail_at(&(Site){writer->arena, writer->program->schedule, writer->program->algorithm, NULL,
                         buffer->stage},
                 "a block has %d KiB of shared memory, which may not be enough; compute the stage "
                 "in a loop where less of it is needed",
@@ -74,15 +74,15 @@ void write_gpu_allocation(Writer *writer, const Statement *allocation) {
 }
 
 void write_thread_loop(Writer *writer, const Statement *loop) {
-    Unit *unit = writer->unit;
-    Counter joint = joint_counter(unit, loop);
+    Arena *arena = writer->arena;
+    Counter joint = joint_counter(arena, loop);
     bool in_warps = loop->loop_kind == LOOP_WARPS;
     int at_once = writer->scope->function->threads / (in_warps ? WARP_THREADS : 1);
-    const char *name = variable_in_c(unit, joint.variable), *own = in_warps ? "warp" : "thread";
+    const char *name = variable_in_c(arena, joint.variable), *own = in_warps ? "warp" : "thread";
     const char *first = write_scalar(writer, joint.range.first);
     const char *last = write_scalar(writer, joint.range.last);
     Scope *body;
-    if (expr_is(index_sub(unit, joint.range.last, joint.range.first), at_once - 1)) {
+    if (expr_is(index_sub(arena, joint.range.last, joint.range.first), at_once - 1)) {
         body = scope_open(writer, writer->scope, "{");
         scope_line(writer, body, "const i64 %s = %s + %s;", name, first, own);
     } else {
@@ -107,30 +107,30 @@ static void write_block(Writer *writer, const Statement *loop, Counter joint, in
     const char *first = write_scalar(writer, joint.range.first);
     Scope *block = scope_open(writer, writer->scope, "if (blockIdx.x < job->blocks[%d]) {", launch);
     scope_line(writer, block, "const i64 %s = %s + (i64)blockIdx.x;",
-               variable_in_c(writer->unit, joint.variable), first);
+               variable_in_c(writer->arena, joint.variable), first);
     write_loop_body(writer, block, loop, joint);
 }
 
 /* The second of the launch bounds keeps ptxas from spilling to fit more blocks on a processor. */
 void write_launch(Writer *writer, const Statement *loop) {
-    Unit *unit = writer->unit;
+    Arena *arena = writer->arena;
     int launch = writer->host.launch_count++;
-    Counter joint = joint_counter(unit, loop);
-    Expr *blocks = index_offset(unit, index_sub(unit, joint.range.last, joint.range.first), 1);
+    Counter joint = joint_counter(arena, loop);
+    Expr *blocks = index_offset(arena, index_sub(arena, joint.range.last, joint.range.first), 1);
     scope_line(writer, writer->scope, "blocks[%d] = %s;", launch, write_scalar(writer, blocks));
 
     Function *function = start_device_function(writer, loop->stage);
     write_block(writer, loop, joint, launch);
-    const char *name = formatted(unit, "%s_launch", loop->stage->buffer->name);
-    text_add(unit, &writer->functions,
+    const char *name = formatted(arena, "%s_launch", loop->stage->buffer->name);
+    text_add(arena, &writer->functions,
              "\nextern \"C\" __global__ __launch_bounds__(%d, 1) void %s(const Job *__restrict__ "
              "jobs) {\n%s}\n",
              function->threads, name, function->body->text.bytes);
-    text_add(unit, &writer->host.launches, "    {\"%s\", %d},\n", name, function->threads);
+    text_add(arena, &writer->host.launches, "    {\"%s\", %d},\n", name, function->threads);
 }
 
 static const char *device_text(Writer *writer) {
-    return formatted(writer->unit,
+    return formatted(writer->arena,
                      "%s\ntypedef struct {\n    struct { u8 *data; } arrays[%d];\n    u8 "
                      "*scratch;\n    i64 blocks[%d], numbers[%d];\n} Job;\n\n%s%s",
                      gpu_prelude, writer->program->algorithm->inputs.count + 1,
@@ -141,7 +141,7 @@ static const char *device_text(Writer *writer) {
 static const char *host_text(Writer *writer) {
     const HostCode *host = &writer->host;
     return formatted(
-        writer->unit,
+        writer->arena,
         "%s\nstatic i64 hbc_plan(const Array *arrays, const u8 *aligned, i64 *blocks, i64 "
         "*numbers) {\n    i64 scratch_bytes = 0;\n%s    return scratch_bytes;\n}\n\n"
         "static const Launch launches[] = {\n%s};\n"
@@ -152,11 +152,11 @@ static const char *host_text(Writer *writer) {
 
 const char *emit_for_gpu(Writer *writer) {
     writer->machine.lane =
-        variable_new(writer->unit, VARIABLE_LOCAL, "lane", (Range){0, WARP_THREADS - 1});
+        variable_new(writer->arena, VARIABLE_LOCAL, "lane", (Range){0, WARP_THREADS - 1});
     writer->host =
         (HostCode){.function = function_new(writer), .number_count = 1}; /* C has no empty arrays */
     write_statements(writer, writer->host.function->body, writer->program->body);
-    return formatted(writer->unit,
+    return formatted(writer->arena,
                      "/* Generated by hbcore " HB_VERSION
                      " for CUDA. Needs --fmad=false there, and -fwrapv as C. */\n"
                      "%s\n#ifdef __CUDACC__\n%s\n#else\n%s#endif\n",

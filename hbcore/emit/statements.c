@@ -1,34 +1,34 @@
 /* The statements that are written alike for every target. */
 #include "emit/writer.h"
 
-static Expr *steps_of(Unit *unit, Interval range) {
-    return index_offset(unit, index_sub(unit, range.last, range.first), 1);
+static Expr *steps_of(Arena *arena, Interval range) {
+    return index_offset(arena, index_sub(arena, range.last, range.first), 1);
 }
 
 /* Fused loops run on one counter, from which each takes its own like a digit. */
-Counter joint_counter(Unit *unit, const Statement *loop) {
+Counter joint_counter(Arena *arena, const Statement *loop) {
     if (loop->counters.count == 1)
         return loop->counters.items[0];
-    Expr *total = index_constant(unit, 1);
+    Expr *total = index_constant(arena, 1);
     for (int i = 0; i < loop->counters.count; i++)
-        total = expr_binary(unit, OP_MUL, total, steps_of(unit, loop->counters.items[i].range));
-    return (Counter){variable_new(unit, VARIABLE_LOCAL, "fused", (Range){0, INT64_MAX}),
-                     {index_constant(unit, 0), index_offset(unit, total, -1)}};
+        total = expr_binary(arena, OP_MUL, total, steps_of(arena, loop->counters.items[i].range));
+    return (Counter){variable_new(arena, VARIABLE_LOCAL, "fused", (Range){0, INT64_MAX}),
+                     {index_constant(arena, 0), index_offset(arena, total, -1)}};
 }
 
 static void write_fused_counters(Writer *writer, Scope *body, const Statement *loop,
                                  Counter joint) {
-    Unit *unit = writer->unit;
-    Expr *rest = expr_variable(unit, joint.variable);
+    Arena *arena = writer->arena;
+    Expr *rest = expr_variable(arena, joint.variable);
     writer->scope = body;
     for (int i = loop->counters.count - 1; i >= 0; i--) {
         Counter counter = loop->counters.items[i];
-        Expr *steps = steps_of(unit, counter.range);
-        Expr *own = index_add(unit, counter.range.first, expr_binary(unit, OP_MOD, rest, steps));
+        Expr *steps = steps_of(arena, counter.range);
+        Expr *own = index_add(arena, counter.range.first, expr_binary(arena, OP_MOD, rest, steps));
         const char *value = write_scalar(writer, own);
         scope_line(writer, body, "const i64 %s = %s;",
                    scope_declare(writer, body, counter.variable, false), value);
-        rest = expr_binary(unit, OP_DIV, rest, steps);
+        rest = expr_binary(arena, OP_DIV, rest, steps);
     }
 }
 
@@ -42,16 +42,16 @@ void write_loop_body(Writer *writer, Scope *body, const Statement *loop, Counter
 
 void write_serial_loop(Writer *writer, const Statement *loop, Counter joint, const char *first,
                        const char *last) {
-    const char *name = variable_in_c(writer->unit, joint.variable), *pragma = "";
+    const char *name = variable_in_c(writer->arena, joint.variable), *pragma = "";
     if (loop->loop_kind == LOOP_UNROLLED)
-        pragma = unroll_pragma(writer, write_scalar(writer, steps_of(writer->unit, joint.range)));
+        pragma = unroll_pragma(writer, write_scalar(writer, steps_of(writer->arena, joint.range)));
     Scope *body = scope_open(writer, writer->scope, "%sfor (i64 %s = %s; %s <= %s; %s++) {", pragma,
                              name, first, name, last, name);
     write_loop_body(writer, body, loop, joint);
 }
 
 static void write_loop_in_order(Writer *writer, const Statement *loop) {
-    Counter joint = joint_counter(writer->unit, loop);
+    Counter joint = joint_counter(writer->arena, loop);
     const char *first = write_scalar(writer, joint.range.first);
     const char *last = write_scalar(writer, joint.range.last);
     write_serial_loop(writer, loop, joint, first, last);
@@ -81,16 +81,16 @@ static void write_if(Writer *writer, const Statement *branch) {
 /* Loads may run on past the end, as in scratch memory. */
 static void write_constant(Writer *writer, const Statement *allocation, const Buffer *buffer) {
     enum { PADDING = 64, BYTES_A_LINE = 32 };
-    Unit *unit = writer->unit;
+    Arena *arena = writer->arena;
     Text *text = &writer->machine.definitions;
     bool is_gpu = writer->machine.target.is_gpu;
     const char *name = scope_declare(writer, writer->scope, buffer->data, true);
-    const uint8_t *bytes = folded_bytes(unit, allocation, buffer);
-    text_add(unit, text, "static %sconst u8 %s_values[%d] __attribute__((aligned(64))) = {",
+    const uint8_t *bytes = folded_bytes(arena, allocation, buffer);
+    text_add(arena, text, "static %sconst u8 %s_values[%d] __attribute__((aligned(64))) = {",
              is_gpu ? "__device__ " : "", name, (int)buffer->bytes->value + PADDING);
     for (int i = 0; i < buffer->bytes->value; i++)
-        text_add(unit, text, "%s%d,", i % BYTES_A_LINE ? "" : "\n    ", bytes[i]);
-    text_add(unit, text, "};\n");
+        text_add(arena, text, "%s%d,", i % BYTES_A_LINE ? "" : "\n    ", bytes[i]);
+    text_add(arena, text, "};\n");
     if (!is_gpu)
         scope_line(writer, writer->scope, "u8 *const %s = (u8 *)%s_values;", name, name);
 }
@@ -111,7 +111,7 @@ static void write_ring(Writer *writer, const Statement *start) {
         level.owner && level.owner->mapping->loops.items[level.loop].kind == LOOP_PARALLEL;
     scope_line(writer, is_of_thread ? writer->scope->function->body : writer->scope,
                "Ring %s = {.capacity = 1, .last = -1};",
-               variable_in_c(writer->unit, start->ring->state));
+               variable_in_c(writer->arena, start->ring->state));
 }
 
 void write_statements(Writer *writer, Scope *scope, Statements list) {

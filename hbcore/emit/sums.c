@@ -15,7 +15,7 @@ static bool same_sum_variables(VariableSet a, VariableSet b) {
 
 static Cell *continued_name(Writer *writer, const Scope *scope, Value *accumulator) {
     const void *key[] = {scope, accumulator};
-    return table_cell(writer->unit, &writer->continued, key, sizeof key);
+    return table_cell(writer->arena, &writer->continued, key, sizeof key);
 }
 
 /* At equal depth, neither can need the other's result. */
@@ -30,13 +30,13 @@ static Values siblings_of(Writer *writer, Value *accumulator, const Scope *aroun
         Value *other = writer->tile.accumulators.items[i];
         if (can_share_a_loop(other, accumulator) &&
             (!other->continues || continued_name(writer, around, other)->constant))
-            APPEND(writer->unit, siblings, other);
+            APPEND(writer->arena, siblings, other);
     }
     return siblings;
 }
 
 const char *unroll_pragma(Writer *writer, const char *steps) {
-    return formatted(writer->unit, "_Pragma(\"%sunroll %s\") ",
+    return formatted(writer->arena, "_Pragma(\"%sunroll %s\") ",
                      writer->machine.target.is_gpu ? "" : "GCC ", steps);
 }
 
@@ -54,7 +54,7 @@ static void write_stages_of_step(Writer *writer, const Variable *sum, Scope *loo
 SumLoop sum_loop_open(Writer *writer, Value *accumulator, Scope *around) {
     const Variable *variable = accumulator->variable;
     const char *steps = write_value(writer, accumulator->steps),
-               *counter = variable_in_c(writer->unit, variable);
+               *counter = variable_in_c(writer->arena, variable);
     SumLoop loop = {scope_open(writer, around, "%sfor (i64 %s = 0; %s < %s; %s++) {",
                                variable->unrolled ? unroll_pragma(writer, steps) : "", counter,
                                counter, steps, counter)};
@@ -77,11 +77,11 @@ static bool is_continued(Value *accumulator) {
 
 static void write_sums_in_registers(Writer *writer, Values sums, Scope *around) {
     SumLoop loop = sum_loop_open(writer, sums.items[0], around);
-    const char **names = NEW_ARRAY(writer->unit, const char *, sums.count);
+    const char **names = NEW_ARRAY(writer->arena, const char *, sums.count);
     for (int i = 0; i < sums.count; i++) {
         Value *sum = sums.items[i];
         names[i] = sum->continues ? continued_name(writer, around, sum)->constant
-                                  : formatted(writer->unit, "sum%d", writer->name_count++);
+                                  : formatted(writer->arena, "sum%d", writer->name_count++);
         if (is_continued(sum))
             continued_name(writer, loop.scope, sum->operands[0])->constant = names[i];
     }

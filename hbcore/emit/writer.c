@@ -15,8 +15,8 @@ typedef struct {
 } Declaration;
 
 Function *function_new(Writer *writer) {
-    Function *function = NEW(writer->unit, Function);
-    function->body = NEW(writer->unit, Scope);
+    Function *function = NEW(writer->arena, Function);
+    function->body = NEW(writer->arena, Scope);
     *function->body = (Scope){.function = function, .depth = 1};
     return function;
 }
@@ -26,9 +26,9 @@ static void add_line(Writer *writer, Scope *scope, int depth, const char *format
 
 static void add_line(Writer *writer, Scope *scope, int depth, const char *format,
                      va_list arguments) {
-    text_add(writer->unit, &scope->text, "%*s", 4 * depth, "");
-    text_add_list(writer->unit, &scope->text, format, arguments);
-    text_add(writer->unit, &scope->text, "\n");
+    text_add(writer->arena, &scope->text, "%*s", 4 * depth, "");
+    text_add_list(writer->arena, &scope->text, format, arguments);
+    text_add(writer->arena, &scope->text, "\n");
 }
 
 void scope_line(Writer *writer, Scope *scope, const char *format, ...) {
@@ -39,7 +39,7 @@ void scope_line(Writer *writer, Scope *scope, const char *format, ...) {
 }
 
 Scope *scope_open(Writer *writer, Scope *parent, const char *format, ...) {
-    Scope *scope = NEW(writer->unit, Scope);
+    Scope *scope = NEW(writer->arena, Scope);
     *scope = (Scope){.parent = parent, .function = parent->function, .depth = parent->depth + 1};
     va_list arguments;
     va_start(arguments, format);
@@ -49,22 +49,22 @@ Scope *scope_open(Writer *writer, Scope *parent, const char *format, ...) {
 }
 
 void scope_close(Writer *writer, Scope *scope, const char *ending) {
-    text_add(writer->unit, &scope->parent->text, "%s", scope->text.bytes);
+    text_add(writer->arena, &scope->parent->text, "%s", scope->text.bytes);
     if (ending)
         scope_line(writer, scope->parent, "%s", ending);
 }
 
 Cell *declaration_of(Writer *writer, const Function *function, const Variable *variable) {
     const void *key[] = {function, variable};
-    return table_cell(writer->unit, &writer->declarations, key, sizeof key);
+    return table_cell(writer->arena, &writer->declarations, key, sizeof key);
 }
 
 const char *scope_declare(Writer *writer, Scope *scope, const Variable *variable, bool is_address) {
     Declaration *declaration =
-        unit_copy(writer->unit, &(Declaration){scope, is_address}, sizeof *declaration);
+        arena_copy(writer->arena, &(Declaration){scope, is_address}, sizeof *declaration);
     declaration_of(writer, scope->function, variable)->pointer = declaration;
     declaration_of(writer, NULL, variable)->pointer = declaration;
-    return variable_in_c(writer->unit, variable);
+    return variable_in_c(writer->arena, variable);
 }
 
 /* A variable that this function has not declared belongs to the one that started it. */
@@ -84,13 +84,13 @@ static Scope *scope_holding(Writer *writer, const Variable *variable) {
     scope_line(writer, function->body,
                is_address ? "u8 *const %s = (u8 *)captured[%d];" : "const i64 %s = captured[%d];",
                name, function->captured.count);
-    APPEND(writer->unit, function->captured, variable);
+    APPEND(writer->arena, function->captured, variable);
     return function->body;
 }
 
 Cell *name_in(Writer *writer, const Scope *scope, Value *value) {
     const void *key[] = {scope, value};
-    return table_cell(writer->unit, &writer->names, key, sizeof key);
+    return table_cell(writer->arena, &writer->names, key, sizeof key);
 }
 
 static Scope *innermost(Scope *a, Scope *b) {
@@ -108,8 +108,8 @@ static Scope *scope_for(Writer *writer, Value *value) {
 }
 
 const char *filled_in(Writer *writer, Value *value, const char *own_name) {
-    Unit *unit = writer->unit;
-    const char **names = NEW_ARRAY(unit, const char *, value->count);
+    Arena *arena = writer->arena;
+    const char **names = NEW_ARRAY(arena, const char *, value->count);
     for (int i = 0; i < value->count; i++)
         names[i] = write_value(writer, value->operands[i]);
     Text text = {0};
@@ -117,19 +117,19 @@ const char *filled_in(Writer *writer, Value *value, const char *own_name) {
     for (const char *hole; (hole = strchr(rest, '$'));) {
         char *end = NULL;
         long operand = strtol(hole + 1, &end, 10);
-        text_add(unit, &text, "%.*s%s", (int)(hole - rest), rest,
+        text_add(arena, &text, "%.*s%s", (int)(hole - rest), rest,
                  hole[1] == 's' ? own_name : names[operand]);
         rest = hole[1] == 's' ? hole + 2 : end;
     }
-    text_add(unit, &text, "%s", rest);
+    text_add(arena, &text, "%s", rest);
     return text.bytes;
 }
 
 static const char *write_definition(Writer *writer, Value *value, Scope *scope) {
     const char *text = value_from_host(writer, value);
     text = text ? text : filled_in(writer, value, NULL);
-    const char *name = value->variable ? variable_in_c(writer->unit, value->variable)
-                                       : formatted(writer->unit, "t%d", writer->name_count++);
+    const char *name = value->variable ? variable_in_c(writer->arena, value->variable)
+                                       : formatted(writer->arena, "t%d", writer->name_count++);
     if (value->is_address)
         scope_line(writer, scope, "u8 *const %s = %s;", name, text);
     else
@@ -156,16 +156,16 @@ const char *write_scalar(Writer *writer, Expr *e) {
 
 const char *write_variable(Writer *writer, const Variable *variable) {
     scope_holding(writer, variable);
-    return variable_in_c(writer->unit, variable);
+    return variable_in_c(writer->arena, variable);
 }
 
 static void find_accumulators(Writer *writer, Value *value, Table *seen) {
-    if (table_cell_for(writer->unit, seen, value)->number++)
+    if (table_cell_for(writer->arena, seen, value)->number++)
         return;
     for (int i = 0; i < value->count; i++)
         find_accumulators(writer, value->operands[i], seen);
     if (value->steps)
-        APPEND(writer->unit, writer->tile.accumulators, value);
+        APPEND(writer->arena, writer->tile.accumulators, value);
 }
 
 /* What is read from a stage that a sum fills must not be hoisted out of that sum. */
@@ -173,7 +173,7 @@ static void note_staging(Writer *writer, const Statement *step) {
     for (int i = 0; i < step->body.count; i++) {
         const Statement *statement = step->body.items[i];
         for (int j = 0; j < statement->buffers.count; j++)
-            table_cell_for(writer->unit, &writer->machine.staged_in,
+            table_cell_for(writer->arena, &writer->machine.staged_in,
                            statement->buffers.items[j]->data)
                 ->constant = step->sum;
     }
@@ -193,9 +193,10 @@ void write_tile(Writer *writer, const Statement *tile) {
 }
 
 const char *emit_kernel(const Program *program) {
-    Writer writer = {.unit = program->unit, .program = program};
-    writer.machine = (Machine){
-        .unit = program->unit, .schedule = program->schedule, .target = program->schedule->target};
+    Writer writer = {.arena = program->arena, .program = program};
+    writer.machine = (Machine){.arena = program->arena,
+                               .schedule = program->schedule,
+                               .target = program->schedule->target};
     writer.scalars.machine = &writer.machine;
     return writer.machine.target.is_gpu ? emit_for_gpu(&writer) : emit_for_cpu(&writer);
 }

@@ -37,7 +37,7 @@ typedef struct {
 } HostCode;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     const Program *program;
     Machine machine;
     Tiler scalars;
@@ -89,7 +89,7 @@ void write_sums_on_tiles(Writer *writer, Values accumulators, Scope *around);
 /* statements.c */
 void write_statements(Writer *writer, Scope *scope, Statements list);
 /* One counter for all of a loop's. */
-Counter joint_counter(Unit *unit, const Statement *loop);
+Counter joint_counter(Arena *arena, const Statement *loop);
 /* Fills and closes `body`, whose first line has defined the joint counter. */
 void write_loop_body(Writer *writer, Scope *body, const Statement *loop, Counter joint);
 void write_serial_loop(Writer *writer, const Statement *loop, Counter joint, const char *first,

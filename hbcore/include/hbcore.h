@@ -99,7 +99,7 @@ typedef struct {
     int64_t value;
 } hbc_setting;
 
-/* An input whose values are known when compiling. docs/specialising.md is the guide. */
+/* An input whose values are known when compiling. docs/products.md is the guide. */
 typedef struct {
     const char *name;
     hbc_array values; /* whole, and on the host */

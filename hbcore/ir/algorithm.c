@@ -2,30 +2,30 @@
 
 #include <string.h>
 
-Buffer *buffer_new(Unit *unit, const char *name, hbc_type type, int rank) {
-    Buffer *buffer = NEW(unit, Buffer);
+Buffer *buffer_new(Arena *arena, const char *name, hbc_type type, int rank) {
+    Buffer *buffer = NEW(arena, Buffer);
     *buffer = (Buffer){.name = name, .type = type, .rank = rank, .fixed_from = rank};
     buffer->range = buffer->allowed = type_range(type);
-    buffer->data = variable_new(unit, VARIABLE_LOCAL, name, type_range(HBC_I64));
+    buffer->data = variable_new(arena, VARIABLE_LOCAL, name, type_range(HBC_I64));
     for (int d = 0; d < rank; d++)
-        APPEND(unit, buffer->layout, (LayoutLevel){.dimension = d, .divisor = 1});
+        APPEND(arena, buffer->layout, (LayoutLevel){.dimension = d, .divisor = 1});
     return buffer;
 }
 
-Expr *argument_field(Unit *unit, const Buffer *buffer, int array, int dimension, Field field,
+Expr *argument_field(Arena *arena, const Buffer *buffer, int array, int dimension, Field field,
                      int64_t least) {
     static const char *const fields[] = {"size", "stride", "first", "count", "aligned"};
-    const char *name = formatted(unit, "%s_%s%d", buffer->name, fields[field], dimension);
+    const char *name = formatted(arena, "%s_%s%d", buffer->name, fields[field], dimension);
     Range range = {least, field == FIELD_STRIDE ? INT64_MAX : INT32_MAX};
-    Variable *variable = variable_new(unit, VARIABLE_ARGUMENT, name, range);
+    Variable *variable = variable_new(arena, VARIABLE_ARGUMENT, name, range);
     variable->array = array;
     variable->dimension = dimension;
     variable->field = field;
-    return expr_variable(unit, variable);
+    return expr_variable(arena, variable);
 }
 
-void buffer_make_external(Unit *unit, Buffer *buffer, int array) {
-    Variable *data = variable_new(unit, VARIABLE_ARGUMENT, buffer->name, type_range(HBC_I64));
+void buffer_make_external(Arena *arena, Buffer *buffer, int array) {
+    Variable *data = variable_new(arena, VARIABLE_ARGUMENT, buffer->name, type_range(HBC_I64));
     data->array = array;
     data->field = FIELD_DATA;
     buffer->data = data;
@@ -38,46 +38,46 @@ void buffer_make_external(Unit *unit, Buffer *buffer, int array) {
     for (int d = buffer->rank - 1; d >= 0; d--) {
         Dimension *dimension = &buffer->dimensions[d];
         dimension->stride = d >= buffer->fixed_from - 1
-                                ? index_constant(unit, dense_stride)
-                                : argument_field(unit, buffer, array, d, FIELD_STRIDE, INT64_MIN);
+                                ? index_constant(arena, dense_stride)
+                                : argument_field(arena, buffer, array, d, FIELD_STRIDE, INT64_MIN);
         if (d >= buffer->fixed_from || buffer->ascending) {
-            dimension->first = index_constant(unit, 0);
+            dimension->first = index_constant(arena, 0);
             dimension->count = dimension->size;
             dense_stride = multiply_add(0, dense_stride, dimension->size->value);
         } else {
-            dimension->first = argument_field(unit, buffer, array, d, FIELD_FIRST, 0);
-            dimension->count = argument_field(unit, buffer, array, d, FIELD_COUNT, 0);
+            dimension->first = argument_field(arena, buffer, array, d, FIELD_FIRST, 0);
+            dimension->count = argument_field(arena, buffer, array, d, FIELD_COUNT, 0);
         }
     }
 }
 
-Box buffer_window(Unit *unit, const Buffer *buffer) {
+Box buffer_window(Arena *arena, const Buffer *buffer) {
     Box box = {0};
     for (int d = 0; d < buffer->rank; d++) {
         const Dimension *dimension = &buffer->dimensions[d];
-        Expr *end = index_add(unit, dimension->first, dimension->count);
-        box.sides[d] = (Interval){dimension->first, index_offset(unit, end, -1)};
+        Expr *end = index_add(arena, dimension->first, dimension->count);
+        box.sides[d] = (Interval){dimension->first, index_offset(arena, end, -1)};
     }
     return box;
 }
 
-Stage *stage_new(Unit *unit, const char *name, int rank, const Variable *const *variables,
+Stage *stage_new(Arena *arena, const char *name, int rank, const Variable *const *variables,
                  Expr *body) {
-    Stage *stage = NEW(unit, Stage);
+    Stage *stage = NEW(arena, Stage);
     for (int d = 0; d < rank; d++)
         stage->variables[d] = variables[d];
     stage->body = body;
-    stage->buffer = buffer_new(unit, name, body->type, rank);
+    stage->buffer = buffer_new(arena, name, body->type, rank);
     stage->buffer->stage = stage;
     stage->buffer->range = body->range;
     return stage;
 }
 
-Expr *stage_load(Unit *unit, const Stage *stage, Buffer *buffer) {
+Expr *stage_load(Arena *arena, const Stage *stage, Buffer *buffer) {
     Expr *indices[HBC_MAX_RANK];
     for (int d = 0; d < buffer->rank; d++)
-        indices[d] = expr_variable(unit, stage->variables[d]);
-    return expr_load(unit, buffer, indices);
+        indices[d] = expr_variable(arena, stage->variables[d]);
+    return expr_load(arena, buffer, indices);
 }
 
 bool runs_along_memory(const Stage *stage, const Variable *variable) {
@@ -85,26 +85,26 @@ bool runs_along_memory(const Stage *stage, const Variable *variable) {
     return stage->variables[layout.items[layout.count - 1].dimension] == variable;
 }
 
-Expr *inlined_load(Unit *unit, Expr *load) {
+Expr *inlined_load(Arena *arena, Expr *load) {
     const Stage *stage = load->buffer->stage;
-    return expr_substitute(unit, stage->body, load->count, stage->variables, load->operands);
+    return expr_substitute(arena, stage->body, load->count, stage->variables, load->operands);
 }
 
-int dimension_along(Unit *unit, Expr *load, const Variable *axis) {
+int dimension_along(Arena *arena, Expr *load, const Variable *axis) {
     int found = -1;
     for (int d = 0; d < load->count; d++) {
         if (!set_has(load->operands[d]->free, axis))
             continue;
         if (found >= 0 ||
-            set_has(index_sub(unit, load->operands[d], expr_variable(unit, axis))->free, axis))
+            set_has(index_sub(arena, load->operands[d], expr_variable(arena, axis))->free, axis))
             return -1;
         found = d;
     }
     return found;
 }
 
-bool expr_reads(Unit *unit, Expr *e, const Buffer *buffer) {
-    Exprs loads = expr_find(unit, e, OP_LOAD);
+bool expr_reads(Arena *arena, Expr *e, const Buffer *buffer) {
+    Exprs loads = expr_find(arena, e, OP_LOAD);
     for (int i = 0; i < loads.count; i++)
         if (loads.items[i]->buffer == buffer)
             return true;

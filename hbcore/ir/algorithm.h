@@ -91,28 +91,28 @@ typedef struct {
     LIST(Stage *) stages; /* each before its readers, so the output is last */
 } Algorithm;
 
-Buffer *buffer_new(Unit *unit, const char *name, hbc_type type, int rank);
+Buffer *buffer_new(Arena *arena, const char *name, hbc_type type, int rank);
 /* Makes a buffer the kernel's array number `array`, given the `size` of each dimension. */
-void buffer_make_external(Unit *unit, Buffer *buffer, int array);
-Expr *argument_field(Unit *unit, const Buffer *buffer, int array, int dimension, Field field,
+void buffer_make_external(Arena *arena, Buffer *buffer, int array);
+Expr *argument_field(Arena *arena, const Buffer *buffer, int array, int dimension, Field field,
                      int64_t least);
 /* Scalars and ascending tables can be read anywhere, even to work out bounds. */
 static inline bool buffer_is_table(const Buffer *buffer) {
     return !buffer->stage && (buffer->ascending || buffer->rank == 0);
 }
-Box buffer_window(Unit *unit, const Buffer *buffer);
+Box buffer_window(Arena *arena, const Buffer *buffer);
 
-Stage *stage_new(Unit *unit, const char *name, int rank, const Variable *const *variables,
+Stage *stage_new(Arena *arena, const char *name, int rank, const Variable *const *variables,
                  Expr *body);
 /* A load of `buffer` at the stage's own coordinates. */
-Expr *stage_load(Unit *unit, const Stage *stage, Buffer *buffer);
+Expr *stage_load(Arena *arena, const Stage *stage, Buffer *buffer);
 /* Whether the variable is that of the innermost level of the stage's layout. */
 bool runs_along_memory(const Stage *stage, const Variable *variable);
 /* What a load of a stage gives: that stage's body, in the reader's variables. */
-Expr *inlined_load(Unit *unit, Expr *load);
+Expr *inlined_load(Arena *arena, Expr *load);
 /* The dimension of a load that an axis steps through one by one; -1 if there is not just one. */
-int dimension_along(Unit *unit, Expr *load, const Variable *axis);
-bool expr_reads(Unit *unit, Expr *e, const Buffer *buffer);
+int dimension_along(Arena *arena, Expr *load, const Variable *axis);
+bool expr_reads(Arena *arena, Expr *e, const Buffer *buffer);
 
 Stage *algorithm_output(const Algorithm *algorithm);
 /* An input or a stage; NULL if there is none. */

@@ -10,16 +10,16 @@ Expr *expr_unordered(Expr *e) {
     return expr_is_reordering(e) ? e->operands[0] : e;
 }
 
-static void analyse(Unit *unit, struct Expr *e) {
+static void analyse(Arena *arena, struct Expr *e) {
     for (int i = 0; i < e->count; i++) {
-        e->free = set_union(unit, e->free, e->operands[i]->free);
+        e->free = set_union(arena, e->free, e->operands[i]->free);
         e->needs_data |= e->operands[i]->needs_data;
     }
     if (e->op == OP_VARIABLE) {
-        e->free = set_of(unit, e->variable);
+        e->free = set_of(arena, e->variable);
     } else if (e->variable && !expr_is_reordering(e)) {
-        e->free = set_without(unit, e->free, e->variable);
-        e->free = set_union(unit, e->free, e->variable->extent->free);
+        e->free = set_without(arena, e->free, e->variable);
+        e->free = set_union(arena, e->free, e->variable->extent->free);
         e->needs_data = true;
     } else if (e->buffer) {
         e->needs_data |= !buffer_is_table(e->buffer);
@@ -27,11 +27,11 @@ static void analyse(Unit *unit, struct Expr *e) {
     e->range = range_of(e);
 }
 
-Expr *expr_intern(Unit *unit, struct Expr parts) {
+Expr *expr_intern(Arena *arena, struct Expr parts) {
     enum { HEAD = 4, USUAL_OPERANDS = 8 };
     int64_t usual[HEAD + 2 * USUAL_OPERANDS];
     int length = HEAD + 2 * parts.count;
-    int64_t *key = parts.count <= USUAL_OPERANDS ? usual : NEW_ARRAY(unit, int64_t, length);
+    int64_t *key = parts.count <= USUAL_OPERANDS ? usual : NEW_ARRAY(arena, int64_t, length);
     key[0] = parts.op * TYPE_COUNT + parts.type;
     key[1] = parts.value;
     key[2] = (intptr_t)parts.variable;
@@ -40,16 +40,16 @@ Expr *expr_intern(Unit *unit, struct Expr parts) {
         key[HEAD + 2 * i] = parts.operands[i]->id;
         key[HEAD + 2 * i + 1] = parts.factors ? parts.factors[i] : 0;
     }
-    Cell *cell = table_cell(unit, &unit->expressions, key, length * sizeof *key);
+    Cell *cell = table_cell(arena, &arena->expressions, key, length * sizeof *key);
     if (!cell->pointer) {
-        parts.id = (int)unit->expressions.count - 1;
-        parts.operands = unit_copy(unit, parts.operands, parts.count * sizeof(Expr *));
+        parts.id = (int)arena->expressions.count - 1;
+        parts.operands = arena_copy(arena, parts.operands, parts.count * sizeof(Expr *));
         if (parts.factors)
-            parts.factors = unit_copy(unit, parts.factors, parts.count * sizeof(int64_t));
+            parts.factors = arena_copy(arena, parts.factors, parts.count * sizeof(int64_t));
         parts.free = (VariableSet){0};
         parts.needs_data = false;
-        analyse(unit, &parts);
-        cell->pointer = unit_copy(unit, &parts, sizeof parts);
+        analyse(arena, &parts);
+        cell->pointer = arena_copy(arena, &parts, sizeof parts);
     }
     return cell->pointer;
 }
@@ -58,59 +58,59 @@ bool expr_is(Expr *e, int64_t value) {
     return e->op == OP_CONSTANT && !type_is_float(e->type) && e->value == value;
 }
 
-Expr *expr_constant(Unit *unit, hbc_type type, int64_t value) {
-    return expr_intern(unit, (struct Expr){.op = OP_CONSTANT, .type = type, .value = value});
+Expr *expr_constant(Arena *arena, hbc_type type, int64_t value) {
+    return expr_intern(arena, (struct Expr){.op = OP_CONSTANT, .type = type, .value = value});
 }
 
-Expr *expr_variable(Unit *unit, const Variable *variable) {
-    return expr_intern(unit,
+Expr *expr_variable(Arena *arena, const Variable *variable) {
+    return expr_intern(arena,
                        (struct Expr){.op = OP_VARIABLE, .type = HBC_I64, .variable = variable});
 }
 
-Expr *expr_cast(Unit *unit, hbc_type type, Expr *a) {
+Expr *expr_cast(Arena *arena, hbc_type type, Expr *a) {
     if (a->type == type)
         return a;
     if (a->op == OP_CONSTANT && !type_is_half(type))
-        return expr_constant(unit, type, scalar_cast(type, a->type, a->value));
-    return expr_intern(unit,
+        return expr_constant(arena, type, scalar_cast(type, a->type, a->value));
+    return expr_intern(arena,
                        (struct Expr){.op = OP_CAST, .type = type, .count = 1, .operands = &a});
 }
 
-static bool never_above(Unit *unit, Expr *a, Expr *b) {
+static bool never_above(Arena *arena, Expr *a, Expr *b) {
     if (a == b || a->range.high <= b->range.low)
         return true;
     /* The difference tells more when terms cancel, provided that it cannot wrap. */
     Range safe = {INT64_MIN / 4, INT64_MAX / 4};
     return a->type == HBC_I64 && range_within(a->range, safe) && range_within(b->range, safe) &&
-           index_sub(unit, b, a)->range.low >= 0;
+           index_sub(arena, b, a)->range.low >= 0;
 }
 
-static Expr *simplify_order(Unit *unit, Op op, Expr *a, Expr *b) {
-    if (op == OP_LE && never_above(unit, a, b))
-        return expr_constant(unit, mask_type(a->type), -1);
-    if (op == OP_LT && never_above(unit, b, a))
-        return expr_constant(unit, mask_type(a->type), 0);
-    if ((op == OP_MIN || op == OP_MAX) && never_above(unit, a, b))
+static Expr *simplify_order(Arena *arena, Op op, Expr *a, Expr *b) {
+    if (op == OP_LE && never_above(arena, a, b))
+        return expr_constant(arena, mask_type(a->type), -1);
+    if (op == OP_LT && never_above(arena, b, a))
+        return expr_constant(arena, mask_type(a->type), 0);
+    if ((op == OP_MIN || op == OP_MAX) && never_above(arena, a, b))
         return op == OP_MIN ? a : b;
-    if ((op == OP_MIN || op == OP_MAX) && never_above(unit, b, a))
+    if ((op == OP_MIN || op == OP_MAX) && never_above(arena, b, a))
         return op == OP_MIN ? b : a;
     return NULL;
 }
 
-static Expr *simplify_index(Unit *unit, Op op, Expr *a, Expr *b) {
+static Expr *simplify_index(Arena *arena, Op op, Expr *a, Expr *b) {
     if (op == OP_ADD || op == OP_SUB)
-        return index_combine(unit, a, op == OP_ADD ? 1 : -1, b);
+        return index_combine(arena, a, op == OP_ADD ? 1 : -1, b);
     if (op == OP_MUL && a->op == OP_CONSTANT)
-        return index_scale(unit, b, a->value);
+        return index_scale(arena, b, a->value);
     if (op == OP_MUL && b->op == OP_CONSTANT)
-        return index_scale(unit, a, b->value);
+        return index_scale(arena, a, b->value);
     if ((op == OP_DIV || op == OP_MOD) && b->op == OP_CONSTANT && b->value > 0)
-        return op == OP_DIV ? index_div(unit, a, b->value) : index_mod(unit, a, b->value);
+        return op == OP_DIV ? index_div(arena, a, b->value) : index_mod(arena, a, b->value);
     return NULL;
 }
 
-static Expr *simplify_integer(Unit *unit, Op op, Expr *a, Expr *b) {
-    Expr *simpler = a->type == HBC_I64 ? simplify_index(unit, op, a, b) : NULL;
+static Expr *simplify_integer(Arena *arena, Op op, Expr *a, Expr *b) {
+    Expr *simpler = a->type == HBC_I64 ? simplify_index(arena, op, a, b) : NULL;
     if (simpler)
         return simpler;
     if (op == OP_ADD || op == OP_MUL || op == OP_AND) {
@@ -119,60 +119,60 @@ static Expr *simplify_integer(Unit *unit, Op op, Expr *a, Expr *b) {
             return b;
         return expr_is(b, identity) ? a : NULL;
     }
-    return simplify_order(unit, op, a, b);
+    return simplify_order(arena, op, a, b);
 }
 
-Expr *expr_binary(Unit *unit, Op op, Expr *a, Expr *b) {
+Expr *expr_binary(Arena *arena, Op op, Expr *a, Expr *b) {
     assert(a->type == b->type);
     hbc_type type = op_is_comparison(op) ? mask_type(a->type) : a->type;
     if (a->op == OP_CONSTANT && b->op == OP_CONSTANT)
-        return expr_constant(unit, type, scalar_binary(op, a->type, a->value, b->value));
-    Expr *simpler = type_is_float(a->type) ? NULL : simplify_integer(unit, op, a, b);
+        return expr_constant(arena, type, scalar_binary(op, a->type, a->value, b->value));
+    Expr *simpler = type_is_float(a->type) ? NULL : simplify_integer(arena, op, a, b);
     if (simpler)
         return simpler;
     Expr *operands[] = {a, b};
-    return expr_intern(unit,
+    return expr_intern(arena,
                        (struct Expr){.op = op, .type = type, .count = 2, .operands = operands});
 }
 
-Expr *expr_select(Unit *unit, Expr *mask, Expr *if_set, Expr *if_clear) {
+Expr *expr_select(Arena *arena, Expr *mask, Expr *if_set, Expr *if_clear) {
     if (mask->op == OP_CONSTANT)
         return mask->value ? if_set : if_clear;
-    Expr *operands[] = {expr_cast(unit, mask_type(if_set->type), mask), if_set, if_clear};
+    Expr *operands[] = {expr_cast(arena, mask_type(if_set->type), mask), if_set, if_clear};
     return expr_intern(
-        unit,
+        arena,
         (struct Expr){.op = OP_SELECT, .type = if_set->type, .count = 3, .operands = operands});
 }
 
-Expr *expr_sum(Unit *unit, const Variable *variable, Expr *body) {
+Expr *expr_sum(Arena *arena, const Variable *variable, Expr *body) {
     if (expr_is(variable->extent, 0))
-        return expr_constant(unit, body->type, 0);
+        return expr_constant(arena, body->type, 0);
     struct Expr parts = {.op = OP_SUM, .type = body->type, .count = 1, .operands = &body};
     parts.variable = variable;
-    return expr_intern(unit, parts);
+    return expr_intern(arena, parts);
 }
 
-Expr *expr_load(Unit *unit, Buffer *buffer, Expr *const *indices) {
+Expr *expr_load(Arena *arena, Buffer *buffer, Expr *const *indices) {
     struct Expr parts = {.op = OP_LOAD, .type = buffer->type, .buffer = buffer};
     parts.count = buffer->rank;
     parts.operands = indices;
-    return expr_intern(unit, parts);
+    return expr_intern(arena, parts);
 }
 
-Expr *expr_like(Unit *unit, Expr *model, Expr *const *operands) {
+Expr *expr_like(Arena *arena, Expr *model, Expr *const *operands) {
     if (op_is_binary(model->op))
-        return expr_binary(unit, model->op, operands[0], operands[1]);
+        return expr_binary(arena, model->op, operands[0], operands[1]);
     if (model->op == OP_CAST)
-        return expr_cast(unit, model->type, operands[0]);
+        return expr_cast(arena, model->type, operands[0]);
     if (model->op == OP_SELECT)
-        return expr_select(unit, operands[0], operands[1], operands[2]);
+        return expr_select(arena, operands[0], operands[1], operands[2]);
     if (model->op == OP_LINEAR) {
-        Expr *total = index_constant(unit, model->value);
+        Expr *total = index_constant(arena, model->value);
         for (int i = 0; i < model->count; i++)
-            total = index_combine(unit, total, model->factors[i], operands[i]);
+            total = index_combine(arena, total, model->factors[i], operands[i]);
         return total;
     }
     struct Expr parts = *model;
     parts.operands = operands;
-    return expr_intern(unit, parts);
+    return expr_intern(arena, parts);
 }

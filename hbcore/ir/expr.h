@@ -94,47 +94,47 @@ typedef LIST(Expr *) Exprs;
 #define COORDINATES ((Range){INT32_MIN, INT32_MAX})
 
 /* variable.c */
-Variable *variable_new(Unit *unit, VariableKind kind, const char *name, Range range);
-Variable *variable_counting(Unit *unit, VariableKind kind, const char *name, Expr *extent);
+Variable *variable_new(Arena *arena, VariableKind kind, const char *name, Range range);
+Variable *variable_counting(Arena *arena, VariableKind kind, const char *name, Expr *extent);
 bool set_has(VariableSet set, const Variable *variable);
 bool set_has_kind(VariableSet set, VariableKind kind);
-VariableSet set_of(Unit *unit, const Variable *variable);
-VariableSet set_union(Unit *unit, VariableSet a, VariableSet b);
-VariableSet set_without(Unit *unit, VariableSet set, const Variable *variable);
+VariableSet set_of(Arena *arena, const Variable *variable);
+VariableSet set_union(Arena *arena, VariableSet a, VariableSet b);
+VariableSet set_without(Arena *arena, VariableSet set, const Variable *variable);
 
 /* expr.c. These simplify as they build. */
-Expr *expr_intern(Unit *unit, struct Expr parts);
-Expr *expr_constant(Unit *unit, hbc_type type, int64_t value);
-Expr *expr_variable(Unit *unit, const Variable *variable);
-Expr *expr_cast(Unit *unit, hbc_type type, Expr *a);
-Expr *expr_binary(Unit *unit, Op op, Expr *a, Expr *b);
-Expr *expr_select(Unit *unit, Expr *mask, Expr *if_set, Expr *if_clear);
-Expr *expr_sum(Unit *unit, const Variable *variable, Expr *body);
-Expr *expr_load(Unit *unit, Buffer *buffer, Expr *const *indices);
+Expr *expr_intern(Arena *arena, struct Expr parts);
+Expr *expr_constant(Arena *arena, hbc_type type, int64_t value);
+Expr *expr_variable(Arena *arena, const Variable *variable);
+Expr *expr_cast(Arena *arena, hbc_type type, Expr *a);
+Expr *expr_binary(Arena *arena, Op op, Expr *a, Expr *b);
+Expr *expr_select(Arena *arena, Expr *mask, Expr *if_set, Expr *if_clear);
+Expr *expr_sum(Arena *arena, const Variable *variable, Expr *body);
+Expr *expr_load(Arena *arena, Buffer *buffer, Expr *const *indices);
 /* The same operation on other operands. */
-Expr *expr_like(Unit *unit, Expr *model, Expr *const *operands);
+Expr *expr_like(Arena *arena, Expr *model, Expr *const *operands);
 bool expr_is(Expr *e, int64_t value);
 /* OP_INTERLEAVE and OP_IN_WORDS, which change no value. */
 bool expr_is_reordering(Expr *e);
 Expr *expr_unordered(Expr *e);
 
 /* index.c: arithmetic on i64. */
-Expr *index_constant(Unit *unit, int64_t value);
+Expr *index_constant(Arena *arena, int64_t value);
 /* a + factor * b */
-Expr *index_combine(Unit *unit, Expr *a, int64_t factor, Expr *b);
-Expr *index_add(Unit *unit, Expr *a, Expr *b);
-Expr *index_sub(Unit *unit, Expr *a, Expr *b);
-Expr *index_offset(Unit *unit, Expr *a, int64_t offset);
-Expr *index_scale(Unit *unit, Expr *a, int64_t factor);
+Expr *index_combine(Arena *arena, Expr *a, int64_t factor, Expr *b);
+Expr *index_add(Arena *arena, Expr *a, Expr *b);
+Expr *index_sub(Arena *arena, Expr *a, Expr *b);
+Expr *index_offset(Arena *arena, Expr *a, int64_t offset);
+Expr *index_scale(Arena *arena, Expr *a, int64_t factor);
 /* The divisor is positive. */
-Expr *index_div(Unit *unit, Expr *a, int64_t divisor);
-Expr *index_mod(Unit *unit, Expr *a, int64_t divisor);
+Expr *index_div(Arena *arena, Expr *a, int64_t divisor);
+Expr *index_mod(Arena *arena, Expr *a, int64_t divisor);
 /* Takes the constant term out. */
-Expr *index_split(Unit *unit, Expr *a, int64_t *offset);
+Expr *index_split(Arena *arena, Expr *a, int64_t *offset);
 /* a * b, with each term of `a` multiplied apart, so that strides show in differences. */
-Expr *index_distribute(Unit *unit, Expr *a, Expr *b);
+Expr *index_distribute(Arena *arena, Expr *a, Expr *b);
 /* A bound that may be lower than its range's, as it sees that (x + 7) / 3 - x / 3 is at most 3. */
-int64_t index_at_most(Unit *unit, Expr *a);
+int64_t index_at_most(Arena *arena, Expr *a);
 
 /* range.c */
 Range range_of(Expr *e);
@@ -144,18 +144,18 @@ int64_t bitwise_reach(Op op, Range mask);
 
 /* rewrite.c */
 /* Calls `replace` on each distinct node, operands first, and takes what it returns. */
-Expr *expr_rewrite(Unit *unit, Expr *e, Expr *(*replace)(Unit *, Expr *, void *), void *context);
-Expr *expr_substitute(Unit *unit, Expr *e, int count, const Variable *const *variables,
+Expr *expr_rewrite(Arena *arena, Expr *e, Expr *(*replace)(Arena *, Expr *, void *), void *context);
+Expr *expr_substitute(Arena *arena, Expr *e, int count, const Variable *const *variables,
                       Expr *const *values);
-Expr *expr_replace(Unit *unit, Expr *e, Expr *old, Expr *new);
+Expr *expr_replace(Arena *arena, Expr *e, Expr *old, Expr *new);
 /* The distinct nodes with this operation, inner ones first. */
-Exprs expr_find(Unit *unit, Expr *e, Op op);
+Exprs expr_find(Arena *arena, Expr *e, Op op);
 /* The sums that lie within no other sum. */
-Exprs outermost_sums(Unit *unit, Expr *e);
+Exprs outermost_sums(Arena *arena, Expr *e);
 
 /* print.c */
-const char *expr_text(Unit *unit, Expr *e);
+const char *expr_text(Arena *arena, Expr *e);
 /* "2 * a - b + 3", given the text of each operand of an OP_LINEAR. */
-const char *linear_text(Unit *unit, Expr *linear, const char *const *operands);
+const char *linear_text(Arena *arena, Expr *linear, const char *const *operands);
 
 #endif

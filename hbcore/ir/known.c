@@ -4,13 +4,13 @@ typedef struct {
     bool reads_values, needs_more;
 } Needs;
 
-static Expr *note_needs(Unit *unit, Expr *e, void *context) {
+static Expr *note_needs(Arena *arena, Expr *e, void *context) {
     Needs *needs = context;
     const Stage *stage = e->buffer ? e->buffer->stage : NULL;
     if (needs->needs_more)
         return e;
     if (stage && !stage->scan)
-        expr_rewrite(unit, stage->body, note_needs, needs);
+        expr_rewrite(arena, stage->body, note_needs, needs);
     else if (e->buffer)
         *(e->buffer->values && !e->buffer->ascending ? &needs->reads_values : &needs->needs_more) =
             true;
@@ -19,9 +19,9 @@ static Expr *note_needs(Unit *unit, Expr *e, void *context) {
     return e;
 }
 
-bool is_known(Unit *unit, Expr *e) {
+bool is_known(Arena *arena, Expr *e) {
     Needs needs = {0};
-    expr_rewrite(unit, e, note_needs, &needs);
+    expr_rewrite(arena, e, note_needs, &needs);
     return needs.reads_values && !needs.needs_more;
 }
 

@@ -2,37 +2,38 @@
 #include "ir/expr.h"
 
 typedef struct {
-    Unit *unit;
-    Expr *(*replace)(Unit *, Expr *, void *);
+    Arena *arena;
+    Expr *(*replace)(Arena *, Expr *, void *);
     bool (*skip)(Expr *, void *); /* may be NULL */
     void *context;
     Table done;
 } Rewriter;
 
 static Expr *rewrite(Rewriter *rewriter, Expr *e) {
-    Unit *unit = rewriter->unit;
+    Arena *arena = rewriter->arena;
     if (rewriter->skip && rewriter->skip(e, rewriter->context))
         return e;
-    Cell *cell = table_cell_for(unit, &rewriter->done, e);
+    Cell *cell = table_cell_for(arena, &rewriter->done, e);
     if (cell->constant)
         return cell->constant;
-    Expr **operands = NEW_ARRAY(unit, Expr *, e->count);
+    Expr **operands = NEW_ARRAY(arena, Expr *, e->count);
     bool changed = false;
     for (int i = 0; i < e->count; i++) {
         operands[i] = rewrite(rewriter, e->operands[i]);
         changed |= operands[i] != e->operands[i];
     }
-    Expr *rebuilt = changed ? expr_like(unit, e, operands) : e;
+    Expr *rebuilt = changed ? expr_like(arena, e, operands) : e;
     /* If the node was simplified away, what is left of it has been through `replace`. */
     bool survives = rebuilt->op == e->op;
     for (int i = 0; i < e->count; i++)
         survives &= rebuilt != operands[i];
-    cell->constant = survives ? rewriter->replace(unit, rebuilt, rewriter->context) : rebuilt;
+    cell->constant = survives ? rewriter->replace(arena, rebuilt, rewriter->context) : rebuilt;
     return cell->constant;
 }
 
-Expr *expr_rewrite(Unit *unit, Expr *e, Expr *(*replace)(Unit *, Expr *, void *), void *context) {
-    return rewrite(&(Rewriter){.unit = unit, .replace = replace, .context = context}, e);
+Expr *expr_rewrite(Arena *arena, Expr *e, Expr *(*replace)(Arena *, Expr *, void *),
+                   void *context) {
+    return rewrite(&(Rewriter){.arena = arena, .replace = replace, .context = context}, e);
 }
 
 typedef struct {
@@ -49,8 +50,8 @@ static bool is_unaffected(Expr *e, void *context) {
     return true;
 }
 
-static Expr *substitute(Unit *unit, Expr *e, void *context) {
-    (void)unit;
+static Expr *substitute(Arena *arena, Expr *e, void *context) {
+    (void)arena;
     const Substitution *substitution = context;
     for (int i = 0; e->op == OP_VARIABLE && i < substitution->count; i++)
         if (e->variable == substitution->variables[i])
@@ -58,20 +59,20 @@ static Expr *substitute(Unit *unit, Expr *e, void *context) {
     return e;
 }
 
-Expr *expr_substitute(Unit *unit, Expr *e, int count, const Variable *const *variables,
+Expr *expr_substitute(Arena *arena, Expr *e, int count, const Variable *const *variables,
                       Expr *const *values) {
     Substitution substitution = {count, variables, values};
-    return rewrite(&(Rewriter){unit, substitute, is_unaffected, &substitution, {0}}, e);
+    return rewrite(&(Rewriter){arena, substitute, is_unaffected, &substitution, {0}}, e);
 }
 
-static Expr *keep(Unit *unit, Expr *e, void *context) {
-    (void)unit, (void)context;
+static Expr *keep(Arena *arena, Expr *e, void *context) {
+    (void)arena, (void)context;
     return e;
 }
 
-Expr *expr_replace(Unit *unit, Expr *e, Expr *old, Expr *new) {
-    Rewriter rewriter = {.unit = unit, .replace = keep};
-    table_cell_for(unit, &rewriter.done, old)->constant = new;
+Expr *expr_replace(Arena *arena, Expr *e, Expr *old, Expr *new) {
+    Rewriter rewriter = {.arena = arena, .replace = keep};
+    table_cell_for(arena, &rewriter.done, old)->constant = new;
     return rewrite(&rewriter, e);
 }
 
@@ -80,30 +81,30 @@ typedef struct {
     Exprs found;
 } Search;
 
-static Expr *collect(Unit *unit, Expr *e, void *context) {
+static Expr *collect(Arena *arena, Expr *e, void *context) {
     Search *search = context;
     if (e->op == search->op)
-        APPEND(unit, search->found, e);
+        APPEND(arena, search->found, e);
     return e;
 }
 
-Exprs expr_find(Unit *unit, Expr *e, Op op) {
+Exprs expr_find(Arena *arena, Expr *e, Op op) {
     Search search = {.op = op};
-    expr_rewrite(unit, e, collect, &search);
+    expr_rewrite(arena, e, collect, &search);
     return search.found;
 }
 
-static void add_outermost(Unit *unit, Expr *e, Table *seen, Exprs *sums) {
-    if (table_cell_for(unit, seen, e)->number++)
+static void add_outermost(Arena *arena, Expr *e, Table *seen, Exprs *sums) {
+    if (table_cell_for(arena, seen, e)->number++)
         return;
     if (e->op == OP_SUM)
-        APPEND(unit, *sums, e);
+        APPEND(arena, *sums, e);
     for (int i = 0; e->op != OP_SUM && i < e->count; i++)
-        add_outermost(unit, e->operands[i], seen, sums);
+        add_outermost(arena, e->operands[i], seen, sums);
 }
 
-Exprs outermost_sums(Unit *unit, Expr *e) {
+Exprs outermost_sums(Arena *arena, Expr *e) {
     Exprs sums = {0};
-    add_outermost(unit, e, &(Table){0}, &sums);
+    add_outermost(arena, e, &(Table){0}, &sums);
     return sums;
 }

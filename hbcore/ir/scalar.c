@@ -245,3 +245,13 @@ void scalar_write(hbc_type type, void *data, int64_t index, int64_t value) {
     default: ((float *)data)[index] = bits_float(value);
     }
 }
+
+hbc_array hbc_dense_array(void *data, hbc_type type, int rank, const int64_t *sizes) {
+    hbc_array array = {.data = data, .type = type, .rank = rank};
+    int64_t stride = 1;
+    for (int d = rank <= HBC_MAX_RANK ? rank - 1 : -1; d >= 0; d--) {
+        array.dims[d] = (hbc_dimension){sizes[d], stride, {0, sizes[d]}};
+        stride = multiply_add(0, stride, sizes[d]);
+    }
+    return array;
+}

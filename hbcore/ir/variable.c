@@ -1,15 +1,15 @@
 #include "ir/expr.h"
 
-Variable *variable_new(Unit *unit, VariableKind kind, const char *name, Range range) {
-    Variable *variable = NEW(unit, Variable);
-    *variable = (Variable){.id = unit->variable_count++, .kind = kind, .name = name};
+Variable *variable_new(Arena *arena, VariableKind kind, const char *name, Range range) {
+    Variable *variable = NEW(arena, Variable);
+    *variable = (Variable){.id = arena->variable_count++, .kind = kind, .name = name};
     variable->range = range;
     return variable;
 }
 
-Variable *variable_counting(Unit *unit, VariableKind kind, const char *name, Expr *extent) {
+Variable *variable_counting(Arena *arena, VariableKind kind, const char *name, Expr *extent) {
     Range range = {0, extent->range.high > 0 ? extent->range.high - 1 : 0};
-    Variable *variable = variable_new(unit, kind, name, range);
+    Variable *variable = variable_new(arena, kind, name, range);
     variable->extent = extent;
     return variable;
 }
@@ -28,14 +28,14 @@ bool set_has_kind(VariableSet set, VariableKind kind) {
     return false;
 }
 
-VariableSet set_of(Unit *unit, const Variable *variable) {
-    return (VariableSet){unit_copy(unit, &variable, sizeof(const Variable *)), 1};
+VariableSet set_of(Arena *arena, const Variable *variable) {
+    return (VariableSet){arena_copy(arena, &variable, sizeof(const Variable *)), 1};
 }
 
-VariableSet set_union(Unit *unit, VariableSet a, VariableSet b) {
+VariableSet set_union(Arena *arena, VariableSet a, VariableSet b) {
     if (a.count == 0 || b.count == 0)
         return a.count ? a : b;
-    VariableSet both = {NEW_ARRAY(unit, const Variable *, a.count + b.count), 0};
+    VariableSet both = {NEW_ARRAY(arena, const Variable *, a.count + b.count), 0};
     for (int i = 0, j = 0; i < a.count || j < b.count;) {
         bool from_a = j == b.count || (i < a.count && a.items[i]->id <= b.items[j]->id);
         const Variable *next = from_a ? a.items[i++] : b.items[j++];
@@ -45,8 +45,8 @@ VariableSet set_union(Unit *unit, VariableSet a, VariableSet b) {
     return both;
 }
 
-VariableSet set_without(Unit *unit, VariableSet set, const Variable *variable) {
-    VariableSet rest = {NEW_ARRAY(unit, const Variable *, set.count), 0};
+VariableSet set_without(Arena *arena, VariableSet set, const Variable *variable) {
+    VariableSet rest = {NEW_ARRAY(arena, const Variable *, set.count), 0};
     for (int i = 0; i < set.count; i++)
         if (set.items[i] != variable)
             rest.items[rest.count++] = set.items[i];

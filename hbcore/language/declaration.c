@@ -23,8 +23,8 @@ static void parse_constant(Parser *parser, bool tunable) {
     for (size_t i = 0; i < parser->source->constant_count; i++)
         if (!strcmp(parser->source->constants[i].name, name.text))
             constant.value = parser->source->constants[i].value;
-    APPEND(parser->unit, parser->algorithm->constants, constant);
-    scope_bind(parser, name.text, index_constant(parser->unit, constant.value), true);
+    APPEND(parser->arena, parser->algorithm->constants, constant);
+    scope_bind(parser, name.text, index_constant(parser->arena, constant.value), true);
 }
 
 static hbc_type parse_unsigned(Parser *parser) {
@@ -66,12 +66,12 @@ static void parse_alias(Parser *parser) {
     parser_expect(parser, "=");
     hbc_type type =
         parser_accept(parser, "select") ? parse_choice(parser) : parse_plain_type(parser);
-    APPEND(parser->unit, parser->aliases, (Alias){name.text, type});
+    APPEND(parser->arena, parser->aliases, (Alias){name.text, type});
 }
 
 /* size = extent | new_name ["*" number]. A new name takes its value from this dimension. */
 static Expr *parse_size(Parser *parser, Buffer *input, int dimension) {
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     const char *word = parser->token.text;
     if (parser->token.kind != TOKEN_NAME || scope_find(parser, word) ||
         algorithm_buffer(parser->algorithm, word)) {
@@ -86,11 +86,11 @@ static Expr *parse_size(Parser *parser, Buffer *input, int dimension) {
         parser_accept(parser, "*") ? parse_whole_number(parser, (Range){1, INT32_MAX}) : 1;
     int array = parser->algorithm->inputs.count;
     bool is_known = input->values && dimension < input->values->rank;
-    Expr *actual = is_known ? index_constant(unit, input->values->dims[dimension].size)
-                            : argument_field(unit, input, array, dimension, FIELD_SIZE, multiple);
-    Expr *value = index_div(unit, actual, multiple);
+    Expr *actual = is_known ? index_constant(arena, input->values->dims[dimension].size)
+                            : argument_field(arena, input, array, dimension, FIELD_SIZE, multiple);
+    Expr *value = index_div(arena, actual, multiple);
     scope_bind(parser, name.text, value, false);
-    return index_scale(unit, value, multiple);
+    return index_scale(arena, value, multiple);
 }
 
 static void parse_sizes(Parser *parser, Buffer *input) {
@@ -126,10 +126,10 @@ static void parse_promises(Parser *parser, Buffer *input) {
 
 /* input = "input" name ":" type ["[" size {"," size} "]"] {promise} */
 static void parse_input(Parser *parser) {
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     Token name = scope_new_name(parser, "the name of an input");
     parser_expect(parser, ":");
-    Buffer shape = {.name = name.text, .values = bound_values(unit, parser->source, name.text)};
+    Buffer shape = {.name = name.text, .values = bound_values(arena, parser->source, name.text)};
     if (!scope_type(parser, parser->token.text, &shape.type))
         parser_expected(parser, "a type (u8, i8, u16, i16, u32, i32, i64, f32 or f64)");
     parser_take(parser);
@@ -138,18 +138,18 @@ static void parse_input(Parser *parser) {
     if (scope_find(parser, name.text))
         parser_fail(parser, name.at, "'%s' names both an input and a size", name.text);
 
-    Buffer *input = buffer_new(unit, name.text, shape.type, shape.rank);
+    Buffer *input = buffer_new(arena, name.text, shape.type, shape.rank);
     memcpy(input->dimensions, shape.dimensions, sizeof shape.dimensions);
     input->values = shape.values;
-    check_bound_shape(unit, input);
+    check_bound_shape(arena, input);
     parse_promises(parser, input);
     input->range = input->allowed;
     if (!buffer_is_table(input)) { /* a read outside it gives 0 */
         input->range.low = input->range.low < 0 ? input->range.low : 0;
         input->range.high = input->range.high > 0 ? input->range.high : 0;
     }
-    buffer_make_external(unit, input, parser->algorithm->inputs.count);
-    APPEND(unit, parser->algorithm->inputs, input);
+    buffer_make_external(arena, input, parser->algorithm->inputs.count);
+    APPEND(arena, parser->algorithm->inputs, input);
 }
 
 /* head = "(" name ["<" extent] {"," name ["<" extent]} ")". Returns the rank. */
@@ -160,8 +160,8 @@ static int parse_head(Parser *parser, const Variable **variables, Expr **sizes) 
         if (rank == HBC_MAX_RANK)
             parser_fail(parser, parser->token.at, "at most %d dimensions", HBC_MAX_RANK);
         Token name = scope_new_name(parser, "a variable");
-        variables[rank] = variable_new(parser->unit, VARIABLE_PURE, name.text, COORDINATES);
-        scope_bind(parser, name.text, expr_variable(parser->unit, variables[rank]), false);
+        variables[rank] = variable_new(parser->arena, VARIABLE_PURE, name.text, COORDINATES);
+        scope_bind(parser, name.text, expr_variable(parser->arena, variables[rank]), false);
         if (sizes && !parser_accept(parser, "<"))
             parser_expected(parser, "'<' and the size of the output");
         if (sizes)
@@ -179,7 +179,7 @@ static bool accept_unreserved(Parser *parser, const char *word) {
 
 /* stage = ["output"] name head "=" (expression | "scan" scan) */
 static void parse_stage(Parser *parser, Token name, bool is_output) {
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     const Variable *variables[HBC_MAX_RANK];
     Expr *sizes[HBC_MAX_RANK];
     int outer_scope = parser->scope.count;
@@ -194,13 +194,13 @@ static void parse_stage(Parser *parser, Token name, bool is_output) {
     Expr *body = typed_number(parser, parse_expression(parser));
     parser->scope.count = outer_scope;
 
-    Stage *stage = stage_new(unit, name.text, rank, variables, body);
+    Stage *stage = stage_new(arena, name.text, rank, variables, body);
     if (is_output) {
         for (int d = 0; d < rank; d++)
             stage->buffer->dimensions[d].size = sizes[d];
-        buffer_make_external(unit, stage->buffer, parser->algorithm->inputs.count);
+        buffer_make_external(arena, stage->buffer, parser->algorithm->inputs.count);
     }
-    APPEND(unit, parser->algorithm->stages, stage);
+    APPEND(arena, parser->algorithm->stages, stage);
 }
 
 /* A stage may be called "type" too. */
@@ -212,11 +212,11 @@ static void parse_alias_or_stage(Parser *parser) {
         parse_stage(parser, name, false);
 }
 
-static void check_settings(Unit *unit, const Algorithm *algorithm, const hbc_source *source) {
+static void check_settings(Arena *arena, const Algorithm *algorithm, const hbc_source *source) {
     for (size_t i = 0; i < source->constant_count; i++)
         if (!algorithm_constant(algorithm, source->constants[i].name))
-            unit_raise(unit, HBC_ERROR_ARGUMENT, "pipeline '%s' has no constant named '%s'",
-                       algorithm->name, source->constants[i].name);
+            arena_raise(arena, HBC_ERROR_ARGUMENT, "pipeline '%s' has no constant named '%s'",
+                        algorithm->name, source->constants[i].name);
 }
 
 /* Several passes go through all the stages for each one, and names are looked up one by one. */
@@ -231,13 +231,13 @@ static void check_room(Parser *parser) {
 }
 
 /* pipeline = {constant | alias | input | stage} output */
-Algorithm *parse_algorithm(Unit *unit, const hbc_source *source) {
-    Algorithm *algorithm = NEW(unit, Algorithm);
-    algorithm->name = formatted(unit, "%s", source->name);
+Algorithm *parse_algorithm(Arena *arena, const hbc_source *source) {
+    Algorithm *algorithm = NEW(arena, Algorithm);
+    algorithm->name = formatted(arena, "%s", source->name);
     if (strnlen(source->text, HBC_LONGEST_TEXT + 1) > HBC_LONGEST_TEXT)
-        unit_raise(unit, HBC_ERROR_LANGUAGE, "%s: the text of a pipeline has at most %d KiB",
-                   source->path ? source->path : source->name, HBC_LONGEST_TEXT >> 10);
-    Parser *parser = &(Parser){.unit = unit, .source = source, .algorithm = algorithm};
+        arena_raise(arena, HBC_ERROR_LANGUAGE, "%s: the text of a pipeline has at most %d KiB",
+                    source->path ? source->path : source->name, HBC_LONGEST_TEXT >> 10);
+    Parser *parser = &(Parser){.arena = arena, .source = source, .algorithm = algorithm};
     for (parser_start(parser); !parser_accept(parser, "output"); check_room(parser)) {
         if (parser->token.kind == TOKEN_END)
             parser_expected(parser, "an output, such as 'output out(x < n) = ...'");
@@ -253,7 +253,7 @@ Algorithm *parse_algorithm(Unit *unit, const hbc_source *source) {
     parse_stage(parser, scope_new_name(parser, "the name of a stage"), true);
     if (parser->token.kind != TOKEN_END)
         parser_expected(parser, "an operator or the end, as the output comes last");
-    check_settings(unit, algorithm, source);
-    check_binding_names(unit, algorithm, source);
+    check_settings(arena, algorithm, source);
+    check_binding_names(arena, algorithm, source);
     return algorithm;
 }

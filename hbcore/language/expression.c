@@ -58,14 +58,14 @@ static Operand parse_load(Parser *parser, Token name, Buffer *buffer) {
         parse_arguments(parser, name, rank, arguments);
     for (int d = 0; d < rank; d++) {
         indices[d] = typed_index(parser, arguments[d]);
-        if (buffer->stage && !index_is_bounded(parser->unit, indices[d]))
+        if (buffer->stage && !index_is_bounded(parser->arena, indices[d]))
             parser_fail(
                 parser, arguments[d].at,
                 "this index of a stage could be almost anything: clamp it, keep it in i64 so that "
                 "it "
                 "cannot wrap, or take it from an input declared 'ascending' or with a range");
     }
-    return (Operand){.expr = expr_load(parser->unit, buffer, indices)};
+    return (Operand){.expr = expr_load(parser->arena, buffer, indices)};
 }
 
 Expr *parse_extent(Parser *parser) {
@@ -88,8 +88,8 @@ static const Variable *sum_variable(Parser *parser, Token name, Expr *extent) {
                         name.text);
         return earlier;
     }
-    const Variable *variable = variable_counting(parser->unit, VARIABLE_SUM, name.text, extent);
-    APPEND(parser->unit, parser->sums, variable);
+    const Variable *variable = variable_counting(parser->arena, VARIABLE_SUM, name.text, extent);
+    APPEND(parser->arena, parser->sums, variable);
     return variable;
 }
 
@@ -104,26 +104,26 @@ static Expr *parse_ranges(Parser *parser) {
         parser_fail(parser, at,
                     "this sum might have no terms: write max(..., 1), or declare a scalar's range");
     const Variable *variable = sum_variable(parser, name, extent);
-    scope_bind(parser, name.text, expr_variable(parser->unit, variable), false);
+    scope_bind(parser, name.text, expr_variable(parser->arena, variable), false);
     bool more = parser_accept(parser, ",");
     if (!more)
         parser_expect(parser, ":");
     Expr *body = more ? parse_ranges(parser) : typed_number(parser, parse_expression(parser));
     parser->scope.count--;
-    return expr_sum(parser->unit, variable, body);
+    return expr_sum(parser->arena, variable, body);
 }
 
-static Expr *negated_float(Unit *unit, Expr *a) {
-    return expr_binary(unit, OP_MUL, a, expr_constant(unit, a->type, real_bits(a->type, -1)));
+static Expr *negated_float(Arena *arena, Expr *a) {
+    return expr_binary(arena, OP_MUL, a, expr_constant(arena, a->type, real_bits(a->type, -1)));
 }
 
 static Operand negated(Parser *parser, Operand a) {
     if (type_is_float(a.expr->type)) {
-        a.expr = negated_float(parser->unit, a.expr);
-        a.precise = a.precise ? negated_float(parser->unit, a.precise) : NULL;
+        a.expr = negated_float(parser->arena, a.expr);
+        a.precise = a.precise ? negated_float(parser->arena, a.precise) : NULL;
         return a;
     }
-    Operand zero = {index_constant(parser->unit, 0), .untyped = true, .at = a.at};
+    Operand zero = {index_constant(parser->arena, 0), .untyped = true, .at = a.at};
     return typed_binary(parser, a.at, OP_SUB, zero, a);
 }
 
@@ -167,11 +167,11 @@ static Operand parse_name(Parser *parser, Token name) {
     return buffer ? parse_load(parser, name, buffer) : parse_function(parser, name);
 }
 
-static Operand written_number(Unit *unit, Token token) {
+static Operand written_number(Arena *arena, Token token) {
     if (token.kind == TOKEN_INTEGER)
-        return (Operand){index_constant(unit, token.value), .untyped = true};
-    return (Operand){expr_constant(unit, HBC_F32, token.value),
-                     .precise = expr_constant(unit, HBC_F64, real_bits(HBC_F64, token.precise)),
+        return (Operand){index_constant(arena, token.value), .untyped = true};
+    return (Operand){expr_constant(arena, HBC_F32, token.value),
+                     .precise = expr_constant(arena, HBC_F64, real_bits(HBC_F64, token.precise)),
                      .needs_f64 = isinf(bits_float(token.value))};
 }
 
@@ -188,7 +188,7 @@ static Operand parse_primary(Parser *parser) {
     } else if (token.kind == TOKEN_NAME) {
         result = parse_name(parser, parser_take(parser));
     } else if (token.kind == TOKEN_INTEGER || token.kind == TOKEN_FLOAT) {
-        result = written_number(parser->unit, parser_take(parser));
+        result = written_number(parser->arena, parser_take(parser));
     } else {
         parser_expected(parser, "an expression");
     }

@@ -46,5 +46,5 @@ Token scope_new_name(Parser *parser, const char *what) {
 }
 
 void scope_bind(Parser *parser, const char *name, Expr *value, bool untyped) {
-    APPEND(parser->unit, parser->scope, (Binding){name, {.expr = value, .untyped = untyped}});
+    APPEND(parser->arena, parser->scope, (Binding){name, {.expr = value, .untyped = untyped}});
 }

@@ -36,7 +36,7 @@ typedef struct {
 } Alias;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     const hbc_source *source;
     Algorithm *algorithm;
     Token token; /* the next one */
@@ -87,6 +87,6 @@ Expr *parse_extent(Parser *parser);
 void parse_scan(Parser *parser, const char *name, int rank, const Variable *const *variables);
 
 /* declaration.c. Raises an error that shows the line and a caret. */
-Algorithm *parse_algorithm(Unit *unit, const hbc_source *source);
+Algorithm *parse_algorithm(Arena *arena, const hbc_source *source);
 
 #endif

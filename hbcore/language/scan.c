@@ -16,7 +16,7 @@ static int parse_direction(Parser *parser, int rank, const Variable *const *vari
 static void note_distance(Parser *parser, const char *at, const Stage *stage, Expr *index) {
     Scan *scan = stage->scan;
     const Variable *along = stage->variables[scan->dimension];
-    Expr *distance = index_sub(parser->unit, expr_variable(parser->unit, along), index);
+    Expr *distance = index_sub(parser->arena, expr_variable(parser->arena, along), index);
     if (distance->op != OP_CONSTANT || distance->value < 1 || distance->value > FURTHEST)
         parser_fail(parser, at, "'%s' may read itself only at %s less a constant from 1 to %d",
                     stage->buffer->name, along->name, FURTHEST);
@@ -25,7 +25,7 @@ static void note_distance(Parser *parser, const char *at, const Stage *stage, Ex
 }
 
 static void note_coupling(Parser *parser, const char *at, const Stage *stage, int d, Expr *index) {
-    if (index == expr_variable(parser->unit, stage->variables[d]))
+    if (index == expr_variable(parser->arena, stage->variables[d]))
         return;
     if (!range_within(index->range, (Range){-FURTHEST, FURTHEST}))
         parser_fail(parser, at,
@@ -40,7 +40,7 @@ static void note_coupling(Parser *parser, const char *at, const Stage *stage, in
 }
 
 static void note_own_reads(Parser *parser, const char *at, const Stage *stage) {
-    Exprs loads = expr_find(parser->unit, stage->body, OP_LOAD);
+    Exprs loads = expr_find(parser->arena, stage->body, OP_LOAD);
     for (int i = 0; i < loads.count; i++)
         for (int d = 0; loads.items[i]->buffer == stage->buffer && d < stage->buffer->rank; d++)
             if (d == stage->scan->dimension)
@@ -53,18 +53,18 @@ static void note_own_reads(Parser *parser, const char *at, const Stage *stage) {
 
 /* scan = "(" variable ":" expression "," expression ")" */
 void parse_scan(Parser *parser, const char *name, int rank, const Variable *const *variables) {
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     parser_expect(parser, "(");
     int dimension = parse_direction(parser, rank, variables);
     parser_expect(parser, ":");
     Expr *start = typed_number(parser, parse_expression(parser));
     parser_expect(parser, ",");
 
-    Stage *stage = stage_new(unit, name, rank, variables, start);
+    Stage *stage = stage_new(arena, name, rank, variables, start);
     stage->buffer->range = type_range(start->type);
-    stage->scan = NEW(unit, Scan);
+    stage->scan = NEW(arena, Scan);
     *stage->scan = (Scan){.dimension = dimension, .nearest = FURTHEST};
-    APPEND(unit, parser->algorithm->stages, stage);
+    APPEND(arena, parser->algorithm->stages, stage);
     Operand step = parse_expression(parser);
     if (typed_number(parser, step)->type != start->type)
         parser_fail(parser, step.at, "this is %s, and the scan starts as %s: convert one",
@@ -73,8 +73,8 @@ void parse_scan(Parser *parser, const char *name, int rank, const Variable *cons
     if (parser->token.kind != TOKEN_NAME && parser->token.kind != TOKEN_END)
         parser_fail(parser, parser->token.at, MISPLACED_SCAN);
 
-    Expr *is_start = expr_binary(unit, OP_LT, expr_variable(unit, variables[dimension]),
-                                 index_constant(unit, 0));
-    stage->body = expr_select(unit, is_start, start, typed_number(parser, step));
+    Expr *is_start = expr_binary(arena, OP_LT, expr_variable(arena, variables[dimension]),
+                                 index_constant(arena, 0));
+    stage->body = expr_select(arena, is_start, start, typed_number(parser, step));
     note_own_reads(parser, step.at, stage);
 }

@@ -16,11 +16,11 @@ static const char *source_start(const Parser *parser) {
 
 void parser_fail(Parser *parser, const char *at, const char *format, ...) {
     enum { SHOWN = 100 }; /* characters each side of the caret */
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     Text message = {0}, indent = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(unit, &message, format, arguments);
+    text_add_list(arena, &message, format, arguments);
     va_end(arguments);
 
     const char *line = source_start(parser);
@@ -30,13 +30,13 @@ void parser_fail(Parser *parser, const char *at, const char *format, ...) {
             line = c + 1, number++;
     const char *shown = at - line > SHOWN ? at - SHOWN : line;
     for (const char *c = shown; c < at; c++)
-        text_add(unit, &indent, *c == '\t' ? "\t" : " ");
+        text_add(arena, &indent, *c == '\t' ? "\t" : " ");
     int after = (int)strcspn(at, "\r\n");
     const hbc_source *source = parser->source;
-    unit_raise(unit, HBC_ERROR_LANGUAGE, "%s:%d:%d: %.400s\n%.*s\n%s^",
-               source->path ? source->path : source->name, number, (int)(at - line) + 1,
-               message.bytes, (int)(at - shown) + (after < SHOWN ? after : SHOWN), shown,
-               text_string(&indent));
+    arena_raise(arena, HBC_ERROR_LANGUAGE, "%s:%d:%d: %.400s\n%.*s\n%s^",
+                source->path ? source->path : source->name, number, (int)(at - line) + 1,
+                message.bytes, (int)(at - shown) + (after < SHOWN ? after : SHOWN), shown,
+                text_string(&indent));
 }
 
 void parser_expected(Parser *parser, const char *what) {
@@ -64,7 +64,7 @@ static bool skip_space(Parser *parser) {
 static size_t read_float(Parser *parser, Token *token) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
-        unit_raise(parser->unit, HBC_ERROR_SYSTEM, "out of memory");
+        arena_raise(parser->arena, HBC_ERROR_SYSTEM, "out of memory");
     char *end;
     float number = strtof_l(token->at, &end, plain);
     token->precise = strtod_l(token->at, NULL, plain);
@@ -121,7 +121,7 @@ Token parser_take(Parser *parser) {
         next.kind = TOKEN_NAME;
     else
         length = read_symbol(parser, &next);
-    next.text = memcpy(unit_allocate(parser->unit, length + 1), next.at, length);
+    next.text = memcpy(arena_allocate(parser->arena, length + 1), next.at, length);
     parser->rest += length;
     parser->token = next;
     return taken;
@@ -145,7 +145,7 @@ bool parser_accept(Parser *parser, const char *text) {
 
 void parser_expect(Parser *parser, const char *text) {
     if (!parser_accept(parser, text))
-        parser_expected(parser, formatted(parser->unit, "'%s'", text));
+        parser_expected(parser, formatted(parser->arena, "'%s'", text));
 }
 
 Token parser_name(Parser *parser, const char *what) {

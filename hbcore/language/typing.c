@@ -16,8 +16,8 @@ static Operand as_precise_as(hbc_type type, Operand a) {
 }
 
 /* NULL unless it is made only of written numbers and constants. */
-static Expr *precise_value(Unit *unit, Operand a) {
-    return a.untyped ? expr_cast(unit, HBC_F64, a.expr) : a.precise;
+static Expr *precise_value(Arena *arena, Operand a) {
+    return a.untyped ? expr_cast(arena, HBC_F64, a.expr) : a.precise;
 }
 
 static void require_condition(Parser *parser, Operand a) {
@@ -29,7 +29,7 @@ static Expr *adapt(Parser *parser, Operand number, hbc_type type) {
     if (!range_within(number.expr->range, type_range(type)))
         parser_fail(parser, number.at, "%" PRId64 " does not fit in %s", number.expr->value,
                     hbc_type_name(type));
-    return expr_cast(parser->unit, type, number.expr);
+    return expr_cast(parser->arena, type, number.expr);
 }
 
 static void unify(Parser *parser, const char *at, Operand *a, Operand *b) {
@@ -44,8 +44,8 @@ static void unify(Parser *parser, const char *at, Operand *a, Operand *b) {
         b->expr = adapt(parser, *b, left);
     } else if ((left == HBC_I64 || right == HBC_I64) && !type_is_float(left) &&
                !type_is_float(right)) {
-        a->expr = expr_cast(parser->unit, HBC_I64, a->expr);
-        b->expr = expr_cast(parser->unit, HBC_I64, b->expr);
+        a->expr = expr_cast(parser->arena, HBC_I64, a->expr);
+        b->expr = expr_cast(parser->arena, HBC_I64, b->expr);
     } else if (left != right) {
         hbc_type wider = left > right ? left : right; /* the types are listed narrowest first */
         parser_fail(parser, at, "one side is %s and the other %s: convert one, as in %s(...)",
@@ -61,60 +61,60 @@ Operand typed_binary(Parser *parser, const char *at, Op op, Operand a, Operand b
         parser_fail(parser, at, "'%s' needs integers, not %s", op_symbol(op),
                     hbc_type_name(widest));
     if (shifts && !a.untyped && !b.untyped)
-        b.expr = expr_cast(parser->unit, a.expr->type, b.expr);
-    Expr *left = precise_value(parser->unit, a), *right = precise_value(parser->unit, b);
+        b.expr = expr_cast(parser->arena, a.expr->type, b.expr);
+    Expr *left = precise_value(parser->arena, a), *right = precise_value(parser->arena, b);
     bool stays_written = left && right && widest == HBC_F32 && !op_is_comparison(op);
     unify(parser, at, &a, &b);
-    return (Operand){.expr = expr_binary(parser->unit, op, a.expr, b.expr),
+    return (Operand){.expr = expr_binary(parser->arena, op, a.expr, b.expr),
                      .untyped = a.untyped && b.untyped && !op_is_comparison(op),
                      .condition = op_is_comparison(op),
                      .at = a.at,
-                     .precise = stays_written ? expr_binary(parser->unit, op, left, right) : NULL};
+                     .precise = stays_written ? expr_binary(parser->arena, op, left, right) : NULL};
 }
 
 Operand typed_logic(Parser *parser, Op op, Operand a, Operand b) {
     require_condition(parser, a);
     require_condition(parser, b);
-    Expr *alike = expr_cast(parser->unit, a.expr->type, b.expr);
-    return (Operand){expr_binary(parser->unit, op, a.expr, alike), .condition = true, .at = a.at};
+    Expr *alike = expr_cast(parser->arena, a.expr->type, b.expr);
+    return (Operand){expr_binary(parser->arena, op, a.expr, alike), .condition = true, .at = a.at};
 }
 
 Operand typed_select(Parser *parser, Operand condition, Operand a, Operand b) {
     require_condition(parser, condition);
     if (a.untyped && b.untyped)
         a = (Operand){.expr = typed_number(parser, a), .at = a.at};
-    Unit *unit = parser->unit;
-    Expr *left = precise_value(unit, a), *right = precise_value(unit, b);
+    Arena *arena = parser->arena;
+    Expr *left = precise_value(arena, a), *right = precise_value(arena, b);
     unify(parser, b.at, &a, &b);
-    return (Operand){expr_select(unit, condition.expr, a.expr, b.expr), .at = condition.at,
+    return (Operand){expr_select(arena, condition.expr, a.expr, b.expr), .at = condition.at,
                      .precise =
-                         left && right ? expr_select(unit, condition.expr, left, right) : NULL};
+                         left && right ? expr_select(arena, condition.expr, left, right) : NULL};
 }
 
 /* C leaves a float that does not fit undefined, so it is clamped first. */
-static Expr *clamp_float(Unit *unit, Expr *a, hbc_type type) {
+static Expr *clamp_float(Arena *arena, Expr *a, hbc_type type) {
     Range range = type_range(type);
     int64_t low = scalar_cast(a->type, HBC_I64, range.low),
             high = scalar_cast(a->type, HBC_I64, range.high);
     if (hbc_type_size(type) >= hbc_type_size(a->type))
         high--; /* it was rounded up, and these are the bits of the float below */
-    a = expr_binary(unit, OP_MAX, a, expr_constant(unit, a->type, low));
-    return expr_binary(unit, OP_MIN, a, expr_constant(unit, a->type, high));
+    a = expr_binary(arena, OP_MAX, a, expr_constant(arena, a->type, low));
+    return expr_binary(arena, OP_MIN, a, expr_constant(arena, a->type, high));
 }
 
 Operand typed_cast(Parser *parser, hbc_type type, Operand a) {
-    Unit *unit = parser->unit;
+    Arena *arena = parser->arena;
     a = as_precise_as(type, a);
     require_number(parser, a);
     Expr *value = a.expr;
     bool from_float = type_is_float(value->type), to_float = type_is_float(type);
     if (from_float && !to_float)
-        value = clamp_float(unit, value, type);
+        value = clamp_float(arena, value, type);
     /* Processors convert only between floats and i32, so whatever fits goes by way of i32. */
     if ((from_float && hbc_type_size(type) < 4) ||
         (to_float && range_within(value->range, type_range(HBC_I32))))
-        value = expr_cast(unit, HBC_I32, value);
-    return (Operand){.expr = expr_cast(unit, type, value), .at = a.at};
+        value = expr_cast(arena, HBC_I32, value);
+    return (Operand){.expr = expr_cast(arena, type, value), .at = a.at};
 }
 
 Expr *typed_number(Parser *parser, Operand a) {
@@ -127,5 +127,5 @@ Expr *typed_index(Parser *parser, Operand a) {
     if (type_is_float(a.expr->type))
         parser_fail(parser, a.at, "expected an integer, not %s: convert it with i32(...)",
                     hbc_type_name(a.expr->type));
-    return expr_cast(parser->unit, HBC_I64, a.expr);
+    return expr_cast(parser->arena, HBC_I64, a.expr);
 }

@@ -14,33 +14,33 @@
 #include "lower/program.h"
 
 static Expr *and_inside(Program *program, Expr *condition, Demand *touched, const Buffer *buffer) {
-    Unit *unit = program->unit;
-    const Box *box = demand_on(unit, touched, buffer);
+    Arena *arena = program->arena;
+    const Box *box = demand_on(arena, touched, buffer);
     if (!box || buffer_is_table(buffer))
         return condition;
     /* A GPU can load and store whole words only where they are aligned. */
     if (program->schedule->target.is_gpu)
         condition =
-            expr_binary(unit, OP_AND, condition,
-                        argument_field(unit, buffer, buffer->data->array, 0, FIELD_ALIGNED, -1));
-    Box window = buffer_window(unit, buffer);
+            expr_binary(arena, OP_AND, condition,
+                        argument_field(arena, buffer, buffer->data->array, 0, FIELD_ALIGNED, -1));
+    Box window = buffer_window(arena, buffer);
     for (int d = 0; d < buffer->rank; d++) {
-        Expr *above = expr_binary(unit, OP_LE, window.sides[d].first, box->sides[d].first);
-        Expr *below = expr_binary(unit, OP_LE, box->sides[d].last, window.sides[d].last);
-        condition = expr_binary(unit, OP_AND, condition, expr_binary(unit, OP_AND, above, below));
+        Expr *above = expr_binary(arena, OP_LE, window.sides[d].first, box->sides[d].first);
+        Expr *below = expr_binary(arena, OP_LE, box->sides[d].last, window.sides[d].last);
+        condition = expr_binary(arena, OP_AND, condition, expr_binary(arena, OP_AND, above, below));
     }
     return condition;
 }
 
 static Expr *stays_inside(Program *program, const Statement *tile) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     const Algorithm *algorithm = program->algorithm;
     Demand touched = {0};
     for (int i = 0; i < tile->stores.count; i++) {
-        demand_add_reads(unit, &touched, tile->stores.items[i].target, NULL, NULL);
-        demand_add_reads(unit, &touched, tile->stores.items[i].value, NULL, NULL);
+        demand_add_reads(arena, &touched, tile->stores.items[i].target, NULL, NULL);
+        demand_add_reads(arena, &touched, tile->stores.items[i].value, NULL, NULL);
     }
-    Expr *inside = index_constant(unit, -1);
+    Expr *inside = index_constant(arena, -1);
     for (int i = 0; i < algorithm->inputs.count; i++)
         inside = and_inside(program, inside, &touched, algorithm->inputs.items[i]);
     return and_inside(program, inside, &touched, algorithm_output(algorithm)->buffer);
@@ -52,7 +52,7 @@ typedef struct {
 } Clamps;
 
 /* In max(x, -1 - x), where both sides move, the first is taken for the usual one. */
-static Expr *drop_clamp(Unit *unit, Expr *e, void *context) {
+static Expr *drop_clamp(Arena *arena, Expr *e, void *context) {
     Clamps *clamps = context;
     if ((e->op != OP_MIN && e->op != OP_MAX) || e->type != HBC_I64 || e->needs_data ||
         !set_has_kind(e->free, VARIABLE_AXIS))
@@ -62,80 +62,81 @@ static Expr *drop_clamp(Unit *unit, Expr *e, void *context) {
     Range safe = {INT64_MIN / 4, INT64_MAX / 4};
     if (!range_within(index->range, safe) || !range_within(limit->range, safe))
         return e;
-    Expr *slack = e->op == OP_MAX ? index_sub(unit, index, limit) : index_sub(unit, limit, index);
-    Expr *holds =
-        expr_binary(unit, OP_LE, index_constant(unit, 0), bounds_of(unit, slack, NULL, NULL).first);
-    clamps->condition = expr_binary(unit, OP_AND, clamps->condition, holds);
-    clamps->axes = set_union(unit, clamps->axes, e->free);
+    Expr *slack = e->op == OP_MAX ? index_sub(arena, index, limit) : index_sub(arena, limit, index);
+    Expr *holds = expr_binary(arena, OP_LE, index_constant(arena, 0),
+                              bounds_of(arena, slack, NULL, NULL).first);
+    clamps->condition = expr_binary(arena, OP_AND, clamps->condition, holds);
+    clamps->axes = set_union(arena, clamps->axes, e->free);
     return index;
 }
 
-static Expr *drop_clamps(Unit *unit, Expr *e, void *context) {
+static Expr *drop_clamps(Arena *arena, Expr *e, void *context) {
     if (e->op != OP_LOAD || buffer_is_table(e->buffer))
         return e;
     Expr *indices[HBC_MAX_RANK];
     for (int d = 0; d < e->count; d++)
-        indices[d] = expr_rewrite(unit, e->operands[d], drop_clamp, context);
-    return expr_load(unit, e->buffer, indices);
+        indices[d] = expr_rewrite(arena, e->operands[d], drop_clamp, context);
+    return expr_load(arena, e->buffer, indices);
 }
 
-static Statement *copy_of(Unit *unit, const Statement *tile) {
-    Statement *copy = unit_copy(unit, tile, sizeof *tile);
-    copy->stores.items = unit_copy(unit, tile->stores.items, tile->stores.capacity * sizeof(Store));
+static Statement *copy_of(Arena *arena, const Statement *tile) {
+    Statement *copy = arena_copy(arena, tile, sizeof *tile);
+    copy->stores.items =
+        arena_copy(arena, tile->stores.items, tile->stores.capacity * sizeof(Store));
     return copy;
 }
 
 /* Returns a loop over the axis, around `inner`. The tile loses that axis. */
-static Statement *loop_over(Unit *unit, const Variable *axis, Statement *tile, Statement *inner) {
-    const Variable *counter = variable_new(unit, VARIABLE_LOCAL, axis->name, axis->range);
-    Expr *value = expr_variable(unit, counter);
+static Statement *loop_over(Arena *arena, const Variable *axis, Statement *tile, Statement *inner) {
+    const Variable *counter = variable_new(arena, VARIABLE_LOCAL, axis->name, axis->range);
+    Expr *value = expr_variable(arena, counter);
     for (Store *store = tile->stores.items; store < tile->stores.items + tile->stores.count;
          store++)
-        *store = (Store){expr_substitute(unit, store->target, 1, &axis, &value),
-                         expr_substitute(unit, store->value, 1, &axis, &value)};
-    Statement *loop = statement_new(unit, STATEMENT_FOR, tile->stage);
-    APPEND(unit, loop->counters,
-           (Counter){counter, {index_constant(unit, 0), index_offset(unit, axis->extent, -1)}});
-    APPEND(unit, loop->body, inner);
+        *store = (Store){expr_substitute(arena, store->target, 1, &axis, &value),
+                         expr_substitute(arena, store->value, 1, &axis, &value)};
+    Statement *loop = statement_new(arena, STATEMENT_FOR, tile->stage);
+    APPEND(arena, loop->counters,
+           (Counter){counter, {index_constant(arena, 0), index_offset(arena, axis->extent, -1)}});
+    APPEND(arena, loop->body, inner);
     return loop;
 }
 
 /* Along a clamped axis each lane would have an address of its own, so a loop is no slower, and is
  * far less code. */
-static Statement *guarded_version(Unit *unit, const Statement *tile, VariableSet clamped) {
-    Statement *guarded = copy_of(unit, tile), *outermost = guarded;
+static Statement *guarded_version(Arena *arena, const Statement *tile, VariableSet clamped) {
+    Statement *guarded = copy_of(arena, tile), *outermost = guarded;
     guarded->at_edge = true;
     guarded->prefetches = (Exprs){0};
     guarded->axes.items = NULL;
     guarded->axes.count = guarded->axes.capacity = 0;
     for (int i = 0; i < tile->axes.count; i++)
         if (set_has(clamped, tile->axes.items[i]) && !on_matrix_unit(tile->stage->mapping))
-            outermost = loop_over(unit, tile->axes.items[i], guarded, outermost);
+            outermost = loop_over(arena, tile->axes.items[i], guarded, outermost);
         else
-            APPEND(unit, guarded->axes, tile->axes.items[i]);
+            APPEND(arena, guarded->axes, tile->axes.items[i]);
     return outermost;
 }
 
 static void peel(Program *program, Statement *tile) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     if (tile->body.count > 0) { /* all threads must reach the same barriers, in one version */
         tile->at_edge = !expr_is(stays_inside(program, tile), -1);
         return;
     }
-    Statement *usual = copy_of(unit, tile);
-    Clamps clamps = {index_constant(unit, -1)};
+    Statement *usual = copy_of(arena, tile);
+    Clamps clamps = {index_constant(arena, -1)};
     for (int i = 0; i < usual->stores.count; i++)
         usual->stores.items[i].value =
-            expr_rewrite(unit, usual->stores.items[i].value, drop_clamps, &clamps);
-    Expr *inside = expr_binary(unit, OP_AND, clamps.condition, stays_inside(program, usual));
+            expr_rewrite(arena, usual->stores.items[i].value, drop_clamps, &clamps);
+    Expr *inside = expr_binary(arena, OP_AND, clamps.condition, stays_inside(program, usual));
     if (expr_is(inside, -1)) {
         *tile = *usual;
         return;
     }
-    Statement *guarded = guarded_version(unit, tile, clamps.axes);
+    Statement *guarded = guarded_version(arena, tile, clamps.axes);
     *tile = (Statement){.kind = STATEMENT_IF, .stage = tile->stage, .condition = inside};
-    APPEND(unit, tile->body, usual);
-    APPEND(unit, tile->otherwise, guarded);
+    APPEND(arena, tile->body, usual);
+    APPEND(arena, tile->otherwise, guarded);
 }
 
 void peel_edges(Program *program) {

@@ -15,60 +15,60 @@
 enum { CACHE_LINE = 64 };
 
 /* An odd number of lines keeps rows aligned and out of each other's cache sets. */
-static Expr *padded_stride(Unit *unit, Expr *stride, hbc_type type) {
+static Expr *padded_stride(Arena *arena, Expr *stride, hbc_type type) {
     int64_t line = CACHE_LINE / hbc_type_size(type);
-    Expr *pairs = index_div(unit, index_offset(unit, stride, line - 1), 2 * line);
-    return index_offset(unit, index_scale(unit, pairs, 2 * line), line);
+    Expr *pairs = index_div(arena, index_offset(arena, stride, line - 1), 2 * line);
+    return index_offset(arena, index_scale(arena, pairs, 2 * line), line);
 }
 
 /* Shared memory has a fixed size. An extent that cannot fit is left for the emitter to refuse. */
-static Expr *largest_extent(Unit *unit, Expr *extent) {
-    int64_t most = index_at_most(unit, extent);
-    return most > 0 && most <= MOST_SHARED_BYTES ? index_constant(unit, most) : extent;
+static Expr *largest_extent(Arena *arena, Expr *extent) {
+    int64_t most = index_at_most(arena, extent);
+    return most > 0 && most <= MOST_SHARED_BYTES ? index_constant(arena, most) : extent;
 }
 
 /* Returns how many values the term takes. */
-static Expr *place_term(Unit *unit, const Statement *allocation, LayoutLevel term,
+static Expr *place_term(Arena *arena, const Statement *allocation, LayoutLevel term,
                         Placement *placement) {
-    placement->origin = index_constant(unit, 0);
+    placement->origin = index_constant(arena, 0);
     if (term.modulus)
-        return index_constant(unit, term.modulus);
+        return index_constant(arena, term.modulus);
     const Ring *ring = allocation->ring;
     if (ring && ring->dimension == term.dimension) {
-        Expr *extent = index_div(unit, expr_variable(unit, ring->capacity), term.divisor);
-        placement->mask = index_offset(unit, extent, -1);
+        Expr *extent = index_div(arena, expr_variable(arena, ring->capacity), term.divisor);
+        placement->mask = index_offset(arena, extent, -1);
         return extent;
     }
     Interval side = allocation->box.sides[term.dimension];
-    placement->origin = index_div(unit, side.first, term.divisor);
-    Expr *last = index_div(unit, side.last, term.divisor);
-    Expr *extent = index_offset(unit, index_sub(unit, last, placement->origin), 1);
-    return allocation->stage->mapping->in_shared_memory ? largest_extent(unit, extent) : extent;
+    placement->origin = index_div(arena, side.first, term.divisor);
+    Expr *last = index_div(arena, side.last, term.divisor);
+    Expr *extent = index_offset(arena, index_sub(arena, last, placement->origin), 1);
+    return allocation->stage->mapping->in_shared_memory ? largest_extent(arena, extent) : extent;
 }
 
-static void place_buffer(Unit *unit, const Statement *allocation, Buffer *buffer) {
+static void place_buffer(Arena *arena, const Statement *allocation, Buffer *buffer) {
     Layout layout = buffer->layout;
-    buffer->placements = NEW_ARRAY(unit, Placement, layout.count);
-    Expr *stride = index_constant(unit, 1);
-    Expr *rough_count = expr_constant(unit, HBC_F32, float_bits(1)); /* which cannot wrap */
+    buffer->placements = NEW_ARRAY(arena, Placement, layout.count);
+    Expr *stride = index_constant(arena, 1);
+    Expr *rough_count = expr_constant(arena, HBC_F32, float_bits(1)); /* which cannot wrap */
     for (int i = layout.count - 1; i >= 0; i--) {
         if (i == 0 && stride->op != OP_CONSTANT)
-            stride = padded_stride(unit, stride, buffer->type);
+            stride = padded_stride(arena, stride, buffer->type);
         buffer->placements[i].stride = stride;
-        Expr *extent = place_term(unit, allocation, layout.items[i], &buffer->placements[i]);
-        stride = expr_binary(unit, OP_MUL, stride, extent);
-        rough_count = expr_binary(unit, OP_MUL, rough_count, expr_cast(unit, HBC_F32, extent));
+        Expr *extent = place_term(arena, allocation, layout.items[i], &buffer->placements[i]);
+        stride = expr_binary(arena, OP_MUL, stride, extent);
+        rough_count = expr_binary(arena, OP_MUL, rough_count, expr_cast(arena, HBC_F32, extent));
     }
-    buffer->bytes = index_scale(unit, stride, hbc_type_size(buffer->type));
+    buffer->bytes = index_scale(arena, stride, hbc_type_size(buffer->type));
     if (range_within(buffer->bytes->range, (Range){INT32_MIN, INT32_MAX}))
         return;
-    Expr *limit = expr_constant(unit, HBC_F32, float_bits(0x1p50F));
-    buffer->bytes = expr_select(unit, expr_binary(unit, OP_LT, rough_count, limit), buffer->bytes,
-                                index_constant(unit, -1));
+    Expr *limit = expr_constant(arena, HBC_F32, float_bits(0x1p50F));
+    buffer->bytes = expr_select(arena, expr_binary(arena, OP_LT, rough_count, limit), buffer->bytes,
+                                index_constant(arena, -1));
 }
 
 /* A ring wraps around in whole blocks of its layouts. */
-static Expr *ring_span(Unit *unit, const Statement *allocation) {
+static Expr *ring_span(Arena *arena, const Statement *allocation) {
     int dimension = allocation->ring->dimension;
     int64_t block = 1;
     for (int i = 0; i < allocation->buffers.count; i++) {
@@ -79,55 +79,55 @@ static Expr *ring_span(Unit *unit, const Statement *allocation) {
     }
     Interval side = allocation->box.sides[dimension];
     Expr *blocks =
-        index_sub(unit, index_div(unit, side.last, block), index_div(unit, side.first, block));
-    return index_scale(unit, index_offset(unit, blocks, 1), block);
+        index_sub(arena, index_div(arena, side.last, block), index_div(arena, side.first, block));
+    return index_scale(arena, index_offset(arena, blocks, 1), block);
 }
 
 static void place_buffers(Program *program, Statement *allocation) {
     for (int i = 0; i < allocation->buffers.count; i++)
-        place_buffer(program->unit, allocation, allocation->buffers.items[i]);
+        place_buffer(program->arena, allocation, allocation->buffers.items[i]);
     if (allocation->ring)
-        allocation->ring->span = ring_span(program->unit, allocation);
+        allocation->ring->span = ring_span(program->arena, allocation);
 }
 
-static Expr *element(Unit *unit, Expr *load, int count, Expr *const *operands) {
-    return expr_intern(unit, (struct Expr){.op = OP_ELEMENT,
-                                           .type = load->type,
-                                           .buffer = load->buffer,
-                                           .count = count,
-                                           .operands = operands});
+static Expr *element(Arena *arena, Expr *load, int count, Expr *const *operands) {
+    return expr_intern(arena, (struct Expr){.op = OP_ELEMENT,
+                                            .type = load->type,
+                                            .buffer = load->buffer,
+                                            .count = count,
+                                            .operands = operands});
 }
 
-static Expr *scratch_element(Unit *unit, Expr *load) {
+static Expr *scratch_element(Arena *arena, Expr *load) {
     const Buffer *buffer = load->buffer;
-    Expr *offset = index_constant(unit, 0);
+    Expr *offset = index_constant(arena, 0);
     for (int i = 0; i < buffer->layout.count; i++) {
         LayoutLevel term = buffer->layout.items[i];
         Placement placement = buffer->placements[i];
-        Expr *index = index_div(unit, load->operands[term.dimension], term.divisor);
-        index = term.modulus ? index_mod(unit, index, term.modulus)
-                             : index_sub(unit, index, placement.origin);
+        Expr *index = index_div(arena, load->operands[term.dimension], term.divisor);
+        index = term.modulus ? index_mod(arena, index, term.modulus)
+                             : index_sub(arena, index, placement.origin);
         if (placement.mask)
-            index = expr_binary(unit, OP_AND, index, placement.mask);
-        offset = index_add(unit, offset, index_distribute(unit, index, placement.stride));
+            index = expr_binary(arena, OP_AND, index, placement.mask);
+        offset = index_add(arena, offset, index_distribute(arena, index, placement.stride));
     }
-    return element(unit, load, 1, &offset);
+    return element(arena, load, 1, &offset);
 }
 
-static Expr *index_in_window(Unit *unit, Expr *load, int d) {
-    return index_sub(unit, load->operands[d], load->buffer->dimensions[d].first);
+static Expr *index_in_window(Arena *arena, Expr *load, int d) {
+    return index_sub(arena, load->operands[d], load->buffer->dimensions[d].first);
 }
 
-static Expr *offset_over(Unit *unit, Expr *load, int first_dimension, int end_dimension) {
-    Expr *offset = index_constant(unit, 0);
+static Expr *offset_over(Arena *arena, Expr *load, int first_dimension, int end_dimension) {
+    Expr *offset = index_constant(arena, 0);
     for (int d = first_dimension; d < end_dimension; d++)
-        offset = index_add(unit, offset,
-                           index_distribute(unit, index_in_window(unit, load, d),
+        offset = index_add(arena, offset,
+                           index_distribute(arena, index_in_window(arena, load, d),
                                             load->buffer->dimensions[d].stride));
     return offset;
 }
 
-static Expr *guarded_element(Unit *unit, Expr *load) {
+static Expr *guarded_element(Arena *arena, Expr *load) {
     const Buffer *buffer = load->buffer;
     /* Dense dimensions that cannot be missed join the row, so that vectors can span them. */
     int along = buffer->rank - 1;
@@ -136,47 +136,47 @@ static Expr *guarded_element(Unit *unit, Expr *load) {
                         (Range){0, buffer->dimensions[along].size->value - 1}))
         along--;
     const Dimension *dimensions = buffer->dimensions;
-    Expr *count = expr_binary(unit, OP_MUL, dimensions[along].count, dimensions[along].stride);
+    Expr *count = expr_binary(arena, OP_MUL, dimensions[along].count, dimensions[along].stride);
     for (int d = 0; d < along; d++) {
-        Expr *index = index_in_window(unit, load, d);
-        count = expr_binary(unit, OP_AND, count,
-                            expr_binary(unit, OP_LE, index_constant(unit, 0), index));
-        count =
-            expr_binary(unit, OP_AND, count, expr_binary(unit, OP_LT, index, dimensions[d].count));
+        Expr *index = index_in_window(arena, load, d);
+        count = expr_binary(arena, OP_AND, count,
+                            expr_binary(arena, OP_LE, index_constant(arena, 0), index));
+        count = expr_binary(arena, OP_AND, count,
+                            expr_binary(arena, OP_LT, index, dimensions[d].count));
     }
-    Expr *operands[] = {offset_over(unit, load, 0, along),
-                        offset_over(unit, load, along, buffer->rank), count};
-    return element(unit, load, 3, operands);
+    Expr *operands[] = {offset_over(arena, load, 0, along),
+                        offset_over(arena, load, along, buffer->rank), count};
+    return element(arena, load, 3, operands);
 }
 
-static Expr *flatten_load(Unit *unit, Expr *e, void *context) {
+static Expr *flatten_load(Arena *arena, Expr *e, void *context) {
     const Statement *tile = context;
     if (e->op != OP_LOAD || buffer_is_table(e->buffer))
         return e;
     if (!e->buffer->external)
-        return scratch_element(unit, e);
+        return scratch_element(arena, e);
     if (tile->at_edge)
-        return guarded_element(unit, e);
-    Expr *offset = offset_over(unit, e, 0, e->count);
-    return element(unit, e, 1, &offset);
+        return guarded_element(arena, e);
+    Expr *offset = offset_over(arena, e, 0, e->count);
+    return element(arena, e, 1, &offset);
 }
 
 static void flatten_tile(Program *program, Statement *tile) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     for (Store *store = tile->stores.items; store < tile->stores.items + tile->stores.count;
          store++) {
-        store->target = expr_rewrite(unit, store->target, flatten_load, tile);
-        store->value = expr_rewrite(unit, store->value, flatten_load, tile);
+        store->target = expr_rewrite(arena, store->target, flatten_load, tile);
+        store->value = expr_rewrite(arena, store->value, flatten_load, tile);
     }
     for (int i = 0; i < tile->prefetches.count; i++)
         tile->prefetches.items[i] =
-            expr_rewrite(unit, tile->prefetches.items[i], flatten_load, tile);
+            expr_rewrite(arena, tile->prefetches.items[i], flatten_load, tile);
 }
 
 static void flatten_call(Program *program, Statement *call) {
     for (size_t i = 0; i < HBC_COUNT(call->row_starts); i++)
         for (int row = 0; row < 2; row++)
-            call->row_starts[i][row] = scratch_element(program->unit, call->row_starts[i][row]);
+            call->row_starts[i][row] = scratch_element(program->arena, call->row_starts[i][row]);
 }
 
 void flatten(Program *program) {

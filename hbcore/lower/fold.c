@@ -10,12 +10,13 @@ static Expr *definition_of(const Buffer *buffer) {
 }
 
 /* All that any run could need of the stage, unless that is too much. */
-static bool find_largest_box(Unit *unit, const Statement *allocation, Box *box) {
+static bool find_largest_box(Arena *arena, const Statement *allocation, Box *box) {
     double count = 1;
     for (int d = 0; d < allocation->stage->buffer->rank; d++) {
         Range side = {allocation->box.sides[d].first->range.low,
                       allocation->box.sides[d].last->range.high};
-        box->sides[d] = (Interval){index_constant(unit, side.low), index_constant(unit, side.high)};
+        box->sides[d] =
+            (Interval){index_constant(arena, side.low), index_constant(arena, side.high)};
         count *= (double)side.high - (double)side.low + 1;
     }
     return count <= MOST_FOLDED_ELEMENTS;
@@ -24,7 +25,7 @@ static bool find_largest_box(Unit *unit, const Statement *allocation, Box *box) 
 static bool can_fold(const Program *program, const Statement *allocation) {
     bool can = !allocation->ring && !allocation->stage->scan;
     for (int i = 0; can && i < allocation->buffers.count; i++)
-        can = is_known(program->unit, definition_of(allocation->buffers.items[i]));
+        can = is_known(program->arena, definition_of(allocation->buffers.items[i]));
     for (int i = 0; can && i < program->algorithm->stages.count; i++)
         can = program->algorithm->stages.items[i]->mapping->compute.owner != allocation->stage;
     return can;
@@ -37,15 +38,15 @@ void fold_constants(Program *program) {
         Statement *statement = program->body.items[i];
         Box box;
         if (statement->kind == STATEMENT_ALLOCATE &&
-            find_largest_box(program->unit, statement, &box) && can_fold(program, statement)) {
+            find_largest_box(program->arena, statement, &box) && can_fold(program, statement)) {
             statement->is_folded = true;
             statement->box = box;
             folded = statement->stage;
-            text_add(program->unit, &program->explanation, "\nstage %s: computed when compiling\n",
+            text_add(program->arena, &program->explanation, "\nstage %s: computed when compiling\n",
                      folded->buffer->name);
         }
         if (statement->is_folded || statement->stage != folded)
-            APPEND(program->unit, kept, statement);
+            APPEND(program->arena, kept, statement);
     }
     program->body = kept;
 }
@@ -77,8 +78,8 @@ static void fill(const Statement *allocation, const Buffer *buffer, int dimensio
     }
 }
 
-const uint8_t *folded_bytes(Unit *unit, const Statement *allocation, const Buffer *buffer) {
-    uint8_t *bytes = unit_allocate(unit, buffer->bytes->value);
-    fill(allocation, buffer, 0, NEW_ARRAY(unit, int64_t, unit->variable_count), bytes);
+const uint8_t *folded_bytes(Arena *arena, const Statement *allocation, const Buffer *buffer) {
+    uint8_t *bytes = arena_allocate(arena, buffer->bytes->value);
+    fill(allocation, buffer, 0, NEW_ARRAY(arena, int64_t, arena->variable_count), bytes);
     return bytes;
 }

@@ -28,24 +28,24 @@ static const struct {
     {"flatten", flatten, FINAL_BUFFERS | EDGES, FLAT},
 };
 
-static size_t passes_through(Unit *unit, const char *last_pass) {
+static size_t passes_through(Arena *arena, const char *last_pass) {
     Text names = {0};
     for (size_t i = 0; i < HBC_COUNT(passes); i++) {
         if (!strcmp(passes[i].name, last_pass))
             return i + 1;
-        text_join(unit, &names, ", ", passes[i].name);
+        text_join(arena, &names, ", ", passes[i].name);
     }
-    unit_raise(unit, HBC_ERROR_ARGUMENT, "there is no pass '%s'; the passes are %s", last_pass,
-               names.bytes);
+    arena_raise(arena, HBC_ERROR_ARGUMENT, "there is no pass '%s'; the passes are %s", last_pass,
+                names.bytes);
 }
 
 Program *lower(const hbc_schedule *schedule, const char *last_pass) {
-    Unit *unit = schedule->unit;
-    size_t count = last_pass ? passes_through(unit, last_pass) : HBC_COUNT(passes);
+    Arena *arena = schedule->arena;
+    size_t count = last_pass ? passes_through(arena, last_pass) : HBC_COUNT(passes);
     hbc_source source = schedule_source(schedule);
-    Program *program = NEW(unit, Program);
-    *program = (Program){.unit = unit, .schedule = schedule};
-    program->algorithm = parse_algorithm(unit, &source);
+    Program *program = NEW(arena, Program);
+    *program = (Program){.arena = arena, .schedule = schedule};
+    program->algorithm = parse_algorithm(arena, &source);
     int done = 0;
     for (size_t i = 0; i < count; i++) {
         assert((passes[i].needs & ~done) == 0);

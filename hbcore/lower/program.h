@@ -73,7 +73,7 @@ typedef struct {
 } Realisation;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     const hbc_schedule *schedule;
     Algorithm *algorithm;
     Statements body;
@@ -84,7 +84,7 @@ typedef struct {
 } Program;
 
 /* program.c */
-Statement *statement_new(Unit *unit, StatementKind kind, Stage *stage);
+Statement *statement_new(Arena *arena, StatementKind kind, Stage *stage);
 Realisation *realisation_of(Program *program, const Stage *stage);
 /* Visits inner statements before the one that holds them. */
 void program_visit(Program *program, StatementKind kind, void (*visit)(Program *, Statement *));
@@ -112,20 +112,20 @@ void peel_edges(Program *program);
 void flatten(Program *program);
 
 /* fold.c. The contents of a folded stage's buffer, once it is flattened. */
-const uint8_t *folded_bytes(Unit *unit, const Statement *allocation, const Buffer *buffer);
+const uint8_t *folded_bytes(Arena *arena, const Statement *allocation, const Buffer *buffer);
 
 /* pad.c. Gives a sum's loops in the mapping to a new variable. */
 void hand_over_loops(Mapping *mapping, const Variable *old, const Variable *new);
 
 /* blas.c. The call that computes a box of a product's result. */
-Statement *blas_call(Unit *unit, Stage *stage, Box box);
+Statement *blas_call(Arena *arena, Stage *stage, Box box);
 
 /* tile.c */
 /* The stage's body, with its sums split as the schedule says. Adds a STEP to `tile` for each loop
  * of a sum that holds stages. */
 Expr *split_sums(Program *program, Statement *tile, Expr *body);
 /* `corner` holds the tile's first coordinates. */
-void fill_tile(Unit *unit, Statement *tile, Expr *body, Expr *const *corner);
+void fill_tile(Arena *arena, Statement *tile, Expr *body, Expr *const *corner);
 /* The level within the outermost loop of a sum; it has no owner if no stage is computed there. */
 Level level_in_sum(const Algorithm *algorithm, Stage *stage, const Variable *sum);
 

@@ -38,14 +38,14 @@ typedef struct {
 } Convolution;
 
 static Expr *value_at(const Convolution *found, Expr *e, Expr *i, Expr *r) {
-    return expr_substitute(found->site.unit, e, 2, (const Variable *[]){found->i, found->r},
+    return expr_substitute(found->site.arena, e, 2, (const Variable *[]){found->i, found->r},
                            (Expr *[]){i, r});
 }
 
 static bool repeats_after(const Convolution *found, Expr *e, int64_t period) {
-    Unit *unit = found->site.unit;
-    return e == value_at(found, e, index_offset(unit, expr_variable(unit, found->i), period),
-                         expr_variable(unit, found->r));
+    Arena *arena = found->site.arena;
+    return e == value_at(found, e, index_offset(arena, expr_variable(arena, found->i), period),
+                         expr_variable(arena, found->r));
 }
 
 static bool picks_matrix(const Convolution *found, const Variable *variable) {
@@ -54,15 +54,15 @@ static bool picks_matrix(const Convolution *found, const Variable *variable) {
 
 /* The matrix is computed before all loops. It has two variables, and any others of the taps. */
 static bool can_be_matrix(const Convolution *found, Expr *taps) {
-    Unit *unit = found->site.unit;
-    Exprs loads = expr_find(unit, taps, OP_LOAD);
+    Arena *arena = found->site.arena;
+    Exprs loads = expr_find(arena, taps, OP_LOAD);
     int rank = 2;
     for (int i = 0; i < taps->free.count; i++)
         rank += picks_matrix(found, taps->free.items[i]);
     for (int i = 0; i < loads.count; i++)
         if (loads.items[i]->buffer->stage && loads.items[i]->buffer->stage->mapping->compute.owner)
             return false;
-    return rank <= HBC_MAX_RANK && expr_find(unit, taps, OP_SUM).count == 0;
+    return rank <= HBC_MAX_RANK && expr_find(arena, taps, OP_SUM).count == 0;
 }
 
 /* A bank of filters is a matrix as it stands. */
@@ -77,8 +77,8 @@ static bool is_bank(const Convolution *found, Expr *taps, Expr *data) {
 
 /* Off a matrix unit, the zeros beside the band pay for themselves where they let rows share the
  * conversion of integers. Those are also sure to be finite. */
-static bool is_converted(Unit *unit, Expr *data) {
-    Exprs loads = expr_find(unit, data, OP_LOAD), quotients = expr_find(unit, data, OP_DIV);
+static bool is_converted(Arena *arena, Expr *data) {
+    Exprs loads = expr_find(arena, data, OP_LOAD), quotients = expr_find(arena, data, OP_DIV);
     bool from_integers = data->type == HBC_F32;
     for (int i = 0; i < loads.count; i++)
         from_integers &= !type_is_float(loads.items[i]->type);
@@ -94,7 +94,7 @@ static bool is_worth_zeros(const Convolution *found, Expr *data) {
         return true;
     return axes_cover(mapping, found->r) > 1
                ? !type_is_float(data->type) || mapping->has_half_operands
-               : is_converted(found->site.unit, data);
+               : is_converted(found->site.arena, data);
 }
 
 /* The taps are the operand that is the same in every tile, or else the one that does not slide. */
@@ -102,14 +102,14 @@ static Operands operands_of(const Convolution *found, Expr *term) {
     Expr *a = term->operands[0], *b = term->operands[1];
     bool is_swapped = !repeats_after(found, a, found->span) &&
                       (repeats_after(found, b, found->span) ||
-                       !slide_of(found->site.unit, b, found->i, found->r).period);
+                       !slide_of(found->site.arena, b, found->i, found->r).period);
     return is_swapped ? (Operands){b, a} : (Operands){a, b};
 }
 
 /* Fails unless each sum over r is of a product whose data slides, and would gain by a band. */
 static bool find_terms(Convolution *found) {
-    Unit *unit = found->site.unit;
-    Exprs sums = expr_find(unit, found->site.stage->body, OP_SUM);
+    Arena *arena = found->site.arena;
+    Exprs sums = expr_find(arena, found->site.stage->body, OP_SUM);
     found->terms.count = 0;
     for (int k = 0; k < sums.count; k++) {
         if (sums.items[k]->variable != found->r)
@@ -117,29 +117,30 @@ static bool find_terms(Convolution *found) {
         if (sums.items[k]->operands[0]->op != OP_MUL)
             return false;
         Operands term = operands_of(found, sums.items[k]->operands[0]);
-        found->slide = slide_of(unit, term.data, found->i, found->r);
+        found->slide = slide_of(arena, term.data, found->i, found->r);
         if (!found->slide.period || !is_worth_zeros(found, term.data) ||
             is_bank(found, term.taps, term.data))
             return false;
-        APPEND(unit, found->terms, term);
+        APPEND(arena, found->terms, term);
     }
     return found->terms.count > 0;
 }
 
 /* i, moved back along the axis to a multiple of `span`. */
 static Expr *start_of(const Convolution *found, int64_t span) {
-    Unit *unit = found->site.unit;
-    Expr *i = expr_variable(unit, found->i);
-    return index_combine(unit, index_mod(unit, i, found->stride), span, index_div(unit, i, span));
+    Arena *arena = found->site.arena;
+    Expr *i = expr_variable(arena, found->i);
+    return index_combine(arena, index_mod(arena, i, found->stride), span,
+                         index_div(arena, i, span));
 }
 
 static bool is_shift_of_phase(const Convolution *found, int64_t phase, int64_t shift) {
-    Unit *unit = found->site.unit;
-    Expr *i = start_of(found, found->period), *r = expr_variable(unit, found->r);
+    Arena *arena = found->site.arena;
+    Expr *i = start_of(found, found->period), *r = expr_variable(arena, found->r);
     for (int k = 0; k < found->terms.count; k++) {
         Expr *data = found->terms.items[k].data;
-        if (value_at(found, data, index_offset(unit, i, phase * found->stride), r) !=
-            value_at(found, data, i, index_offset(unit, r, shift)))
+        if (value_at(found, data, index_offset(arena, i, phase * found->stride), r) !=
+            value_at(found, data, i, index_offset(arena, r, shift)))
             return false;
     }
     return true;
@@ -170,14 +171,14 @@ static bool has_period_of(Convolution *found, int64_t moves) {
     found->shift = moves * found->slide.direction * found->slide.shift;
     bool has = found->period % found->stride == 0 && found->span % found->period == 0;
     for (int k = 0; has && k < found->terms.count; k++)
-        has = slides_by(found->site.unit, found->terms.items[k].data, found->slide, moves) &&
+        has = slides_by(found->site.arena, found->terms.items[k].data, found->slide, moves) &&
               repeats_after(found, found->terms.items[k].taps, found->period);
     return has && find_phase_shifts(found);
 }
 
 /* Finds the band's period. Returns why there can be no band, or else NULL. */
 static const char *find_band(Convolution *found) {
-    Unit *unit = found->site.unit;
+    Arena *arena = found->site.arena;
     Slide slide = found->slide;
     for (int k = 0; k < found->terms.count; k++)
         if (!can_be_matrix(found, found->terms.items[k].taps))
@@ -188,16 +189,16 @@ static const char *find_band(Convolution *found) {
         if (has_period_of(found, moves))
             return NULL;
     if (slide.shift > LONGEST_BAND_STRIDE || slide.period > LONGEST_PERIOD)
-        return formatted(unit, "a band's stride is at most %d, and its dilation at most %d",
+        return formatted(arena, "a band's stride is at most %d, and its dilation at most %d",
                          LONGEST_BAND_STRIDE, LONGEST_PERIOD);
     if (slide.dilation > 1 && found->stride % slide.period != 0)
-        return formatted(unit, "that variable must first be vectorized by %d", (int)slide.period);
+        return formatted(arena, "that variable must first be vectorized by %d", (int)slide.period);
     return "its terms do not all repeat with a short period that divides the tile's side";
 }
 
 /* If there is no band, the mapping keeps the reason for any later error. */
 static bool has_band_along(Convolution *found, const Loop *axis) {
-    Unit *unit = found->site.unit;
+    Arena *arena = found->site.arena;
     found->i = axis->variable;
     found->stride = axis->step;
     found->span = axis->step * axis->extent;
@@ -206,8 +207,8 @@ static bool has_band_along(Convolution *found, const Loop *axis) {
         return false;
     const char *obstacle = find_band(found);
     found->site.stage->mapping->why_no_band =
-        obstacle ? formatted(unit, "its data slides along '%s' (%s), but %s", found->i->name,
-                             slide_text(unit, found->slide), obstacle)
+        obstacle ? formatted(arena, "its data slides along '%s' (%s), but %s", found->i->name,
+                             slide_text(arena, found->slide), obstacle)
                  : NULL;
     return !obstacle;
 }
@@ -220,28 +221,28 @@ static bool has_phases(const Convolution *found, Expr *taps) {
 
 /* How many taps the data has moved by, at a place along the axis. */
 static Expr *shift_at(const Convolution *found, Expr *p) {
-    Unit *unit = found->site.unit;
-    Expr *shift = index_scale(unit, index_div(unit, p, found->period), found->shift);
+    Arena *arena = found->site.arena;
+    Expr *shift = index_scale(arena, index_div(arena, p, found->period), found->shift);
     for (int64_t phase = 1; phase < found->period / found->stride; phase++) {
-        Expr *is_reached = index_div(unit,
-                                     index_offset(unit, index_mod(unit, p, found->period),
+        Expr *is_reached = index_div(arena,
+                                     index_offset(arena, index_mod(arena, p, found->period),
                                                   found->period - phase * found->stride),
                                      found->period);
         shift = index_combine(
-            unit, shift, found->phase_shifts[phase] - found->phase_shifts[phase - 1], is_reached);
+            arena, shift, found->phase_shifts[phase] - found->phase_shifts[phase - 1], is_reached);
     }
     return shift;
 }
 
 static Expr *band_of(const Convolution *found, Expr *taps, Expr *p, Expr *j) {
-    Unit *unit = found->site.unit;
-    Expr *place = has_phases(found, taps) ? p : index_scale(unit, p, found->period);
-    Expr *r = index_sub(unit, index_offset(unit, j, found->shifts.low), shift_at(found, place));
-    Expr *zero = index_constant(unit, 0);
-    Expr *last = index_offset(unit, found->r->extent, -1);
-    Expr *nearest = expr_binary(unit, OP_MIN, expr_binary(unit, OP_MAX, r, zero), last);
-    return expr_select(unit, expr_binary(unit, OP_EQ, r, nearest),
-                       value_at(found, taps, place, nearest), expr_constant(unit, taps->type, 0));
+    Arena *arena = found->site.arena;
+    Expr *place = has_phases(found, taps) ? p : index_scale(arena, p, found->period);
+    Expr *r = index_sub(arena, index_offset(arena, j, found->shifts.low), shift_at(found, place));
+    Expr *zero = index_constant(arena, 0);
+    Expr *last = index_offset(arena, found->r->extent, -1);
+    Expr *nearest = expr_binary(arena, OP_MIN, expr_binary(arena, OP_MAX, r, zero), last);
+    return expr_select(arena, expr_binary(arena, OP_EQ, r, nearest),
+                       value_at(found, taps, place, nearest), expr_constant(arena, taps->type, 0));
 }
 
 /* AMX wants the matrix that gives the columns of the result to lie along them. */
@@ -252,7 +253,7 @@ static bool gives_columns(const Convolution *found) {
 
 /* Adds the stage, and returns the load that takes the place of the taps. */
 static Expr *add_matrix(const Convolution *found, Expr *taps) {
-    Unit *unit = found->site.unit;
+    Arena *arena = found->site.arena;
     const Variable *variables[HBC_MAX_RANK], *others[HBC_MAX_RANK];
     Expr *at[HBC_MAX_RANK], *own[HBC_MAX_RANK];
     int count = 0;
@@ -261,60 +262,61 @@ static Expr *add_matrix(const Convolution *found, Expr *taps) {
             others[count++] = taps->free.items[k];
     int p = count + gives_columns(found), j = count + !gives_columns(found);
     for (int d = 0; d < count + 2; d++) {
-        variables[d] = variable_new(unit, VARIABLE_PURE, formatted(unit, "t%d", d), COORDINATES);
-        own[d] = expr_variable(unit, variables[d]);
-        at[d] = expr_variable(unit, d < count ? others[d] : found->j);
+        variables[d] = variable_new(arena, VARIABLE_PURE, formatted(arena, "t%d", d), COORDINATES);
+        own[d] = expr_variable(arena, variables[d]);
+        at[d] = expr_variable(arena, d < count ? others[d] : found->j);
     }
-    at[p] = index_mod(unit, expr_variable(unit, found->i), found->span);
-    at[p] = has_phases(found, taps) ? at[p] : index_div(unit, at[p], found->period);
+    at[p] = index_mod(arena, expr_variable(arena, found->i), found->span);
+    at[p] = has_phases(found, taps) ? at[p] : index_div(arena, at[p], found->period);
 
     Site added = found->site;
-    const char *name =
-        formatted(unit, "%s__toeplitz%d", added.stage->buffer->name, added.algorithm->stages.count);
+    const char *name = formatted(arena, "%s__toeplitz%d", added.stage->buffer->name,
+                                 added.algorithm->stages.count);
     added.stage =
-        stage_new(unit, name, count + 2, variables,
-                  expr_substitute(unit, band_of(found, taps, own[p], own[j]), count, others, own));
+        stage_new(arena, name, count + 2, variables,
+                  expr_substitute(arena, band_of(found, taps, own[p], own[j]), count, others, own));
     insert_before(&found->site, added.stage);
     schedule_table(&added);
-    return expr_load(unit, added.stage->buffer, at);
+    return expr_load(arena, added.stage->buffer, at);
 }
 
 /* Conversions stay with the product, where the selector looks for them. */
 static Expr *as_matrix(Convolution *found, Expr *taps) {
-    Unit *unit = found->site.unit;
+    Arena *arena = found->site.arena;
     if (taps->op == OP_CAST && taps->operands[0]->type != HBC_I64)
-        return expr_cast(unit, taps->type, as_matrix(found, taps->operands[0]));
-    Cell *known = table_cell_for(unit, &found->matrices, taps);
+        return expr_cast(arena, taps->type, as_matrix(found, taps->operands[0]));
+    Cell *known = table_cell_for(arena, &found->matrices, taps);
     if (!known->constant)
         known->constant = add_matrix(found, taps);
     return known->constant;
 }
 
-static Expr *rewrite_sum(Unit *unit, Expr *e, void *context) {
+static Expr *rewrite_sum(Arena *arena, Expr *e, void *context) {
     Convolution *found = context;
     if (e->op != OP_SUM || e->variable != found->r)
         return e;
     Operands term = operands_of(found, e->operands[0]);
     Expr *data = value_at(found, term.data, start_of(found, found->span),
-                          index_offset(unit, expr_variable(unit, found->j), found->shifts.low));
-    return expr_sum(unit, found->j, expr_binary(unit, OP_MUL, as_matrix(found, term.taps), data));
+                          index_offset(arena, expr_variable(arena, found->j), found->shifts.low));
+    return expr_sum(arena, found->j, expr_binary(arena, OP_MUL, as_matrix(found, term.taps), data));
 }
 
 static void convert(Program *program, Stage *stage, const Loop *sum) {
-    Unit *unit = program->unit;
-    Convolution found = {{unit, program->schedule, program->algorithm, NULL, stage}, sum->variable};
+    Arena *arena = program->arena;
+    Convolution found = {{arena, program->schedule, program->algorithm, NULL, stage},
+                         sum->variable};
     const Loop *axis = stage->mapping->axes.items, *end = axis + stage->mapping->axes.count;
     while (axis < end && !has_band_along(&found, axis))
         axis++;
     if (axis == end)
         return;
-    Expr *samples = index_offset(unit, found.r->extent, found.shifts.high - found.shifts.low);
-    Expr *steps = index_div(unit, index_offset(unit, samples, sum->step - 1), sum->step);
+    Expr *samples = index_offset(arena, found.r->extent, found.shifts.high - found.shifts.low);
+    Expr *steps = index_div(arena, index_offset(arena, samples, sum->step - 1), sum->step);
     found.j =
-        variable_counting(unit, VARIABLE_SUM, found.r->name, index_scale(unit, steps, sum->step));
-    stage->body = expr_rewrite(unit, stage->body, rewrite_sum, &found);
+        variable_counting(arena, VARIABLE_SUM, found.r->name, index_scale(arena, steps, sum->step));
+    stage->body = expr_rewrite(arena, stage->body, rewrite_sum, &found);
     hand_over_loops(stage->mapping, found.r, found.j);
-    text_add(unit, &program->explanation,
+    text_add(arena, &program->explanation,
              "\nstage %s: a convolution along %s\n  rule " TOEPLITZ_RULE " x 1\n",
              stage->buffer->name, found.i->name);
 }

@@ -47,7 +47,7 @@ typedef struct {
 } Coordinate;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     hbc_type type;
     LIST(const Variable *) sums; /* outermost first */
     LIST(Factor) factors;
@@ -60,7 +60,7 @@ typedef struct {
 } Contraction;
 
 /* factors.c */
-Contraction contraction_of(Unit *unit, Expr *sum);
+Contraction contraction_of(Arena *arena, Expr *sum);
 /* Adds the factors of an expression. A sum within it stays one factor. */
 void contraction_add_term(Contraction *sum, Expr *term);
 /* Adds the variables of a nest of sums, and the factors of its term. */
@@ -80,18 +80,18 @@ Expr *side_of(const Contraction *sum, Side side, Expr *first);
 void substitute_in_summed_factors(Contraction *sum, const Variable *variable, Expr *value);
 
 /* slide.c */
-Slide slide_of(Unit *unit, Expr *data, const Variable *position, const Variable *tap);
+Slide slide_of(Arena *arena, Expr *data, const Variable *position, const Variable *tap);
 /* Whether `e` is unchanged by so many of the slide's least moves. */
-bool slides_by(Unit *unit, Expr *e, Slide slide, int64_t moves);
+bool slides_by(Arena *arena, Expr *e, Slide slide, int64_t moves);
 /* Whether some index of the data has both variables, as it must if it is to slide. */
-bool shares_an_index(Unit *unit, Expr *data, const Variable *position, const Variable *tap);
+bool shares_an_index(Arena *arena, Expr *data, const Variable *position, const Variable *tap);
 /* Whether the data depends on the two variables only through slide_place. */
 bool slide_has_places(Slide slide);
 /* Numbers the samples that a convolution reads, in the order that the position meets them. */
-Expr *slide_place(Unit *unit, Slide slide, Expr *position, Expr *tap);
+Expr *slide_place(Arena *arena, Slide slide, Expr *position, Expr *tap);
 /* The sample with that number. */
-Expr *data_at_place(Unit *unit, Slide slide, Expr *data, Expr *place);
+Expr *data_at_place(Arena *arena, Slide slide, Expr *data, Expr *place);
 /* "stride 5, dilation 2, reversed, offset 3" */
-const char *slide_text(Unit *unit, Slide slide);
+const char *slide_text(Arena *arena, Slide slide);
 
 #endif

@@ -30,21 +30,21 @@ Expr *unconverted(const Contraction *sum, Expr *e) {
 }
 
 static void add_factors(Contraction *sum, Expr *value, bool divides) {
-    Unit *unit = sum->unit;
-    value = expr_cast(unit, sum->type, value);
+    Arena *arena = sum->arena;
+    value = expr_cast(arena, sum->type, value);
     Expr *e = unconverted(sum, value);
     if (e->op == OP_MUL || (e->op == OP_DIV && !is_integer(e))) {
         add_factors(sum, e->operands[0], divides);
         add_factors(sum, e->operands[1], divides != (e->op == OP_DIV));
     } else if (e->op == OP_SUB && expr_is(e->operands[0], 0)) {
-        add_factors(sum, index_constant(unit, -1), divides);
+        add_factors(sum, index_constant(arena, -1), divides);
         add_factors(sum, e->operands[1], divides);
     } else if (e->op == OP_SHL && e->operands[1]->op == OP_CONSTANT &&
                range_within(e->operands[1]->range, (Range){0, 8 * hbc_type_size(e->type) - 2})) {
         add_factors(sum, e->operands[0], divides);
-        add_factors(sum, index_constant(unit, INT64_C(1) << e->operands[1]->value), divides);
+        add_factors(sum, index_constant(arena, INT64_C(1) << e->operands[1]->value), divides);
     } else {
-        APPEND(unit, sum->factors, (Factor){value, divides});
+        APPEND(arena, sum->factors, (Factor){value, divides});
     }
 }
 
@@ -54,24 +54,24 @@ void contraction_add_term(Contraction *sum, Expr *term) {
 
 /* Each variable is renamed, since a stage that is opened twice would bring the same one again. */
 void contraction_add_sum(Contraction *sum, Expr *e) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     while (e->op == OP_SUM) {
         const Variable *own =
-            variable_counting(unit, VARIABLE_SUM, e->variable->name, e->variable->extent);
-        APPEND(unit, sum->sums, own);
-        e = expr_substitute(unit, e->operands[0], 1, &e->variable,
-                            (Expr *[]){expr_variable(unit, own)});
+            variable_counting(arena, VARIABLE_SUM, e->variable->name, e->variable->extent);
+        APPEND(arena, sum->sums, own);
+        e = expr_substitute(arena, e->operands[0], 1, &e->variable,
+                            (Expr *[]){expr_variable(arena, own)});
     }
     add_factors(sum, e, false);
 }
 
-Contraction contraction_of(Unit *unit, Expr *sum) {
-    Contraction contraction = {unit, sum->type};
+Contraction contraction_of(Arena *arena, Expr *sum) {
+    Contraction contraction = {arena, sum->type};
     for (int i = 0; i < sum->free.count; i++) {
         const Variable *variable = sum->free.items[i];
         if (variable->kind != VARIABLE_ARGUMENT)
-            APPEND(unit, contraction.coordinates,
-                   (Coordinate){variable, expr_variable(unit, variable)});
+            APPEND(arena, contraction.coordinates,
+                   (Coordinate){variable, expr_variable(arena, variable)});
     }
     contraction_add_sum(&contraction, sum);
     return contraction;
@@ -105,14 +105,14 @@ bool divide_by(Contraction *sum, const Variable *variable) {
 }
 
 Expr *side_of(const Contraction *sum, Side side, Expr *first) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     for (const Factor *factor = sum->factors.items;
          factor < sum->factors.items + sum->factors.count; factor++) {
         if (factor->side != side)
             continue;
         if (!first && factor->divides)
-            first = expr_constant(unit, HBC_F32, float_bits(1));
-        first = first ? expr_binary(unit, factor->divides ? OP_DIV : OP_MUL, first, factor->value)
+            first = expr_constant(arena, HBC_F32, float_bits(1));
+        first = first ? expr_binary(arena, factor->divides ? OP_DIV : OP_MUL, first, factor->value)
                       : factor->value;
     }
     return first;
@@ -122,5 +122,5 @@ void substitute_in_summed_factors(Contraction *sum, const Variable *variable, Ex
     for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
          factor++)
         if (is_summed(sum, factor->value))
-            factor->value = expr_substitute(sum->unit, factor->value, 1, &variable, &value);
+            factor->value = expr_substitute(sum->arena, factor->value, 1, &variable, &value);
 }

@@ -2,8 +2,8 @@
 #include "products/products.h"
 
 /* The same sums as `e`, of another term. */
-static Expr *summed_like(Unit *unit, Expr *e, Expr *term) {
-    return e->op == OP_SUM ? expr_sum(unit, e->variable, summed_like(unit, e->operands[0], term))
+static Expr *summed_like(Arena *arena, Expr *e, Expr *term) {
+    return e->op == OP_SUM ? expr_sum(arena, e->variable, summed_like(arena, e->operands[0], term))
                            : term;
 }
 
@@ -13,7 +13,7 @@ static Expr *term_of(Expr *e) {
 
 /* A sum of a + b is two sums, if that shows a product. */
 static Expr *distributed(const Finder *finder, Expr *e, bool *has_product) {
-    Unit *unit = finder->site.unit;
+    Arena *arena = finder->site.arena;
     Expr *term = term_of(e), *parts[2];
     Contraction sum;
     *has_product = !match_sum(finder, e, &sum);
@@ -21,34 +21,34 @@ static Expr *distributed(const Finder *finder, Expr *e, bool *has_product) {
         return e;
     for (int i = 0; i < 2; i++) {
         bool is_found;
-        parts[i] = distributed(finder, summed_like(unit, e, term->operands[i]), &is_found);
+        parts[i] = distributed(finder, summed_like(arena, e, term->operands[i]), &is_found);
         *has_product |= is_found;
     }
-    return *has_product ? expr_binary(unit, term->op, parts[0], parts[1]) : e;
+    return *has_product ? expr_binary(arena, term->op, parts[0], parts[1]) : e;
 }
 
 static void describe(const Finder *finder, const Contraction *sum, const Product *product) {
-    Unit *unit = finder->site.unit;
+    Arena *arena = finder->site.arena;
     const Stage *const stages[] = {product->left, product->right};
-    text_add(unit, finder->explanation, " is a %s, kept in %s\n  rule " PRODUCTS_RULE " x 1\n",
+    text_add(arena, finder->explanation, " is a %s, kept in %s\n  rule " PRODUCTS_RULE " x 1\n",
              product->is_convolution ? "convolution" : "matrix product",
              product->result->buffer->name);
     if (sum->down.period)
-        text_add(unit, finder->explanation, "  down the rows: %s\n", slide_text(unit, sum->down));
+        text_add(arena, finder->explanation, "  down the rows: %s\n", slide_text(arena, sum->down));
     if (sum->across.period)
-        text_add(unit, finder->explanation, "  across the columns: %s\n",
-                 slide_text(unit, sum->across));
+        text_add(arena, finder->explanation, "  across the columns: %s\n",
+                 slide_text(arena, sum->across));
     for (size_t i = 0; i < HBC_COUNT(stages); i++)
-        text_add(unit, finder->explanation, "  %s = %s\n",
-                 expr_text(unit, stage_load(unit, stages[i], stages[i]->buffer)),
-                 expr_text(unit, stages[i]->body));
+        text_add(arena, finder->explanation, "  %s = %s\n",
+                 expr_text(arena, stage_load(arena, stages[i], stages[i]->buffer)),
+                 expr_text(arena, stages[i]->body));
 }
 
 /* The selector does not look inside an index, or anything else in i64. */
-static bool has_sum_in_i64(Unit *unit, Expr *e) {
-    Exprs casts = expr_find(unit, e, OP_CAST);
+static bool has_sum_in_i64(Arena *arena, Expr *e) {
+    Exprs casts = expr_find(arena, e, OP_CAST);
     for (int i = 0; i < casts.count; i++)
-        if (casts.items[i]->type == HBC_I64 && outermost_sums(unit, casts.items[i]).count > 0)
+        if (casts.items[i]->type == HBC_I64 && outermost_sums(arena, casts.items[i]).count > 0)
             return true;
     return false;
 }
@@ -56,14 +56,14 @@ static bool has_sum_in_i64(Unit *unit, Expr *e) {
 static Expr *with_products(Finder *finder, Expr *e, bool may_be_in_place);
 
 static Expr *replacement_for(Finder *finder, Expr *e, bool may_be_in_place) {
-    Unit *unit = finder->site.unit;
+    Arena *arena = finder->site.arena;
     Contraction sum;
     const char *obstacle = match_sum(finder, e, &sum);
-    text_add(unit, finder->explanation, "\nstage %s: the sum over %s",
+    text_add(arena, finder->explanation, "\nstage %s: the sum over %s",
              finder->site.stage->buffer->name, e->variable->name);
     if (obstacle) {
-        text_add(unit, finder->explanation, " is no product, since %s\n", obstacle);
-        return expr_sum(unit, e->variable, with_products(finder, e->operands[0], false));
+        text_add(arena, finder->explanation, " is no product, since %s\n", obstacle);
+        return expr_sum(arena, e->variable, with_products(finder, e->operands[0], false));
     }
     Expr *value = add_product(finder, &sum, may_be_in_place && can_be_result(finder, &sum));
     describe(finder, &sum, finder->products.items[finder->products.count - 1]);
@@ -71,32 +71,32 @@ static Expr *replacement_for(Finder *finder, Expr *e, bool may_be_in_place) {
 }
 
 static Expr *with_products(Finder *finder, Expr *e, bool may_be_in_place) {
-    Unit *unit = finder->site.unit;
-    Exprs sums = outermost_sums(unit, e);
+    Arena *arena = finder->site.arena;
+    Exprs sums = outermost_sums(arena, e);
     for (int i = 0; i < sums.count; i++)
-        e = expr_replace(unit, e, sums.items[i],
+        e = expr_replace(arena, e, sums.items[i],
                          distributed(finder, sums.items[i], &(bool){false}));
-    sums = outermost_sums(unit, e);
-    may_be_in_place &= sums.count == 1 && !has_sum_in_i64(unit, e);
+    sums = outermost_sums(arena, e);
+    may_be_in_place &= sums.count == 1 && !has_sum_in_i64(arena, e);
     for (int i = 0; i < sums.count; i++)
-        e = expr_replace(unit, e, sums.items[i],
+        e = expr_replace(arena, e, sums.items[i],
                          replacement_for(finder, sums.items[i], may_be_in_place));
     return e;
 }
 
-static Table *count_reads(Unit *unit, const Algorithm *algorithm) {
-    Table *reads = NEW(unit, Table);
+static Table *count_reads(Arena *arena, const Algorithm *algorithm) {
+    Table *reads = NEW(arena, Table);
     for (int i = 0; i < algorithm->stages.count; i++) {
-        Exprs loads = expr_find(unit, algorithm->stages.items[i]->body, OP_LOAD);
+        Exprs loads = expr_find(arena, algorithm->stages.items[i]->body, OP_LOAD);
         for (int j = 0; j < loads.count; j++)
-            table_cell_for(unit, reads, loads.items[j]->buffer)->number++;
+            table_cell_for(arena, reads, loads.items[j]->buffer)->number++;
     }
     return reads;
 }
 
 static void take_stock(Finder *finder) {
-    drop_unread_stages(finder->site.unit, finder->site.algorithm);
-    finder->reads = count_reads(finder->site.unit, finder->site.algorithm);
+    drop_unread_stages(finder->site.arena, finder->site.algorithm);
+    finder->reads = count_reads(finder->site.arena, finder->site.algorithm);
 }
 
 static void set_body(Finder *finder, Expr *body) {
@@ -107,11 +107,11 @@ static void set_body(Finder *finder, Expr *body) {
 }
 
 static void visit(Finder *finder, bool keeps_results_bare) {
-    Unit *unit = finder->site.unit;
+    Arena *arena = finder->site.arena;
     Stage *stage = finder->site.stage;
-    if (stage->scan && outermost_sums(unit, stage->body).count > 0)
-        text_add(unit, finder->explanation, "\nstage %s: the sums of a scan are left as they are\n",
-                 stage->buffer->name);
+    if (stage->scan && outermost_sums(arena, stage->body).count > 0)
+        text_add(arena, finder->explanation,
+                 "\nstage %s: the sums of a scan are left as they are\n", stage->buffer->name);
     if (stage->scan || stage->product)
         return;
     set_body(finder, fused_with_producers(finder));
@@ -119,10 +119,10 @@ static void visit(Finder *finder, bool keeps_results_bare) {
 }
 
 Finder products_of(const hbc_schedule *schedule, Algorithm *algorithm, Text *explanation) {
-    Unit *unit = schedule->unit;
-    Names disabled = names_in(unit, schedule->request->disabled_rules);
+    Arena *arena = schedule->arena;
+    Names disabled = names_in(arena, schedule->request->disabled_rules);
     bool calls_library = schedule->target.features & HBC_LIBRARY_CBLAS;
-    Finder finder = {{unit, schedule, algorithm},
+    Finder finder = {{arena, schedule, algorithm},
                      explanation,
                      !calls_library && !names_have(disabled, PROPAGATION_RULE)};
     if (names_have(disabled, PRODUCTS_RULE))

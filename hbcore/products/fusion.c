@@ -8,8 +8,8 @@
  * is read beside it must then come in tiles too, which costs about as much as one of those. */
 enum { PASSES_SAVED = 2 };
 
-static bool has_sum(Unit *unit, Expr *e) {
-    return expr_find(unit, e, OP_SUM).count > 0;
+static bool has_sum(Arena *arena, Expr *e) {
+    return expr_find(arena, e, OP_SUM).count > 0;
 }
 
 /* Whether each of the reader's points loads a different one, so that none is computed twice. */
@@ -38,19 +38,19 @@ static bool is_copy(const Stage *stage) {
     return e->op == OP_LOAD;
 }
 
-static Expr *take_in_elementwise(Unit *unit, Expr *e, void *context) {
+static Expr *take_in_elementwise(Arena *arena, Expr *e, void *context) {
     const Finder *finder = context;
     const Stage *source = e->op == OP_LOAD ? e->buffer->stage : NULL;
-    if (!source || has_sum(unit, source->body))
+    if (!source || has_sum(arena, source->body))
         return e;
     bool is_free = finder->site.stage->is_operand && is_copy(source);
     return is_free || can_take_in(finder, e)
-               ? expr_rewrite(unit, inlined_load(unit, e), take_in_elementwise, context)
+               ? expr_rewrite(arena, inlined_load(arena, e), take_in_elementwise, context)
                : e;
 }
 
 static int other_matrices(const Finder *finder, Expr *body, Expr *result) {
-    Exprs loads = expr_find(finder->site.unit, body, OP_LOAD);
+    Exprs loads = expr_find(finder->site.arena, body, OP_LOAD);
     int count = 0;
     for (int i = 0; i < loads.count; i++) {
         int variables = 0;
@@ -63,7 +63,7 @@ static int other_matrices(const Finder *finder, Expr *body, Expr *result) {
 
 /* Whether the stage in hand could be the result of the one sum that `e` has. */
 static bool is_product(const Finder *finder, Expr *e) {
-    Exprs sums = outermost_sums(finder->site.unit, e);
+    Exprs sums = outermost_sums(finder->site.arena, e);
     Contraction sum;
     return sums.count == 1 && !match_sum(finder, sums.items[0], &sum) &&
            can_be_result(finder, &sum);
@@ -71,7 +71,7 @@ static bool is_product(const Finder *finder, Expr *e) {
 
 static bool pays_to_propagate(const Finder *finder, Expr *body, Expr *load) {
     int others = other_matrices(finder, body, load);
-    text_add(finder->site.unit, finder->explanation,
+    text_add(finder->site.arena, finder->explanation,
              others <= PASSES_SAVED
                  ? "\nstage %s: takes in %s, which is never unpacked; %d other matrices come in "
                    "tiles\n  rule " PROPAGATION_RULE " x 1\n"
@@ -82,17 +82,17 @@ static bool pays_to_propagate(const Finder *finder, Expr *body, Expr *load) {
 }
 
 Expr *fused_with_producers(Finder *finder) {
-    Unit *unit = finder->site.unit;
+    Arena *arena = finder->site.arena;
     Stage *stage = finder->site.stage;
-    if (!finder->may_propagate || has_sum(unit, stage->body))
+    if (!finder->may_propagate || has_sum(arena, stage->body))
         return stage->body;
-    Expr *body = expr_rewrite(unit, stage->body, take_in_elementwise, finder);
-    Exprs loads = expr_find(unit, body, OP_LOAD);
+    Expr *body = expr_rewrite(arena, stage->body, take_in_elementwise, finder);
+    Exprs loads = expr_find(arena, body, OP_LOAD);
     for (int i = 0; i < loads.count; i++) {
         Expr *load = loads.items[i];
-        if (can_take_in(finder, load) && is_product(finder, inlined_load(unit, load)) &&
+        if (can_take_in(finder, load) && is_product(finder, inlined_load(arena, load)) &&
             pays_to_propagate(finder, body, load))
-            return expr_replace(unit, body, load, inlined_load(unit, load));
+            return expr_replace(arena, body, load, inlined_load(arena, load));
     }
     return stage->is_operand ? body : stage->body;
 }

@@ -16,22 +16,22 @@ static int known_length(const Box *needed, const Stage *stage, const char *name)
 }
 
 /* Whether the first thing that it reads along both sides lies in memory along its rows. */
-static bool is_transposed(Unit *unit, const Stage *stage) {
+static bool is_transposed(Arena *arena, const Stage *stage) {
     int rank = stage->buffer->rank;
-    Exprs loads = expr_find(unit, stage->body, OP_LOAD);
+    Exprs loads = expr_find(arena, stage->body, OP_LOAD);
     for (int i = 0; i < loads.count; i++) {
         Expr *load = loads.items[i];
         if (load->count > 0 && set_has(load->free, stage->variables[rank - 1]) &&
-            dimension_along(unit, load, stage->variables[rank - 2]) == load->count - 1)
-            return dimension_along(unit, load, stage->variables[rank - 1]) != load->count - 1;
+            dimension_along(arena, load, stage->variables[rank - 2]) == load->count - 1)
+            return dimension_along(arena, load, stage->variables[rank - 1]) != load->count - 1;
     }
     return false;
 }
 
 /* Whether it reads a matrix, with its rows and its columns in different indices. */
-static bool reads_matrix(Unit *unit, const Stage *stage) {
+static bool reads_matrix(Arena *arena, const Stage *stage) {
     const Variable *const *sides = stage->variables + stage->buffer->rank - 2;
-    Exprs loads = expr_find(unit, stage->body, OP_LOAD);
+    Exprs loads = expr_find(arena, stage->body, OP_LOAD);
     for (int i = 0; i < loads.count; i++) {
         bool has_alone[2] = {false};
         for (int d = 0; d < loads.items[i]->count; d++)
@@ -45,8 +45,8 @@ static bool reads_matrix(Unit *unit, const Stage *stage) {
 }
 
 /* Whether the result reads the operand at one of its own outer variables. */
-static bool is_batched(Unit *unit, const Stage *operand, const Stage *result) {
-    Exprs loads = expr_find(unit, result->body, OP_LOAD);
+static bool is_batched(Arena *arena, const Stage *operand, const Stage *result) {
+    Exprs loads = expr_find(arena, result->body, OP_LOAD);
     for (int i = 0; i < loads.count; i++)
         for (int d = 0; loads.items[i]->buffer == operand->buffer && d < operand->buffer->rank - 2;
              d++)
@@ -57,32 +57,32 @@ static bool is_batched(Unit *unit, const Stage *operand, const Stage *result) {
 
 static hbc_matrix matrix_for(hbc_schedule *schedule, Demand *demand, const Stage *stage,
                              const Stage *result) {
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     const Buffer *buffer = stage->buffer;
     Text outer = {0};
     for (int d = 0; d < buffer->rank; d++)
         if (*stage->variables[d]->name == 'b')
-            text_add(unit, &outer, "%s, ", stage->variables[d]->name);
+            text_add(arena, &outer, "%s, ", stage->variables[d]->name);
     return (hbc_matrix){.stage = hbc_stage_named(schedule, buffer->name),
                         .outer = text_string(&outer),
                         .type = buffer->type,
                         .low = buffer->range.low,
                         .high = buffer->range.high,
-                        .columns = known_length(demand_on(unit, demand, buffer), stage, "column"),
+                        .columns = known_length(demand_on(arena, demand, buffer), stage, "column"),
                         .is_result = stage->product != NULL,
-                        .is_batched = stage != result && is_batched(unit, stage, result),
-                        .is_transposed = stage != result && is_transposed(unit, stage),
-                        .is_expanded = stage != result && !reads_matrix(unit, stage)};
+                        .is_batched = stage != result && is_batched(arena, stage, result),
+                        .is_transposed = stage != result && is_transposed(arena, stage),
+                        .is_expanded = stage != result && !reads_matrix(arena, stage)};
 }
 
 const hbc_product *hbc_find_products(hbc_schedule *schedule) {
     if (schedule->finds_products)
         return schedule->products;
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     hbc_source source = schedule_source(schedule);
-    Algorithm *algorithm = parse_algorithm(unit, &source);
+    Algorithm *algorithm = parse_algorithm(arena, &source);
     Finder finder = products_of(schedule, algorithm, &(Text){0});
-    Demand demand = demand_of_output(unit, algorithm);
+    Demand demand = demand_of_output(arena, algorithm);
     schedule->finds_products = true;
     for (int i = 0; i < finder.products.count; i++) {
         const Product *found = finder.products.items[i];
@@ -92,7 +92,7 @@ const hbc_product *hbc_find_products(hbc_schedule *schedule) {
                                found->is_convolution,
                                found->h != NULL,
                                schedule->products};
-        schedule->products = unit_copy(unit, &product, sizeof product);
+        schedule->products = arena_copy(arena, &product, sizeof product);
     }
     return schedule->products;
 }

@@ -24,8 +24,8 @@ enum { LONGEST_STRIDE_IN_VECTORS = 4 };
 static bool is_short(const Finder *finder, const Variable *variable) {
     const Range too_few = {0, SHORTEST_SIDE - 2};
     const Stage *stage = finder->site.stage;
-    Demand demand = largest_demand(finder->site.unit, finder->site.algorithm);
-    const Box *needed = demand_on(finder->site.unit, &demand, stage->buffer);
+    Demand demand = largest_demand(finder->site.arena, finder->site.algorithm);
+    const Box *needed = demand_on(finder->site.arena, &demand, stage->buffer);
     for (int d = 0; d < stage->buffer->rank; d++)
         if (stage->variables[d] == variable)
             return range_within(
@@ -42,10 +42,10 @@ static Variables best_first(const Finder *finder, const Contraction *sum) {
     for (int i = sum->coordinates.count - 1; i >= 0; i--) {
         const Variable *variable = sum->coordinates.items[i].variable;
         Variables *list = is_short(finder, variable) ? &short_ones : &order;
-        APPEND(sum->unit, *list, variable);
+        APPEND(sum->arena, *list, variable);
     }
     for (int i = 0; i < short_ones.count; i++)
-        APPEND(sum->unit, order, short_ones.items[i]);
+        APPEND(sum->arena, order, short_ones.items[i]);
     return order;
 }
 
@@ -61,19 +61,19 @@ static const Variable *own_variable(const Contraction *sum, Variables order, Sid
 
 /* One variable that counts through those from `first` up to `end`, the last fastest. */
 static const Variable *merged(Contraction *sum, int first, int end, const char *name) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     if (first == end)
         return NULL;
-    Expr *extent = index_constant(unit, 1);
+    Expr *extent = index_constant(arena, 1);
     for (int i = first; i < end; i++)
-        extent = expr_binary(unit, OP_MUL, extent, sum->sums.items[i]->extent);
-    const Variable *whole = variable_counting(unit, VARIABLE_SUM, name, extent);
-    Expr *rest = expr_variable(unit, whole);
+        extent = expr_binary(arena, OP_MUL, extent, sum->sums.items[i]->extent);
+    const Variable *whole = variable_counting(arena, VARIABLE_SUM, name, extent);
+    Expr *rest = expr_variable(arena, whole);
     for (int i = end - 1; i >= first; i--) {
         const Variable *part = sum->sums.items[i];
         substitute_in_summed_factors(
-            sum, part, i == first ? rest : expr_binary(unit, OP_MOD, rest, part->extent));
-        rest = expr_binary(unit, OP_DIV, rest, part->extent);
+            sum, part, i == first ? rest : expr_binary(arena, OP_MOD, rest, part->extent));
+        rest = expr_binary(arena, OP_DIV, rest, part->extent);
     }
     return whole;
 }
@@ -112,32 +112,32 @@ static int longest_stride(const Finder *finder) {
 /* How the right side slides, if its stride is not too long. */
 static Slide short_slide(const Finder *finder, const Contraction *sum, const Variable *position,
                          const Variable *tap) {
-    Slide slide = slide_of(sum->unit, side_of(sum, RIGHT, NULL), position, tap);
+    Slide slide = slide_of(sum->arena, side_of(sum, RIGHT, NULL), position, tap);
     return slide.shift <= longest_stride(finder) ? slide : (Slide){0};
 }
 
 static const Variable *add_coordinate(Contraction *sum, Expr *value) {
-    const Variable *variable = variable_new(sum->unit, VARIABLE_PURE, "part", COORDINATES);
-    APPEND(sum->unit, sum->coordinates, (Coordinate){variable, value});
+    const Variable *variable = variable_new(sum->arena, VARIABLE_PURE, "part", COORDINATES);
+    APPEND(sum->arena, sum->coordinates, (Coordinate){variable, value});
     return variable;
 }
 
 /* A signal with few channels or none is cut into pieces, which become the columns. */
 static void fold_rows(Contraction *sum) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     const Variable *whole = sum->row;
     Expr *value = NULL;
     for (int i = 0; i < sum->coordinates.count; i++)
         if (sum->coordinates.items[i].variable == whole)
             value = sum->coordinates.items[i].value;
-    sum->row = add_coordinate(sum, index_mod(unit, value, FOLDED_LENGTH));
-    sum->column = add_coordinate(sum, index_div(unit, value, FOLDED_LENGTH));
-    Expr *joined = index_combine(unit, expr_variable(unit, sum->row), FOLDED_LENGTH,
-                                 expr_variable(unit, sum->column));
+    sum->row = add_coordinate(sum, index_mod(arena, value, FOLDED_LENGTH));
+    sum->column = add_coordinate(sum, index_div(arena, value, FOLDED_LENGTH));
+    Expr *joined = index_combine(arena, expr_variable(arena, sum->row), FOLDED_LENGTH,
+                                 expr_variable(arena, sum->column));
     for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
          factor++)
         if (factor->side == RIGHT)
-            factor->value = expr_substitute(unit, factor->value, 1, &whole, &joined);
+            factor->value = expr_substitute(arena, factor->value, 1, &whole, &joined);
 }
 
 static bool slides_with_rows(const Finder *finder, Contraction *sum, Variables order, int depth) {
@@ -167,16 +167,16 @@ static bool match_convolution(const Finder *finder, Contraction *sum, Variables 
 }
 
 bool is_read_once(const Finder *finder, const Stage *stage) {
-    return table_cell_for(finder->site.unit, finder->reads, stage->buffer)->number == 1;
+    return table_cell_for(finder->site.arena, finder->reads, stage->buffer)->number == 1;
 }
 
 /* Whether a sum, or a stage's, would have no more terms in all once it had joined this one. */
 static bool is_never_reused(const Contraction *sum, Expr *e) {
     bool is_load = e->op == OP_LOAD, is_new = true;
-    if (is_load && outermost_sums(sum->unit, e->buffer->stage->body).count == 0)
+    if (is_load && outermost_sums(sum->arena, e->buffer->stage->body).count == 0)
         return true;
     for (int i = 0; i < sum->sums.count; i++)
-        is_new &= is_load ? dimension_along(sum->unit, e, sum->sums.items[i]) >= 0
+        is_new &= is_load ? dimension_along(sum->arena, e, sum->sums.items[i]) >= 0
                           : set_has(e->free, sum->sums.items[i]);
     for (int i = 0; is_load && i < e->count; i++) {
         int moving = 0;
@@ -185,7 +185,7 @@ static bool is_never_reused(const Contraction *sum, Expr *e) {
         is_new &= moving <= 1;
     }
     for (int i = 0; is_load && i < sum->coordinates.count; i++)
-        is_new &= dimension_along(sum->unit, e, sum->coordinates.items[i].variable) >= 0;
+        is_new &= dimension_along(sum->arena, e, sum->coordinates.items[i].variable) >= 0;
     return is_new;
 }
 
@@ -213,44 +213,44 @@ static bool open_a_factor(Contraction *sum, const Finder *finder) {
     if (inside->op == OP_SUM)
         contraction_add_sum(sum, inside);
     else
-        contraction_add_term(sum, inlined_load(sum->unit, inside));
+        contraction_add_term(sum, inlined_load(sum->arena, inside));
     return true;
 }
 
 static Expr *term_of(const Contraction *sum) {
     Contraction whole = *sum;
     divide_by(&whole, NULL);
-    return side_of(&whole, LEFT, expr_constant(sum->unit, sum->type, 0));
+    return side_of(&whole, LEFT, expr_constant(sum->arena, sum->type, 0));
 }
 
 /* A flattened index that is read only as n / d and n % d is two coordinates. The remainder has
  * bounds only if d is positive. */
 static bool split_by(Contraction *sum, int number, Expr *quotient) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     Coordinate whole = sum->coordinates.items[number];
-    Expr *n = expr_variable(unit, whole.variable), *divisor = quotient->operands[1];
+    Expr *n = expr_variable(arena, whole.variable), *divisor = quotient->operands[1];
     if (quotient->operands[0] != n || divisor->needs_data || divisor->range.low < 1 ||
         set_has_kind(divisor->free, VARIABLE_PURE) || set_has_kind(divisor->free, VARIABLE_SUM))
         return false;
-    Expr *digits[] = {quotient, expr_binary(unit, OP_MOD, n, divisor)}, *rest = term_of(sum);
+    Expr *digits[] = {quotient, expr_binary(arena, OP_MOD, n, divisor)}, *rest = term_of(sum);
     for (int i = 0; i < 2; i++)
-        rest = expr_replace(unit, rest, digits[i], divisor);
+        rest = expr_replace(arena, rest, digits[i], divisor);
     if (set_has(rest->free, whole.variable))
         return false;
     for (int i = 0; i < 2; i++) {
         Expr *part = expr_variable(
-            unit, add_coordinate(
-                      sum, expr_substitute(unit, digits[i], 1, &whole.variable, &whole.value)));
+            arena, add_coordinate(
+                       sum, expr_substitute(arena, digits[i], 1, &whole.variable, &whole.value)));
         for (Factor *factor = sum->factors.items; factor < sum->factors.items + sum->factors.count;
              factor++)
             if (is_summed(sum, factor->value))
-                factor->value = expr_replace(unit, factor->value, digits[i], part);
+                factor->value = expr_replace(arena, factor->value, digits[i], part);
     }
     return true;
 }
 
 static bool split_a_coordinate(Contraction *sum) {
-    Exprs quotients = expr_find(sum->unit, term_of(sum), OP_DIV);
+    Exprs quotients = expr_find(sum->arena, term_of(sum), OP_DIV);
     for (int i = 0; i < quotients.count; i++)
         for (int j = 0; j < sum->coordinates.count; j++)
             if (split_by(sum, j, quotients.items[i]))
@@ -262,31 +262,31 @@ static bool split_a_coordinate(Contraction *sum) {
 static Slide slide_of_a_factor(const Contraction *sum, const Variable *position) {
     Slide slide = {0};
     for (int i = 0; !slide.period && i < sum->factors.count * sum->sums.count; i++)
-        slide = slide_of(sum->unit, sum->factors.items[i / sum->sums.count].value, position,
+        slide = slide_of(sum->arena, sum->factors.items[i / sum->sums.count].value, position,
                          sum->sums.items[i % sum->sums.count]);
     return slide;
 }
 
 /* The two parts take the coordinate's place in the list, and so its rank among the choices. */
 static void split_into_phases(Contraction *sum, Slide slide) {
-    Unit *unit = sum->unit;
-    const Variable *lap = variable_new(unit, VARIABLE_PURE, slide.position->name, COORDINATES);
+    Arena *arena = sum->arena;
+    const Variable *lap = variable_new(arena, VARIABLE_PURE, slide.position->name, COORDINATES);
     const Variable *phase =
-        variable_new(unit, VARIABLE_PURE, "phase", (Range){0, slide.period - 1});
+        variable_new(arena, VARIABLE_PURE, "phase", (Range){0, slide.period - 1});
     Contraction before = *sum;
     memset(&sum->coordinates, 0, sizeof sum->coordinates);
     for (int i = 0; i < before.coordinates.count; i++) {
         Coordinate coordinate = before.coordinates.items[i];
         if (coordinate.variable == slide.position) {
-            APPEND(unit, sum->coordinates,
-                   (Coordinate){lap, index_div(unit, coordinate.value, slide.period)});
-            coordinate = (Coordinate){phase, index_mod(unit, coordinate.value, slide.period)};
+            APPEND(arena, sum->coordinates,
+                   (Coordinate){lap, index_div(arena, coordinate.value, slide.period)});
+            coordinate = (Coordinate){phase, index_mod(arena, coordinate.value, slide.period)};
         }
-        APPEND(unit, sum->coordinates, coordinate);
+        APPEND(arena, sum->coordinates, coordinate);
     }
     substitute_in_summed_factors(
         sum, slide.position,
-        index_combine(unit, expr_variable(unit, phase), slide.period, expr_variable(unit, lap)));
+        index_combine(arena, expr_variable(arena, phase), slide.period, expr_variable(arena, lap)));
 }
 
 /* The coordinates are tried in the order that match_convolution tries them as rows. */
@@ -312,25 +312,25 @@ static int summed_factors(const Contraction *sum) {
 /* Why a factor that slides along this coordinate, or seems to, makes no convolution; or NULL. */
 static const char *obstacle_along(const Finder *finder, Contraction *sum,
                                   const Variable *position) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     Slide slide = slide_of_a_factor(sum, position);
     for (int i = 0; !slide.period && i < sum->sums.count; i++)
-        if (shares_an_index(unit, term_of(sum), position, sum->sums.items[i]))
-            return formatted(unit,
+        if (shares_an_index(arena, term_of(sum), position, sum->sums.items[i]))
+            return formatted(arena,
                              "an index has both '%s' and '%s', but its data does not slide by a "
                              "constant stride and dilation",
                              position->name, sum->sums.items[i]->name);
     if (!slide.period)
         return NULL;
-    const char *how =
-        formatted(unit, "its data slides along '%s' (%s)", position->name, slide_text(unit, slide));
+    const char *how = formatted(arena, "its data slides along '%s' (%s)", position->name,
+                                slide_text(arena, slide));
     if (slide.shift > LONGEST_BAND_STRIDE)
-        return formatted(unit, "%s, and beyond a stride of %d a band is nearly all zeros", how,
+        return formatted(arena, "%s, and beyond a stride of %d a band is nearly all zeros", how,
                          LONGEST_BAND_STRIDE);
     if (!has_matrix_unit(finder) && (slide.period > 1 || slide.shift > longest_stride(finder)))
-        return formatted(unit, "%s, and phases or a stride above %d pay only on a matrix unit", how,
-                         longest_stride(finder));
-    return formatted(unit, "%s, but its taps vary with '%s' too", how, position->name);
+        return formatted(arena, "%s, and phases or a stride above %d pay only on a matrix unit",
+                         how, longest_stride(finder));
+    return formatted(arena, "%s, but its taps vary with '%s' too", how, position->name);
 }
 
 /* Why the sum is not a convolution, if some index suggests that it is one; else NULL. */
@@ -347,7 +347,7 @@ static const char *obstacle_to_product(Contraction *sum) {
     for (int i = 0; i < sum->coordinates.count; i++) {
         const Variable *variable = sum->coordinates.items[i].variable;
         if (divide_by(sum, variable))
-            return formatted(sum->unit,
+            return formatted(sum->arena,
                              "the factors with '%s' have every variable of the others too, and do "
                              "not slide along the sum",
                              variable->name);
@@ -356,8 +356,8 @@ static const char *obstacle_to_product(Contraction *sum) {
 }
 
 /* Whether a quotient in `e`, or in a stage that leads to it, could be infinite. */
-static bool divides_by_data(Unit *unit, Expr *e, Table *seen) {
-    Exprs quotients = expr_find(unit, e, OP_DIV), loads = expr_find(unit, e, OP_LOAD);
+static bool divides_by_data(Arena *arena, Expr *e, Table *seen) {
+    Exprs quotients = expr_find(arena, e, OP_DIV), loads = expr_find(arena, e, OP_LOAD);
     for (int i = 0; i < quotients.count; i++)
         if (type_is_float(quotients.items[i]->type) &&
             set_has_kind(quotients.items[i]->operands[1]->free, VARIABLE_PURE))
@@ -365,8 +365,8 @@ static bool divides_by_data(Unit *unit, Expr *e, Table *seen) {
     for (int i = 0; i < loads.count; i++) {
         Stage *stage = loads.items[i]->buffer->stage;
         if (stage && type_is_float(loads.items[i]->type) &&
-            !table_cell_for(unit, seen, stage)->number++ &&
-            divides_by_data(unit, stage->body, seen))
+            !table_cell_for(arena, seen, stage)->number++ &&
+            divides_by_data(arena, stage->body, seen))
             return true;
     }
     return false;
@@ -375,8 +375,8 @@ static bool divides_by_data(Unit *unit, Expr *e, Table *seen) {
 /* A tolerance is for the sum as it is written, with its scale and the range of its data. */
 static bool may_be_approximated(const Finder *finder, const Contraction *sum) {
     return finder->site.schedule->request->source.tolerance > 0 && type_is_float(sum->type) &&
-           (is_known(sum->unit, side_of(sum, LEFT, NULL)) ||
-            is_known(sum->unit, side_of(sum, RIGHT, NULL)));
+           (is_known(sum->arena, side_of(sum, LEFT, NULL)) ||
+            is_known(sum->arena, side_of(sum, RIGHT, NULL)));
 }
 
 /* Drops the coordinates that only scale factors have, or that were split. */
@@ -385,7 +385,7 @@ static const char *settle(const Finder *finder, Contraction *sum) {
         return "its weights are bound with a tolerance, and are planned as they are written";
     if (is_short(finder, sum->row) && is_short(finder, sum->column))
         return "its result is too small to fill a tile";
-    if (sum->down.period && divides_by_data(sum->unit, side_of(sum, RIGHT, NULL), &(Table){0}))
+    if (sum->down.period && divides_by_data(sum->arena, side_of(sum, RIGHT, NULL), &(Table){0}))
         return "its data has a quotient, which may be infinite where it meets the zeros of a band";
     int kept = 0, left = 0, right = 0;
     for (int i = 0; i < sum->coordinates.count; i++) {
@@ -413,12 +413,12 @@ static bool is_in_long_sum(Expr *e) {
 
 const char *match_sum(const Finder *finder, Expr *e, Contraction *sum) {
     if (e->type == HBC_I64 || e->type == HBC_F64)
-        return formatted(finder->site.unit, "it is summed in %s, which no matrix instruction does",
+        return formatted(finder->site.arena, "it is summed in %s, which no matrix instruction does",
                          hbc_type_name(e->type));
     if (is_in_long_sum(e))
         return "it would have to be stored for every term of the sum around it; make it a stage to "
                "allow that";
-    *sum = contraction_of(finder->site.unit, e);
+    *sum = contraction_of(finder->site.arena, e);
     const char *no_product = obstacle_to_product(sum), *no_convolution = NULL;
     for (int i = 0; i < MOST_REWRITES; i++) {
         Variables order = best_first(finder, sum);

@@ -24,18 +24,18 @@ static double slope_of(Expr *index, const Variable *variable) {
     return slope;
 }
 
-static Expr *value_at(Unit *unit, Slide slide, Expr *e, Expr *position, Expr *tap) {
-    return expr_substitute(unit, e, 2, (const Variable *[]){slide.position, slide.tap},
+static Expr *value_at(Arena *arena, Slide slide, Expr *e, Expr *position, Expr *tap) {
+    return expr_substitute(arena, e, 2, (const Variable *[]){slide.position, slide.tap},
                            (Expr *[]){position, tap});
 }
 
-bool slides_by(Unit *unit, Expr *e, Slide slide, int64_t moves) {
-    Expr *position = expr_variable(unit, slide.position), *tap = expr_variable(unit, slide.tap);
-    return e == value_at(unit, slide, e, index_offset(unit, position, moves * slide.period),
-                         index_offset(unit, tap, -moves * slide.direction * slide.shift));
+bool slides_by(Arena *arena, Expr *e, Slide slide, int64_t moves) {
+    Expr *position = expr_variable(arena, slide.position), *tap = expr_variable(arena, slide.tap);
+    return e == value_at(arena, slide, e, index_offset(arena, position, moves * slide.period),
+                         index_offset(arena, tap, -moves * slide.direction * slide.shift));
 }
 
-static bool find_least_move(Unit *unit, Expr *data, Slide *slide) {
+static bool find_least_move(Arena *arena, Expr *data, Slide *slide) {
     int tried = 0;
     for (slide->period = 1; slide->period <= LONGEST_PERIOD && tried < MOST_MULTIPLES;
          slide->period++) {
@@ -45,30 +45,30 @@ static bool find_least_move(Unit *unit, Expr *data, Slide *slide) {
         if (fabs(shift - round(shift)) > 1e-12 * shift)
             continue;
         slide->shift = llround(shift);
-        if (slides_by(unit, data, *slide, 1))
+        if (slides_by(arena, data, *slide, 1))
             return true;
         tried++;
     }
     return false;
 }
 
-Slide slide_of(Unit *unit, Expr *data, const Variable *position, const Variable *tap) {
-    Exprs indices = expr_find(unit, data, OP_LINEAR);
+Slide slide_of(Arena *arena, Expr *data, const Variable *position, const Variable *tap) {
+    Exprs indices = expr_find(arena, data, OP_LINEAR);
     for (int i = 0; i < indices.count; i++) {
         double stride = slope_of(indices.items[i], position);
         double dilation = slope_of(indices.items[i], tap);
         Slide slide = {position, tap, fabs(stride), fabs(dilation), stride * dilation < 0 ? -1 : 1};
-        if (stride != 0 && dilation != 0 && find_least_move(unit, data, &slide)) {
-            Expr *zero = index_constant(unit, 0);
-            slide.offset = value_at(unit, slide, indices.items[i], zero, zero);
+        if (stride != 0 && dilation != 0 && find_least_move(arena, data, &slide)) {
+            Expr *zero = index_constant(arena, 0);
+            slide.offset = value_at(arena, slide, indices.items[i], zero, zero);
             return slide;
         }
     }
     return (Slide){0};
 }
 
-bool shares_an_index(Unit *unit, Expr *data, const Variable *position, const Variable *tap) {
-    Exprs indices = expr_find(unit, data, OP_LINEAR);
+bool shares_an_index(Arena *arena, Expr *data, const Variable *position, const Variable *tap) {
+    Exprs indices = expr_find(arena, data, OP_LINEAR);
     for (int i = 0; i < indices.count; i++)
         if (set_has(indices.items[i]->free, position) && set_has(indices.items[i]->free, tap))
             return true;
@@ -87,19 +87,19 @@ bool slide_has_places(Slide slide) {
     return position_of_next_place(slide) >= 0;
 }
 
-Expr *slide_place(Unit *unit, Slide slide, Expr *position, Expr *tap) {
-    return index_combine(unit, index_scale(unit, tap, slide.direction * slide.period), slide.shift,
-                         position);
+Expr *slide_place(Arena *arena, Slide slide, Expr *position, Expr *tap) {
+    return index_combine(arena, index_scale(arena, tap, slide.direction * slide.period),
+                         slide.shift, position);
 }
 
-Expr *data_at_place(Unit *unit, Slide slide, Expr *data, Expr *place) {
+Expr *data_at_place(Arena *arena, Slide slide, Expr *data, Expr *place) {
     int64_t position = position_of_next_place(slide);
     int64_t tap = slide.direction * (1 - position * slide.shift) / slide.period;
-    return value_at(unit, slide, data, index_scale(unit, place, position),
-                    index_scale(unit, place, tap));
+    return value_at(arena, slide, data, index_scale(arena, place, position),
+                    index_scale(arena, place, tap));
 }
 
-const char *slide_text(Unit *unit, Slide slide) {
-    return formatted(unit, "stride %g, dilation %g, %s, offset %s", slide.stride, slide.dilation,
-                     slide.direction < 0 ? "reversed" : "forwards", expr_text(unit, slide.offset));
+const char *slide_text(Arena *arena, Slide slide) {
+    return formatted(arena, "stride %g, dilation %g, %s, offset %s", slide.stride, slide.dilation,
+                     slide.direction < 0 ? "reversed" : "forwards", expr_text(arena, slide.offset));
 }

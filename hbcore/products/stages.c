@@ -8,13 +8,13 @@ typedef struct {
     Expr *values[HBC_MAX_RANK], *at[HBC_MAX_RANK];
 } Frame;
 
-static int add_dimension(Unit *unit, Frame *frame, const char *name, const Variable *replaced) {
+static int add_dimension(Arena *arena, Frame *frame, const char *name, const Variable *replaced) {
     int d = frame->rank++;
     frame->variables[d] =
-        variable_new(unit, VARIABLE_PURE, name ? name : formatted(unit, "b%d", d), COORDINATES);
+        variable_new(arena, VARIABLE_PURE, name ? name : formatted(arena, "b%d", d), COORDINATES);
     frame->replaced[d] = replaced ? replaced : frame->variables[d];
-    frame->values[d] = expr_variable(unit, frame->variables[d]);
-    frame->at[d] = replaced ? expr_variable(unit, replaced) : index_constant(unit, 0);
+    frame->values[d] = expr_variable(arena, frame->variables[d]);
+    frame->at[d] = replaced ? expr_variable(arena, replaced) : index_constant(arena, 0);
     return d;
 }
 
@@ -23,45 +23,45 @@ static Frame outer_frame(const Contraction *sum, Expr *value) {
     for (int i = 0; i < sum->coordinates.count; i++) {
         const Variable *variable = sum->coordinates.items[i].variable;
         if (variable != sum->row && variable != sum->column && set_has(value->free, variable))
-            add_dimension(sum->unit, &frame, NULL, variable);
+            add_dimension(sum->arena, &frame, NULL, variable);
     }
     return frame;
 }
 
 static Stage *add_stage(const Finder *finder, const char *kind, const Frame *frame, Expr *value) {
-    Unit *unit = finder->site.unit;
-    const char *name = formatted(unit, "%s%d", kind, finder->products.count + 1);
+    Arena *arena = finder->site.arena;
+    const char *name = formatted(arena, "%s%d", kind, finder->products.count + 1);
     while (algorithm_buffer(finder->site.algorithm, name))
-        name = formatted(unit, "%s_", name);
+        name = formatted(arena, "%s_", name);
     Stage *stage =
-        stage_new(unit, name, frame->rank, frame->variables,
-                  expr_substitute(unit, value, frame->rank, frame->replaced, frame->values));
+        stage_new(arena, name, frame->rank, frame->variables,
+                  expr_substitute(arena, value, frame->rank, frame->replaced, frame->values));
     insert_before(&finder->site, stage);
     return stage;
 }
 
 /* An integer takes the narrowest type that holds it, whatever conversions it was written with. */
-static Expr *narrowed(Unit *unit, Expr *e) {
+static Expr *narrowed(Arena *arena, Expr *e) {
     static const hbc_type types[] = {HBC_U8, HBC_I8, HBC_I16};
     if (type_is_float(e->type))
         return e;
     e = before_lossless_casts(e);
     for (size_t i = 0; i < HBC_COUNT(types); i++)
         if (range_within(e->range, type_range(types[i])))
-            return expr_cast(unit, types[i], e);
-    return expr_cast(unit, HBC_I32, e);
+            return expr_cast(arena, types[i], e);
+    return expr_cast(arena, HBC_I32, e);
 }
 
 /* Returns its load, in the type that the product is summed in. */
 static Expr *add_operand(const Finder *finder, const char *kind, const Frame *frame, Expr *value,
                          Stage **stage) {
-    Unit *unit = finder->site.unit;
-    *stage = add_stage(finder, kind, frame, narrowed(unit, value));
+    Arena *arena = finder->site.arena;
+    *stage = add_stage(finder, kind, frame, narrowed(arena, value));
     (*stage)->is_operand = true;
     Range *range = &(*stage)->buffer->range; /* it may be padded with zeros */
     *range = (Range){range->low < 0 ? range->low : 0, range->high > 0 ? range->high : 0};
-    return expr_cast(unit, type_is_float(value->type) ? HBC_F32 : HBC_I32,
-                     expr_load(unit, (*stage)->buffer, frame->at));
+    return expr_cast(arena, type_is_float(value->type) ? HBC_F32 : HBC_I32,
+                     expr_load(arena, (*stage)->buffer, frame->at));
 }
 
 /* The taps of a convolution have a row for each value of h. */
@@ -69,41 +69,42 @@ static Expr *add_left(const Finder *finder, const Contraction *sum, Stage **stag
     Expr *value = side_of(sum, LEFT, NULL);
     Frame frame = outer_frame(sum, value);
     if (sum->h && !sum->down.period)
-        add_dimension(sum->unit, &frame, NULL, sum->h);
-    add_dimension(sum->unit, &frame, "row", sum->down.period ? sum->h : sum->row);
-    add_dimension(sum->unit, &frame, "column", sum->k);
+        add_dimension(sum->arena, &frame, NULL, sum->h);
+    add_dimension(sum->arena, &frame, "row", sum->down.period ? sum->h : sum->row);
+    add_dimension(sum->arena, &frame, "column", sum->k);
     return add_operand(finder, "left", &frame, value, stage);
 }
 
 /* Neighbouring lanes must read neighbouring columns. So data that moves across by several taps in
  * each period is dealt into that many planes, and h picks a plane and a distance along it. */
 static Expr *add_planes(const Contraction *sum, Frame *frame, Expr *data) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     if (sum->across.shift == 1)
-        return expr_substitute(unit, data, 1, &sum->h, (Expr *[]){index_constant(unit, 0)});
-    int d = add_dimension(unit, frame, NULL, sum->h);
+        return expr_substitute(arena, data, 1, &sum->h, (Expr *[]){index_constant(arena, 0)});
+    int d = add_dimension(arena, frame, NULL, sum->h);
     if (sum->across.period)
-        frame->at[d] = index_mod(unit, frame->at[d], sum->across.shift);
+        frame->at[d] = index_mod(arena, frame->at[d], sum->across.shift);
     return data;
 }
 
 /* The rows of a convolution's data count its samples, which the row and k both move through. */
 static Expr *add_right(const Finder *finder, const Contraction *sum, Stage **stage) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     Expr *value = side_of(sum, RIGHT, NULL);
     Frame frame = outer_frame(sum, value);
     if (sum->h)
         value = add_planes(sum, &frame, value);
-    int row = add_dimension(unit, &frame, "row", sum->k);
-    int column = add_dimension(unit, &frame, "column", sum->column);
+    int row = add_dimension(arena, &frame, "row", sum->k);
+    int column = add_dimension(arena, &frame, "column", sum->column);
     if (sum->down.period) {
-        value = data_at_place(unit, sum->down, value, frame.values[row]);
-        frame.at[row] = slide_place(unit, sum->down, expr_variable(unit, sum->row), frame.at[row]);
+        value = data_at_place(arena, sum->down, value, frame.values[row]);
+        frame.at[row] =
+            slide_place(arena, sum->down, expr_variable(arena, sum->row), frame.at[row]);
     }
     if (sum->across.period)
         frame.at[column] =
-            index_combine(unit, frame.at[column], sum->across.direction * sum->across.period,
-                          index_div(unit, expr_variable(unit, sum->h), sum->across.shift));
+            index_combine(arena, frame.at[column], sum->across.direction * sum->across.period,
+                          index_div(arena, expr_variable(arena, sum->h), sum->across.shift));
     return add_operand(finder, "right", &frame, value, stage);
 }
 
@@ -127,15 +128,15 @@ bool can_be_result(const Finder *finder, const Contraction *sum) {
 
 /* Returns the load of a new stage that holds just the sum. */
 static Expr *add_result(const Finder *finder, const Contraction *sum, Expr *total, Stage **stage) {
-    Unit *unit = sum->unit;
+    Arena *arena = sum->arena;
     Frame frame = outer_frame(sum, total);
-    add_dimension(unit, &frame, "row", sum->row);
-    add_dimension(unit, &frame, "column", sum->column);
+    add_dimension(arena, &frame, "row", sum->row);
+    add_dimension(arena, &frame, "column", sum->column);
     *stage = add_stage(finder, "product", &frame, total);
-    Expr *load = expr_load(unit, (*stage)->buffer, frame.at);
+    Expr *load = expr_load(arena, (*stage)->buffer, frame.at);
     for (const Coordinate *coordinate = sum->coordinates.items;
          coordinate < sum->coordinates.items + sum->coordinates.count; coordinate++)
-        load = expr_substitute(unit, load, 1, &coordinate->variable, &coordinate->value);
+        load = expr_substitute(arena, load, 1, &coordinate->variable, &coordinate->value);
     return load;
 }
 
@@ -145,25 +146,25 @@ static void name_variables(const Contraction *sum, const Stage *stage) {
     for (int d = 0; d < stage->buffer->rank; d++)
         ((Variable *)stage->variables[d])->name = d == row      ? "row"
                                                   : d == column ? "column"
-                                                                : formatted(sum->unit, "b%d", d);
+                                                                : formatted(sum->arena, "b%d", d);
 }
 
 Expr *add_product(Finder *finder, const Contraction *sum, bool is_in_place) {
-    Unit *unit = sum->unit;
-    Product *product = NEW(unit, Product);
+    Arena *arena = sum->arena;
+    Product *product = NEW(arena, Product);
     *product = (Product){.result = finder->site.stage,
                          .k = sum->k,
                          .h = sum->h,
                          .is_convolution = sum->down.period != 0};
     Expr *left = add_left(finder, sum, &product->left);
     Expr *right = add_right(finder, sum, &product->right);
-    Expr *total = expr_sum(unit, sum->k, expr_binary(unit, OP_MUL, left, right));
-    total = sum->h ? expr_sum(unit, sum->h, total) : total;
+    Expr *total = expr_sum(arena, sum->k, expr_binary(arena, OP_MUL, left, right));
+    total = sum->h ? expr_sum(arena, sum->h, total) : total;
     if (is_in_place)
         name_variables(sum, product->result);
     else
         total = add_result(finder, sum, total, &product->result);
     product->result->product = product;
-    APPEND(unit, finder->products, product);
-    return side_of(sum, SCALE, expr_cast(unit, sum->type, total));
+    APPEND(arena, finder->products, product);
+    return side_of(sum, SCALE, expr_cast(arena, sum->type, total));
 }

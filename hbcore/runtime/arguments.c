@@ -10,11 +10,11 @@ static void refuse(Call *call, const Buffer *buffer, const char *format, ...) {
     Text problem = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(call->unit, &problem, format, arguments);
+    text_add_list(call->arena, &problem, format, arguments);
     va_end(arguments);
-    unit_raise(call->unit, HBC_ERROR_ARGUMENT, "%s '%s' %s",
-               buffer->stage ? (buffer->external ? "output" : "stage") : "input", buffer->name,
-               problem.bytes);
+    arena_raise(call->arena, HBC_ERROR_ARGUMENT, "%s '%s' %s",
+                buffer->stage ? (buffer->external ? "output" : "stage") : "input", buffer->name,
+                problem.bytes);
 }
 
 static void check_dimension(Call *call, const Buffer *buffer, const hbc_array *array, int d) {

@@ -29,49 +29,50 @@
 
 /* This leaves out the compilers, since the user's machine may have none. */
 static const char *request_hash(const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     const hbc_request *request = schedule->request;
-    const char *bindings = bindings_text(unit, schedule->algorithm, request->source.tolerance);
-    return hash_of_text(unit, formatted(unit, "%s\n%" PRIx64 "\n%s\n%s\n%s%s",
-                                        HBC_COMPILER_IDENTITY, schedule->target.features,
-                                        request->disabled_rules ? request->disabled_rules : "",
-                                        schedule_text(schedule), request->source.text, bindings));
+    const char *bindings = bindings_text(arena, schedule->algorithm, request->source.tolerance);
+    return hash_of_text(arena, formatted(arena, "%s\n%" PRIx64 "\n%s\n%s\n%s%s",
+                                         HBC_COMPILER_IDENTITY, schedule->target.features,
+                                         request->disabled_rules ? request->disabled_rules : "",
+                                         schedule_text(schedule), request->source.text, bindings));
 }
 
 static const char *precompiled_path(const hbc_schedule *schedule, const char *folder) {
-    return formatted(schedule->unit, "%s/%s.so", folder, request_hash(schedule));
+    return formatted(schedule->arena, "%s/%s.so", folder, request_hash(schedule));
 }
 
 /* The C compiler counts by its name alone, so that a node of a cluster that has none still finds
  * what another node compiled. */
 static const char *link_path(const hbc_schedule *schedule, const char *folder) {
-    Unit *unit = schedule->unit;
-    const char *key = formatted(unit, "%s\n%s\n%s", request_hash(schedule), compiler_name(),
-                                schedule->target.is_gpu ? device_compiler_identity(unit) : "");
-    return formatted(unit, "%s/request-%s", folder, hash_of_text(unit, key));
+    Arena *arena = schedule->arena;
+    const char *key = formatted(arena, "%s\n%s\n%s", request_hash(schedule), compiler_name(),
+                                schedule->target.is_gpu ? device_compiler_identity(arena) : "");
+    return formatted(arena, "%s/request-%s", folder, hash_of_text(arena, key));
 }
 
 static const char *file_name(const hbc_schedule *schedule, const char *source) {
-    Unit *unit = schedule->unit;
-    const char *key = formatted(unit, "%s\n%s", toolchain_identity(unit, schedule->target), source);
-    return formatted(unit, "%s.so", hash_of_text(unit, key));
+    Arena *arena = schedule->arena;
+    const char *key =
+        formatted(arena, "%s\n%s", toolchain_identity(arena, schedule->target), source);
+    return formatted(arena, "%s.so", hash_of_text(arena, key));
 }
 
 static const char *emitted_text(const hbc_schedule *schedule) {
     return emit_kernel(lower(schedule, NULL));
 }
 
-static const char *cache_home(Unit *unit) {
+static const char *cache_home(Arena *arena) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (cache && *cache == '/')
         return cache;
-    return home && *home == '/' ? formatted(unit, "%s/.cache", home) : NULL;
+    return home && *home == '/' ? formatted(arena, "%s/.cache", home) : NULL;
 }
 
-static bool make_folders(Unit *unit, const char *path) {
+static bool make_folders(Arena *arena, const char *path) {
     for (const char *end = path; *end;) {
         end = strchrnul(end + 1, '/');
-        if (mkdir(formatted(unit, "%.*s", (int)(end - path), path), S_IRWXU) != 0 &&
+        if (mkdir(formatted(arena, "%.*s", (int)(end - path), path), S_IRWXU) != 0 &&
             errno != EEXIST)
             return false;
     }
@@ -79,41 +80,41 @@ static bool make_folders(Unit *unit, const char *path) {
 }
 
 /* The user's private folder of kernels, made if need be. NULL if there can be none. */
-static const char *cache_folder(Unit *unit) {
-    const char *home = cache_home(unit);
-    const char *folder = home ? formatted(unit, "%s/hbimage/kernels", home) : NULL;
+static const char *cache_folder(Arena *arena) {
+    const char *home = cache_home(arena);
+    const char *folder = home ? formatted(arena, "%s/hbimage/kernels", home) : NULL;
     struct stat status;
-    if (!folder || !make_folders(unit, folder) || stat(folder, &status) != 0 ||
+    if (!folder || !make_folders(arena, folder) || stat(folder, &status) != 0 ||
         !S_ISDIR(status.st_mode))
         return NULL;
     /* What is in it gets run. */
     if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)))
-        unit_raise(unit, HBC_ERROR_COMPILER,
-                   "%s holds code, so it must be yours and writable by no one else", folder);
+        arena_raise(arena, HBC_ERROR_COMPILER,
+                    "%s holds code, so it must be yours and writable by no one else", folder);
     return folder;
 }
 
 /* The loader would map a file that is cut short, and the process would die on touching the rest. */
-static const char *whole_file(Unit *unit, const char *folder, const char *name) {
-    const char *path = formatted(unit, "%s/%s", folder, name);
-    return checksum_matches(unit, path, name) ? path : NULL;
+static const char *whole_file(Arena *arena, const char *folder, const char *name) {
+    const char *path = formatted(arena, "%s/%s", folder, name);
+    return checksum_matches(arena, path, name) ? path : NULL;
 }
 
 /* Gives the path of the kernel in the cache, or NULL if it is not there and cannot be put there. */
 static const char *cached_file(const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
-    const char *folder = cache_folder(unit);
+    Arena *arena = schedule->arena;
+    const char *folder = cache_folder(arena);
     if (!folder)
         return NULL;
     const char *link = link_path(schedule, folder);
     char linked[64] = "";
     const char *path =
-        readlink(link, linked, sizeof linked - 1) > 0 ? whole_file(unit, folder, linked) : NULL;
+        readlink(link, linked, sizeof linked - 1) > 0 ? whole_file(arena, folder, linked) : NULL;
     if (path || faccessat(AT_FDCWD, folder, W_OK, AT_EACCESS) != 0)
         return path;
     const char *source = emitted_text(schedule), *name = file_name(schedule, source);
-    path = formatted(unit, "%s/%s", folder, name);
-    if (!whole_file(unit, folder, name))
+    path = formatted(arena, "%s/%s", folder, name);
+    if (!whole_file(arena, folder, name))
         compile_kernel(schedule, source, path);
     /* Where no link can be made, the next load only has to emit the text again. */
     unlink(link);
@@ -123,7 +124,7 @@ static const char *cached_file(const hbc_schedule *schedule) {
 
 void *open_kernel(const hbc_schedule *schedule) {
     const int mode = RTLD_NOW | RTLD_LOCAL;
-    const char *built = folder_beside_library(schedule->unit, "kernels");
+    const char *built = folder_beside_library(schedule->arena, "kernels");
     void *library = dlopen(precompiled_path(schedule, built), mode);
     const char *cached = library ? NULL : cached_file(schedule);
     if (cached)

@@ -73,44 +73,44 @@ const char *compiler_name(void) {
     return named && *named ? named : "cc";
 }
 
-static const char *flags_for(Unit *unit, Target target) {
-    return formatted(unit, FLAGS ",%s", features_flags(unit, target.features));
+static const char *flags_for(Arena *arena, Target target) {
+    return formatted(arena, FLAGS ",%s", features_flags(arena, target.features));
 }
 
 /* The size and the time of the program's file tell an upgrade, at less cost than asking it. */
-static const char *program_identity(Unit *unit, const char *name) {
+static const char *program_identity(Arena *arena, const char *name) {
     const char *folders = strchr(name, '/') ? NULL : getenv("PATH");
-    char *rest = (char *)formatted(unit, "%s", folders ? folders : "");
+    char *rest = (char *)formatted(arena, "%s", folders ? folders : "");
     for (const char *folder; (folder = strsep(&rest, ":"));) {
-        char *file = realpath(formatted(unit, "%s%s%s", folder, *folder ? "/" : "", name),
-                              unit_allocate(unit, PATH_MAX));
+        char *file = realpath(formatted(arena, "%s%s%s", folder, *folder ? "/" : "", name),
+                              arena_allocate(arena, PATH_MAX));
         struct stat status;
         if (file && access(file, X_OK) == 0 && stat(file, &status) == 0)
-            return formatted(unit, "%s %lld %lld", file, (long long)status.st_size,
+            return formatted(arena, "%s %lld %lld", file, (long long)status.st_size,
                              (long long)status.st_mtime);
     }
     return name;
 }
 
-const char *toolchain_identity(Unit *unit, Target target) {
+const char *toolchain_identity(Arena *arena, Target target) {
     Text text = {0};
-    text_add(unit, &text, "%s %s %s", program_identity(unit, compiler_name()),
-             flags_for(unit, target), target.is_gpu ? device_compiler_identity(unit) : "");
+    text_add(arena, &text, "%s %s %s", program_identity(arena, compiler_name()),
+             flags_for(arena, target), target.is_gpu ? device_compiler_identity(arena) : "");
     for (const char *const *flag = build_flags; *flag; flag++)
-        text_add(unit, &text, " %s", *flag);
+        text_add(arena, &text, " %s", *flag);
     return text_string(&text);
 }
 
-static Names command_for(Unit *unit, Target target, const Files *files) {
-    Names command = {0}, flags = names_in(unit, flags_for(unit, target));
-    APPEND(unit, command, compiler_name());
+static Names command_for(Arena *arena, Target target, const Files *files) {
+    Names command = {0}, flags = names_in(arena, flags_for(arena, target));
+    APPEND(arena, command, compiler_name());
     for (int i = 0; i < flags.count; i++)
-        APPEND(unit, command, flags.items[i]);
+        APPEND(arena, command, flags.items[i]);
     for (const char *const *flag = build_flags; *flag; flag++)
-        APPEND(unit, command, *flag);
+        APPEND(arena, command, *flag);
     const char *const rest[] = {"-o", files->library, files->source, NULL};
     for (size_t i = 0; i < HBC_COUNT(rest); i++)
-        APPEND(unit, command, rest[i]);
+        APPEND(arena, command, rest[i]);
     return command;
 }
 
@@ -123,43 +123,44 @@ static void remove_files(const Files *files) {
 
 /* Works in a new private folder whose path starts with `stem`. The caller removes the files. */
 static Files compile(const hbc_schedule *schedule, const char *source, const char *stem) {
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     if (schedule->request->on_compile)
         schedule->request->on_compile(schedule->request->user);
     if (schedule->target.is_gpu)
-        source = formatted(unit, "%s%s", source, device_images_in_c(unit, source));
-    char *folder = (char *)formatted(unit, "%s.XXXXXX", stem);
+        source = formatted(arena, "%s%s", source, device_images_in_c(arena, source));
+    char *folder = (char *)formatted(arena, "%s.XXXXXX", stem);
     if (!mkdtemp(folder))
-        unit_raise(unit, HBC_ERROR_COMPILER, "cannot make %s to compile a kernel in: %s", folder,
-                   strerror(errno));
-    Files files = {folder, formatted(unit, "%s/kernel.c", folder),
-                   formatted(unit, "%s/kernel.so", folder), formatted(unit, "%s/log", folder)};
-    if (write_source(files.source, source, unit->error) &&
-        run_compiler(command_for(unit, schedule->target, &files).items, &files, unit->error))
+        arena_raise(arena, HBC_ERROR_COMPILER, "cannot make %s to compile a kernel in: %s", folder,
+                    strerror(errno));
+    Files files = {folder, formatted(arena, "%s/kernel.c", folder),
+                   formatted(arena, "%s/kernel.so", folder), formatted(arena, "%s/log", folder)};
+    if (write_source(files.source, source, arena->error) &&
+        run_compiler(command_for(arena, schedule->target, &files).items, &files, arena->error))
         return files;
     remove_files(&files);
-    unit_abandon(unit);
+    arena_abandon(arena);
 }
 
 void compile_kernel(const hbc_schedule *schedule, const char *source, const char *path) {
     Files files = compile(schedule, source, path);
-    bool is_in_place = append_checksum(schedule->unit, files.library, basename(path)) &&
+    bool is_in_place = append_checksum(schedule->arena, files.library, basename(path)) &&
                        rename(files.library, path) == 0;
     int problem = errno;
     remove_files(&files);
     if (!is_in_place)
-        unit_raise(schedule->unit, HBC_ERROR_COMPILER, "cannot write %s: %s", path,
-                   strerror(problem));
+        arena_raise(schedule->arena, HBC_ERROR_COMPILER, "cannot write %s: %s", path,
+                    strerror(problem));
 }
 
 void *compile_in_temporary_folder(const hbc_schedule *schedule, const char *source) {
     const char *named = getenv("TMPDIR"), *parent = named && *named == '/' ? named : P_tmpdir;
-    Files files = compile(schedule, source, formatted(schedule->unit, "%s/hbimage-kernel", parent));
+    Files files =
+        compile(schedule, source, formatted(schedule->arena, "%s/hbimage-kernel", parent));
     void *library = dlopen(files.library, RTLD_NOW | RTLD_LOCAL);
     remove_files(&files);
     if (!library)
-        unit_raise(schedule->unit, HBC_ERROR_COMPILER,
-                   "cannot load a compiled kernel: %s; XDG_CACHE_HOME names another place for it",
-                   dlerror());
+        arena_raise(schedule->arena, HBC_ERROR_COMPILER,
+                    "cannot load a compiled kernel: %s; XDG_CACHE_HOME names another place for it",
+                    dlerror());
     return library;
 }

@@ -76,12 +76,13 @@ static void describe_model(char *text, size_t size) {
 }
 
 /* Without the permission, real tiles trap to the emulator too. */
-void request_tiles(Unit *unit) {
+void request_tiles(Arena *arena) {
     if (!hbc_emulated() && syscall(SYS_arch_prctl, REQUEST_STATE, TILE_DATA_STATE) != 0)
-        unit_raise(unit, HBC_ERROR_HARDWARE,
-                   "Linux refuses this process the use of AMX (%s); a thread's signal stack may be "
-                   "too small for the tiles",
-                   strerror(errno));
+        arena_raise(
+            arena, HBC_ERROR_HARDWARE,
+            "Linux refuses this process the use of AMX (%s); a thread's signal stack may be "
+            "too small for the tiles",
+            strerror(errno));
 }
 #else
 enum { COMPILABLE = ELSEWHERE };
@@ -101,8 +102,8 @@ static void describe_model(char *text, size_t size) {
     snprintf(text, size, "model %s", model);
 }
 
-void request_tiles(Unit *unit) {
-    unit_raise(unit, HBC_ERROR_HARDWARE, "only x86-64 has AMX");
+void request_tiles(Arena *arena) {
+    arena_raise(arena, HBC_ERROR_HARDWARE, "only x86-64 has AMX");
 }
 #endif
 
@@ -175,10 +176,10 @@ void hbc_cpu_describe(char *text, size_t size) {
     snprintf(text, size, "%s, features %x", model, (unsigned)(hbc_cpu_features() & described));
 }
 
-const char *features_flags(Unit *unit, hbc_features features) {
+const char *features_flags(Arena *arena, hbc_features features) {
     Text flags = {0};
     for (size_t i = 0; i < HBC_COUNT(known); i++)
         if ((features & known[i].feature) && *known[i].flags)
-            text_join(unit, &flags, ",", known[i].flags);
+            text_join(arena, &flags, ",", known[i].flags);
     return text_string(&flags);
 }

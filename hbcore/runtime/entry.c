@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-static bool has_variable(Unit *unit, const Stage *stage, const char *name) {
-    Exprs sums = expr_find(unit, stage->body, OP_SUM);
+static bool has_variable(Arena *arena, const Stage *stage, const char *name) {
+    Exprs sums = expr_find(arena, stage->body, OP_SUM);
     bool found = false;
     for (int i = 0; i < sums.count; i++)
         found |= !strcmp(sums.items[i]->variable->name, name);
@@ -14,17 +14,17 @@ static bool has_variable(Unit *unit, const Stage *stage, const char *name) {
 }
 
 /* part = name ["." (variable | type)] */
-static bool has_part(Unit *unit, const Algorithm *algorithm, const char *part) {
+static bool has_part(Arena *arena, const Algorithm *algorithm, const char *part) {
     size_t length = strcspn(part, ".");
-    const Buffer *buffer = algorithm_buffer(algorithm, formatted(unit, "%.*s", (int)length, part));
+    const Buffer *buffer = algorithm_buffer(algorithm, formatted(arena, "%.*s", (int)length, part));
     if (!buffer || !part[length])
         return buffer != NULL;
     const char *detail = part + length + 1;
     return !strcmp(hbc_type_name(buffer->type), detail) ||
-           (buffer->stage && has_variable(unit, buffer->stage, detail));
+           (buffer->stage && has_variable(arena, buffer->stage, detail));
 }
 
-bool entry_serves(Unit *unit, const hbc_entry *entry, const Algorithm *algorithm) {
+bool entry_serves(Arena *arena, const hbc_entry *entry, const Algorithm *algorithm) {
     if (!entry->pipeline)
         return true;
     size_t length = strlen(algorithm->name);
@@ -33,9 +33,9 @@ bool entry_serves(Unit *unit, const hbc_entry *entry, const Algorithm *algorithm
     const char *rest = entry->pipeline + length;
     if (*rest != ':')
         return !*rest;
-    Names parts = names_in(unit, rest + 1);
+    Names parts = names_in(arena, rest + 1);
     for (int i = 0; i < parts.count; i++)
-        if (!has_part(unit, algorithm, parts.items[i]))
+        if (!has_part(arena, algorithm, parts.items[i]))
             return false;
     return true;
 }

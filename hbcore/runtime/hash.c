@@ -27,38 +27,38 @@ static Hash start_with(const char *text) {
     return hash;
 }
 
-static const char *digits_of(Unit *unit, Hash hash) {
-    return formatted(unit, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
+static const char *digits_of(Arena *arena, Hash hash) {
+    return formatted(arena, "%016" PRIx64 "%016" PRIx64, hash.high, hash.low);
 }
 
-const char *hash_of_text(Unit *unit, const char *text) {
-    return digits_of(unit, start_with(text));
+const char *hash_of_text(Arena *arena, const char *text) {
+    return digits_of(arena, start_with(text));
 }
 
 /* Reads all of the file but its last `unread` bytes. */
-static const char *checksum_of(Unit *unit, FILE *file, const char *name, off_t unread) {
+static const char *checksum_of(Arena *arena, FILE *file, const char *name, off_t unread) {
     Hash hash = start_with(name);
     struct stat status = {0};
     fstat(fileno(file), &status);
     for (off_t left = status.st_size; left > unread; left--)
         hash = with_byte(hash, (unsigned char)getc_unlocked(file));
-    return digits_of(unit, hash);
+    return digits_of(arena, hash);
 }
 
-bool append_checksum(Unit *unit, const char *path, const char *name) {
+bool append_checksum(Arena *arena, const char *path, const char *name) {
     FILE *file = fopen(path, "r+be");
     if (!file)
         return false;
-    const char *checksum = checksum_of(unit, file, name, 0);
+    const char *checksum = checksum_of(arena, file, name, 0);
     bool written = fseek(file, 0, SEEK_END) == 0 && fputs(checksum, file) >= 0;
     return fclose(file) == 0 && written;
 }
 
-bool checksum_matches(Unit *unit, const char *path, const char *name) {
+bool checksum_matches(Arena *arena, const char *path, const char *name) {
     FILE *file = fopen(path, "rbe");
     if (!file)
         return false;
-    const char *checksum = checksum_of(unit, file, name, HASH_DIGITS);
+    const char *checksum = checksum_of(arena, file, name, HASH_DIGITS);
     char stored[HASH_DIGITS];
     bool matches =
         fread(stored, sizeof stored, 1, file) == 1 && !memcmp(stored, checksum, sizeof stored);

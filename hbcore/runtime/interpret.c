@@ -36,23 +36,23 @@ static int64_t compute_stage(Call *call, const Stage *stage, const int64_t *at) 
 }
 
 static void remember(Call *call, Cell *cell, int64_t value) {
-    cell->constant = unit_copy(call->unit, &value, sizeof value);
+    cell->constant = arena_copy(call->arena, &value, sizeof value);
 }
 
 static Cell *cell_of(Call *call, const Stage *stage, const int64_t *at) {
     int64_t key[1 + HBC_MAX_RANK] = {(intptr_t)stage};
     memcpy(key + 1, at, stage->buffer->rank * sizeof *at);
-    return table_cell(call->unit, &call->known, key, (1 + stage->buffer->rank) * sizeof *key);
+    return table_cell(call->arena, &call->known, key, (1 + stage->buffer->rank) * sizeof *key);
 }
 
 /* Goes forwards from the last value that is known, since recursion would overflow the stack. */
 static void compute_scan(Call *call, const Stage *stage, int64_t *at) {
-    size_t bytes = call->pipeline->unit.variable_count * sizeof *call->variables;
+    size_t bytes = call->pipeline->arena.variable_count * sizeof *call->variables;
     int64_t *along = &at[stage->scan->dimension], wanted = *along;
     while (*along >= 0 && !cell_of(call, stage, at)->constant)
         --*along;
     if (call->depth == call->saved.count)
-        APPEND(call->unit, call->saved, unit_allocate(call->unit, bytes));
+        APPEND(call->arena, call->saved, arena_allocate(call->arena, bytes));
     /* The stage may be in the middle of computing a later value. */
     const int64_t *saved = memcpy(call->saved.items[call->depth++], call->variables, bytes);
     for (*along += *along < wanted; *along <= wanted; ++*along)
@@ -115,7 +115,7 @@ int64_t evaluate(Call *call, Expr *e) {
 int64_t evaluate_once(Call *call, Expr *e) {
     if (e->op != OP_MIN && e->op != OP_MAX)
         return evaluate_with(call, e, evaluate_once);
-    Cell *known = table_cell_for(call->unit, &call->known, e);
+    Cell *known = table_cell_for(call->arena, &call->known, e);
     if (!known->constant)
         remember(call, known, evaluate_with(call, e, evaluate_once));
     return *(const int64_t *)known->constant;

@@ -31,13 +31,13 @@ typedef struct {
     void *user;
 } Job;
 
-static bool run_job(Job *job, void (*work)(Unit *, void *), hbc_error *error) {
+static bool run_job(Job *job, void (*work)(Arena *, void *), hbc_error *error) {
     const hbc_request *request = job->request;
     if (!request->plugin || !request->source.name || !request->source.text)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a request needs a plugin, a name and a text");
-    Unit unit = COMPILING_UNIT;
-    bool done = unit_run(&unit, error, work, job);
-    unit_release(&unit);
+    Arena arena = COMPILING_ARENA;
+    bool done = arena_run(&arena, error, work, job);
+    arena_release(&arena);
     return done;
 }
 
@@ -45,8 +45,8 @@ static const char *precision_of(const hbc_schedule *schedule) {
     Text text = {0};
     for (int i = 0; i < schedule->directives.count; i++)
         if (schedule->directives.items[i].kind == DIRECTIVE_PRECISION)
-            text_join(schedule->unit, &text, "\n",
-                      directive_text(schedule->unit, &schedule->directives.items[i]));
+            text_join(schedule->arena, &text, "\n",
+                      directive_text(schedule->arena, &schedule->directives.items[i]));
     return text_string(&text);
 }
 
@@ -54,24 +54,24 @@ static void check_precision(const hbc_schedule *schedule, const Algorithm *algor
                             const hbc_entry *entry) {
     hbc_request with_defaults = *schedule->request;
     with_defaults.parameter_count = 0;
-    const hbc_schedule *usual = schedule_record(schedule->unit, &with_defaults, algorithm, entry);
+    const hbc_schedule *usual = schedule_record(schedule->arena, &with_defaults, algorithm, entry);
     if (strcmp(precision_of(schedule), precision_of(usual)) != 0)
-        unit_raise(schedule->unit, HBC_ERROR_SCHEDULE,
-                   "schedule '%s': these parameters would change its precision", schedule->name);
+        arena_raise(schedule->arena, HBC_ERROR_SCHEDULE,
+                    "schedule '%s': these parameters would change its precision", schedule->name);
 }
 
-static hbc_schedule *schedule_for(Unit *unit, const hbc_request *request, bool must_run) {
-    const Algorithm *algorithm = parse_algorithm(unit, &request->source);
-    const hbc_entry *entry = plugin_entry(unit, request->plugin, algorithm, must_run);
-    hbc_schedule *schedule = schedule_record(unit, request, algorithm, entry);
+static hbc_schedule *schedule_for(Arena *arena, const hbc_request *request, bool must_run) {
+    const Algorithm *algorithm = parse_algorithm(arena, &request->source);
+    const hbc_entry *entry = plugin_entry(arena, request->plugin, algorithm, must_run);
+    hbc_schedule *schedule = schedule_record(arena, request, algorithm, entry);
     if (request->precision_is_fixed)
         check_precision(schedule, algorithm, entry);
     return schedule;
 }
 
-static void list_parameters(Unit *unit, void *context) {
+static void list_parameters(Arena *arena, void *context) {
     const Job *job = context;
-    const hbc_schedule *schedule = schedule_for(unit, job->request, true);
+    const hbc_schedule *schedule = schedule_for(arena, job->request, true);
     for (int i = 0; i < schedule->parameters.count; i++)
         job->visit(schedule->parameters.items[i], job->user);
 }
@@ -81,15 +81,16 @@ bool hbc_list_parameters(const hbc_request *request, hbc_parameter_visitor *visi
     return run_job(&(Job){request, .visit = visit, .user = user}, list_parameters, error);
 }
 
-static void *required(Unit *unit, void *memory) {
+static void *required(Arena *arena, void *memory) {
     if (!memory)
-        unit_raise(unit, HBC_ERROR_SYSTEM, "out of memory");
+        arena_raise(arena, HBC_ERROR_SYSTEM, "out of memory");
     return memory;
 }
 
 static void note_copies(hbc_kernel *kernel, const hbc_schedule *schedule) {
     const Algorithm *algorithm = kernel->pipeline->algorithm;
-    kernel->is_copied = required(schedule->unit, calloc(algorithm->inputs.count + 1, sizeof(bool)));
+    kernel->is_copied =
+        required(schedule->arena, calloc(algorithm->inputs.count + 1, sizeof(bool)));
     for (int i = 0; i < schedule->directives.count; i++) {
         const Directive *directive = &schedule->directives.items[i];
         const Buffer *original = algorithm_buffer(algorithm, directive->stage);
@@ -98,39 +99,39 @@ static void note_copies(hbc_kernel *kernel, const hbc_schedule *schedule) {
     }
 }
 
-static void *symbol_of(Unit *unit, const hbc_kernel *kernel, const char *name) {
+static void *symbol_of(Arena *arena, const hbc_kernel *kernel, const char *name) {
     void *symbol = dlsym(kernel->library, name);
     if (!symbol)
-        unit_raise(unit, HBC_ERROR_COMPILER, "cannot load a compiled kernel: %s", dlerror());
+        arena_raise(arena, HBC_ERROR_COMPILER, "cannot load a compiled kernel: %s", dlerror());
     return symbol;
 }
 
-static void load_on_device(Unit *unit, hbc_kernel *kernel) {
-    const DeviceProgram *program = symbol_of(unit, kernel, "hbc_device_program");
-    kernel->queue = queue_new(program, symbol_of(unit, kernel, "hbc_device_images"),
-                              kernel->pipeline->algorithm->inputs.count + 1, unit->error);
+static void load_on_device(Arena *arena, hbc_kernel *kernel) {
+    const DeviceProgram *program = symbol_of(arena, kernel, "hbc_device_program");
+    kernel->queue = queue_new(program, symbol_of(arena, kernel, "hbc_device_images"),
+                              kernel->pipeline->algorithm->inputs.count + 1, arena->error);
     if (!kernel->queue)
-        unit_abandon(unit);
+        arena_abandon(arena);
 }
 
-static void load(Unit *unit, void *context) {
+static void load(Arena *arena, void *context) {
     Job *job = context;
-    const hbc_schedule *schedule = schedule_for(unit, job->request, true);
+    const hbc_schedule *schedule = schedule_for(arena, job->request, true);
     hbc_source source = schedule_source(schedule);
-    hbc_kernel *kernel = job->result = required(unit, calloc(1, sizeof *kernel));
-    kernel->pipeline = hbc_pipeline_parse(&source, unit->error);
+    hbc_kernel *kernel = job->result = required(arena, calloc(1, sizeof *kernel));
+    kernel->pipeline = hbc_pipeline_parse(&source, arena->error);
     if (!kernel->pipeline)
-        unit_abandon(unit);
+        arena_abandon(arena);
     note_copies(kernel, schedule);
     kernel->library = open_kernel(schedule);
     if (schedule->target.features & HBC_CPU_AMX)
-        request_tiles(unit);
+        request_tiles(arena);
     if (schedule->target.features & HBC_LIBRARY_CBLAS)
-        *(void **)symbol_of(unit, kernel, "hbc_sgemm") = blas_product(unit->error);
+        *(void **)symbol_of(arena, kernel, "hbc_sgemm") = blas_product(arena->error);
     if (schedule->target.is_gpu)
-        load_on_device(unit, kernel);
+        load_on_device(arena, kernel);
     else
-        kernel->function = (KernelFunction *)symbol_of(unit, kernel, "hbc_kernel");
+        kernel->function = (KernelFunction *)symbol_of(arena, kernel, "hbc_kernel");
 }
 
 hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
@@ -179,12 +180,12 @@ static void run(Call *call, void *context) {
         device_run(call, task->kernel->queue, workspace_on_device(task->workspace));
         return;
     }
-    hbc_array *arrays = NEW_ARRAY(call->unit, hbc_array, count);
+    hbc_array *arrays = NEW_ARRAY(call->arena, hbc_array, count);
     for (int i = 0; i < count; i++)
         arrays[i] = *call_array(call, i);
     if (!task->kernel->function(arrays, workspace_worker(task->workspace)))
-        unit_raise(call->unit, HBC_ERROR_SYSTEM, "out of memory for the stages of pipeline '%s'",
-                   call->pipeline->algorithm->name);
+        arena_raise(call->arena, HBC_ERROR_SYSTEM, "out of memory for the stages of pipeline '%s'",
+                    call->pipeline->algorithm->name);
 }
 
 bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs, const hbc_array *output,
@@ -207,11 +208,11 @@ bool hbc_interpret(const hbc_pipeline *pipeline, const hbc_array *inputs, const 
     return call_run(call, error, interpret, NULL);
 }
 
-static void emit(Unit *unit, void *context) {
+static void emit(Arena *arena, void *context) {
     Job *job = context;
-    const Program *program = lower(schedule_for(unit, job->request, false), job->detail);
+    const Program *program = lower(schedule_for(arena, job->request, false), job->detail);
     job->result =
-        required(unit, strdup(job->detail ? program_text(program) : emit_kernel(program)));
+        required(arena, strdup(job->detail ? program_text(program) : emit_kernel(program)));
 }
 
 char *hbc_emit(const hbc_request *request, const char *after_pass, hbc_error *error) {
@@ -220,18 +221,18 @@ char *hbc_emit(const hbc_request *request, const char *after_pass, hbc_error *er
     return job.result;
 }
 
-static void explain(Unit *unit, void *context) {
+static void explain(Arena *arena, void *context) {
     Job *job = context;
-    const hbc_schedule *schedule = schedule_for(unit, job->request, false);
+    const hbc_schedule *schedule = schedule_for(arena, job->request, false);
     const Program *program = lower(schedule, NULL);
     char features[128] = "no special instructions";
     if (schedule->target.features)
         features_describe(schedule->target.features, features, sizeof features);
     const char *text = formatted(
-        unit, "pipeline %s under schedule %s, using %s\n%s%s%s%s", program->algorithm->name,
+        arena, "pipeline %s under schedule %s, using %s\n%s%s%s%s", program->algorithm->name,
         schedule->name, features, schedule_text(schedule), text_string(&program->plans),
         text_string(&program->explanation), text_string(&schedule->remarks));
-    job->result = required(unit, strdup(text));
+    job->result = required(arena, strdup(text));
 }
 
 char *hbc_explain(const hbc_request *request, hbc_error *error) {
@@ -240,13 +241,13 @@ char *hbc_explain(const hbc_request *request, hbc_error *error) {
     return job.result;
 }
 
-static void explain_plans(Unit *unit, void *context) {
+static void explain_plans(Arena *arena, void *context) {
     Job *job = context;
-    const Program *program = lower(schedule_for(unit, job->request, false), "specialise");
+    const Program *program = lower(schedule_for(arena, job->request, false), "specialise");
     if (job->figures)
         *job->figures = program->figures;
     const char *text = text_string(&program->plans);
-    job->result = required(unit, strdup(text + (*text == '\n')));
+    job->result = required(arena, strdup(text + (*text == '\n')));
 }
 
 char *hbc_explain_plans(const hbc_request *request, hbc_figures *figures, hbc_error *error) {
@@ -255,25 +256,25 @@ char *hbc_explain_plans(const hbc_request *request, hbc_figures *figures, hbc_er
     return job.result;
 }
 
-static void precompile(Unit *unit, void *context) {
+static void precompile(Arena *arena, void *context) {
     const Job *job = context;
     const hbc_plugin *plugin = job->request->plugin->plugin;
-    const Algorithm *algorithm = parse_algorithm(unit, &job->request->source);
+    const Algorithm *algorithm = parse_algorithm(arena, &job->request->source);
     for (size_t i = 0; i < plugin->entry_count; i++) {
         const hbc_entry *entry = &plugin->entries[i];
         /* An earlier entry that needs no more than this one would always be taken instead. */
-        bool reachable = entry_serves(unit, entry, algorithm) && features_compilable(entry->needs);
+        bool reachable = entry_serves(arena, entry, algorithm) && features_compilable(entry->needs);
         for (const hbc_entry *earlier = plugin->entries; earlier < entry; earlier++)
-            reachable = reachable && (!entry_serves(unit, earlier, algorithm) ||
+            reachable = reachable && (!entry_serves(arena, earlier, algorithm) ||
                                       (earlier->needs & ~features_implied(entry->needs)));
         if (reachable)
-            precompile_kernel(schedule_record(unit, job->request, algorithm, entry), job->detail);
+            precompile_kernel(schedule_record(arena, job->request, algorithm, entry), job->detail);
     }
 }
 
-static void precompile_for_this_machine(Unit *unit, void *context) {
+static void precompile_for_this_machine(Arena *arena, void *context) {
     const Job *job = context;
-    precompile_kernel(schedule_for(unit, job->request, true), job->detail);
+    precompile_kernel(schedule_for(arena, job->request, true), job->detail);
 }
 
 bool hbc_precompile(const hbc_request *request, const char *folder, bool is_for_this_machine,

@@ -9,17 +9,17 @@ typedef struct {
     const hbc_source *source;
 } Parsing;
 
-static void parse(Unit *unit, void *context) {
+static void parse(Arena *arena, void *context) {
     Parsing *parsing = context;
     hbc_pipeline *pipeline = parsing->pipeline;
-    Algorithm *algorithm = pipeline->algorithm = parse_algorithm(unit, parsing->source);
-    Demand demand = demand_of_output(unit, algorithm);
-    pipeline->input_demand = NEW_ARRAY(unit, const Box *, algorithm->inputs.count);
+    Algorithm *algorithm = pipeline->algorithm = parse_algorithm(arena, parsing->source);
+    Demand demand = demand_of_output(arena, algorithm);
+    pipeline->input_demand = NEW_ARRAY(arena, const Box *, algorithm->inputs.count);
     for (int i = 0; i < algorithm->inputs.count; i++)
-        pipeline->input_demand[i] = demand_on(unit, &demand, algorithm->inputs.items[i]);
-    pipeline->stage_demand = NEW_ARRAY(unit, const Box *, algorithm->stages.count);
+        pipeline->input_demand[i] = demand_on(arena, &demand, algorithm->inputs.items[i]);
+    pipeline->stage_demand = NEW_ARRAY(arena, const Box *, algorithm->stages.count);
     for (int i = 0; i < algorithm->stages.count; i++)
-        pipeline->stage_demand[i] = demand_on(unit, &demand, algorithm->stages.items[i]->buffer);
+        pipeline->stage_demand[i] = demand_on(arena, &demand, algorithm->stages.items[i]->buffer);
 }
 
 hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error) {
@@ -28,8 +28,8 @@ hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error) {
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
         return NULL;
     }
-    pipeline->unit = COMPILING_UNIT;
-    if (unit_run(&pipeline->unit, error, parse, &(Parsing){pipeline, source}))
+    pipeline->arena = COMPILING_ARENA;
+    if (arena_run(&pipeline->arena, error, parse, &(Parsing){pipeline, source}))
         return pipeline;
     hbc_pipeline_free(pipeline);
     return NULL;
@@ -37,7 +37,7 @@ hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error) {
 
 void hbc_pipeline_free(hbc_pipeline *pipeline) {
     if (pipeline)
-        unit_release(&pipeline->unit);
+        arena_release(&pipeline->arena);
     free(pipeline);
 }
 
@@ -57,16 +57,6 @@ int64_t hbc_pipeline_constant(const hbc_pipeline *pipeline, const char *name, in
     return constant ? constant->value : fallback;
 }
 
-hbc_array hbc_dense_array(void *data, hbc_type type, int rank, const int64_t *sizes) {
-    hbc_array array = {.data = data, .type = type, .rank = rank};
-    int64_t stride = 1;
-    for (int d = rank <= HBC_MAX_RANK ? rank - 1 : -1; d >= 0; d--) {
-        array.dims[d] = (hbc_dimension){sizes[d], stride, {0, sizes[d]}};
-        stride = multiply_add(0, stride, sizes[d]);
-    }
-    return array;
-}
-
 const hbc_array *call_array(const Call *call, int number) {
     return number < call->pipeline->algorithm->inputs.count ? &call->inputs[number] : call->output;
 }
@@ -77,28 +67,29 @@ typedef struct {
     void *context;
 } Calling;
 
-static const hbc_array *with_bound_values(Unit *unit, const Algorithm *algorithm,
+static const hbc_array *with_bound_values(Arena *arena, const Algorithm *algorithm,
                                           const hbc_array *given) {
-    hbc_array *inputs = NEW_ARRAY(unit, hbc_array, algorithm->inputs.count);
+    hbc_array *inputs = NEW_ARRAY(arena, hbc_array, algorithm->inputs.count);
     for (int i = 0; i < algorithm->inputs.count; i++)
         inputs[i] =
             algorithm->inputs.items[i]->values ? *algorithm->inputs.items[i]->values : given[i];
     return inputs;
 }
 
-static void start_call(Unit *unit, void *context) {
+static void start_call(Arena *arena, void *context) {
     Calling *calling = context;
-    calling->call.unit = unit;
+    calling->call.arena = arena;
     if (calling->call.inputs)
         calling->call.inputs =
-            with_bound_values(unit, calling->call.pipeline->algorithm, calling->call.inputs);
-    calling->call.variables = NEW_ARRAY(unit, int64_t, calling->call.pipeline->unit.variable_count);
+            with_bound_values(arena, calling->call.pipeline->algorithm, calling->call.inputs);
+    calling->call.variables =
+        NEW_ARRAY(arena, int64_t, calling->call.pipeline->arena.variable_count);
     calling->work(&calling->call, calling->context);
 }
 
 bool call_run(Call call, hbc_error *error, void (*work)(Call *, void *), void *context) {
-    Unit unit = {0};
-    bool done = unit_run(&unit, error, start_call, &(Calling){call, work, context});
-    unit_release(&unit);
+    Arena arena = {0};
+    bool done = arena_run(&arena, error, start_call, &(Calling){call, work, context});
+    arena_release(&arena);
     return done;
 }

@@ -5,14 +5,14 @@
 #include "ir/algorithm.h"
 
 struct hbc_pipeline {
-    Unit unit;
+    Arena arena;
     Algorithm *algorithm;
     /* In terms of the output's window; NULL for what the output does not read. */
     const Box **input_demand, **stage_demand;
 };
 
 typedef struct {
-    Unit *unit; /* lasts for the call */
+    Arena *arena; /* lasts for the call */
     const hbc_pipeline *pipeline;
     const hbc_array *inputs, *output;
     bool is_on_gpu;
@@ -22,7 +22,7 @@ typedef struct {
     int depth;
 } Call;
 
-/* Runs `work` with a unit of its own. */
+/* Runs `work` with an arena of its own. */
 bool call_run(Call call, hbc_error *error, void (*work)(Call *, void *), void *context);
 const hbc_array *call_array(const Call *call, int number);
 

@@ -27,23 +27,23 @@ const char *hbc_version(void) {
     return HB_VERSION;
 }
 
-const char *folder_beside_library(Unit *unit, const char *name) {
+const char *folder_beside_library(Arena *arena, const char *name) {
     const char *slash = strrchr(library_path, '/');
     if (!slash)
-        unit_raise(unit, HBC_ERROR_SYSTEM, "libhbcore cannot tell which folder it is in");
-    return formatted(unit, "%.*s/hbimage/%s", (int)(slash - library_path), library_path, name);
+        arena_raise(arena, HBC_ERROR_SYSTEM, "libhbcore cannot tell which folder it is in");
+    return formatted(arena, "%.*s/hbimage/%s", (int)(slash - library_path), library_path, name);
 }
 
 /* An empty item of the path does not mean the working directory, as it would in PATH. */
-static Names search_path(Unit *unit) {
+static Names search_path(Arena *arena) {
     Names folders = {0};
     const char *path = getenv("HB_SCHEDULE_PATH");
     for (size_t length; path && *path; path += length + (path[length] == ':')) {
         length = strcspn(path, ":");
         if (length > 0)
-            APPEND(unit, folders, formatted(unit, "%.*s", (int)length, path));
+            APPEND(arena, folders, formatted(arena, "%.*s", (int)length, path));
     }
-    APPEND(unit, folders, folder_beside_library(unit, "schedules"));
+    APPEND(arena, folders, folder_beside_library(arena, "schedules"));
     return folders;
 }
 
@@ -52,8 +52,8 @@ static int by_name(const void *a, const void *b) {
 }
 
 /* A name found in several folders appears once. */
-static Names schedule_names(Unit *unit) {
-    Names folders = search_path(unit), names = {0};
+static Names schedule_names(Arena *arena) {
+    Names folders = search_path(arena), names = {0};
     Table seen = {0};
     for (int i = 0; i < folders.count; i++) {
         DIR *folder = opendir(folders.items[i]);
@@ -61,8 +61,8 @@ static Names schedule_names(Unit *unit) {
             const char *dot = strrchr(file->d_name, '.');
             size_t length = dot ? dot - file->d_name : 0;
             if (length && !strcmp(dot, ".so") &&
-                !table_cell(unit, &seen, file->d_name, length)->number++)
-                APPEND(unit, names, formatted(unit, "%.*s", (int)length, file->d_name));
+                !table_cell(arena, &seen, file->d_name, length)->number++)
+                APPEND(arena, names, formatted(arena, "%.*s", (int)length, file->d_name));
         }
         if (folder)
             closedir(folder);
@@ -72,39 +72,40 @@ static Names schedule_names(Unit *unit) {
     return names;
 }
 
-static const char *path_of(Unit *unit, const char *name) {
+static const char *path_of(Arena *arena, const char *name) {
     if (strchr(name, '/'))
         return name;
-    Names folders = search_path(unit);
+    Names folders = search_path(arena);
     for (int i = 0; i < folders.count; i++) {
-        const char *path = formatted(unit, "%s/%s.so", folders.items[i], name);
+        const char *path = formatted(arena, "%s/%s.so", folders.items[i], name);
         if (access(path, F_OK) == 0)
             return path;
     }
-    Names names = schedule_names(unit);
+    Names names = schedule_names(arena);
     Text list = {0};
     for (int i = 0; i < names.count; i++)
-        text_add(unit, &list, ", %s", names.items[i]);
-    unit_raise(unit, HBC_ERROR_PLUGIN,
-               "there is no schedule '%s': choose from auto%s, or give a path such as ./%s%s", name,
-               text_string(&list), name, strstr(name, ".so") ? "" : ".so");
+        text_add(arena, &list, ", %s", names.items[i]);
+    arena_raise(arena, HBC_ERROR_PLUGIN,
+                "there is no schedule '%s': choose from auto%s, or give a path such as ./%s%s",
+                name, text_string(&list), name, strstr(name, ".so") ? "" : ".so");
 }
 
-static void check_plugin(Unit *unit, const hbc_plugin *plugin, const char *path) {
+static void check_plugin(Arena *arena, const hbc_plugin *plugin, const char *path) {
     if (!plugin)
-        unit_raise(unit, HBC_ERROR_PLUGIN,
-                   "%s is not a schedule: it does not define hbc_plugin_entry", path);
+        arena_raise(arena, HBC_ERROR_PLUGIN,
+                    "%s is not a schedule: it does not define hbc_plugin_entry", path);
     if (plugin->abi != HBC_PLUGIN_ABI)
-        unit_raise(unit, HBC_ERROR_PLUGIN,
-                   "%s was built for plugin ABI %u, and this hbcore has ABI %d: rebuild it against "
-                   "this version's hbcore_schedule.h",
-                   path, plugin->abi, HBC_PLUGIN_ABI);
+        arena_raise(
+            arena, HBC_ERROR_PLUGIN,
+            "%s was built for plugin ABI %u, and this hbcore has ABI %d: rebuild it against "
+            "this version's hbcore_schedule.h",
+            path, plugin->abi, HBC_PLUGIN_ABI);
     bool whole = plugin->name && plugin->entries && plugin->entry_count > 0;
     for (size_t i = 0; whole && i < plugin->entry_count; i++)
         whole = plugin->entries[i].apply != NULL;
     if (!whole)
-        unit_raise(unit, HBC_ERROR_PLUGIN, "%s lacks a name, its entries, or an entry's function",
-                   path);
+        arena_raise(arena, HBC_ERROR_PLUGIN, "%s lacks a name, its entries, or an entry's function",
+                    path);
 }
 
 /* A plugin need not link libhbcore, so its calls are resolved in the global scope. A host such as
@@ -123,27 +124,27 @@ typedef struct {
     hbc_loaded_plugin *loaded;
 } Opening;
 
-static void open_named(Unit *unit, void *context) {
+static void open_named(Arena *arena, void *context) {
     Opening *opening = context;
-    const char *path = path_of(unit, opening->name);
+    const char *path = path_of(arena, opening->name);
     if (access(path, R_OK) != 0)
-        unit_raise(unit, HBC_ERROR_PLUGIN, "cannot load schedule %s: %s", path, strerror(errno));
+        arena_raise(arena, HBC_ERROR_PLUGIN, "cannot load schedule %s: %s", path, strerror(errno));
     hbc_loaded_plugin *loaded = opening->loaded = calloc(1, sizeof *loaded);
     if (!loaded)
-        unit_raise(unit, HBC_ERROR_SYSTEM, "out of memory");
+        arena_raise(arena, HBC_ERROR_SYSTEM, "out of memory");
     make_library_global();
     loaded->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     if (!loaded->library)
-        unit_raise(unit, HBC_ERROR_PLUGIN, "cannot load schedule %s", dlerror());
+        arena_raise(arena, HBC_ERROR_PLUGIN, "cannot load schedule %s", dlerror());
     loaded->plugin = dlsym(loaded->library, "hbc_plugin_entry");
-    check_plugin(unit, loaded->plugin, path);
+    check_plugin(arena, loaded->plugin, path);
 }
 
 static hbc_loaded_plugin *open_plugin(const char *name, hbc_error *error) {
-    Unit unit = {0};
+    Arena arena = {0};
     Opening opening = {.name = name};
-    bool opened = unit_run(&unit, error, open_named, &opening);
-    unit_release(&unit);
+    bool opened = arena_run(&arena, error, open_named, &opening);
+    arena_release(&arena);
     if (!opened)
         hbc_plugin_close(opening.loaded);
     return opened ? opening.loaded : NULL;
@@ -208,13 +209,13 @@ bool hbc_plugin_runs_here(const hbc_loaded_plugin *plugin, hbc_error *error) {
     return entry_runs_here(described, &described->entries[described->entry_count - 1], error);
 }
 
-const hbc_entry *plugin_entry(Unit *unit, const hbc_loaded_plugin *loaded,
+const hbc_entry *plugin_entry(Arena *arena, const hbc_loaded_plugin *loaded,
                               const Algorithm *algorithm, bool must_run) {
     const hbc_plugin *plugin = loaded->plugin;
     const hbc_entry *first = NULL, *last = NULL;
     for (const hbc_entry *entry = plugin->entries; entry < plugin->entries + plugin->entry_count;
          entry++) {
-        if (!entry_serves(unit, entry, algorithm))
+        if (!entry_serves(arena, entry, algorithm))
             continue;
         if (entry_runs_here(plugin, entry, &(hbc_error){0}))
             return entry;
@@ -222,12 +223,12 @@ const hbc_entry *plugin_entry(Unit *unit, const hbc_loaded_plugin *loaded,
         last = entry;
     }
     if (!first)
-        unit_raise(unit, HBC_ERROR_PLUGIN, "schedule '%s' has no entry for pipeline '%s'",
-                   plugin->name, algorithm->name);
+        arena_raise(arena, HBC_ERROR_PLUGIN, "schedule '%s' has no entry for pipeline '%s'",
+                    plugin->name, algorithm->name);
     if (!must_run)
         return first;
-    if (!entry_runs_here(plugin, last, unit->error))
-        unit_abandon(unit);
+    if (!entry_runs_here(plugin, last, arena->error))
+        arena_abandon(arena);
     return last;
 }
 
@@ -236,9 +237,9 @@ typedef struct {
     void *user;
 } Listing;
 
-static void list_plugins(Unit *unit, void *context) {
+static void list_plugins(Arena *arena, void *context) {
     const Listing *listing = context;
-    Names names = schedule_names(unit);
+    Names names = schedule_names(arena);
     for (int i = 0; i < names.count; i++) {
         hbc_error obstacle = {0};
         hbc_loaded_plugin *plugin = open_plugin(names.items[i], &obstacle);
@@ -249,7 +250,7 @@ static void list_plugins(Unit *unit, void *context) {
 }
 
 void hbc_plugin_list(hbc_plugin_visitor *visit, void *user) {
-    Unit unit = {0};
-    unit_run(&unit, &(hbc_error){0}, list_plugins, &(Listing){visit, user});
-    unit_release(&unit);
+    Arena arena = {0};
+    arena_run(&arena, &(hbc_error){0}, list_plugins, &(Listing){visit, user});
+    arena_release(&arena);
 }

@@ -10,14 +10,14 @@ struct hbc_loaded_plugin {
 };
 
 /* entry.c */
-bool entry_serves(Unit *unit, const hbc_entry *entry, const Algorithm *algorithm);
+bool entry_serves(Arena *arena, const hbc_entry *entry, const Algorithm *algorithm);
 
 /* plugin.c */
 /* The first entry for the pipeline that can run here. If none can, and `must_run` is false, the
  * first for the pipeline at all. Raises an error otherwise. */
-const hbc_entry *plugin_entry(Unit *unit, const hbc_loaded_plugin *loaded,
+const hbc_entry *plugin_entry(Arena *arena, const hbc_loaded_plugin *loaded,
                               const Algorithm *algorithm, bool must_run);
 /* A folder under "hbimage" beside libhbcore itself. */
-const char *folder_beside_library(Unit *unit, const char *name);
+const char *folder_beside_library(Arena *arena, const char *name);
 
 #endif

@@ -42,7 +42,7 @@ static Stage *stage_of(const Site *site) {
         fail_at(site, "that is an input; hbc_stage_copy makes a stage of it");
     Text names = {0};
     for (int i = 0; i < site->algorithm->stages.count; i++)
-        text_join(site->unit, &names, ", ", site->algorithm->stages.items[i]->buffer->name);
+        text_join(site->arena, &names, ", ", site->algorithm->stages.items[i]->buffer->name);
     fail_at(site, "there is no such stage to compute (pipeline '%s' has %s)", site->algorithm->name,
             text_string(&names));
 }
@@ -66,7 +66,7 @@ static void check_not_inlined(const Site *site) {
 static void run_phase(const hbc_schedule *schedule, Algorithm *algorithm, Phase phase,
                       void (*instead)(const Site *)) {
     for (int i = 0; i < schedule->directives.count; i++) {
-        Site site = {schedule->unit, schedule, algorithm, &schedule->directives.items[i], NULL};
+        Site site = {schedule->arena, schedule, algorithm, &schedule->directives.items[i], NULL};
         for (size_t j = 0; j < HBC_COUNT(actions); j++)
             if (actions[j].kind == site.directive->kind && actions[j].phase == phase) {
                 site.stage = stage_of(&site);
@@ -78,14 +78,14 @@ static void run_phase(const hbc_schedule *schedule, Algorithm *algorithm, Phase 
 void schedule_apply(const hbc_schedule *schedule, Algorithm *algorithm) {
     run_phase(schedule, algorithm, PHASE_STAGES, NULL);
     for (int i = 0; i < algorithm->stages.count; i++)
-        mapping_start(schedule->unit, algorithm->stages.items[i]);
+        mapping_start(schedule->arena, algorithm->stages.items[i]);
     run_phase(schedule, algorithm, PHASE_LOOPS, NULL);
     run_phase(schedule, algorithm, PHASE_LOOPS, check_not_inlined);
     run_phase(schedule, algorithm, PHASE_PLACEMENT, check_not_inlined);
-    inline_stages(schedule->unit, algorithm);
+    inline_stages(schedule->arena, algorithm);
     run_phase(schedule, algorithm, PHASE_PLACEMENT, NULL);
     run_phase(schedule, algorithm, PHASE_CHECKS, NULL);
     for (int i = 0; i < algorithm->stages.count; i++)
         check_on_target(
-            &(Site){schedule->unit, schedule, algorithm, NULL, algorithm->stages.items[i]});
+            &(Site){schedule->arena, schedule, algorithm, NULL, algorithm->stages.items[i]});
 }

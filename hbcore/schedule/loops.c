@@ -6,22 +6,22 @@
 
 enum { LARGEST_STEP = 1 << 24, MOST_UNROLLED = 256, MOST_UNROLLED_IN_A_STAGE = 1024 };
 
-void mapping_start(Unit *unit, Stage *stage) {
-    Mapping *mapping = stage->mapping = NEW(unit, Mapping);
+void mapping_start(Arena *arena, Stage *stage) {
+    Mapping *mapping = stage->mapping = NEW(arena, Mapping);
     mapping->preloads = HBC_PRELOAD_LEFT | HBC_PRELOAD_RIGHT;
     for (int d = 0; d < stage->buffer->rank; d++) {
         const Variable *variable = stage->variables[d];
-        APPEND(unit, mapping->loops,
+        APPEND(arena, mapping->loops,
                (Loop){.name = variable->name, .variable = variable, .step = 1});
     }
     if (stage->scan)
-        put_mixed_loops_last(unit, stage);
-    Exprs sums = expr_find(unit, stage->body, OP_SUM);
+        put_mixed_loops_last(arena, stage);
+    Exprs sums = expr_find(arena, stage->body, OP_SUM);
     Table seen = {0};
     for (int i = 0; i < sums.count; i++) {
         const Variable *variable = sums.items[i]->variable;
-        if (!table_cell_for(unit, &seen, variable)->number++)
-            APPEND(unit, mapping->sums,
+        if (!table_cell_for(arena, &seen, variable)->number++)
+            APPEND(arena, mapping->sums,
                    (Loop){.name = variable->name, .variable = variable, .step = 1});
     }
 }
@@ -41,7 +41,7 @@ Loop *find_loop(const Site *site, const Stage *stage, const char *name) {
             return &lists[i].items[index_in(lists[i], name)];
         for (int j = 0; j < lists[i].count; j++)
             if (!lists[i].items[j].fused_with_next)
-                text_join(site->unit, &names, ", ", lists[i].items[j].name);
+                text_join(site->arena, &names, ", ", lists[i].items[j].name);
     }
     fail_at(site, "'%s' has no loop '%s' (it has %s)", stage->buffer->name, name,
             text_string(&names));
@@ -101,7 +101,7 @@ void apply_split(const Site *site) {
 
     Loops *loops = inner.variable->kind == VARIABLE_SUM ? &mapping->sums : &mapping->loops;
     int position = index_in(*loops, words[1]) + 1;
-    APPEND(site->unit, *loops, inner);
+    APPEND(site->arena, *loops, inner);
     for (int i = loops->count - 1; i > position; i--)
         loops->items[i] = loops->items[i - 1];
     loops->items[position] = inner;
@@ -119,9 +119,9 @@ static void check_nesting(const Site *site, Loops loops) {
 
 void apply_reorder(const Site *site) {
     Loops *loops = &site->stage->mapping->loops;
-    Names names = names_in(site->unit, site->directive->words[0]);
-    bool *named = NEW_ARRAY(site->unit, bool, loops->count);
-    Loop *order = NEW_ARRAY(site->unit, Loop, names.count);
+    Names names = names_in(site->arena, site->directive->words[0]);
+    bool *named = NEW_ARRAY(site->arena, bool, loops->count);
+    Loop *order = NEW_ARRAY(site->arena, Loop, names.count);
     for (int i = 0; i < names.count; i++) {
         int index = loop_around_tile(site, site->stage, names.items[i]);
         require_unfused(site, names.items[i]);
@@ -222,5 +222,5 @@ void apply_vectorize(const Site *site) {
     widen_inner_loops(mapping, loop);
     axis.kind = LOOP_VECTOR;
     if (axis.extent > 1)
-        APPEND(site->unit, mapping->axes, axis);
+        APPEND(site->arena, mapping->axes, axis);
 }

@@ -53,14 +53,14 @@ void fail_at(const Site *site, const char *format, ...) {
     Text reason = {0};
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(site->unit, &reason, format, arguments);
+    text_add_list(site->arena, &reason, format, arguments);
     va_end(arguments);
-    Unit *unit = site->unit;
+    Arena *arena = site->arena;
     const char *call =
-        site->directive ? formatted(unit, "%s: ", directive_text(unit, site->directive)) : "";
-    unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", site->schedule->name,
-               site->stage || !site->directive ? stage_name(site->stage) : site->directive->stage,
-               call, reason.bytes);
+        site->directive ? formatted(arena, "%s: ", directive_text(arena, site->directive)) : "";
+    arena_raise(arena, HBC_ERROR_SCHEDULE, "schedule '%s', stage '%s': %s%s", site->schedule->name,
+                site->stage || !site->directive ? stage_name(site->stage) : site->directive->stage,
+                call, reason.bytes);
 }
 
 void check_new_name(const Site *site, const char *name) {

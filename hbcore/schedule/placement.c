@@ -21,7 +21,7 @@ static int level_number(const Site *site, const Stage *owner, const char *name) 
         return loop_around_tile(site, owner, name);
     if (loop->extent != 0)
         fail_at(site, "of the loops of a sum, only the outermost can hold a stage");
-    Exprs loads = expr_find(site->unit, owner->body, OP_LOAD);
+    Exprs loads = expr_find(site->arena, owner->body, OP_LOAD);
     for (int i = 0; i < loads.count; i++)
         if (loads.items[i]->buffer == site->stage->buffer &&
             !set_has(loads.items[i]->free, loop->variable))
@@ -82,7 +82,7 @@ static void check_readers(const Site *site) {
     for (int i = 0; i < site->algorithm->stages.count; i++) {
         const Stage *reader = site->algorithm->stages.items[i];
         if (reader != level.owner && !level_within(reader->mapping->compute, level) &&
-            expr_reads(site->unit, reader->body, site->stage->buffer))
+            expr_reads(site->arena, reader->body, site->stage->buffer))
             fail_at(site, "'%s' reads it from outside that loop", reader->buffer->name);
     }
 }

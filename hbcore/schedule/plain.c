@@ -28,7 +28,7 @@ static bool is_short(Interval side) {
 /* A block has 128 steps of the last of these variables, and one of each other. */
 static void spread_over_gpu(const Site *site, Names variables) {
     const char *name = variables.items[variables.count - 1], *blocks = variables.items[0];
-    const char *threads = formatted(site->unit, "%s__threads", name);
+    const char *threads = formatted(site->arena, "%s__threads", name);
     give(site, apply_split,
          (Directive){DIRECTIVE_SPLIT, .words = {name, name, threads}, .number = BLOCK_THREADS});
     for (int d = 1; d < variables.count; d++)
@@ -45,11 +45,11 @@ static Names independent_variables(const Site *site, int last) {
     Text order = {0};
     for (int d = 0; d <= last; d++)
         if (!runs_in_order(stage, stage->variables[d])) {
-            APPEND(site->unit, independent, stage->variables[d]->name);
-            text_join(site->unit, &order, ",", stage->variables[d]->name);
+            APPEND(site->arena, independent, stage->variables[d]->name);
+            text_join(site->arena, &order, ",", stage->variables[d]->name);
         }
     if (stage->scan) {
-        text_join(site->unit, &order, ",", stage->variables[stage->scan->dimension]->name);
+        text_join(site->arena, &order, ",", stage->variables[stage->scan->dimension]->name);
         give(site, apply_reorder, (Directive){DIRECTIVE_REORDER, .words = {order.bytes}});
     }
     return independent;
@@ -82,7 +82,7 @@ static void schedule_plainly(const Site *site, const Box *needed) {
 
 void schedule_table(const Site *site) {
     int last = site->stage->buffer->rank - 1;
-    mapping_start(site->unit, site->stage);
+    mapping_start(site->arena, site->stage);
     vectorize(site, last - 1, 4);
     vectorize(site, last, 4);
     if (site->schedule->target.is_gpu)
@@ -99,11 +99,11 @@ static bool is_scheduled_product(const Site *site) {
 }
 
 void apply_plainly(const Site *site) {
-    Demand demand = demand_of_output(site->unit, site->algorithm);
+    Demand demand = demand_of_output(site->arena, site->algorithm);
     for (int i = 0; i < site->algorithm->stages.count; i++) {
         Site each = *site;
         each.stage = site->algorithm->stages.items[i];
-        const Box *needed = demand_on(site->unit, &demand, each.stage->buffer);
+        const Box *needed = demand_on(site->arena, &demand, each.stage->buffer);
         if (needed && !each.stage->mapping->inlined && !is_scheduled_product(&each))
             schedule_plainly(&each, needed);
     }

@@ -14,39 +14,40 @@ typedef struct {
 } Lowering;
 
 /* Each term is what the earlier ones left over, rounded. */
-static void split_into_terms(Unit *unit, Expr *e, Precision precision, Expr **terms) {
+static void split_into_terms(Arena *arena, Expr *e, Precision precision, Expr **terms) {
     for (int i = 0; i < precision.terms; i++) {
-        terms[i] = expr_cast(unit, HBC_F32, expr_cast(unit, precision.type, e));
-        e = expr_binary(unit, OP_SUB, e, terms[i]);
+        terms[i] = expr_cast(arena, HBC_F32, expr_cast(arena, precision.type, e));
+        e = expr_binary(arena, OP_SUB, e, terms[i]);
     }
 }
 
 /* The products of two later terms are as small as what the terms leave out, so they are dropped.
  * The rest are added smallest first. */
-static Expr *lower_product(Unit *unit, Expr *e, void *context) {
+static Expr *lower_product(Arena *arena, Expr *e, void *context) {
     Lowering *lowering = context;
     const Precision *precision = &lowering->precision;
     if (e->op != OP_SUM || e->type != HBC_F32 || e->operands[0]->op != OP_MUL)
         return e;
     lowering->products++;
     Expr *const *factors = e->operands[0]->operands;
-    bool has_known = is_known(unit, factors[0]) || is_known(unit, factors[1]);
+    bool has_known = is_known(arena, factors[0]) || is_known(arena, factors[1]);
     if (!(has_known ? lowering->takes_known : lowering->takes_others))
         return e;
     Expr *a[MOST_TERMS] = {0}, *b[MOST_TERMS] = {0}, *total = NULL;
-    split_into_terms(unit, factors[0], *precision, a);
-    split_into_terms(unit, factors[1], *precision, b);
+    split_into_terms(arena, factors[0], *precision, a);
+    split_into_terms(arena, factors[1], *precision, b);
     for (int order = precision->terms - 1; order >= 0; order--)
         for (int i = 0; i <= order; i++) {
-            Expr *sum = expr_sum(unit, e->variable, expr_binary(unit, OP_MUL, a[i], b[order - i]));
-            total = total ? expr_binary(unit, OP_ADD, total, sum) : sum;
+            Expr *sum =
+                expr_sum(arena, e->variable, expr_binary(arena, OP_MUL, a[i], b[order - i]));
+            total = total ? expr_binary(arena, OP_ADD, total, sum) : sum;
         }
     return total;
 }
 
-Expr *with_precision(Unit *unit, Expr *e, Precision precision) {
+Expr *with_precision(Arena *arena, Expr *e, Precision precision) {
     return type_is_half(precision.type)
-               ? expr_rewrite(unit, e, lower_product, &(Lowering){precision, .takes_known = true})
+               ? expr_rewrite(arena, e, lower_product, &(Lowering){precision, .takes_known = true})
                : e;
 }
 
@@ -76,7 +77,7 @@ void apply_precision(const Site *site) {
     stage->mapping->precision = precision;
     /* An inlined stage's mapping, and so its precision, is gone by the time of specialising. */
     Lowering lowering = {precision, .takes_known = is_to_be_inlined(site), .takes_others = true};
-    stage->body = expr_rewrite(site->unit, stage->body, lower_product, &lowering);
+    stage->body = expr_rewrite(site->arena, stage->body, lower_product, &lowering);
     if (lowering.products == 0 && type_is_half(precision.type))
         fail_at(site, "the stage has no sum of f32 products");
     stage->mapping->inexact = true;

@@ -30,7 +30,7 @@ static const struct {
 };
 
 static const char *kept(hbc_schedule *schedule, const char *word) {
-    return formatted(schedule->unit, "%s", word ? word : "");
+    return formatted(schedule->arena, "%s", word ? word : "");
 }
 
 static void record(hbc_stage *stage, DirectiveKind kind, Directive arguments) {
@@ -38,7 +38,7 @@ static void record(hbc_stage *stage, DirectiveKind kind, Directive arguments) {
     Directive directive = {.kind = kind, .stage = stage->name, .number = arguments.number};
     for (size_t i = 0; i < HBC_COUNT(directive.words); i++)
         directive.words[i] = kept(schedule, arguments.words[i]);
-    APPEND(schedule->unit, schedule->directives, directive);
+    APPEND(schedule->arena, schedule->directives, directive);
 }
 
 int hbc_vector_bytes(const hbc_schedule *schedule) {
@@ -56,8 +56,8 @@ int hbc_parameter(hbc_schedule *schedule, const char *name, int default_value) {
         if (!strcmp(request->parameters[i].name, parameter.name))
             parameter.value = request->parameters[i].value;
     if (parameter.value != (int)parameter.value)
-        schedule->problem = formatted(schedule->unit, "parameter '%s' is out of range", name);
-    APPEND(schedule->unit, schedule->parameters, parameter);
+        schedule->problem = formatted(schedule->arena, "parameter '%s' is out of range", name);
+    APPEND(schedule->arena, schedule->parameters, parameter);
     return parameter.value == (int)parameter.value ? (int)parameter.value : default_value;
 }
 
@@ -68,7 +68,7 @@ static const Constant *find_constant(hbc_schedule *schedule, const char *name, b
         return constant;
     if (!schedule->problem)
         schedule->problem =
-            formatted(schedule->unit, "pipeline '%s' declares no %s named '%s'",
+            formatted(schedule->arena, "pipeline '%s' declares no %s named '%s'",
                       schedule->algorithm->name, tunable ? "tunable" : "const", name);
     return NULL;
 }
@@ -96,15 +96,15 @@ void hbc_set_tunable(hbc_schedule *schedule, const char *name, int value) {
         return;
     if (constant->value != value && is_fixed_by_caller(schedule->request, name) &&
         !schedule->problem)
-        schedule->problem = formatted(schedule->unit,
+        schedule->problem = formatted(schedule->arena,
                                       "it needs the inputs made for %s=%d, not %" PRId64
                                       "; once they are, set that constant",
                                       name, value, constant->value);
-    APPEND(schedule->unit, schedule->constants, (hbc_setting){constant->name, value});
+    APPEND(schedule->arena, schedule->constants, (hbc_setting){constant->name, value});
 }
 
 hbc_stage *hbc_stage_named(hbc_schedule *schedule, const char *name) {
-    hbc_stage *stage = NEW(schedule->unit, hbc_stage);
+    hbc_stage *stage = NEW(schedule->arena, hbc_stage);
     *stage = (hbc_stage){schedule, kept(schedule, name)};
     return stage;
 }
@@ -129,12 +129,12 @@ void hbc_split(hbc_stage *stage, const char *loop, const char *outer, const char
 void hbc_tile(hbc_stage *stage, const char *first, const char *second, int first_factor,
               int second_factor) {
     hbc_schedule *schedule = stage->schedule;
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     first = kept(schedule, first);
     second = kept(schedule, second);
-    hbc_split(stage, first, formatted(unit, "%s_tile", first), first, first_factor);
-    hbc_split(stage, second, formatted(unit, "%s_tile", second), second, second_factor);
-    hbc_reorder(stage, formatted(unit, "%s_tile, %s_tile, %s, %s", first, second, first, second));
+    hbc_split(stage, first, formatted(arena, "%s_tile", first), first, first_factor);
+    hbc_split(stage, second, formatted(arena, "%s_tile", second), second, second_factor);
+    hbc_reorder(stage, formatted(arena, "%s_tile, %s_tile, %s, %s", first, second, first, second));
 }
 
 void hbc_reorder(hbc_stage *stage, const char *loops) {
@@ -203,7 +203,7 @@ bool hbc_call_blas(const hbc_product *product) {
     hbc_stage *result = product->result.stage;
     const char *obstacle = obstacle_to_blas(product);
     if (obstacle)
-        text_add(result->schedule->unit, &result->schedule->remarks,
+        text_add(result->schedule->arena, &result->schedule->remarks,
                  "\nstage %s: CBLAS cannot take it, since %s\n", result->name, obstacle);
     else
         record(result, DIRECTIVE_BLAS, (Directive){0});
@@ -243,13 +243,13 @@ static void check_overrides(const hbc_schedule *schedule) {
         bool found = false;
         for (int j = 0; j < schedule->parameters.count; j++) {
             found |= !strcmp(schedule->parameters.items[j].name, name);
-            text_join(schedule->unit, &known, ", ", schedule->parameters.items[j].name);
+            text_join(schedule->arena, &known, ", ", schedule->parameters.items[j].name);
         }
         if (!found)
-            unit_raise(schedule->unit, HBC_ERROR_ARGUMENT,
-                       "schedule '%s' has no parameter '%s' for pipeline '%s' (it has %s)",
-                       schedule->name, name, schedule->algorithm->name,
-                       known.length ? known.bytes : "none");
+            arena_raise(schedule->arena, HBC_ERROR_ARGUMENT,
+                        "schedule '%s' has no parameter '%s' for pipeline '%s' (it has %s)",
+                        schedule->name, name, schedule->algorithm->name,
+                        known.length ? known.bytes : "none");
     }
 }
 
@@ -262,19 +262,19 @@ static Target target_for(hbc_features needs) {
     return (Target){features, features & HBC_CPU_AVX2 ? 32 : 16};
 }
 
-hbc_schedule *schedule_record(Unit *unit, const hbc_request *request, const Algorithm *algorithm,
+hbc_schedule *schedule_record(Arena *arena, const hbc_request *request, const Algorithm *algorithm,
                               const hbc_entry *entry) {
-    hbc_schedule *schedule = NEW(unit, hbc_schedule);
+    hbc_schedule *schedule = NEW(arena, hbc_schedule);
     *schedule =
-        (hbc_schedule){.unit = unit, .request = request, .target = target_for(entry->needs)};
+        (hbc_schedule){.arena = arena, .request = request, .target = target_for(entry->needs)};
     schedule->name = hbc_plugin_name(request->plugin);
     schedule->algorithm = algorithm;
     for (size_t i = 0; i < request->source.constant_count; i++)
-        APPEND(unit, schedule->constants, request->source.constants[i]);
+        APPEND(arena, schedule->constants, request->source.constants[i]);
     entry->apply(schedule);
     if (schedule->problem)
-        unit_raise(unit, HBC_ERROR_SCHEDULE, "schedule '%s': %s", schedule->name,
-                   schedule->problem);
+        arena_raise(arena, HBC_ERROR_SCHEDULE, "schedule '%s': %s", schedule->name,
+                    schedule->problem);
     check_overrides(schedule);
     return schedule;
 }
@@ -286,35 +286,35 @@ hbc_source schedule_source(const hbc_schedule *schedule) {
     return source;
 }
 
-const char *directive_text(Unit *unit, const Directive *directive) {
+const char *directive_text(Arena *arena, const Directive *directive) {
     if (directive->kind == DIRECTIVE_PLAINLY)
         return "hbc_schedule_plainly()";
     Text text = {0};
-    text_add(unit, &text, "hbc_%s(%s", forms[directive->kind].name, directive->stage);
+    text_add(arena, &text, "hbc_%s(%s", forms[directive->kind].name, directive->stage);
     for (size_t i = 0; i < HBC_COUNT(directive->words); i++)
         if (*directive->words[i] ||
             (i + 1 < HBC_COUNT(directive->words) && *directive->words[i + 1]))
-            text_add(unit, &text, ", \"%s\"", directive->words[i]);
+            text_add(arena, &text, ", \"%s\"", directive->words[i]);
     if (forms[directive->kind].numbered)
-        text_add(unit, &text, ", %d", directive->number);
-    text_add(unit, &text, ")");
+        text_add(arena, &text, ", %d", directive->number);
+    text_add(arena, &text, ")");
     return text.bytes;
 }
 
 const char *schedule_text(const hbc_schedule *schedule) {
-    Unit *unit = schedule->unit;
+    Arena *arena = schedule->arena;
     Text text = {0};
     for (int i = 0; i < schedule->parameters.count; i++)
-        text_add(unit, &text, "  parameter %s = %" PRId64 "\n", schedule->parameters.items[i].name,
+        text_add(arena, &text, "  parameter %s = %" PRId64 "\n", schedule->parameters.items[i].name,
                  schedule->parameters.items[i].value);
     for (int i = 0; i < schedule->constants.count; i++)
-        text_add(unit, &text, "  constant %s = %" PRId64 "\n", schedule->constants.items[i].name,
+        text_add(arena, &text, "  constant %s = %" PRId64 "\n", schedule->constants.items[i].name,
                  schedule->constants.items[i].value);
     if (schedule->finds_products)
-        text_add(unit, &text, "  hbc_find_products()\n");
+        text_add(arena, &text, "  hbc_find_products()\n");
     if (schedule->flushes_denormals)
-        text_add(unit, &text, "  hbc_flush_denormals()\n");
+        text_add(arena, &text, "  hbc_flush_denormals()\n");
     for (int i = 0; i < schedule->directives.count; i++)
-        text_add(unit, &text, "  %s\n", directive_text(unit, &schedule->directives.items[i]));
+        text_add(arena, &text, "  %s\n", directive_text(arena, &schedule->directives.items[i]));
     return text_string(&text);
 }

@@ -8,12 +8,12 @@ static bool is_mixed(const Stage *stage, const Variable *variable) {
     return false;
 }
 
-void put_mixed_loops_last(Unit *unit, const Stage *stage) {
+void put_mixed_loops_last(Arena *arena, const Stage *stage) {
     Loops ordered = {0}, loops = stage->mapping->loops;
     for (int mixed = false; mixed <= true; mixed++)
         for (int i = 0; i < loops.count; i++)
             if (is_mixed(stage, loops.items[i].variable) == mixed)
-                APPEND(unit, ordered, loops.items[i]);
+                APPEND(arena, ordered, loops.items[i]);
     stage->mapping->loops = ordered;
 }
 

@@ -43,7 +43,7 @@ typedef struct {
 } Target;
 
 struct hbc_schedule {
-    Unit *unit;
+    Arena *arena;
     const hbc_request *request;
     const Algorithm *algorithm; /* before any tunable is set */
     const char *name;
@@ -58,11 +58,11 @@ struct hbc_schedule {
 };
 
 /* record.c */
-hbc_schedule *schedule_record(Unit *unit, const hbc_request *request, const Algorithm *algorithm,
+hbc_schedule *schedule_record(Arena *arena, const hbc_request *request, const Algorithm *algorithm,
                               const hbc_entry *entry);
 /* The request's source, with the constants that the schedule chose. */
 hbc_source schedule_source(const hbc_schedule *schedule);
-const char *directive_text(Unit *unit, const Directive *directive);
+const char *directive_text(Arena *arena, const Directive *directive);
 /* All that the schedule says, a line each. */
 const char *schedule_text(const hbc_schedule *schedule);
 
@@ -124,7 +124,7 @@ struct Mapping {
 
 /* The stage that is being worked on, and all that an error about it must name. */
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     const hbc_schedule *schedule;
     Algorithm *algorithm;
     const Directive *directive; /* the one being applied, or NULL */
@@ -157,8 +157,8 @@ void apply_copy(const Site *site);
 void apply_work(const Site *site);
 void apply_pack(const Site *site);
 /* Substitutes the inlined stages, and drops those that nothing reads any more. */
-void inline_stages(Unit *unit, Algorithm *algorithm);
-void drop_unread_stages(Unit *unit, Algorithm *algorithm);
+void inline_stages(Arena *arena, Algorithm *algorithm);
+void drop_unread_stages(Arena *arena, Algorithm *algorithm);
 
 /* prefetch.c */
 void apply_prefetch(const Site *site);
@@ -166,10 +166,10 @@ void apply_prefetch(const Site *site);
 /* precision.c */
 void apply_precision(const Site *site);
 /* Lowers the sums in `e` that have known weights, which apply_precision leaves alone. */
-Expr *with_precision(Unit *unit, Expr *e, Precision precision);
+Expr *with_precision(Arena *arena, Expr *e, Precision precision);
 
 /* loops.c */
-void mapping_start(Unit *unit, Stage *stage);
+void mapping_start(Arena *arena, Stage *stage);
 Loop *find_loop(const Site *site, const Stage *stage, const char *name);
 /* The index, among the stage's `loops`, of the one with this name. */
 int loop_around_tile(const Site *site, const Stage *stage, const char *name);
@@ -182,7 +182,7 @@ void apply_vectorize(const Site *site);
 void apply_sharing(const Site *site);
 
 /* scans.c */
-void put_mixed_loops_last(Unit *unit, const Stage *stage);
+void put_mixed_loops_last(Arena *arena, const Stage *stage);
 /* Whether the stage is a scan in which one value of the variable depends on another. */
 bool runs_in_order(const Stage *stage, const Variable *variable);
 void check_scan(const Site *site);

@@ -9,7 +9,7 @@ static void insert_stage(const Site *site, Stage *stage, int position) {
     Algorithm *algorithm = site->algorithm;
     if (algorithm_buffer(algorithm, stage->buffer->name))
         fail_at(site, "the name '%s' is taken", stage->buffer->name);
-    APPEND(site->unit, algorithm->stages, stage);
+    APPEND(site->arena, algorithm->stages, stage);
     for (int i = algorithm->stages.count - 1; i > position; i--)
         algorithm->stages.items[i] = algorithm->stages.items[i - 1];
     algorithm->stages.items[position] = stage;
@@ -28,24 +28,24 @@ typedef struct {
     Buffer *copy;
 } Redirection;
 
-static Expr *redirect(Unit *unit, Expr *e, void *context) {
+static Expr *redirect(Arena *arena, Expr *e, void *context) {
     const Redirection *redirection = context;
     if (e->buffer != redirection->original)
         return e;
     for (int d = 0; d < e->count; d++)
-        if (!index_is_bounded(unit, e->operands[d]))
+        if (!index_is_bounded(arena, e->operands[d]))
             fail_at(redirection->site, "it is read at %s, which could be almost anything",
-                    expr_text(unit, e->operands[d]));
-    return expr_load(unit, redirection->copy, e->operands);
+                    expr_text(arena, e->operands[d]));
+    return expr_load(arena, redirection->copy, e->operands);
 }
 
 void apply_copy(const Site *site) {
-    Unit *unit = site->unit;
+    Arena *arena = site->arena;
     Algorithm *algorithm = site->algorithm;
     Buffer *original = algorithm_buffer(algorithm, site->directive->stage);
     if (buffer_is_table(original) || original->stage == algorithm_output(algorithm))
         fail_at(site, "scalars, ascending tables and the output cannot be copied");
-    Names names = names_in(unit, site->directive->words[1]);
+    Names names = names_in(arena, site->directive->words[1]);
     if (names.count != original->rank)
         fail_at(site, "it needs %d variables, not %d", original->rank, names.count);
 
@@ -55,15 +55,15 @@ void apply_copy(const Site *site) {
         for (int earlier = 0; earlier < d; earlier++)
             if (!strcmp(names.items[earlier], names.items[d]))
                 fail_at(site, "'%s' is named twice", names.items[d]);
-        shape.variables[d] = variable_new(unit, VARIABLE_PURE, names.items[d], COORDINATES);
+        shape.variables[d] = variable_new(arena, VARIABLE_PURE, names.items[d], COORDINATES);
     }
     check_new_name(site, site->directive->words[0]);
-    Stage *copy = stage_new(unit, site->directive->words[0], original->rank, shape.variables,
-                            stage_load(unit, &shape, original));
+    Stage *copy = stage_new(arena, site->directive->words[0], original->rank, shape.variables,
+                            stage_load(arena, &shape, original));
     for (int i = 0; i < algorithm->stages.count; i++) {
         Stage *reader = algorithm->stages.items[i];
         if (reader != original->stage)
-            reader->body = expr_rewrite(unit, reader->body, redirect,
+            reader->body = expr_rewrite(arena, reader->body, redirect,
                                         &(Redirection){site, original, copy->buffer});
     }
     insert_stage(site, copy, position_of(algorithm, original->stage) + 1);
@@ -78,48 +78,48 @@ void apply_work(const Site *site) {
     if (stage->scan)
         fail_at(site, "a scan reads its own values; use hbc_stage_copy");
     check_new_name(site, site->directive->words[0]);
-    Stage *worker = stage_new(site->unit, site->directive->words[0], stage->buffer->rank,
+    Stage *worker = stage_new(site->arena, site->directive->words[0], stage->buffer->rank,
                               stage->variables, stage->body);
     insert_before(site, worker);
-    stage->body = stage_load(site->unit, stage, worker->buffer);
+    stage->body = stage_load(site->arena, stage, worker->buffer);
 }
 
-static void adopt_loops(Unit *unit, Loops *adopter, Loops orphans) {
+static void adopt_loops(Arena *arena, Loops *adopter, Loops orphans) {
     Loops before = *adopter;
     for (int i = 0; i < orphans.count; i++) {
         bool known = false;
         for (int j = 0; j < before.count; j++)
             known |= before.items[j].variable == orphans.items[i].variable;
         if (!known)
-            APPEND(unit, *adopter, orphans.items[i]);
+            APPEND(arena, *adopter, orphans.items[i]);
     }
 }
 
-static Expr *expand_inlined(Unit *unit, Expr *e, void *context) {
+static Expr *expand_inlined(Arena *arena, Expr *e, void *context) {
     Mapping *reader = context;
     const Stage *stage = e->buffer ? e->buffer->stage : NULL;
     if (!stage || !stage->mapping->inlined)
         return e;
-    adopt_loops(unit, &reader->sums, stage->mapping->sums);
-    adopt_loops(unit, &reader->axes, stage->mapping->axes);
+    adopt_loops(arena, &reader->sums, stage->mapping->sums);
+    adopt_loops(arena, &reader->axes, stage->mapping->axes);
     reader->inexact |= stage->mapping->inexact;
-    return inlined_load(unit, e);
+    return inlined_load(arena, e);
 }
 
-void inline_stages(Unit *unit, Algorithm *algorithm) {
+void inline_stages(Arena *arena, Algorithm *algorithm) {
     Stage **stages = algorithm->stages.items;
     for (int i = 0; i < algorithm->stages.count; i++)
-        stages[i]->body = expr_rewrite(unit, stages[i]->body, expand_inlined, stages[i]->mapping);
-    drop_unread_stages(unit, algorithm);
+        stages[i]->body = expr_rewrite(arena, stages[i]->body, expand_inlined, stages[i]->mapping);
+    drop_unread_stages(arena, algorithm);
 }
 
-void drop_unread_stages(Unit *unit, Algorithm *algorithm) {
+void drop_unread_stages(Arena *arena, Algorithm *algorithm) {
     Stage **stages = algorithm->stages.items;
     int count = algorithm->stages.count, first_kept = count - 1;
     for (int i = count - 2; i >= 0; i--) {
         bool read = false;
         for (int j = first_kept; j < count; j++)
-            read = read || expr_reads(unit, stages[j]->body, stages[i]->buffer);
+            read = read || expr_reads(arena, stages[j]->body, stages[i]->buffer);
         if (read)
             stages[--first_kept] = stages[i];
     }
@@ -181,10 +181,10 @@ void apply_pack(const Site *site) {
     Buffer *buffer = site->stage->buffer;
     if (buffer->external)
         fail_at(site, "the caller chooses the output's layout; see hbc_stage_work");
-    Names terms = names_in(site->unit, site->directive->words[0]);
+    Names terms = names_in(site->arena, site->directive->words[0]);
     Layout layout = {0};
     for (int i = 0; i < terms.count; i++)
-        APPEND(site->unit, layout, parse_term(site, terms.items[i]));
+        APPEND(site->arena, layout, parse_term(site, terms.items[i]));
     for (int d = 0; d < buffer->rank; d++) {
         const char *name = site->stage->variables[d]->name;
         if (!covers_once(layout, d))

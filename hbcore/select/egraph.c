@@ -24,11 +24,11 @@ static Cell *look_up(Graph *graph, ENode *node) {
                                                           : (intptr_t)head->instruction};
     for (int i = 0; i < node->child_count; i++)
         key[3 + i] = node->children[i] = graph_find(graph, node->children[i]);
-    return table_cell(graph->unit, &graph->by_node, key, sizeof key);
+    return table_cell(graph->arena, &graph->by_node, key, sizeof key);
 }
 
 int graph_add(Graph *graph, Expr *e) {
-    Cell *seen = table_cell_for(graph->unit, &graph->by_expr, e);
+    Cell *seen = table_cell_for(graph->arena, &graph->by_expr, e);
     if (!seen->number) {
         ENode node = {.head = e, .child_count = graph_is_leaf(e) ? 0 : e->count};
         for (int i = 0; i < node.child_count; i++)
@@ -37,9 +37,9 @@ int graph_add(Graph *graph, Expr *e) {
         if (!cell->number) {
             node.class = graph->classes.count;
             cell->number = node.class + 1;
-            APPEND(graph->unit, graph->classes,
+            APPEND(graph->arena, graph->classes,
                    (EClass){.parent = node.class, .representative = e});
-            APPEND(graph->unit, graph->nodes, node);
+            APPEND(graph->arena, graph->nodes, node);
         }
         seen->number = cell->number;
     }
@@ -78,6 +78,6 @@ void graph_rebuild(Graph *graph) {
         ENode *node = &graph->nodes.items[i];
         node->class = graph_find(graph, node->class);
         if (!node->duplicate)
-            APPEND(graph->unit, graph->classes.items[node->class].nodes, i);
+            APPEND(graph->arena, graph->classes.items[node->class].nodes, i);
     }
 }

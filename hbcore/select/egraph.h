@@ -22,7 +22,7 @@ typedef struct {
 } EClass;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     LIST(ENode) nodes;
     LIST(EClass) classes;
     Table by_node, by_expr; /* to a class, plus one */

@@ -65,7 +65,7 @@ typedef struct {
 } Extractor;
 
 static double add_costs(Extractor *extractor, Expr *e) {
-    Cell *last_visit = table_cell_for(extractor->graph->unit, &extractor->last_visits, e);
+    Cell *last_visit = table_cell_for(extractor->graph->arena, &extractor->last_visits, e);
     if (last_visit->number == extractor->visit)
         return 0;
     last_visit->number = extractor->visit;
@@ -76,27 +76,27 @@ static double add_costs(Extractor *extractor, Expr *e) {
 }
 
 /* The node on the best members of its children; NULL until they all have one. */
-static Expr *candidate(Unit *unit, const ENode *node, Expr *const *best) {
+static Expr *candidate(Arena *arena, const ENode *node, Expr *const *best) {
     Expr *operands[MOST_CHILDREN];
     for (int i = 0; i < node->child_count; i++) {
         operands[i] = best[node->children[i]];
         if (!operands[i])
             return NULL;
     }
-    return node->child_count ? expr_like(unit, node->head, operands) : node->head;
+    return node->child_count ? expr_like(arena, node->head, operands) : node->head;
 }
 
 Expr **extract(Graph *graph, Target target) {
-    Unit *unit = graph->unit;
+    Arena *arena = graph->arena;
     Extractor extractor = {.graph = graph, .target = target};
-    Expr **best = NEW_ARRAY(unit, Expr *, graph->classes.count);
-    double *least = NEW_ARRAY(unit, double, graph->classes.count);
-    Expr **tried = NEW_ARRAY(unit, Expr *, graph->nodes.count);
+    Expr **best = NEW_ARRAY(arena, Expr *, graph->classes.count);
+    double *least = NEW_ARRAY(arena, double, graph->classes.count);
+    Expr **tried = NEW_ARRAY(arena, Expr *, graph->nodes.count);
     for (bool improved = true; improved;) {
         improved = false;
         for (int i = 0; i < graph->nodes.count; i++) {
             const ENode *node = &graph->nodes.items[i];
-            Expr *e = node->duplicate ? NULL : candidate(unit, node, best);
+            Expr *e = node->duplicate ? NULL : candidate(arena, node, best);
             if (!e || e == tried[i])
                 continue;
             tried[i] = e;

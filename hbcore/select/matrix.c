@@ -40,9 +40,9 @@ static Expr *before_widening(Expr *e) {
     return e;
 }
 
-static const char *obstacle_in_types(Unit *unit, Expr *a, Expr *b) {
+static const char *obstacle_in_types(Arena *arena, Expr *a, Expr *b) {
     if (hbc_type_size(a->type) > hbc_type_size(b->type))
-        return obstacle_in_types(unit, b, a);
+        return obstacle_in_types(arena, b, a);
     if (type_is_float(b->type))
         return type_is_half(a->type) && a->type == b->type
                    ? NULL
@@ -58,23 +58,23 @@ static const char *obstacle_in_types(Unit *unit, Expr *a, Expr *b) {
                    ? NULL
                    : "its i32 operand is not three signed bytes unless it is declared to lie in "
                      "-8388608..8355711";
-    return formatted(unit, "its operands are %s and %s, and must be bytes, or u8 and i16 or i32",
+    return formatted(arena, "its operands are %s and %s, and must be bytes, or u8 and i16 or i32",
                      hbc_type_name(a->type), hbc_type_name(b->type));
 }
 
-static const char *obstacle_in(Unit *unit, Expr *sum, const Mapping *mapping) {
+static const char *obstacle_in(Arena *arena, Expr *sum, const Mapping *mapping) {
     bool on_amx = mapping->place == PLACE_AMX_TILES;
     Expr *term = sum->operands[0];
     if (term->op != OP_MUL || (term->type != HBC_I32 && term->type != HBC_F32))
         return "its term is not a product in i32 or f32";
     Expr *a = before_widening(term->operands[0]), *b = before_widening(term->operands[1]);
-    const char *obstacle = obstacle_in_types(unit, a, b);
+    const char *obstacle = obstacle_in_types(arena, a, b);
     if (obstacle)
         return obstacle;
     const Variable *k = sum->variable;
     int depth = (on_amx ? AMX_DEPTH_BYTES : WARP_DEPTH_BYTES) / (type_is_half(a->type) ? 2 : 1);
     if (!expr_is(k->extent, depth))
-        return formatted(unit, "it is vectorized by %d, and must be by %d", (int)k->extent->value,
+        return formatted(arena, "it is vectorized by %d, and must be by %d", (int)k->extent->value,
                          depth);
     int columns = on_amx ? AMX_COLUMNS : WARP_COLUMNS;
     if ((own_axis(a, b, k, BLOCK_ROWS) && own_axis(b, a, k, columns)) ||
@@ -82,29 +82,29 @@ static const char *obstacle_in(Unit *unit, Expr *sum, const Mapping *mapping) {
         return NULL;
     if (mapping->why_no_band)
         return mapping->why_no_band;
-    return formatted(unit,
+    return formatted(arena,
                      "the tile needs an axis of a multiple of %d that only one operand has, and of "
                      "%d that only the other has",
                      BLOCK_ROWS, columns);
 }
 
-static Exprs sums_along_axes(Unit *unit, Expr *e) {
-    Exprs sums = expr_find(unit, e, OP_SUM), instructions = expr_find(unit, e, OP_INSTRUCTION),
+static Exprs sums_along_axes(Arena *arena, Expr *e) {
+    Exprs sums = expr_find(arena, e, OP_SUM), instructions = expr_find(arena, e, OP_INSTRUCTION),
           found = {0};
     for (int i = 0; i < sums.count; i++)
         if (sums.items[i]->variable->kind == VARIABLE_AXIS)
-            APPEND(unit, found, sums.items[i]);
+            APPEND(arena, found, sums.items[i]);
     for (int i = 0; i < instructions.count; i++)
         if (instructions.items[i]->instruction->form == LANES_DOT)
-            APPEND(unit, found, instructions.items[i]);
+            APPEND(arena, found, instructions.items[i]);
     return found;
 }
 
 /* Rules do not look inside the leaves of the graph. */
 static void check_within_reach(const Site *site, Expr *e, Op op, const char *where) {
-    Exprs found = expr_find(site->unit, e, op);
+    Exprs found = expr_find(site->arena, e, op);
     for (int i = 0; i < found.count; i++) {
-        Exprs sums = sums_along_axes(site->unit, found.items[i]);
+        Exprs sums = sums_along_axes(site->arena, found.items[i]);
         if (graph_is_leaf(found.items[i]) && sums.count > 0)
             fail_at(site,
                     "the sum along '%s' is %s, where no product is recognised; give it a stage "
@@ -115,9 +115,9 @@ static void check_within_reach(const Site *site, Expr *e, Op op, const char *whe
 
 /* The eight tiles are taken while a product's operands are worked out. */
 static void check_no_nesting(const Site *site, Expr *e) {
-    Exprs outer = expr_find(site->unit, e, OP_INSTRUCTION);
+    Exprs outer = expr_find(site->arena, e, OP_INSTRUCTION);
     for (int i = 0; i < outer.count; i++) {
-        Exprs inner = expr_find(site->unit, outer.items[i], OP_INSTRUCTION);
+        Exprs inner = expr_find(site->arena, outer.items[i], OP_INSTRUCTION);
         for (int j = 0; is_matrix_product(outer.items[i]) && j < inner.count - 1; j++)
             if (is_matrix_product(inner.items[j]))
                 fail_at(site,
@@ -130,15 +130,15 @@ void check_matrix_products(const Site *site, Expr *before, Expr *after) {
         return;
     bool on_amx = site->stage->mapping->place == PLACE_AMX_TILES;
     const char *home = on_amx ? "AMX tiles" : "fragments";
-    Exprs wanted = sums_along_axes(site->unit, before);
+    Exprs wanted = sums_along_axes(site->arena, before);
     if (wanted.count == 0)
         fail_at(site, "it is stored in %s, but has no sum whose variable is vectorized", home);
     if (on_amx)
         check_no_nesting(site, after);
-    if (sums_along_axes(site->unit, after).count == 0)
+    if (sums_along_axes(site->arena, after).count == 0)
         return;
     for (int i = 0; i < wanted.count; i++) {
-        const char *obstacle = obstacle_in(site->unit, wanted.items[i], site->stage->mapping);
+        const char *obstacle = obstacle_in(site->arena, wanted.items[i], site->stage->mapping);
         if (obstacle)
             fail_at(site, "the sum along '%s' cannot be stored in %s: %s",
                     wanted.items[i]->variable->whole->name, home, obstacle);

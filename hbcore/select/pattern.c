@@ -6,10 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *take_word(Unit *unit, const char **text) {
+static const char *take_word(Arena *arena, const char **text) {
     int length = (int)strcspn(*text, "(), ");
     *text += length;
-    return formatted(unit, "%.*s", length, *text - length);
+    return formatted(arena, "%.*s", length, *text - length);
 }
 
 static Op op_called(const char *name) {
@@ -19,16 +19,16 @@ static Op op_called(const char *name) {
     return OP_INSTRUCTION;
 }
 
-static Patterns parse_list(Unit *unit, const char **text);
+static Patterns parse_list(Arena *arena, const char **text);
 
-static void parse_call(Unit *unit, const char **text, Pattern *call) {
+static void parse_call(Arena *arena, const char **text, Pattern *call) {
     call->kind = PATTERN_CALL;
-    call->name = take_word(unit, text);
+    call->name = take_word(arena, text);
     call->typed = type_named(call->name, &call->type);
     call->op = call->typed ? OP_CAST : op_called(call->name);
     assert(**text == '(');
     ++*text;
-    call->operands = parse_list(unit, text);
+    call->operands = parse_list(arena, text);
     assert(**text == ')');
     ++*text;
     Instruction *instruction = instruction_for(call->name, NULL, 0, NULL);
@@ -39,42 +39,42 @@ static void parse_call(Unit *unit, const char **text, Pattern *call) {
     }
 }
 
-static const Pattern *parse_pattern(Unit *unit, const char **text) {
-    Pattern *pattern = NEW(unit, Pattern);
+static const Pattern *parse_pattern(Arena *arena, const char **text) {
+    Pattern *pattern = NEW(arena, Pattern);
     if (**text == '?') {
-        const char *word = take_word(unit, text);
+        const char *word = take_word(arena, text);
         pattern->kind = PATTERN_HOLE;
         pattern->number = word[1] - 'a';
         pattern->typed = word[2] == ':' && type_named(word + 3, &pattern->type);
         assert(pattern->typed || !word[2]);
     } else if (strchr("-0123456789", **text)) {
         pattern->kind = PATTERN_NUMBER;
-        pattern->number = strtoll(take_word(unit, text), NULL, 10);
+        pattern->number = strtoll(take_word(arena, text), NULL, 10);
     } else {
-        parse_call(unit, text, pattern);
+        parse_call(arena, text, pattern);
     }
     return pattern;
 }
 
-static Patterns parse_list(Unit *unit, const char **text) {
+static Patterns parse_list(Arena *arena, const char **text) {
     Patterns list = {0};
     do {
         *text += strspn(*text, ", ");
-        APPEND(unit, list, parse_pattern(unit, text));
+        APPEND(arena, list, parse_pattern(arena, text));
     } while (**text == ',');
     return list;
 }
 
-ParsedRule rule_parse(Unit *unit, const Rule *rule) {
+ParsedRule rule_parse(Arena *arena, const Rule *rule) {
     Rule unread = *rule;
     ParsedRule parsed = {
-        rule, parse_pattern(unit, &unread.from), parse_pattern(unit, &unread.to), {0}};
+        rule, parse_pattern(arena, &unread.from), parse_pattern(arena, &unread.to), {0}};
     if (rule->when)
-        parsed.conditions = parse_list(unit, &unread.when);
+        parsed.conditions = parse_list(arena, &unread.when);
     return parsed;
 }
 
-static Expr *build_instruction(Unit *unit, const Pattern *call, struct Expr parts,
+static Expr *build_instruction(Arena *arena, const Pattern *call, struct Expr parts,
                                const hbc_type *type) {
     Instruction *instruction = instruction_for(call->name, parts.operands, parts.count, type);
     if (!instruction)
@@ -83,44 +83,44 @@ static Expr *build_instruction(Unit *unit, const Pattern *call, struct Expr part
         return NULL;
     parts.instruction = instruction;
     parts.type = instruction->result;
-    Expr *e = expr_intern(unit, parts);
+    Expr *e = expr_intern(arena, parts);
     return !is_matrix_product(e) || (matrix_axes(e).rows && matrix_axes(e).columns) ? e : NULL;
 }
 
-static Expr *build_call(Unit *unit, const Pattern *call, const Bindings *bindings,
+static Expr *build_call(Arena *arena, const Pattern *call, const Bindings *bindings,
                         const hbc_type *type) {
-    Expr *operands[2] = {pattern_build(unit, call->operands.items[0], bindings, NULL)};
+    Expr *operands[2] = {pattern_build(arena, call->operands.items[0], bindings, NULL)};
     if (!operands[0])
         return NULL;
     if (call->operands.count > 1) {
         const hbc_type *alike = op_is_binary(call->op) ? &operands[0]->type : NULL;
-        operands[1] = pattern_build(unit, call->operands.items[1], bindings, alike);
+        operands[1] = pattern_build(arena, call->operands.items[1], bindings, alike);
         if (!operands[1])
             return NULL;
         if (alike)
-            return expr_binary(unit, call->op, operands[0], operands[1]);
+            return expr_binary(arena, call->op, operands[0], operands[1]);
     }
     if (call->op == OP_CAST) {
         type = call->typed ? &call->type : type;
-        return type ? expr_cast(unit, *type, operands[0]) : NULL;
+        return type ? expr_cast(arena, *type, operands[0]) : NULL;
     }
     struct Expr parts = {.op = call->op, .count = call->operands.count, .operands = operands};
     parts.type = operands[0]->type;
     if (call->op == OP_DOT)
         parts.type = type_is_float(parts.type) ? HBC_F32 : HBC_I32;
     parts.variable = call->variable ? bindings->holes[call->variable->number]->variable : NULL;
-    return call->op == OP_INSTRUCTION ? build_instruction(unit, call, parts, type)
-                                      : expr_intern(unit, parts);
+    return call->op == OP_INSTRUCTION ? build_instruction(arena, call, parts, type)
+                                      : expr_intern(arena, parts);
 }
 
-Expr *pattern_build(Unit *unit, const Pattern *pattern, const Bindings *bindings,
+Expr *pattern_build(Arena *arena, const Pattern *pattern, const Bindings *bindings,
                     const hbc_type *type) {
     if (pattern->kind == PATTERN_NUMBER) {
         assert(type);
-        return expr_cast(unit, *type, index_constant(unit, pattern->number));
+        return expr_cast(arena, *type, index_constant(arena, pattern->number));
     }
     Expr *e = pattern->kind == PATTERN_HOLE ? bindings->holes[pattern->number]
-                                            : build_call(unit, pattern, bindings, type);
+                                            : build_call(arena, pattern, bindings, type);
     bool fits = e && (!type || e->type == *type) && (!pattern->typed || e->type == pattern->type);
     return fits ? e : NULL;
 }

@@ -1,15 +1,15 @@
 #include "select/producers.h"
 #include "select/rules.h"
 
-static Layout interleaved(Unit *unit, Layout plain, int dimension, int64_t group) {
+static Layout interleaved(Arena *arena, Layout plain, int dimension, int64_t group) {
     Layout layout = {0};
     for (int i = 0; i < plain.count; i++) {
         LayoutLevel term = plain.items[i];
         if (term.dimension == dimension && term.divisor == 1)
             term = (LayoutLevel){dimension, group, term.modulus / group};
-        APPEND(unit, layout, term);
+        APPEND(arena, layout, term);
     }
-    APPEND(unit, layout, (LayoutLevel){dimension, 1, group});
+    APPEND(arena, layout, (LayoutLevel){dimension, 1, group});
     return layout;
 }
 
@@ -23,7 +23,7 @@ static bool same_layout(Layout a, Layout b) {
 
 /* The buffer in which the stage stores this value in this layout, made if need be. */
 static Buffer *derived_buffer(Program *program, Stage *stage, Expr *value, Layout layout) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     Realisation *realisation = realisation_of(program, stage);
     Statement *tile = realisation->tile;
     for (int i = 0; i < tile->stores.count; i++) {
@@ -31,41 +31,41 @@ static Buffer *derived_buffer(Program *program, Stage *stage, Expr *value, Layou
         if (store.value == value && same_layout(store.target->buffer->layout, layout))
             return store.target->buffer;
     }
-    const char *name = formatted(unit, "%s_%d", stage->buffer->name, tile->stores.count);
-    Buffer *buffer = buffer_new(unit, name, value->type, stage->buffer->rank);
+    const char *name = formatted(arena, "%s_%d", stage->buffer->name, tile->stores.count);
+    Buffer *buffer = buffer_new(arena, name, value->type, stage->buffer->rank);
     buffer->stage = stage;
     buffer->range = value->range;
     buffer->layout = layout;
-    Store store = {expr_load(unit, buffer, tile->stores.items[0].target->operands), value};
-    APPEND(unit, tile->stores, store);
-    APPEND(unit, realisation->allocation->buffers, buffer);
+    Store store = {expr_load(arena, buffer, tile->stores.items[0].target->operands), value};
+    APPEND(arena, tile->stores, store);
+    APPEND(arena, realisation->allocation->buffers, buffer);
     return buffer;
 }
 
-static Expr *move_ahead(Unit *unit, Expr *e, void *context) {
+static Expr *move_ahead(Arena *arena, Expr *e, void *context) {
     Program *program = context;
     if (e->op != OP_AHEAD)
         return e;
-    Expr *order = e->operands[0], *work = expr_unordered(order), *load = sole_load(unit, work);
+    Expr *order = e->operands[0], *work = expr_unordered(order), *load = sole_load(arena, work);
     Layout layout = load->buffer->layout;
     if (order != work)
-        layout = interleaved(unit, layout, dimension_along(unit, load, order->variable),
+        layout = interleaved(arena, layout, dimension_along(arena, load, order->variable),
                              group_of(order));
     Stage *stage = load->buffer->stage;
     Expr *produced = realisation_of(program, stage)->tile->stores.items[0].value;
-    Expr *value = expr_replace(unit, work, load, produced);
+    Expr *value = expr_replace(arena, work, load, produced);
     Buffer *derived = derived_buffer(program, stage, value, layout);
-    derived->definition = expr_replace(unit, work, load, stage->body);
-    return expr_load(unit, derived, load->operands);
+    derived->definition = expr_replace(arena, work, load, stage->body);
+    return expr_load(arena, derived, load->operands);
 }
 
 Expr *move_into_producers(Program *program, Expr *e) {
-    return expr_rewrite(program->unit, e, move_ahead, program);
+    return expr_rewrite(program->arena, e, move_ahead, program);
 }
 
-static bool tile_reads(Unit *unit, const Statement *tile, const Buffer *buffer) {
+static bool tile_reads(Arena *arena, const Statement *tile, const Buffer *buffer) {
     for (int i = 0; tile && i < tile->stores.count; i++)
-        if (expr_reads(unit, tile->stores.items[i].value, buffer))
+        if (expr_reads(arena, tile->stores.items[i].value, buffer))
             return true;
     return false;
 }
@@ -73,8 +73,8 @@ static bool tile_reads(Unit *unit, const Statement *tile, const Buffer *buffer) 
 static bool is_read(Program *program, const Buffer *buffer) {
     for (int i = 0; i < program->algorithm->stages.count; i++) {
         const Realisation *reader = realisation_of(program, program->algorithm->stages.items[i]);
-        if (tile_reads(program->unit, reader->tile, buffer) ||
-            tile_reads(program->unit, reader->start, buffer))
+        if (tile_reads(program->arena, reader->tile, buffer) ||
+            tile_reads(program->arena, reader->start, buffer))
             return true;
     }
     return false;

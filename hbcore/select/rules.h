@@ -81,15 +81,15 @@ typedef struct {
 } ParsedRule;
 
 /* pattern.c */
-ParsedRule rule_parse(Unit *unit, const Rule *rule);
+ParsedRule rule_parse(Arena *arena, const Rule *rule);
 /* NULL if the types do not work out. `type` is the one wanted, or NULL. */
-Expr *pattern_build(Unit *unit, const Pattern *pattern, const Bindings *bindings,
+Expr *pattern_build(Arena *arena, const Pattern *pattern, const Bindings *bindings,
                     const hbc_type *type);
 
 /* conditions.c */
-bool conditions_hold(Unit *unit, Patterns conditions, const Bindings *bindings);
+bool conditions_hold(Arena *arena, Patterns conditions, const Bindings *bindings);
 /* The load, if `e` is a function of one load and of constants; else NULL. */
-Expr *sole_load(Unit *unit, Expr *e);
+Expr *sole_load(Arena *arena, Expr *e);
 /* How many neighbours along its axis a reordering puts side by side. */
 int64_t group_of(Expr *reordering);
 

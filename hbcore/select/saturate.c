@@ -55,21 +55,21 @@ static void match_node(Matcher *matcher, const Goal *goal, const ENode *node) {
     }
     if (call->variable)
         bind_and_match(matcher, call->variable,
-                       expr_variable(matcher->graph->unit, node->head->variable), rest);
+                       expr_variable(matcher->graph->arena, node->head->variable), rest);
     else
         match(matcher, rest);
 }
 
 static void note_match(Matcher *matcher) {
-    Unit *unit = matcher->graph->unit;
+    Arena *arena = matcher->graph->arena;
     Match found = matcher->current;
     const ParsedRule *rule = &matcher->rules[found.rule];
-    if (!conditions_hold(unit, rule->conditions, &matcher->bindings))
+    if (!conditions_hold(arena, rule->conditions, &matcher->bindings))
         return;
     Expr *representative = matcher->graph->classes.items[found.class].representative;
-    found.replacement = pattern_build(unit, rule->to, &matcher->bindings, &representative->type);
+    found.replacement = pattern_build(arena, rule->to, &matcher->bindings, &representative->type);
     if (found.replacement)
-        APPEND(unit, matcher->matches, found);
+        APPEND(arena, matcher->matches, found);
 }
 
 static void match(Matcher *matcher, const Goal *goal) {
@@ -99,7 +99,7 @@ static void find_matches(Matcher *matcher, int rule_count) {
 }
 
 Report saturate(Graph *graph, const ParsedRule *rules, int rule_count) {
-    Report report = {.fired = NEW_ARRAY(graph->unit, int, rule_count)};
+    Report report = {.fired = NEW_ARRAY(graph->arena, int, rule_count)};
     Matcher matcher = {.graph = graph, .rules = rules};
     int most_nodes = graph->nodes.count + MOST_ADDED_NODES;
     graph_rebuild(graph);

@@ -11,53 +11,53 @@ static bool applies(const Program *program, const Mapping *mapping, const Rule *
 }
 
 static RuleSet rules_in_force(const Program *program, const Mapping *mapping) {
-    Unit *unit = program->unit;
-    Names disabled = names_in(unit, program->schedule->request->disabled_rules);
+    Arena *arena = program->arena;
+    Names disabled = names_in(arena, program->schedule->request->disabled_rules);
     Text listing = {0};
-    text_add(unit, &listing, PRODUCTS_RULE ", " PROPAGATION_RULE ", " TOEPLITZ_RULE);
-    Names all = names_in(unit, listing.bytes);
+    text_add(arena, &listing, PRODUCTS_RULE ", " PROPAGATION_RULE ", " TOEPLITZ_RULE);
+    Names all = names_in(arena, listing.bytes);
     RuleSet rules = {0};
     for (size_t i = 0; i < family_count; i++)
         for (size_t j = 0; j < families[i]->count; j++) {
             const Rule *rule = &families[i]->rules[j];
-            APPEND(unit, all, rule->name);
-            text_join(unit, &listing, ", ", rule->name);
+            APPEND(arena, all, rule->name);
+            text_join(arena, &listing, ", ", rule->name);
             if (applies(program, mapping, rule) && !names_have(disabled, rule->name))
-                APPEND(unit, rules, rule_parse(unit, rule));
+                APPEND(arena, rules, rule_parse(arena, rule));
         }
     for (int i = 0; i < disabled.count; i++)
         if (!names_have(all, disabled.items[i]))
-            unit_raise(unit, HBC_ERROR_ARGUMENT, "there is no rule '%s'; the rules are %s",
-                       disabled.items[i], listing.bytes);
+            arena_raise(arena, HBC_ERROR_ARGUMENT, "there is no rule '%s'; the rules are %s",
+                        disabled.items[i], listing.bytes);
     return rules;
 }
 
 static void explain(Program *program, const Statement *tile, RuleSet rules, Report report,
                     int node_count) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     Text *text = &program->explanation;
-    text_add(unit, text, "\nstage %s: %s after %d round%s, with %d nodes\n",
+    text_add(arena, text, "\nstage %s: %s after %d round%s, with %d nodes\n",
              tile->stage->buffer->name, report.why_stopped, report.rounds,
              report.rounds == 1 ? "" : "s", node_count);
     for (int i = 0; i < rules.count; i++)
         if (report.fired[i])
-            text_add(unit, text, "  rule %s x %d\n", rules.items[i].rule->name, report.fired[i]);
+            text_add(arena, text, "  rule %s x %d\n", rules.items[i].rule->name, report.fired[i]);
     Names mnemonics = {0};
     for (int i = 0; i < tile->stores.count; i++) {
         Store store = tile->stores.items[i];
-        Exprs chosen = expr_find(unit, store.value, OP_INSTRUCTION);
+        Exprs chosen = expr_find(arena, store.value, OP_INSTRUCTION);
         for (int j = 0; j < chosen.count; j++)
             if (!names_have(mnemonics, chosen.items[j]->instruction->mnemonic))
-                APPEND(unit, mnemonics, chosen.items[j]->instruction->mnemonic);
+                APPEND(arena, mnemonics, chosen.items[j]->instruction->mnemonic);
     }
     for (int i = 0; i < mnemonics.count; i++)
-        text_add(unit, text, "  instruction %s\n", mnemonics.items[i]);
+        text_add(arena, text, "  instruction %s\n", mnemonics.items[i]);
 }
 
 static void select_tile(Program *program, Statement *tile) {
     RuleSet rules = rules_in_force(program, tile->stage->mapping);
-    Site site = {program->unit, program->schedule, program->algorithm, NULL, tile->stage};
-    Graph graph = {.unit = program->unit};
+    Site site = {program->arena, program->schedule, program->algorithm, NULL, tile->stage};
+    Graph graph = {.arena = program->arena};
     for (int i = 0; i < tile->stores.count; i++)
         graph_add(&graph, tile->stores.items[i].value);
     Report report = saturate(&graph, rules.items, rules.count);

@@ -32,7 +32,7 @@ static void extend(Patch *patch, Patch line) {
 }
 
 /* Each run of lines that are not all zero is a patch. */
-static Layer layer_of(Unit *unit, Weights table, double scale) {
+static Layer layer_of(Arena *arena, Weights table, double scale) {
     Layer layer = {table, scale};
     for (int i = 0; i < table.sizes[OUTER]; i++) {
         Patch line = line_of(&table, i),
@@ -43,15 +43,15 @@ static Layer layer_of(Unit *unit, Weights table, double scale) {
             (last->first[OUTER] + last->count[OUTER] == i || layer.patches.count == MOST_PATCHES))
             extend(last, line);
         else
-            APPEND(unit, layer.patches, line);
+            APPEND(arena, layer.patches, line);
     }
     return layer;
 }
 
 Looped looped_in_floats(const Problem *problem) {
     Looped looped = {HBC_F32};
-    Layer layer = layer_of(problem->unit, problem->weights, 1);
-    APPEND(problem->unit, looped.layers, layer);
+    Layer layer = layer_of(problem->arena, problem->weights, 1);
+    APPEND(problem->arena, looped.layers, layer);
     return looped;
 }
 
@@ -99,18 +99,18 @@ Looped looped_in_digits(const Problem *problem, int digits) {
     double radix = radix_for(problem),
            scale = best_scale(weights, (radix / 2 - 1) * pow(radix, digits - 1));
     int count = weights->results * area_of(weights);
-    double *rest = NEW_ARRAY(problem->unit, double, count);
+    double *rest = NEW_ARRAY(problem->arena, double, count);
     for (int i = 0; i < count; i++)
         rest[i] = round(weights->values[i] * scale);
     for (int digit = 0; digit < digits; digit++) {
-        Weights table = weights_like(problem->unit, weights);
+        Weights table = weights_like(problem->arena, weights);
         for (int i = 0; i < count; i++) {
             double higher = floor(rest[i] / radix + 0.5);
             table.values[i] = rest[i] - higher * radix;
             rest[i] = higher;
         }
-        Layer layer = layer_of(problem->unit, table, pow(radix, digit) / scale);
-        APPEND(problem->unit, looped.layers, layer);
+        Layer layer = layer_of(problem->arena, table, pow(radix, digit) / scale);
+        APPEND(problem->arena, looped.layers, layer);
     }
     return looped;
 }
@@ -136,7 +136,7 @@ Work looped_work(const Problem *problem, const Looped *looped) {
 }
 
 Weights looped_weights(const Problem *problem, const Looped *looped) {
-    Weights used = weights_like(problem->unit, &problem->weights);
+    Weights used = weights_like(problem->arena, &problem->weights);
     for (const Layer *layer = looped->layers.items;
          layer < looped->layers.items + looped->layers.count; layer++)
         for (int i = 0; i < used.results * area_of(&used); i++)

@@ -49,16 +49,16 @@ static void take_largest_term(const Weights *rest, int result, double *outer, do
 }
 
 Factors factors_of(const Problem *problem) {
-    Unit *unit = problem->unit;
+    Arena *arena = problem->arena;
     const Weights *wanted = &problem->weights;
-    Weights rest = *wanted, used = weights_like(unit, wanted);
+    Weights rest = *wanted, used = weights_like(arena, wanted);
     int count = wanted->results * area_of(wanted);
-    rest.values = unit_copy(unit, wanted->values, count * sizeof(double));
+    rest.values = arena_copy(arena, wanted->values, count * sizeof(double));
     Factors factors = {0};
     for (int side = 0; side < SIDES; side++)
         factors.vectors[side] =
-            NEW_ARRAY(unit, double, wanted->results *MOST_RANK * wanted->sizes[side]);
-    double *biases = NEW_ARRAY(unit, double, wanted->results);
+            NEW_ARRAY(arena, double, wanted->results *MOST_RANK * wanted->sizes[side]);
+    double *biases = NEW_ARRAY(arena, double, wanted->results);
     while (++factors.rank <= MOST_RANK &&
            factors.rank * (wanted->sizes[OUTER] + wanted->sizes[INNER]) < area_of(wanted)) {
         for (int result = 0; result < wanted->results; result++)
@@ -76,28 +76,29 @@ Factors factors_of(const Problem *problem) {
 }
 
 /* A copy times `scale`, with its symmetries and its whole numbers made exact. */
-static double *tidied(Unit *unit, const double *vector, int count, double scale) {
-    double *copy = NEW_ARRAY(unit, double, count);
+static double *tidied(Arena *arena, const double *vector, int count, double scale) {
+    double *copy = NEW_ARRAY(arena, double, count);
     for (int i = 0; i < count; i++) {
         copy[i] = vector[i] * scale;
         if (fabs(copy[i] - round(copy[i])) <= 16 * F32_ROUNDING * fabs(copy[i]))
             copy[i] = round(copy[i]);
     }
-    snap(unit, copy, count);
+    snap(arena, copy, count);
     return copy;
 }
 
-static void add_line(Unit *unit, Taps *taps, int source, int side, const double *line, int count) {
+static void add_line(Arena *arena, Taps *taps, int source, int side, const double *line,
+                     int count) {
     for (int i = 0; i < count; i++) {
         Tap tap = {source, .weight = line[i]};
         tap.at[side] = i;
         if (line[i] != 0)
-            APPEND(unit, *taps, tap);
+            APPEND(arena, *taps, tap);
     }
 }
 
 Network network_of_factors(const Problem *problem, Factors factors, int first) {
-    Unit *unit = problem->unit;
+    Arena *arena = problem->arena;
     const Weights *shape = &problem->weights;
     int length = shape->sizes[first], other_length = shape->sizes[!first];
     Network network = network_new(problem);
@@ -105,17 +106,17 @@ Network network_of_factors(const Problem *problem, Factors factors, int first) {
         Taps second_pass = {0};
         for (int term = 0; term < factors.rank; term++) {
             const double *line =
-                tidied(unit, vector_of(shape, factors, first, result, term), length, 1);
+                tidied(arena, vector_of(shape, factors, first, result, term), length, 1);
             double scale = scale_to_integers(line, length, LARGEST_INTEGER);
             scale = scale ? scale : 1;
             Taps first_pass = {0};
-            add_line(unit, &first_pass, DATA, first, tidied(unit, line, length, scale), length);
-            add_line(unit, &second_pass, network_add(unit, &network, first_pass), !first,
-                     tidied(unit, vector_of(shape, factors, !first, result, term), other_length,
+            add_line(arena, &first_pass, DATA, first, tidied(arena, line, length, scale), length);
+            add_line(arena, &second_pass, network_add(arena, &network, first_pass), !first,
+                     tidied(arena, vector_of(shape, factors, !first, result, term), other_length,
                             1 / scale),
                      other_length);
         }
-        network.results[result] = network_add(unit, &network, second_pass);
+        network.results[result] = network_add(arena, &network, second_pass);
     }
     return network;
 }

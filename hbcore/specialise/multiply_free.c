@@ -38,7 +38,7 @@ static int take_register(Coder *coder) {
 }
 
 static void write_instruction(Coder *coder, int to, const char *operation, int from, int *count) {
-    text_add(coder->problem->unit, &coder->text, "%c = %s%c\n", 'A' + to, operation, 'A' + from);
+    text_add(coder->problem->arena, &coder->text, "%c = %s%c\n", 'A' + to, operation, 'A' + from);
     ++*count;
 }
 
@@ -80,7 +80,7 @@ static void add_plane(Coder *coder, Taps taps, int fraction, int place, int tota
         int digit = digit_of(ldexp(tap->weight, fraction), place);
         if (digit == 0)
             continue;
-        const char *operation = *has_started ? formatted(coder->problem->unit, "%c %c ",
+        const char *operation = *has_started ? formatted(coder->problem->arena, "%c %c ",
                                                          'A' + total, digit > 0 ? '+' : '-')
                                 : digit > 0  ? ""
                                              : "-";
@@ -115,7 +115,7 @@ static void write_node(Coder *coder, Taps taps, int total) {
     if (!has_started)
         write_instruction(coder, total, "A - ", 0, &coder->additions);
     for (int place = fraction; place < top; place++)
-        write_instruction(coder, total, formatted(coder->problem->unit, "%c + ", 'A' + total),
+        write_instruction(coder, total, formatted(coder->problem->arena, "%c + ", 'A' + total),
                           total, &coder->additions);
 }
 
@@ -138,7 +138,7 @@ static int by_path(const void *left, const void *right) {
 
 /* Every path to the result leaves the data by one tap, so those take the kernel's centre. */
 static Taps centred(const Problem *problem, Taps taps) {
-    taps.items = unit_copy(problem->unit, taps.items, taps.count * sizeof(Tap));
+    taps.items = arena_copy(problem->arena, taps.items, taps.count * sizeof(Tap));
     for (int i = 0; i < taps.count; i++)
         for (int side = 0; taps.items[i].source == DATA && side < SIDES; side++)
             taps.items[i].at[side] -= problem->weights.sizes[side] / 2;
@@ -147,7 +147,8 @@ static Taps centred(const Problem *problem, Taps taps) {
 }
 
 static Coder write_program(const Problem *problem, const Network *network) {
-    Coder coder = {problem, network, .holders = NEW_ARRAY(problem->unit, int, network->nodes.count),
+    Coder coder = {problem, network,
+                   .holders = NEW_ARRAY(problem->arena, int, network->nodes.count),
                    .carried.source = NONE};
     coder.holders[DATA] = take_register(&coder);
     coder.cursor = take_register(&coder);
@@ -172,8 +173,8 @@ static Network with_factors_apart(const Problem *problem, const Network *network
             continue;
         for (int j = 0; j < taps.count; j++)
             taps.items[j].weight /= size;
-        Tap tap = {network_add(problem->unit, &next, taps), .weight = size};
-        APPEND(problem->unit, scaled, tap);
+        Tap tap = {network_add(problem->arena, &next, taps), .weight = size};
+        APPEND(problem->arena, scaled, tap);
         next.nodes.items[i].taps = scaled;
     }
     return network_settle(problem, &next);
@@ -223,7 +224,7 @@ static void try_network(const Problem *problem, const Network *network, Search *
             return;
         search->shortest = length_of(&coder);
         search->best =
-            formatted(problem->unit,
+            formatted(problem->arena,
                       "# The picture starts in A, and the result ends in %c.\n# %d additions, %d "
                       "shifts, %d halvings and %d moves; error at most %.3g\n%s",
                       'A' + coder.holders[*rounded.results], coder.additions, coder.shifts,
@@ -232,11 +233,11 @@ static void try_network(const Problem *problem, const Network *network, Search *
     }
 }
 
-static Problem problem_of(Unit *unit, const Search *search) {
-    const hbc_array *given = dense_copy(unit, search->weights, "the weights");
+static Problem problem_of(Arena *arena, const Search *search) {
+    const hbc_array *given = dense_copy(arena, search->weights, "the weights");
     if (given->rank != 2 || given->type != HBC_F32)
-        unit_raise(unit, HBC_ERROR_ARGUMENT, "the weights must be f32 in two dimensions");
-    Problem problem = {unit,
+        arena_raise(arena, HBC_ERROR_ARGUMENT, "the weights must be f32 in two dimensions");
+    Problem problem = {arena,
                        {1, {(int)given->dims[0].size, (int)given->dims[1].size}},
                        {"rows", "columns"},
                        {1, 1},
@@ -245,36 +246,37 @@ static Problem problem_of(Unit *unit, const Search *search) {
                        .has_integers = true,
                        .tolerance = search->tolerance,
                        .can_unroll = true};
-    problem.weights = weights_like(unit, &problem.weights);
+    problem.weights = weights_like(arena, &problem.weights);
     for (int i = 0; i < area_of(&problem.weights); i++) {
         problem.weights.values[i] = ((const float *)given->data)[i];
         if (!(fabs(problem.weights.values[i]) < 0x1p20))
-            unit_raise(unit, HBC_ERROR_ARGUMENT, "each weight must be below 2^20 in size");
+            arena_raise(arena, HBC_ERROR_ARGUMENT, "each weight must be below 2^20 in size");
     }
     return problem;
 }
 
-static void search_programs(Unit *unit, void *context) {
+static void search_programs(Arena *arena, void *context) {
     Search *search = context;
-    Problem problem = problem_of(unit, search);
+    Problem problem = problem_of(arena, search);
     Network plain = network_plain(&problem, &problem.weights);
     try_network(&problem, &plain, search);
     Plans plans = plans_for(&problem);
     for (int i = 0; i < plans.count; i++)
         try_network(&problem, plans.items[i].network, search);
     if (!search->best)
-        unit_raise(unit, HBC_ERROR_ARGUMENT, "%d binary digits cannot bring the weights within %g",
-                   MOST_DIGITS, search->tolerance);
+        arena_raise(arena, HBC_ERROR_ARGUMENT,
+                    "%d binary digits cannot bring the weights within %g", MOST_DIGITS,
+                    search->tolerance);
     search->result = strdup(search->best);
     if (!search->result)
-        unit_raise(unit, HBC_ERROR_SYSTEM, "out of memory");
+        arena_raise(arena, HBC_ERROR_SYSTEM, "out of memory");
 }
 
 char *hbc_multiply_free(const hbc_array *weights, double largest, double tolerance,
                         hbc_error *error) {
     Search search = {weights, largest, tolerance, INT32_MAX};
-    Unit unit = {0};
-    unit_run(&unit, error, search_programs, &search);
-    unit_release(&unit);
+    Arena arena = {0};
+    arena_run(&arena, error, search_programs, &search);
+    arena_release(&arena);
     return search.result;
 }

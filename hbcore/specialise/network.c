@@ -4,13 +4,13 @@
 #include <stdlib.h>
 
 Network network_new(const Problem *problem) {
-    Network network = {.results = NEW_ARRAY(problem->unit, int, problem->weights.results)};
-    network_add(problem->unit, &network, (Taps){0});
+    Network network = {.results = NEW_ARRAY(problem->arena, int, problem->weights.results)};
+    network_add(problem->arena, &network, (Taps){0});
     return network;
 }
 
-int network_add(Unit *unit, Network *network, Taps taps) {
-    APPEND(unit, network->nodes, (Node){taps});
+int network_add(Arena *arena, Network *network, Taps taps) {
+    APPEND(arena, network->nodes, (Node){taps});
     return network->nodes.count - 1;
 }
 
@@ -22,8 +22,8 @@ Network network_plain(const Problem *problem, const Weights *weights) {
         Taps taps = {0};
         for (int i = 0; i < area_of(weights); i++)
             if (values[i] != 0)
-                APPEND(problem->unit, taps, (Tap){DATA, {i / length, i % length}, values[i]});
-        network.results[result] = network_add(problem->unit, &network, taps);
+                APPEND(problem->arena, taps, (Tap){DATA, {i / length, i % length}, values[i]});
+        network.results[result] = network_add(problem->arena, &network, taps);
     }
     return network;
 }
@@ -76,18 +76,18 @@ static void choose_type(const Network *network, Node *node) {
 }
 
 /* `numbers` has the new number of each node that is done. */
-static int copy_node(Unit *unit, const Network *from, int index, Network *to, int *numbers) {
+static int copy_node(Arena *arena, const Network *from, int index, Network *to, int *numbers) {
     if (index == DATA || numbers[index])
         return numbers[index];
     Taps old = from->nodes.items[index].taps, taps = {0};
     for (int i = 0; i < old.count; i++) {
         Tap tap = old.items[i];
-        tap.source = copy_node(unit, from, tap.source, to, numbers);
-        APPEND(unit, taps, tap);
+        tap.source = copy_node(arena, from, tap.source, to, numbers);
+        APPEND(arena, taps, tap);
     }
     if (taps.count > 0)
         qsort(taps.items, taps.count, sizeof(Tap), by_group);
-    numbers[index] = network_add(unit, to, taps);
+    numbers[index] = network_add(arena, to, taps);
     choose_type(to, &to->nodes.items[numbers[index]]);
     return numbers[index];
 }
@@ -107,10 +107,10 @@ Network network_settle(const Problem *problem, const Network *network) {
     data->largest = largest_sample(problem);
     data->type = problem->has_integers ? integers_up_to(data->largest) : HBC_F32;
     data->is_stage = true;
-    int *numbers = NEW_ARRAY(problem->unit, int, network->nodes.count);
+    int *numbers = NEW_ARRAY(problem->arena, int, network->nodes.count);
     for (int result = 0; result < problem->weights.results; result++)
         settled.results[result] =
-            copy_node(problem->unit, network, network->results[result], &settled, numbers);
+            copy_node(problem->arena, network, network->results[result], &settled, numbers);
     for (int i = settled.nodes.count - 1; i > DATA; i--)
         note_reads(&settled, &settled.nodes.items[i]);
     return settled;

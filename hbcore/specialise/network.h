@@ -32,7 +32,7 @@ typedef struct {
 /* network.c */
 /* A network with no nodes but the data. */
 Network network_new(const Problem *problem);
-int network_add(Unit *unit, Network *network, Taps taps);
+int network_add(Arena *arena, Network *network, Taps taps);
 /* A node for each result, with a tap for each weight that is not zero. */
 Network network_plain(const Problem *problem, const Weights *weights);
 /* A copy with each node after its sources, and its taps in groups of one size of weight. */

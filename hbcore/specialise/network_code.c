@@ -28,23 +28,24 @@ static Expr *node_value(NetworkWriter *writer, int node, Grid grid);
 
 /* The place of the data that a tap reads, along a side that slides. */
 static Expr *place_of(const KnownSum *sum, Tap tap, Grid grid, int side) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     Slide slide = sum->slides[side];
-    Expr *position = expr_variable(unit, slide.position), *at = index_constant(unit, tap.at[side]);
+    Expr *position = expr_variable(arena, slide.position),
+         *at = index_constant(arena, tap.at[side]);
     if (grid.is_fine[side])
-        return index_add(unit, position, slide_place(unit, slide, index_constant(unit, 0), at));
-    return slide_place(unit, slide, position, at);
+        return index_add(arena, position, slide_place(arena, slide, index_constant(arena, 0), at));
+    return slide_place(arena, slide, position, at);
 }
 
 static Expr *read_data(const KnownSum *sum, Tap tap, Grid grid) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     Expr *data = sum->data;
     for (int side = 0; side < SIDES; side++)
         if (grid.is_fine[side])
-            data = data_at_place(unit, sum->slides[side], data, place_of(sum, tap, grid, side));
+            data = data_at_place(arena, sum->slides[side], data, place_of(sum, tap, grid, side));
         else if (sum->variables[side])
-            data = expr_substitute(unit, data, 1, &sum->variables[side],
-                                   (Expr *[]){index_constant(unit, tap.at[side])});
+            data = expr_substitute(arena, data, 1, &sum->variables[side],
+                                   (Expr *[]){index_constant(arena, tap.at[side])});
     return data;
 }
 
@@ -57,19 +58,19 @@ static bool is_result_index(const KnownSum *sum, const Variable *variable) {
 
 static Expr *read_stage(const NetworkWriter *writer, Tap tap, Grid grid) {
     const KnownSum *sum = writer->sum;
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     const Stage *stage = writer->stages[tap.source];
     Expr *at[HBC_MAX_RANK];
     for (int d = 0; d < stage->buffer->rank; d++) {
         const Variable *variable = stage->variables[d];
-        at[d] = is_result_index(sum, variable) ? index_constant(unit, 0)
-                                               : expr_variable(unit, variable);
+        at[d] = is_result_index(sum, variable) ? index_constant(arena, 0)
+                                               : expr_variable(arena, variable);
         for (int side = 0; side < SIDES; side++)
             if (variable == sum->slides[side].position &&
                 writer->network->nodes.items[tap.source].is_fine[side])
                 at[d] = place_of(sum, tap, grid, side);
     }
-    return expr_load(unit, stage->buffer, at);
+    return expr_load(arena, stage->buffer, at);
 }
 
 static Expr *read_tap(NetworkWriter *writer, Tap tap, Grid grid) {
@@ -80,56 +81,56 @@ static Expr *read_tap(NetworkWriter *writer, Tap tap, Grid grid) {
 }
 
 /* Bytes reach f32 by way of i32, for which there are instructions. */
-static Expr *converted(Unit *unit, hbc_type type, Expr *e) {
+static Expr *converted(Arena *arena, hbc_type type, Expr *e) {
     bool is_narrow = hbc_type_size(e->type) < 4;
-    return expr_cast(unit, type, type == HBC_F32 && is_narrow ? expr_cast(unit, HBC_I32, e) : e);
+    return expr_cast(arena, type, type == HBC_F32 && is_narrow ? expr_cast(arena, HBC_I32, e) : e);
 }
 
 /* Taps whose weights have one size, added up with the signs that they have beside the first. */
 static Expr *group_value(NetworkWriter *writer, const Node *node, int first, int end, Grid grid) {
-    Unit *unit = writer->sum->site.unit;
+    Arena *arena = writer->sum->site.arena;
     hbc_type type = group_type(writer->network, node, first, end);
     const Tap *taps = node->taps.items;
-    Expr *total = converted(unit, type, read_tap(writer, taps[first], grid));
+    Expr *total = converted(arena, type, read_tap(writer, taps[first], grid));
     for (int i = first + 1; i < end; i++) {
-        Expr *term = converted(unit, type, read_tap(writer, taps[i], grid));
+        Expr *term = converted(arena, type, read_tap(writer, taps[i], grid));
         total =
-            expr_binary(unit, taps[i].weight == taps[first].weight ? OP_ADD : OP_SUB, total, term);
+            expr_binary(arena, taps[i].weight == taps[first].weight ? OP_ADD : OP_SUB, total, term);
     }
-    return converted(unit, node->type, total);
+    return converted(arena, node->type, total);
 }
 
-static Expr *number(Unit *unit, hbc_type type, double value) {
-    return type == HBC_F32 ? float_constant(unit, value)
-                           : expr_constant(unit, type, (int64_t)value);
+static Expr *number(Arena *arena, hbc_type type, double value) {
+    return type == HBC_F32 ? float_constant(arena, value)
+                           : expr_constant(arena, type, (int64_t)value);
 }
 
 /* `total` may be NULL. */
-static Expr *plus_product(Unit *unit, Expr *total, Expr *term, double weight) {
+static Expr *plus_product(Arena *arena, Expr *total, Expr *term, double weight) {
     if (total && fabs(weight) == 1)
-        return expr_binary(unit, weight > 0 ? OP_ADD : OP_SUB, total, term);
+        return expr_binary(arena, weight > 0 ? OP_ADD : OP_SUB, total, term);
     Expr *product =
-        weight == 1 ? term : expr_binary(unit, OP_MUL, term, number(unit, term->type, weight));
-    return total ? expr_binary(unit, OP_ADD, total, product) : product;
+        weight == 1 ? term : expr_binary(arena, OP_MUL, term, number(arena, term->type, weight));
+    return total ? expr_binary(arena, OP_ADD, total, product) : product;
 }
 
 static Expr *add_up(NetworkWriter *writer, const Node *node, Grid grid) {
-    Unit *unit = writer->sum->site.unit;
+    Arena *arena = writer->sum->site.arena;
     Expr *chains[CHAINS] = {0};
     for (int first = 0, group = 0; first < node->taps.count; first = group_end(node->taps, first)) {
         Expr **chain = &chains[group++ / GROUPS_FOR_A_CHAIN % CHAINS];
-        *chain = plus_product(unit, *chain,
+        *chain = plus_product(arena, *chain,
                               group_value(writer, node, first, group_end(node->taps, first), grid),
                               node->taps.items[first].weight);
     }
     for (int i = 1; i < CHAINS && chains[i]; i++)
-        chains[0] = expr_binary(unit, OP_ADD, chains[0], chains[i]);
-    return chains[0] ? chains[0] : number(unit, node->type, 0);
+        chains[0] = expr_binary(arena, OP_ADD, chains[0], chains[i]);
+    return chains[0] ? chains[0] : number(arena, node->type, 0);
 }
 
 static Expr *node_value(NetworkWriter *writer, int node, Grid grid) {
     int key[] = {node, grid.is_fine[OUTER], grid.is_fine[INNER]};
-    Cell *cell = table_cell(writer->sum->site.unit, &writer->values, key, sizeof key);
+    Cell *cell = table_cell(writer->sum->site.arena, &writer->values, key, sizeof key);
     if (!cell->constant)
         cell->constant = add_up(writer, &writer->network->nodes.items[node], grid);
     return cell->constant;
@@ -138,7 +139,7 @@ static Expr *node_value(NetworkWriter *writer, int node, Grid grid) {
 /* A helper goes where the data is made, if that is within the sum's level, so they share a cache.
  */
 static void place_helper(const KnownSum *sum, Mapping *mapping) {
-    Exprs loads = expr_find(sum->site.unit, sum->data, OP_LOAD);
+    Exprs loads = expr_find(sum->site.arena, sum->data, OP_LOAD);
     mapping->has_ring = false;
     for (int i = 0; i < loads.count; i++) {
         const Mapping *source =
@@ -153,9 +154,9 @@ static void place_helper(const KnownSum *sum, Mapping *mapping) {
 
 /* A result index is always 0 in a helper, so it takes no axis. */
 static void schedule_helper(const KnownSum *sum, Stage *helper) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     const Mapping *model = sum->site.stage->mapping;
-    Mapping *mapping = helper->mapping = NEW(unit, Mapping);
+    Mapping *mapping = helper->mapping = NEW(arena, Mapping);
     *mapping = (Mapping){
         .inexact = true, .compute = model->compute, .in_shared_memory = model->in_shared_memory};
     place_helper(sum, mapping);
@@ -163,12 +164,12 @@ static void schedule_helper(const KnownSum *sum, Stage *helper) {
         Loop loop = model->loops.items[i];
         loop.kind = loop.kind == LOOP_PARALLEL && mapping->compute.owner ? LOOP_SERIAL : loop.kind;
         loop.step = is_result_index(sum, loop.variable) ? 1 : loop.step;
-        APPEND(unit, mapping->loops, loop);
+        APPEND(arena, mapping->loops, loop);
     }
     for (int i = 0; i < model->axes.count; i++)
         if (model->axes.items[i].variable->kind == VARIABLE_PURE &&
             !is_result_index(sum, model->axes.items[i].variable))
-            APPEND(unit, mapping->axes, model->axes.items[i]);
+            APPEND(arena, mapping->axes, model->axes.items[i]);
 }
 
 static void add_stages(NetworkWriter *writer) {
@@ -185,7 +186,7 @@ static void add_stages(NetworkWriter *writer) {
 }
 
 /* In a tile that covers all results, each register has one, and choosing among them is free. */
-static void cover_with_tile(Unit *unit, Mapping *mapping, ResultIndex index) {
+static void cover_with_tile(Arena *arena, Mapping *mapping, ResultIndex index) {
     int kept = 0;
     for (int i = 0; i < mapping->axes.count; i++)
         if (mapping->axes.items[i].variable != index.variable)
@@ -196,35 +197,35 @@ static void cover_with_tile(Unit *unit, Mapping *mapping, ResultIndex index) {
         if (loop->variable == index.variable)
             loop->step = index.count;
     if (index.count > 1)
-        APPEND(unit, mapping->axes,
+        APPEND(arena, mapping->axes,
                (Loop){index.variable->name, index.variable, 1, index.count, LOOP_VECTOR});
 }
 
 static Expr *result_value(NetworkWriter *writer, const Plan *plan, int result) {
-    Unit *unit = writer->sum->site.unit;
-    Expr *value = converted(unit, writer->sum->whole->type,
+    Arena *arena = writer->sum->site.arena;
+    Expr *value = converted(arena, writer->sum->whole->type,
                             node_value(writer, plan->network->results[result], (Grid){0}));
     return plan->biases[result] == 0
                ? value
-               : expr_binary(unit, OP_ADD, value, float_constant(unit, plan->biases[result]));
+               : expr_binary(arena, OP_ADD, value, float_constant(arena, plan->biases[result]));
 }
 
 static Expr *choose_result(NetworkWriter *writer, const Plan *plan, int first, int end) {
-    Unit *unit = writer->sum->site.unit;
+    Arena *arena = writer->sum->site.arena;
     int middle = (first + end) / 2;
     if (middle == first)
         return result_value(writer, plan, first);
     return expr_select(
-        unit, expr_binary(unit, OP_LT, result_number(writer->sum), index_constant(unit, middle)),
+        arena, expr_binary(arena, OP_LT, result_number(writer->sum), index_constant(arena, middle)),
         choose_result(writer, plan, first, middle), choose_result(writer, plan, middle, end));
 }
 
 Expr *network_code(const KnownSum *sum, const Plan *plan) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     NetworkWriter writer = {sum, plan->network,
-                            NEW_ARRAY(unit, Stage *, plan->network->nodes.count)};
+                            NEW_ARRAY(arena, Stage *, plan->network->nodes.count)};
     add_stages(&writer);
     for (int i = 0; i < sum->result_indices.count; i++)
-        cover_with_tile(unit, sum->site.stage->mapping, sum->result_indices.items[i]);
+        cover_with_tile(arena, sum->site.stage->mapping, sum->result_indices.items[i]);
     return choose_result(&writer, plan, 0, sum->problem.weights.results);
 }

@@ -66,9 +66,9 @@ static void pull_back(const Network *network, int node, Weights *planes) {
 }
 
 Weights network_weights(const Problem *problem, const Network *network) {
-    Weights used = weights_like(problem->unit, &problem->weights), shape = used;
+    Weights used = weights_like(problem->arena, &problem->weights), shape = used;
     shape.results = network->nodes.count;
-    Weights planes = weights_like(problem->unit, &shape);
+    Weights planes = weights_like(problem->arena, &shape);
     for (int result = 0; result < used.results; result++) {
         for (int i = 0; i < planes.results * area_of(&planes); i++)
             planes.values[i] = 0;
@@ -83,7 +83,7 @@ Weights network_weights(const Problem *problem, const Network *network) {
 
 /* A term is rounded as a weight, as a sample, as a product, and then in each addition. */
 double network_rounding(const Problem *problem, const Network *network) {
-    double *errors = NEW_ARRAY(problem->unit, double, network->nodes.count), worst = 0;
+    double *errors = NEW_ARRAY(problem->arena, double, network->nodes.count), worst = 0;
     for (int i = DATA + 1; i < network->nodes.count; i++) {
         const Node *node = &network->nodes.items[i];
         if (node->type == HBC_F32)

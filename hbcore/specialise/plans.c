@@ -13,16 +13,16 @@ static bool is_small(const Network *network) {
 }
 
 static Plan *add_plan(const Problem *problem, Plans *plans, Plan plan, Weights used) {
-    plan.biases = NEW_ARRAY(problem->unit, double, used.results);
+    plan.biases = NEW_ARRAY(problem->arena, double, used.results);
     plan.error.of_weights = error_of_weights(problem, &used, plan.biases);
     int biased = nonzero_count(plan.biases, used.results);
     plan.work.additions += biased;
-    APPEND(problem->unit, *plans, plan);
+    APPEND(problem->arena, *plans, plan);
     return &plans->items[plans->count - 1];
 }
 
 static void add_settled(const Problem *problem, Plans *plans, const char *name, Network network) {
-    Plan plan = {name, unit_copy(problem->unit, &network, sizeof network),
+    Plan plan = {name, arena_copy(problem->arena, &network, sizeof network),
                  .error.of_rounding = network_rounding(problem, &network),
                  .work = network_work(problem, &network)};
     if (is_small(&network))
@@ -36,7 +36,7 @@ static void add_network(const Problem *problem, Plans *plans, const char *name, 
     add_settled(problem, plans, name, network);
     Network shared = with_shared_pairs(problem, network);
     if (shared.nodes.count > network.nodes.count)
-        add_settled(problem, plans, formatted(problem->unit, "%s, with shared terms", name),
+        add_settled(problem, plans, formatted(problem->arena, "%s, with shared terms", name),
                     shared);
 }
 
@@ -44,19 +44,19 @@ static void add_network(const Problem *problem, Plans *plans, const char *name, 
 static void add_factored(const Problem *problem, Plans *plans) {
     Factors factors = factors_of(problem);
     const char *name =
-        factors.rank == 1 ? "separable" : formatted(problem->unit, "rank %d", factors.rank);
+        factors.rank == 1 ? "separable" : formatted(problem->arena, "rank %d", factors.rank);
     for (int first = INNER; factors.rank > 0 && first >= OUTER; first--)
         if (problem->strides[!first])
             add_network(problem, plans,
-                        formatted(problem->unit, "%s, %s first", name, problem->names[first]),
+                        formatted(problem->arena, "%s, %s first", name, problem->names[first]),
                         network_of_factors(problem, factors, first));
 }
 
 static void add_networks(const Problem *problem, Plans *plans) {
     Weights snapped = problem->weights;
     int count = snapped.results * area_of(&snapped);
-    snapped.values = unit_copy(problem->unit, snapped.values, count * sizeof(double));
-    snap(problem->unit, snapped.values, count);
+    snapped.values = arena_copy(problem->arena, snapped.values, count * sizeof(double));
+    snap(problem->arena, snapped.values, count);
     add_network(problem, plans, "unrolled", network_plain(problem, &snapped));
     if (snapped.results > 1 && snapped.results <= MOST_TAPS / 4)
         add_network(problem, plans, "spanning tree", along_spanning_tree(problem, &snapped));
@@ -66,7 +66,7 @@ static void add_networks(const Problem *problem, Plans *plans) {
 
 static const Plan *add_looped(const Problem *problem, Plans *plans, const char *name,
                               Looped looped) {
-    Plan plan = {name, .looped = unit_copy(problem->unit, &looped, sizeof looped),
+    Plan plan = {name, .looped = arena_copy(problem->arena, &looped, sizeof looped),
                  .error.of_rounding = looped_rounding(problem, &looped),
                  .work = looped_work(problem, &looped)};
     return add_plan(problem, plans, plan, looped_weights(problem, &looped));
@@ -80,7 +80,7 @@ Plans plans_for(const Problem *problem) {
         add_looped(problem, &plans, "loops in floats", looped_in_floats(problem));
     for (int digits = 1; problem->can_loop && problem->digit_bits && digits <= MOST_DIGITS;
          digits++) {
-        const char *name = formatted(problem->unit, "loops in %d digit%s of i%d", digits,
+        const char *name = formatted(problem->arena, "loops in %d digit%s of i%d", digits,
                                      digits == 1 ? "" : "s", problem->digit_bits);
         const Plan *added = add_looped(problem, &plans, name, looped_in_digits(problem, digits));
         if (bound_of(added) <= problem->tolerance ||
@@ -112,15 +112,15 @@ const Plan *best_plan(const Problem *problem, Plans plans, bool must_be_exact) {
 }
 
 void describe_plans(const Problem *problem, Plans plans, const Plan *chosen, Text *text) {
-    Unit *unit = problem->unit;
-    text_add(unit, text, "    %-42s %10s %10s %8s %12s\n", "method", "multiplies", "additions",
+    Arena *arena = problem->arena;
+    text_add(arena, text, "    %-42s %10s %10s %8s %12s\n", "method", "multiplies", "additions",
              "cost", "error bound");
     for (const Plan *plan = plans.items; plan < plans.items + plans.count; plan++)
-        text_add(unit, text, "  %c %-42s %10g %10g %8.1f %12.3g\n", plan == chosen ? '*' : ' ',
+        text_add(arena, text, "  %c %-42s %10g %10g %8.1f %12.3g\n", plan == chosen ? '*' : ' ',
                  plan->name, plan->work.multiplies, plan->work.additions, plan->work.cost,
                  bound_of(plan));
     if (chosen)
-        text_add(unit, text, "  plan: %s; %g multiplies, %g additions, error at most %.3g%s\n",
+        text_add(arena, text, "  plan: %s; %g multiplies, %g additions, error at most %.3g%s\n",
                  chosen->name, chosen->work.multiplies, chosen->work.additions, bound_of(chosen),
                  problem->has_integers ? "" : " times the largest sample");
 }

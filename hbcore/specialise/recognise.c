@@ -36,44 +36,44 @@ static int64_t known_size(const Algorithm *algorithm, Expr *size) {
 }
 
 /* How many values of a variable can give weights other than 0; 0 if that cannot be seen. */
-static int64_t reach_of(Unit *unit, Expr *weight, const Variable *variable) {
+static int64_t reach_of(Arena *arena, Expr *weight, const Variable *variable) {
     while (weight->op == OP_CAST)
         weight = weight->operands[0];
     if (weight->op != OP_LOAD)
         return 0;
     if (weight->buffer->stage)
-        return reach_of(unit, inlined_load(unit, weight), variable);
+        return reach_of(arena, inlined_load(arena, weight), variable);
     for (int d = 0; d < weight->count; d++)
-        if (weight->operands[d] == expr_variable(unit, variable))
+        if (weight->operands[d] == expr_variable(arena, variable))
             return weight->buffer->values->dims[d].size;
     return 0;
 }
 
 static const char *find_result_indices(KnownSum *sum, Expr *weight) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     int64_t results = 1;
     for (int i = 0; i < weight->free.count; i++) {
         const Variable *variable = weight->free.items[i];
         if (variable->kind == VARIABLE_SUM)
             continue;
-        int64_t count = reach_of(unit, weight, variable);
+        int64_t count = reach_of(arena, weight, variable);
         if (count == 0)
-            return formatted(unit, "'%s' must be a whole index of the weights", variable->name);
+            return formatted(arena, "'%s' must be a whole index of the weights", variable->name);
         if (set_has(sum->data->free, variable))
-            return formatted(unit, "both its weights and its data depend on '%s'", variable->name);
+            return formatted(arena, "both its weights and its data depend on '%s'", variable->name);
         if ((results *= count) > MOST_RESULTS)
-            return formatted(unit, "it has over %d sets of weights", MOST_RESULTS);
-        APPEND(unit, sum->result_indices, (ResultIndex){variable, (int)count});
+            return formatted(arena, "it has over %d sets of weights", MOST_RESULTS);
+        APPEND(arena, sum->result_indices, (ResultIndex){variable, (int)count});
     }
     sum->problem.weights.results = (int)results;
     return NULL;
 }
 
 static bool read_weights(KnownSum *sum, Expr *weight) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     Weights *weights = &sum->problem.weights;
-    *weights = weights_like(unit, weights);
-    int64_t *variables = NEW_ARRAY(unit, int64_t, unit->variable_count);
+    *weights = weights_like(arena, weights);
+    int64_t *variables = NEW_ARRAY(arena, int64_t, arena->variable_count);
     bool is_finite = true;
     for (int i = 0; i < weights->results * area_of(weights); i++) {
         int rest = i;
@@ -96,7 +96,7 @@ static void find_slide(KnownSum *sum, int side) {
     Slide *best = &sum->slides[side];
     for (int d = 0; sum->variables[side] && d < stage->buffer->rank; d++) {
         Slide slide =
-            slide_of(sum->site.unit, sum->data, stage->variables[d], sum->variables[side]);
+            slide_of(sum->site.arena, sum->data, stage->variables[d], sum->variables[side]);
         if (slide_has_places(slide) && slide.position != sum->slides[!side].position &&
             (!best->period || slide.period * slide.shift <= best->period * best->shift))
             *best = slide;
@@ -179,7 +179,7 @@ static const char *find_sizes(KnownSum *sum) {
         const Variable *variable = sum->variables[side];
         int64_t size = variable ? known_size(site->algorithm, variable->extent) : 1;
         if (size == 0 || (count *= (double)size) > MOST_WEIGHTS)
-            return formatted(site->unit, "its extents are not known, or make over %d weights",
+            return formatted(site->arena, "its extents are not known, or make over %d weights",
                              MOST_WEIGHTS);
         if (variable && level_in_sum(site->algorithm, site->stage, variable).owner)
             return "the schedule computes a stage within it";
@@ -191,35 +191,35 @@ static const char *find_sizes(KnownSum *sum) {
 
 /* Finds the term's known weights and its data, and returns whether it has both. A term of just
  * those two is taken as it is written. Any other is taken apart, and constants join the weights. */
-static bool find_operands(Unit *unit, Expr *term, Expr **weights, Expr **data) {
+static bool find_operands(Arena *arena, Expr *term, Expr **weights, Expr **data) {
     for (int known = 1; term->op == OP_MUL && known >= 0; known--)
-        if (is_known(unit, term->operands[known])) {
+        if (is_known(arena, term->operands[known])) {
             *weights = term->operands[known];
             *data = term->operands[!known];
             return true;
         }
-    Contraction parts = {unit, term->type};
+    Contraction parts = {arena, term->type};
     contraction_add_term(&parts, term);
     for (Factor *factor = parts.factors.items; factor < parts.factors.items + parts.factors.count;
          factor++)
         factor->side =
-            factor->value->op == OP_CONSTANT || is_known(unit, factor->value) ? LEFT : RIGHT;
+            factor->value->op == OP_CONSTANT || is_known(arena, factor->value) ? LEFT : RIGHT;
     *weights = side_of(&parts, LEFT, NULL);
     *data = side_of(&parts, RIGHT, NULL);
-    return *weights && *data && is_known(unit, *weights);
+    return *weights && *data && is_known(arena, *weights);
 }
 
 const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
-    Unit *unit = site->unit;
+    Arena *arena = site->arena;
     bool is_double = e->operands[0]->op == OP_SUM;
     Expr *inner = is_double ? e->operands[0] : e, *term = inner->operands[0];
     *sum =
-        (KnownSum){*site, e, {is_double ? e->variable : NULL, inner->variable}, .problem = {unit}};
+        (KnownSum){*site, e, {is_double ? e->variable : NULL, inner->variable}, .problem = {arena}};
     sum->problem.tolerance = site->schedule->request->source.tolerance;
     Expr *weights, *data;
-    if (!find_operands(unit, term, &weights, &data))
+    if (!find_operands(arena, term, &weights, &data))
         return "";
-    if (site->stage->scan || expr_find(unit, term, OP_SUM).count > 0)
+    if (site->stage->scan || expr_find(arena, term, OP_SUM).count > 0)
         return "it is in a scan, or its term holds another sum";
     if (e->type == HBC_F64)
         return "it is summed in f64, and plans are made for f32 and integers";
@@ -240,27 +240,27 @@ const char *recognise(const Site *site, Expr *e, KnownSum *sum) {
     return NULL;
 }
 
-Expr *float_constant(Unit *unit, double number) {
-    return expr_constant(unit, HBC_F32, float_bits((float)number));
+Expr *float_constant(Arena *arena, double number) {
+    return expr_constant(arena, HBC_F32, float_bits((float)number));
 }
 
 Expr *result_number(const KnownSum *sum) {
-    Unit *unit = sum->site.unit;
-    Expr *number = index_constant(unit, 0);
+    Arena *arena = sum->site.arena;
+    Expr *number = index_constant(arena, 0);
     for (const ResultIndex *index = sum->result_indices.items;
          index < sum->result_indices.items + sum->result_indices.count; index++)
-        number =
-            index_combine(unit, index_mod(unit, expr_variable(unit, index->variable), index->count),
-                          index->count, number);
+        number = index_combine(
+            arena, index_mod(arena, expr_variable(arena, index->variable), index->count),
+            index->count, number);
     return number;
 }
 
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
                   Expr *body) {
     const Site *site = &sum->site;
-    const char *name = formatted(site->unit, "%s__%s%d", site->stage->buffer->name, kind,
+    const char *name = formatted(site->arena, "%s__%s%d", site->stage->buffer->name, kind,
                                  site->algorithm->stages.count);
-    Stage *helper = stage_new(site->unit, name, rank, variables, body);
+    Stage *helper = stage_new(site->arena, name, rank, variables, body);
     insert_before(site, helper);
     return helper;
 }

@@ -52,7 +52,7 @@ static void list_pairs(const Problem *problem, const Network *network, Pairs *pa
         for (int first = 0; first < taps.count; first++)
             for (int second = first + 1, end = group_end(taps, first);
                  second < end && pairs->count < MOST_PAIRS; second++)
-                APPEND(problem->unit, *pairs, pair_of(problem, network, node, first, second));
+                APPEND(problem->arena, *pairs, pair_of(problem, network, node, first, second));
     }
     if (pairs->count > 0)
         qsort(pairs->items, pairs->count, sizeof(Pair), by_shape);
@@ -98,20 +98,20 @@ static void drop_zeros(Taps *taps) {
 }
 
 static Network with_node_for(const Problem *problem, const Network *network, Pairs uses) {
-    Unit *unit = problem->unit;
+    Arena *arena = problem->arena;
     Network next = *network;
     next.nodes.items =
-        unit_copy(unit, network->nodes.items, network->nodes.capacity * sizeof(Node));
+        arena_copy(arena, network->nodes.items, network->nodes.capacity * sizeof(Node));
     for (Node *node = next.nodes.items; node < next.nodes.items + next.nodes.count; node++)
-        node->taps.items = unit_copy(unit, node->taps.items, node->taps.count * sizeof(Tap));
+        node->taps.items = arena_copy(arena, node->taps.items, node->taps.count * sizeof(Tap));
     PairShape shape = uses.items[0].shape;
     Taps taps = {0};
     for (int i = 0; i < 2; i++)
-        APPEND(unit, taps,
+        APPEND(arena, taps,
                (Tap){shape.sources[i],
                      {shape.at[i][OUTER], shape.at[i][INNER]},
                      i && shape.subtracts ? -1 : 1});
-    int shared = network_add(unit, &next, taps);
+    int shared = network_add(arena, &next, taps);
     for (const Pair *use = uses.items; use < uses.items + uses.count; use++) {
         Tap *own = next.nodes.items[use->node].taps.items;
         own[use->taps[0]] =

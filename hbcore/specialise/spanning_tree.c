@@ -28,9 +28,9 @@ static Edge edge_between(const Weights *weights, int from, int to) {
 }
 
 /* Prim's algorithm. */
-static Edge *spanning_tree(Unit *unit, const Weights *weights) {
-    Edge *edges = NEW_ARRAY(unit, Edge, weights->results);
-    bool *is_reached = NEW_ARRAY(unit, bool, weights->results);
+static Edge *spanning_tree(Arena *arena, const Weights *weights) {
+    Edge *edges = NEW_ARRAY(arena, Edge, weights->results);
+    bool *is_reached = NEW_ARRAY(arena, bool, weights->results);
     for (int i = 0; i < weights->results; i++)
         edges[i] = (Edge){FROM_NOTHING, nonzero_count(weights_of(weights, i), area_of(weights))};
     for (int step = 0; step < weights->results; step++) {
@@ -48,8 +48,8 @@ static Edge *spanning_tree(Unit *unit, const Weights *weights) {
 }
 
 Network along_spanning_tree(const Problem *problem, const Weights *weights) {
-    const Edge *edges = spanning_tree(problem->unit, weights);
-    Weights differences = weights_like(problem->unit, weights);
+    const Edge *edges = spanning_tree(problem->arena, weights);
+    Weights differences = weights_like(problem->arena, weights);
     for (int to = 0; to < weights->results; to++)
         for (int i = 0; i < area_of(weights); i++)
             weights_of(&differences, to)[i] =
@@ -60,7 +60,7 @@ Network along_spanning_tree(const Problem *problem, const Weights *weights) {
     Network network = network_plain(problem, &differences);
     for (int to = 0; to < weights->results; to++)
         if (edges[to].from != FROM_NOTHING)
-            APPEND(problem->unit, network.nodes.items[network.results[to]].taps,
+            APPEND(problem->arena, network.nodes.items[network.results[to]].taps,
                    (Tap){network.results[edges[to].from], {0}, edges[to].factor});
     return network;
 }

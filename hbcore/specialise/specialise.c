@@ -12,7 +12,7 @@ static bool stays_within(const KnownSum *sum, ResultIndex index) {
         d++;
     bool stays = !buffer->external || buffer->dimensions[d].size->range.high <= index.count;
     for (int i = 0; i < site->algorithm->stages.count; i++) {
-        Exprs loads = expr_find(site->unit, site->algorithm->stages.items[i]->body, OP_LOAD);
+        Exprs loads = expr_find(site->arena, site->algorithm->stages.items[i]->body, OP_LOAD);
         for (int j = 0; j < loads.count; j++)
             if (loads.items[j]->buffer == buffer)
                 stays &=
@@ -23,13 +23,13 @@ static bool stays_within(const KnownSum *sum, ResultIndex index) {
 
 /* Beyond their table, the weights are 0. */
 static Expr *zero_beyond_table(const KnownSum *sum, Expr *value) {
-    Unit *unit = sum->site.unit;
+    Arena *arena = sum->site.arena;
     for (int i = 0; i < sum->result_indices.count; i++) {
         ResultIndex index = sum->result_indices.items[i];
-        Expr *lap = index_div(unit, expr_variable(unit, index.variable), index.count);
+        Expr *lap = index_div(arena, expr_variable(arena, index.variable), index.count);
         if (!stays_within(sum, index))
-            value = expr_select(unit, expr_binary(unit, OP_EQ, lap, index_constant(unit, 0)), value,
-                                expr_constant(unit, value->type, 0));
+            value = expr_select(arena, expr_binary(arena, OP_EQ, lap, index_constant(arena, 0)),
+                                value, expr_constant(arena, value->type, 0));
     }
     return value;
 }
@@ -40,8 +40,9 @@ static void describe_weights(const KnownSum *sum, Text *text) {
     Table sizes = {0};
     for (int i = 0; i < count; i++)
         if (weights->values[i] != 0)
-            table_cell(sum->site.unit, &sizes, &(double){fabs(weights->values[i])}, sizeof(double));
-    text_add(sum->site.unit, text,
+            table_cell(sum->site.arena, &sizes, &(double){fabs(weights->values[i])},
+                       sizeof(double));
+    text_add(sum->site.arena, text,
              "  %d result%s of %d terms; %d weights are not zero, of %zu distinct sizes\n",
              weights->results, weights->results == 1 ? "" : "s", area_of(weights),
              nonzero_count(weights->values, count), sizes.count);
@@ -78,20 +79,20 @@ static Expr *planned(Program *program, const KnownSum *sum) {
 }
 
 static void specialise_sum(Program *program, Stage *stage, Expr *e) {
-    Unit *unit = program->unit;
+    Arena *arena = program->arena;
     KnownSum sum;
     const char *obstacle =
-        recognise(&(Site){unit, program->schedule, program->algorithm, NULL, stage}, e, &sum);
+        recognise(&(Site){arena, program->schedule, program->algorithm, NULL, stage}, e, &sum);
     if (obstacle && !*obstacle)
         return;
-    text_add(unit, &program->plans, "\nstage %s: the sum over %s has known weights\n",
+    text_add(arena, &program->plans, "\nstage %s: the sum over %s has known weights\n",
              stage->buffer->name, e->variable->name);
     Expr *replacement = obstacle ? NULL : planned(program, &sum);
     if (!replacement)
-        text_add(unit, &program->plans, "  plan: as written, since %s\n",
+        text_add(arena, &program->plans, "  plan: as written, since %s\n",
                  obstacle ? obstacle : "no other suits it");
     else
-        stage->body = expr_replace(unit, stage->body, e, replacement);
+        stage->body = expr_replace(arena, stage->body, e, replacement);
 }
 
 static bool is_within_sum(Expr *e) {
@@ -99,11 +100,11 @@ static bool is_within_sum(Expr *e) {
 }
 
 static void specialise_stage(Program *program, Stage *stage) {
-    Exprs sums = expr_find(program->unit, stage->body, OP_SUM);
+    Exprs sums = expr_find(program->arena, stage->body, OP_SUM);
     for (int i = 0; i < sums.count; i++)
         if (!is_within_sum(sums.items[i]))
             specialise_sum(program, stage, sums.items[i]);
-    stage->body = with_precision(program->unit, stage->body, stage->mapping->precision);
+    stage->body = with_precision(program->arena, stage->body, stage->mapping->precision);
 }
 
 void specialise(Program *program) {
@@ -113,6 +114,6 @@ void specialise(Program *program) {
     /* Backwards, since a new stage goes before its reader. */
     for (int i = algorithm->stages.count - 1; i >= 0; i--)
         specialise_stage(program, algorithm->stages.items[i]);
-    inline_stages(program->unit,
+    inline_stages(program->arena,
                   algorithm); /* drops the copies of tables that are no longer read */
 }

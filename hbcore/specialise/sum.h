@@ -30,7 +30,7 @@ Expr *result_number(const KnownSum *sum);
 /* Puts a stage just before the sum's own, with a name made from `kind`. */
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
                   Expr *body);
-Expr *float_constant(Unit *unit, double number);
+Expr *float_constant(Arena *arena, double number);
 
 /* network_code.c and looped_code.c. Each adds the stages and loops that it needs. */
 Expr *network_code(const KnownSum *sum, const Plan *plan);

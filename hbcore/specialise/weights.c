@@ -5,9 +5,9 @@
 
 static const double few_roundings = 8 * F32_ROUNDING;
 
-Weights weights_like(Unit *unit, const Weights *model) {
+Weights weights_like(Arena *arena, const Weights *model) {
     Weights zeros = *model;
-    zeros.values = NEW_ARRAY(unit, double, model->results *area_of(model));
+    zeros.values = NEW_ARRAY(arena, double, model->results *area_of(model));
     return zeros;
 }
 
@@ -30,8 +30,8 @@ static int by_size(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-void snap(Unit *unit, double *values, int count) {
-    double **sorted = NEW_ARRAY(unit, double *, count), size = 0;
+void snap(Arena *arena, double *values, int count) {
+    double **sorted = NEW_ARRAY(arena, double *, count), size = 0;
     for (int i = 0; i < count; i++)
         sorted[i] = &values[i];
     qsort(sorted, count, sizeof *sorted, by_size);

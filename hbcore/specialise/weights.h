@@ -13,7 +13,7 @@ typedef struct {
 } Weights;
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     Weights weights;
     const char *names[SIDES];
     /* One step of the stage moves the data so far along each side; 0 if it is no convolution. */
@@ -54,11 +54,11 @@ static inline double *weights_of(const Weights *weights, int result) {
 }
 
 /* A table of zeros in the same shape. */
-Weights weights_like(Unit *unit, const Weights *model);
+Weights weights_like(Arena *arena, const Weights *model);
 int nonzero_count(const double *values, int count);
 double sum_of_sizes(const double *values, int count);
 /* Makes sizes equal that differ only by rounding, so that symmetries show. */
-void snap(Unit *unit, double *values, int count);
+void snap(Arena *arena, double *values, int count);
 /* Whole numbers in the same proportions, if there are small ones. Returns the factor, or 0. */
 double scale_to_integers(const double *values, int count, double largest);
 

@@ -30,10 +30,10 @@ static Points operand_points(const Multiplication *job, int operand, Point corne
 }
 
 static Expr *bytes_between(const Access *access, Address from, Address to) {
-    Unit *unit = access->tiler->machine->unit;
-    Expr *elements = index_sub(unit, access->bases.items[to.base]->column,
+    Arena *arena = access->tiler->machine->arena;
+    Expr *elements = index_sub(arena, access->bases.items[to.base]->column,
                                access->bases.items[from.base]->column);
-    return index_offset(unit, index_scale(unit, elements, hbc_type_size(access->buffer->type)),
+    return index_offset(arena, index_scale(arena, elements, hbc_type_size(access->buffer->type)),
                         to.offset - from.offset);
 }
 
@@ -58,11 +58,11 @@ static Value *packed(Tiler *tiler, Expr *operand, Points points) {
     int lanes = lanes_in_register(tiler, operand->type), count = points.count / lanes;
     Text holes = {0};
     for (int i = 0; i < count; i++)
-        text_join(machine->unit, &holes, ", ", formatted(machine->unit, "$%d", i));
+        text_join(machine->arena, &holes, ", ", formatted(machine->arena, "$%d", i));
     struct Value parts = {
         .shape = {HBC_I64, 1}, .count = count, .is_address = true, .pinned = true};
     parts.operands = generate(tiler, operand, points, lanes);
-    parts.text = formatted(machine->unit, "(u8 *)(%s[]){%s}",
+    parts.text = formatted(machine->arena, "(u8 *)(%s[]){%s}",
                            shape_name(machine, (Shape){operand->type, lanes}), holes.bytes);
     return value_intern(machine, parts);
 }
@@ -103,34 +103,34 @@ static Value *accumulate_block(const Multiplication *job, Point corner) {
 
 /* Where a point's result is stored. `blocks` finds a block's base by its corner. */
 static Address address_of(const Multiplication *job, Access *results, Table *blocks, Point point) {
-    Unit *unit = job->tiler->machine->unit;
+    Arena *arena = job->tiler->machine->arena;
     int row = point.at[job->rows] % TILE_ROWS, column = point.at[job->columns] % TILE_ROWS;
     Point corner = point_seen_by(job->tiler, job->product, point);
     corner.at[job->rows] = (int16_t)(corner.at[job->rows] - row);
     corner.at[job->columns] = (int16_t)(corner.at[job->columns] - column);
-    Cell *cell = table_cell(unit, blocks, corner.at, sizeof corner.at);
+    Cell *cell = table_cell(arena, blocks, corner.at, sizeof corner.at);
     if (!cell->pointer) {
         Base base = {.high = TILE_ROWS * ROW_BYTES,
                      .number = results->bases.count,
                      .memory = accumulate_block(job, corner)};
-        cell->pointer = unit_copy(unit, &base, sizeof base);
-        APPEND(unit, results->bases, cell->pointer);
+        cell->pointer = arena_copy(arena, &base, sizeof base);
+        APPEND(arena, results->bases, cell->pointer);
     }
     return (Address){((Base *)cell->pointer)->number, row * ROW_BYTES + column * WORD};
 }
 
 Value **generate_on_tiles(Tiler *tiler, Expr *e, Points points, int lanes) {
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     if (!tiler->once)
-        tiler->once = variable_counting(unit, VARIABLE_SUM, "once", index_constant(unit, 1));
+        tiler->once = variable_counting(arena, VARIABLE_SUM, "once", index_constant(arena, 1));
     Multiplication job = {tiler, summed_product(e),
                           .sum = e->op == OP_SUM ? e->variable : tiler->once};
     job.rows = coordinate_for(tiler, matrix_axes(job.product).rows);
     job.columns = coordinate_for(tiler, matrix_axes(job.product).columns);
     job.depth = coordinate_for(tiler, job.product->variable);
 
-    Access results = {.tiler = tiler, .buffer = buffer_new(unit, "results", e->type, 0)};
-    results.addresses = NEW_ARRAY(unit, Address, points.count);
+    Access results = {.tiler = tiler, .buffer = buffer_new(arena, "results", e->type, 0)};
+    results.addresses = NEW_ARRAY(arena, Address, points.count);
     Table blocks = {0};
     for (int i = 0; i < points.count; i++)
         results.addresses[i] = points.items[i].unused

@@ -4,16 +4,16 @@
 #include <assert.h>
 
 static Value *infix(Machine *machine, Op op, Value *a, Value *b) {
-    return VALUE(machine, a->shape, formatted(machine->unit, "$0 %s $1", op_symbol(op)), a, b);
+    return VALUE(machine, a->shape, formatted(machine->arena, "$0 %s $1", op_symbol(op)), a, b);
 }
 
 /* CUDA has no -fwrapv. */
 static const char *wrapping_text(Machine *machine, Op op, hbc_type type, const char *a,
                                  const char *b) {
     if (!machine->target.is_gpu || type_is_float(type))
-        return formatted(machine->unit, "%s %s %s", a, op_symbol(op), b);
+        return formatted(machine->arena, "%s %s %s", a, op_symbol(op), b);
     const char *bits = type == HBC_I64 ? "u64" : "u32";
-    return formatted(machine->unit, "(%s)%s %s (%s)%s", bits, a, op_symbol(op), bits, b);
+    return formatted(machine->arena, "(%s)%s %s (%s)%s", bits, a, op_symbol(op), bits, b);
 }
 
 Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps) {
@@ -79,8 +79,8 @@ static Value *float_arithmetic(Machine *machine, Op op, Value *a, Value *b) {
 
 static Value *compare(Machine *machine, Op op, Value *a, Value *b) {
     Shape mask = {mask_type(a->shape.type), a->shape.lanes};
-    const char *text = mask.lanes == 1 ? formatted(machine->unit, "-($0 %s $1)", op_symbol(op))
-                                       : formatted(machine->unit, "(%s)($0 %s $1)",
+    const char *text = mask.lanes == 1 ? formatted(machine->arena, "-($0 %s $1)", op_symbol(op))
+                                       : formatted(machine->arena, "(%s)($0 %s $1)",
                                                    shape_name(machine, mask), op_symbol(op));
     return VALUE(machine, mask, text, a, b);
 }
@@ -106,9 +106,9 @@ static Value *extreme(Machine *machine, Op op, Value *a, Value *b) {
 static Value *shift(Machine *machine, Op op, Value *a, Value *count) {
     /* To C a bare number is an int. */
     const char *cast = a->count == 0 && !a->variable
-                           ? formatted(machine->unit, "(%s)", shape_name(machine, a->shape))
+                           ? formatted(machine->arena, "(%s)", shape_name(machine, a->shape))
                            : "";
-    const char *text = formatted(machine->unit, "%s$0 %s $1", cast, op_symbol(op));
+    const char *text = formatted(machine->arena, "%s$0 %s $1", cast, op_symbol(op));
     return VALUE(machine, a->shape, text, a, count->repeated ? count->repeated : count);
 }
 
@@ -117,7 +117,7 @@ static Value *masked_count(Machine *machine, Expr *count, Value *value) {
     if (range_within(count->range, (Range){0, mask}))
         return value;
     Value *unmasked = value->repeated ? value->repeated : value;
-    return VALUE(machine, unmasked->shape, formatted(machine->unit, "$0 & %d", (int)mask),
+    return VALUE(machine, unmasked->shape, formatted(machine->arena, "$0 & %d", (int)mask),
                  unmasked);
 }
 
@@ -125,14 +125,14 @@ static Value *divide_each_lane(Machine *machine, Op op, Value *a, Value *b) {
     const char *scalar = op == OP_DIV ? "floor_div" : "floor_mod", *name = scalar;
     if (a->shape.lanes > 1) {
         const char *type = shape_name(machine, a->shape);
-        name = formatted(machine->unit, "%s_%s", scalar, type);
+        name = formatted(machine->arena, "%s_%s", scalar, type);
         if (machine_lacks(machine, name))
             machine_define(machine,
                            "static %s %s(%s a, %s b) {\n    for (int i = 0; i < %d; i++)\n"
                            "        a[i] = %s(a[i], b[i]);\n    return a;\n}\n",
                            type, name, type, type, a->shape.lanes, scalar);
     }
-    return VALUE(machine, a->shape, formatted(machine->unit, "%s($0, $1)", name), a, b);
+    return VALUE(machine, a->shape, formatted(machine->arena, "%s($0, $1)", name), a, b);
 }
 
 /* The language rounds quotients down, and C towards zero. */
@@ -205,9 +205,9 @@ static Value *convert_by_c(Machine *machine, hbc_type type, Value *value) {
     const char *name = shape_name(machine, shape);
     if (shape.lanes > 1)
         return VALUE(machine, shape,
-                     formatted(machine->unit, "__builtin_convertvector($0, %s)", name), value);
+                     formatted(machine->arena, "__builtin_convertvector($0, %s)", name), value);
     return value_intern(machine, (struct Value){.shape = shape,
-                                                .text = formatted(machine->unit, "((%s)$0)", name),
+                                                .text = formatted(machine->arena, "((%s)$0)", name),
                                                 .count = 1,
                                                 .operands = &value,
                                                 .is_brief = true});
@@ -226,7 +226,7 @@ static Value *rounded_bits(Machine *machine, Value *value) {
 static Value *value_to_half(Machine *machine, hbc_type type, Value *const *parts, int count) {
     if (machine->target.is_gpu)
         return VALUE(machine, ((Shape){type, 1}),
-                     formatted(machine->unit, "to_%s($0)", hbc_type_name(type)), parts[0]);
+                     formatted(machine->arena, "to_%s($0)", hbc_type_name(type)), parts[0]);
     assert(count > 0);
     Value *rounded[WIDEST_VECTOR];
     for (int i = 0; i < count; i++)
@@ -267,5 +267,5 @@ Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int c
 
 Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high) {
     return VALUE(machine, ((Shape){HBC_U32, 1}),
-                 formatted(machine->unit, "to_%s_pair($0, $1)", hbc_type_name(type)), low, high);
+                 formatted(machine->arena, "to_%s_pair($0, $1)", hbc_type_name(type)), low, high);
 }

@@ -47,11 +47,11 @@ static void define_in_warp(Machine *machine, Instruction *instruction, const cha
                    type, name, type, instruction->mnemonic, kind, kind, kind, kind);
 }
 
-static const char *function_name(Unit *unit, Instruction *instruction, const char *type) {
+static const char *function_name(Arena *arena, Instruction *instruction, const char *type) {
     if (instruction->form == LANES_WARP)
-        return formatted(unit, "mma_%s_%s", hbc_type_name(instruction->operands[0]),
+        return formatted(arena, "mma_%s_%s", hbc_type_name(instruction->operands[0]),
                          hbc_type_name(instruction->operands[1]));
-    char *name = (char *)formatted(unit, "%s_%s", instruction->mnemonic, type);
+    char *name = (char *)formatted(arena, "%s_%s", instruction->mnemonic, type);
     for (char *letter = name; *letter; letter++)
         *letter = (char)(*letter == '.' ? '_' : *letter);
     return name;
@@ -60,7 +60,7 @@ static const char *function_name(Unit *unit, Instruction *instruction, const cha
 const char *instruction_function(Machine *machine, Instruction *instruction, Shape result,
                                  Value *const *operands) {
     const char *type = shape_name(machine, result),
-               *name = function_name(machine->unit, instruction, type);
+               *name = function_name(machine->arena, instruction, type);
     if (!machine_lacks(machine, name))
         return name;
     if (instruction->form == LANES_WARP)
@@ -88,18 +88,18 @@ static void define_fused(Machine *machine, const char *name, Shape shape) {
 
 /* Builtins, so that the C compiler can choose the form that suits its registers. */
 const char *fused_text(Machine *machine, Shape shape, const char *a, const char *b, const char *c) {
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     const char *suffix = shape.type == HBC_F32 ? "f" : "";
     if (machine->target.is_gpu)
-        return formatted(unit, "__fma%s_rn(%s, %s, %s)", suffix, a, b, c);
+        return formatted(arena, "__fma%s_rn(%s, %s, %s)", suffix, a, b, c);
     if (!(machine->target.features & HBC_CPU_AVX2))
         return NULL;
     if (shape.lanes == 1)
-        return formatted(unit, "__builtin_fma%s(%s, %s, %s)", suffix, a, b, c);
+        return formatted(arena, "__builtin_fma%s(%s, %s, %s)", suffix, a, b, c);
     if (shape_bytes(shape) < BLOCK)
         return NULL;
-    const char *name = formatted(unit, "fma_%s", shape_name(machine, shape));
+    const char *name = formatted(arena, "fma_%s", shape_name(machine, shape));
     if (machine_lacks(machine, name))
         define_fused(machine, name, shape);
-    return formatted(unit, "%s((%s), (%s), (%s))", name, a, b, c);
+    return formatted(arena, "%s((%s), (%s), (%s))", name, a, b, c);
 }

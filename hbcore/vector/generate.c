@@ -14,7 +14,7 @@ int lanes_in_register(const Tiler *tiler, hbc_type type) {
 }
 
 static Value **new_values(Tiler *tiler, int count) {
-    return NEW_ARRAY(tiler->machine->unit, Value *, count);
+    return NEW_ARRAY(tiler->machine->arena, Value *, count);
 }
 
 /* Indices are worked out lane by lane, where the lanes mostly prove to differ by constants. */
@@ -25,23 +25,23 @@ static bool is_index(Expr *e) {
 
 static Value *generate_index(Tiler *tiler, Expr *e, hbc_type type, const Point *points, int lanes) {
     Machine *machine = tiler->machine;
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     Value *whole[WIDEST_VECTOR], *offsets[WIDEST_VECTOR];
     Expr *shared = NULL;
     bool alike = !type_is_float(type) && lanes > 1;
     for (int i = 0; i < lanes; i++) {
         Expr *lane = expr_at(tiler, e, points[i].unused ? points : &points[i]);
         int64_t offset;
-        Expr *base = index_split(unit, expr_cast(unit, HBC_I64, lane), &offset);
+        Expr *base = index_split(arena, expr_cast(arena, HBC_I64, lane), &offset);
         alike &= !shared || base == shared;
         shared = base;
-        whole[i] = generate_scalar(tiler, expr_cast(unit, type, lane));
+        whole[i] = generate_scalar(tiler, expr_cast(arena, type, lane));
         offsets[i] = value_constant(machine, type, scalar_cast(type, HBC_I64, offset));
     }
     if (!alike)
         return value_join(machine, whole, lanes);
     Value *start =
-        value_repeat(machine, generate_scalar(tiler, expr_cast(unit, type, shared)), lanes);
+        value_repeat(machine, generate_scalar(tiler, expr_cast(arena, type, shared)), lanes);
     return value_add(machine, start, value_join(machine, offsets, lanes));
 }
 
@@ -95,17 +95,17 @@ static Value **generate_sum(Tiler *tiler, Expr *e, Points points, int lanes) {
 }
 
 static Value *linear_value(Machine *machine, Expr *e, Value *const *operands) {
-    Unit *unit = machine->unit;
-    const char **holes = NEW_ARRAY(unit, const char *, e->count);
+    Arena *arena = machine->arena;
+    const char **holes = NEW_ARRAY(arena, const char *, e->count);
     bool as_unsigned =
         machine->target.is_gpu && range_within(type_range(HBC_I64), e->range); /* it may wrap */
     for (int i = 0; i < e->count; i++)
-        holes[i] = formatted(unit, as_unsigned ? "(u64)$%d" : "$%d", i);
+        holes[i] = formatted(arena, as_unsigned ? "(u64)$%d" : "$%d", i);
     struct Value parts = {.shape = operands[0]->shape, .count = e->count, .operands = operands};
     parts.is_brief = parts.shape.lanes == 1;
-    parts.text = formatted(unit, parts.is_brief ? "(%s)" : "%s", linear_text(unit, e, holes));
+    parts.text = formatted(arena, parts.is_brief ? "(%s)" : "%s", linear_text(arena, e, holes));
     if (as_unsigned)
-        parts.text = formatted(unit, "(i64)%s", parts.text);
+        parts.text = formatted(arena, "(i64)%s", parts.text);
     return value_intern(machine, parts);
 }
 
@@ -122,7 +122,7 @@ static Value *combine(Machine *machine, Expr *e, Value *const *operands) {
 }
 
 static Value **generate_lanewise(Tiler *tiler, Expr *e, Points points, int lanes) {
-    Value ***inputs = NEW_ARRAY(tiler->machine->unit, Value **, e->count);
+    Value ***inputs = NEW_ARRAY(tiler->machine->arena, Value **, e->count);
     for (int j = 0; j < e->count; j++)
         inputs[j] = generate(tiler, e->operands[j], points, lanes);
     Value **values = new_values(tiler, points.count / lanes),
@@ -160,17 +160,17 @@ static Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes) 
 /* A table's ends repeat, so it can be read anywhere. */
 static Value **read_table(Tiler *tiler, Expr *load) {
     Machine *machine = tiler->machine;
-    Unit *unit = machine->unit;
-    Expr *index = index_constant(unit, 0);
+    Arena *arena = machine->arena;
+    Expr *index = index_constant(arena, 0);
     if (load->count > 0) {
-        Expr *last = index_offset(unit, load->buffer->dimensions[0].size, -1);
+        Expr *last = index_offset(arena, load->buffer->dimensions[0].size, -1);
         index =
-            expr_binary(unit, OP_MIN, expr_binary(unit, OP_MAX, load->operands[0], index), last);
+            expr_binary(arena, OP_MIN, expr_binary(arena, OP_MAX, load->operands[0], index), last);
     }
     Value **values = new_values(tiler, 1);
     values[0] =
         VALUE(machine, ((Shape){load->type, 1}),
-              formatted(unit, "((const %s *)$0)[$1]", hbc_type_name(load->type)),
+              formatted(arena, "((const %s *)$0)[$1]", hbc_type_name(load->type)),
               value_variable(machine, load->buffer->data, true), generate_scalar(tiler, index));
     return values;
 }
@@ -235,7 +235,7 @@ static Value **generate_anew(Tiler *tiler, Expr *e, Points points, int lanes) {
 Value **generate(Tiler *tiler, Expr *e, Points points, int lanes) {
     bool is_scalar = points.count == 1 && !set_has_kind(e->free, VARIABLE_AXIS);
     intptr_t key[] = {e->id, is_scalar ? 0 : (intptr_t)points.items, lanes};
-    Cell *cell = table_cell(tiler->machine->unit, &tiler->known, key, sizeof key);
+    Cell *cell = table_cell(tiler->machine->arena, &tiler->known, key, sizeof key);
     if (!cell->pointer) {
         Value **values = generate_anew(tiler, e, is_scalar ? points_one(tiler) : points, lanes);
         for (int i = 0; !is_scalar && i < points.count; i += lanes)

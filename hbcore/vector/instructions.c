@@ -23,7 +23,7 @@ static struct Value call(Machine *machine, Instruction *instruction, int lanes,
     Shape shape = {instruction->result, lanes};
     int count = instruction->form == LANES_WIDEN ? 1 : 2;
     const char *text = formatted(
-        machine->unit, "%s(%s%s$0%s)", instruction_function(machine, instruction, shape, operands),
+        machine->arena, "%s(%s%s$0%s)", instruction_function(machine, instruction, shape, operands),
         accumulator ? accumulator : "", accumulator ? ", " : "", count == 2 ? ", $1" : "");
     return (struct Value){.shape = shape, .text = text, .count = count, .operands = operands};
 }
@@ -47,7 +47,7 @@ static Value **generate_calls(Tiler *tiler, Expr *e, Points points, int lanes, E
     if (instruction->accumulates && !sum)
         accumulator = value_zero(machine, (Shape){e->type, lanes})->text;
 
-    Value **values = NEW_ARRAY(machine->unit, Value *, points.count / lanes);
+    Value **values = NEW_ARRAY(machine->arena, Value *, points.count / lanes);
     for (int i = 0; i < points.count / lanes; i++) {
         Value *operands[] = {a[i], b[i]};
         if (!machine->target.is_gpu)
@@ -81,7 +81,7 @@ static Value **generate_packed(Tiler *tiler, Expr *e, Points points, int lanes, 
         order[lane] = turn % 2 * half + inner_order[turn / 2 * per_block + lane % per_block];
     }
     Machine *machine = tiler->machine;
-    Value **values = NEW_ARRAY(machine->unit, Value *, points.count / lanes);
+    Value **values = NEW_ARRAY(machine->arena, Value *, points.count / lanes);
     for (int i = 0; i < points.count / lanes; i++)
         values[i] =
             value_intern(machine, call(machine, e->instruction, lanes, halves + 2 * i, NULL));

@@ -4,26 +4,26 @@
 #include <inttypes.h>
 
 static Base *base_like(Access *access, Table *seen, Base base) {
-    Unit *unit = access->tiler->machine->unit;
+    Arena *arena = access->tiler->machine->arena;
     Expr *key[] = {base.row, base.column, base.count};
-    Cell *cell = table_cell(unit, seen, key, sizeof key);
+    Cell *cell = table_cell(arena, seen, key, sizeof key);
     if (!cell->pointer) {
         base.number = access->bases.count;
-        cell->pointer = unit_copy(unit, &base, sizeof base);
-        APPEND(unit, access->bases, cell->pointer);
+        cell->pointer = arena_copy(arena, &base, sizeof base);
+        APPEND(arena, access->bases, cell->pointer);
     }
     return cell->pointer;
 }
 
 static Address address_at(Access *access, Table *seen, Expr *element, const Point *point) {
     Tiler *tiler = access->tiler;
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     bool guarded = element->count > 1;
     Base base = {.low = INT64_MAX, .high = INT64_MIN};
     int64_t offset, size = hbc_type_size(element->type);
-    base.column = index_split(unit, expr_at(tiler, element->operands[guarded], point), &offset);
+    base.column = index_split(arena, expr_at(tiler, element->operands[guarded], point), &offset);
     if (offset != (int32_t)offset) { /* too far to be part of any vector, and it might overflow */
-        base.column = index_offset(unit, base.column, offset);
+        base.column = index_offset(arena, base.column, offset);
         offset = 0;
     }
     if (guarded) {
@@ -39,7 +39,7 @@ static Address address_at(Access *access, Table *seen, Expr *element, const Poin
 
 Access access_at(Tiler *tiler, Expr *element, Points points) {
     Access access = {.tiler = tiler, .buffer = element->buffer};
-    access.addresses = NEW_ARRAY(tiler->machine->unit, Address, points.count);
+    access.addresses = NEW_ARRAY(tiler->machine->arena, Address, points.count);
     Table seen = {0};
     for (int i = 0; i < points.count; i++)
         access.addresses[i] = points.items[i].unused
@@ -49,9 +49,9 @@ Access access_at(Tiler *tiler, Expr *element, Points points) {
 }
 
 static Value *in_bytes(Access *access, Expr *elements, int64_t more_bytes) {
-    Unit *unit = access->tiler->machine->unit;
-    Expr *bytes = index_scale(unit, elements, hbc_type_size(access->buffer->type));
-    return generate_scalar(access->tiler, index_offset(unit, bytes, more_bytes));
+    Arena *arena = access->tiler->machine->arena;
+    Expr *bytes = index_scale(arena, elements, hbc_type_size(access->buffer->type));
+    return generate_scalar(access->tiler, index_offset(arena, bytes, more_bytes));
 }
 
 enum { WIDEST_ACCESS = 16 };
@@ -112,7 +112,7 @@ Value *access_pointer(Access *access, Address address) {
     struct Value parts = {.shape = base->shape, .is_address = true};
     if (address.offset == 0)
         return base;
-    parts.text = formatted(machine->unit, "$0 + %" PRId64, address.offset);
+    parts.text = formatted(machine->arena, "$0 + %" PRId64, address.offset);
     parts.count = 1;
     parts.operands = &base;
     parts.is_brief = true;
@@ -121,7 +121,7 @@ Value *access_pointer(Access *access, Address address) {
 
 /* Defines load_edge_T and store_edge_T, which touch only the bytes that lie within a row. */
 static void define_edge_functions(Machine *machine, const char *type) {
-    if (machine_lacks(machine, formatted(machine->unit, "edge %s", type)))
+    if (machine_lacks(machine, formatted(machine->arena, "edge %s", type)))
         machine_define(machine, "EDGE_FUNCTIONS(%s)\n", type);
 }
 
@@ -139,11 +139,11 @@ static Value *transfer(Access *access, Address address, Shape shape, Value *stor
         operands[parts.count++] = in_bytes(access, base.column, address.offset);
         operands[parts.count++] = in_bytes(access, base.count, 0);
         parts.text = formatted(
-            machine->unit,
+            machine->arena,
             stored ? "store_edge_%s($0, $1, $2, $3, $4)" : "load_edge_%s($0, $1, $2, $3)", type);
     } else {
         operands[parts.count++] = access_pointer(access, address);
-        parts.text = formatted(machine->unit, stored ? "AT(%s, $0) = $1" : "AT(%s, $0)", type);
+        parts.text = formatted(machine->arena, stored ? "AT(%s, $0) = $1" : "AT(%s, $0)", type);
     }
     if (stored)
         operands[parts.count++] = stored;

@@ -7,12 +7,12 @@ int coordinate_for(Tiler *tiler, const Variable *axis) {
         if (tiler->axes.items[i] == axis)
             return i;
     assert(tiler->axes.count < MOST_AXES);
-    APPEND(tiler->machine->unit, tiler->axes, axis);
+    APPEND(tiler->machine->arena, tiler->axes, axis);
     return tiler->axes.count - 1;
 }
 
 Points points_new(Tiler *tiler, int count) {
-    return (Points){NEW_ARRAY(tiler->machine->unit, Point, count), count};
+    return (Points){NEW_ARRAY(tiler->machine->arena, Point, count), count};
 }
 
 Points points_one(Tiler *tiler) {
@@ -56,25 +56,25 @@ Point point_seen_by(Tiler *tiler, Expr *e, Point point) {
 }
 
 static Expr *coordinate_of(Tiler *tiler, const Point *point, int number) {
-    Unit *unit = tiler->machine->unit;
-    Expr *at = index_constant(unit, point->at[number]);
+    Arena *arena = tiler->machine->arena;
+    Expr *at = index_constant(arena, point->at[number]);
     if (point->spread[number] == SPREAD_NONE)
         return at;
-    Expr *lane = expr_variable(unit, tiler->machine->lane);
+    Expr *lane = expr_variable(arena, tiler->machine->lane);
     if (point->spread[number] == SPREAD_ROWS)
-        return index_add(unit, at, index_div(unit, lane, 4));
-    return index_combine(unit, at, point->spread[number] == SPREAD_PAIRS ? 2 : 4,
-                         index_mod(unit, lane, 4));
+        return index_add(arena, at, index_div(arena, lane, 4));
+    return index_combine(arena, at, point->spread[number] == SPREAD_PAIRS ? 2 : 4,
+                         index_mod(arena, lane, 4));
 }
 
 Expr *expr_at(Tiler *tiler, Expr *e, const Point *point) {
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     /* Many points agree on the axes that `e` has, and then share the work. */
     Point seen = point_seen_by(tiler, e, *point);
     int32_t key[1 + MOST_AXES] = {e->id};
     for (int i = 0; i < tiler->axes.count; i++)
         key[1 + i] = seen.spread[i] << 16 | seen.at[i];
-    Cell *cell = table_cell(unit, &tiler->known, key, sizeof key);
+    Cell *cell = table_cell(arena, &tiler->known, key, sizeof key);
     if (!cell->constant) {
         const Variable *axes[MOST_AXES];
         Expr *values[MOST_AXES];
@@ -84,7 +84,7 @@ Expr *expr_at(Tiler *tiler, Expr *e, const Point *point) {
                 axes[count] = tiler->axes.items[i];
                 values[count++] = coordinate_of(tiler, point, i);
             }
-        cell->constant = expr_substitute(unit, e, count, axes, values);
+        cell->constant = expr_substitute(arena, e, count, axes, values);
     }
     return cell->constant;
 }

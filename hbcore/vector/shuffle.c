@@ -21,9 +21,9 @@ Value *value_as(Machine *machine, Value *value, hbc_type type) {
         parts.text = type == HBC_F64 ? "__longlong_as_double($0)" : "__double_as_longlong($0)";
     else if (is_scalar_float(from) || is_scalar_float(to))
         parts.text =
-            formatted(machine->unit, "(union { %s from; %s to; }){$0}.to", from_name, to_name);
+            formatted(machine->arena, "(union { %s from; %s to; }){$0}.to", from_name, to_name);
     else
-        parts.text = formatted(machine->unit,
+        parts.text = formatted(machine->arena,
                                from.lanes == 1 && value->is_brief ? "((%s)(%s)$0)" : "((%s)$0)",
                                to_name, from_name);
     return value_intern(machine, parts);
@@ -52,7 +52,7 @@ static bool is_identity(const int *from, int bytes) {
 }
 
 Value *value_shuffle(Machine *machine, Value *a, Value *b, const int *from, int bytes) {
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     if (bytes == bytes_in(a) && is_identity(from, bytes))
         return a;
     /* The C compiler recognises a shuffle best in the widest elements that it moves. */
@@ -64,14 +64,14 @@ Value *value_shuffle(Machine *machine, Value *a, Value *b, const int *from, int 
     b = value_as(machine, b, shape.type);
     if (shape.lanes == 1) {
         int index = elements[0] == UNUSED ? 0 : elements[0];
-        return VALUE(machine, shape, formatted(unit, "$0[%d]", index % a->shape.lanes),
+        return VALUE(machine, shape, formatted(arena, "$0[%d]", index % a->shape.lanes),
                      index < a->shape.lanes ? a : b);
     }
     Text text = {0};
-    text_add(unit, &text, "__builtin_shufflevector($0, $1");
+    text_add(arena, &text, "__builtin_shufflevector($0, $1");
     for (int i = 0; i < shape.lanes; i++)
-        text_add(unit, &text, ", %d", elements[i]);
-    text_add(unit, &text, ")");
+        text_add(arena, &text, ", %d", elements[i]);
+    text_add(arena, &text, ")");
     return VALUE(machine, shape, text.bytes, a, b);
 }
 
@@ -98,9 +98,10 @@ Value *value_join(Machine *machine, Value *const *parts, int count) {
     Text list = {0};
     for (int i = 0; i < count; i++) {
         scalars[i] = value_as(machine, parts[i], shape.type);
-        text_join(machine->unit, &list, ", ", formatted(machine->unit, "$%d", i));
+        text_join(machine->arena, &list, ", ", formatted(machine->arena, "$%d", i));
     }
-    const char *text = formatted(machine->unit, "(%s){%s}", shape_name(machine, shape), list.bytes);
+    const char *text =
+        formatted(machine->arena, "(%s){%s}", shape_name(machine, shape), list.bytes);
     return value_of(machine, shape, text, count, scalars);
 }
 
@@ -115,7 +116,7 @@ Value *value_repeat(Machine *machine, Value *value, int times) {
         value = value_as(machine, value, unsigned_type(bytes_in(value)));
     Shape shape = {value->shape.type, times};
     /* Adding zero would lose the sign of -0.0. */
-    const char *text = formatted(machine->unit, "(%s)$0 - (%s){0}", hbc_type_name(shape.type),
+    const char *text = formatted(machine->arena, "(%s)$0 - (%s){0}", hbc_type_name(shape.type),
                                  shape_name(machine, shape));
     return value_intern(
         machine,

@@ -18,13 +18,13 @@ static int by_address(const void *left, const void *right) {
 }
 
 static Points in_memory_order(Tiler *tiler, Expr *element, Points points) {
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     Access access = access_at(tiler, element, points);
-    Placed *placed = NEW_ARRAY(unit, Placed, points.count);
+    Placed *placed = NEW_ARRAY(arena, Placed, points.count);
     for (int i = 0; i < points.count; i++)
         placed[i] = (Placed){access.addresses[i], points.items[i]};
     qsort(placed, points.count, sizeof *placed, by_address);
-    Points ordered = {NEW_ARRAY(unit, Point, points.count), points.count};
+    Points ordered = {NEW_ARRAY(arena, Point, points.count), points.count};
     for (int i = 0; i < points.count; i++)
         ordered.items[i] = placed[i].point;
     return ordered;
@@ -39,7 +39,7 @@ static void store_lanes(Access *access, Value *value, const Address *addresses, 
         return;
     if (end.base == start.base && end.offset - start.offset == (count - 1) * size) {
         Value *piece = value_part(machine, value, first * size, count * size);
-        APPEND(machine->unit, *statements, access_store(access, start, piece));
+        APPEND(machine->arena, *statements, access_store(access, start, piece));
         return;
     }
     store_lanes(access, value, addresses, first, count / 2, statements);
@@ -66,7 +66,7 @@ static void add_prefetches(Tiler *tiler, Expr *element, Points tile, Values *sta
             continue;
         last = *next;
         Value *pointer = access_pointer(&access, last);
-        APPEND(machine->unit, *statements,
+        APPEND(machine->arena, *statements,
                VALUE(machine, pointer->shape, "__builtin_prefetch($0)", pointer));
     }
 }

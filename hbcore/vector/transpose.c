@@ -97,14 +97,14 @@ static Value *interleave(Machine *machine, const Wanted *sources, bool high, int
 
 typedef LIST(Pair) Pairs;
 
-static Pairs pair_all(Unit *unit, Wanted *registers, int count) {
-    Wanted **waiting = NEW_ARRAY(unit, Wanted *, count);
+static Pairs pair_all(Arena *arena, Wanted *registers, int count) {
+    Wanted **waiting = NEW_ARRAY(arena, Wanted *, count);
     for (int i = 0; i < count; i++)
         waiting[i] = registers[i].value ? NULL : &registers[i];
     Pairs pairs = {0};
     for (int i = 0; i < count; i++)
         if (waiting[i])
-            APPEND(unit, pairs, pair_off(waiting[i], waiting + i + 1, count - i - 1));
+            APPEND(arena, pairs, pair_off(waiting[i], waiting + i + 1, count - i - 1));
     return pairs;
 }
 
@@ -118,8 +118,8 @@ static bool fetch_level(Access *access, Wanted *registers, int count, int level)
     }
     if (done || level == MOST_LEVELS || registers->size < BLOCK)
         return done;
-    Pairs pairs = pair_all(machine->unit, registers, count);
-    Wanted *sources = NEW_ARRAY(machine->unit, Wanted, 2 * pairs.count);
+    Pairs pairs = pair_all(machine->arena, registers, count);
+    Wanted *sources = NEW_ARRAY(machine->arena, Wanted, 2 * pairs.count);
     bool any_partner = false;
     for (int i = 0; i < pairs.count; i++) {
         take_apart(pairs.items[i], sources + 2 * i);
@@ -146,10 +146,10 @@ static void fetch_together(Access *access, Wanted *registers, int count) {
 
 Value **fetch(Access *access, int point_count, int lanes) {
     Tiler *tiler = access->tiler;
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     hbc_type type = access->buffer->type;
     int size = hbc_type_size(type), count = point_count / lanes;
-    Wanted *registers = NEW_ARRAY(unit, Wanted, count);
+    Wanted *registers = NEW_ARRAY(arena, Wanted, count);
     for (int i = 0; i < count; i++) {
         const Address *addresses = access->addresses + i * lanes;
         registers[i].size = lanes * size;
@@ -158,7 +158,7 @@ Value **fetch(Access *access, int point_count, int lanes) {
                 (Address){addresses[byte / size].base, addresses[byte / size].offset + byte % size};
     }
     fetch_together(access, registers, count);
-    Value **values = NEW_ARRAY(unit, Value *, count);
+    Value **values = NEW_ARRAY(arena, Value *, count);
     for (int i = 0; i < count; i++)
         values[i] = value_as(tiler->machine, registers[i].value, type);
     return values;

@@ -21,13 +21,13 @@ int power_of_two_from(int count) {
 }
 
 bool machine_lacks(Machine *machine, const char *name) {
-    return !table_cell(machine->unit, &machine->defined, name, strlen(name))->number++;
+    return !table_cell(machine->arena, &machine->defined, name, strlen(name))->number++;
 }
 
 void machine_define(Machine *machine, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    text_add_list(machine->unit, &machine->definitions, format, arguments);
+    text_add_list(machine->arena, &machine->definitions, format, arguments);
     va_end(arguments);
 }
 
@@ -35,48 +35,48 @@ const char *shape_name(Machine *machine, Shape shape) {
     const char *element = hbc_type_name(shape.type);
     if (shape.lanes == 1)
         return element;
-    const char *name = formatted(machine->unit, "%sx%d", element, shape.lanes);
+    const char *name = formatted(machine->arena, "%sx%d", element, shape.lanes);
     if (!machine->target.is_gpu && machine_lacks(machine, name))
         machine_define(machine, "typedef %s %s __attribute__((vector_size(%d)));\n", element, name,
                        shape_bytes(shape));
     return name;
 }
 
-static void inherit(Unit *unit, struct Value *value, Value *operand) {
-    value->free = set_union(unit, value->free, operand->free);
+static void inherit(Arena *arena, struct Value *value, Value *operand) {
+    value->free = set_union(arena, value->free, operand->free);
     value->pinned |= operand->pinned;
     int depth = operand->sum_depth + (operand->steps != NULL);
     value->sum_depth = depth > value->sum_depth ? depth : value->sum_depth;
 }
 
 static void analyse(Machine *machine, struct Value *value) {
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     for (int i = 0; i < value->count; i++)
-        inherit(unit, value, value->operands[i]);
+        inherit(arena, value, value->operands[i]);
     if (value->steps) {
-        value->free = set_without(unit, value->free, value->variable);
-        inherit(unit, value, value->steps);
+        value->free = set_without(arena, value->free, value->variable);
+        inherit(arena, value, value->steps);
         value->pinned = true;
     } else if (value->variable && value->variable->kind != VARIABLE_ARGUMENT) {
-        const Variable *sum = table_cell_for(unit, &machine->staged_in, value->variable)->constant;
-        value->free = set_of(unit, sum ? sum : value->variable);
+        const Variable *sum = table_cell_for(arena, &machine->staged_in, value->variable)->constant;
+        value->free = set_of(arena, sum ? sum : value->variable);
     }
 }
 
 Value *value_intern(Machine *machine, struct Value parts) {
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     size_t text_length = strlen(parts.text), words = 2 + parts.count;
-    intptr_t *key = unit_allocate(unit, words * sizeof *key + text_length);
+    intptr_t *key = arena_allocate(arena, words * sizeof *key + text_length);
     key[0] = (parts.shape.lanes * TYPE_COUNT + parts.shape.type) * 2 + parts.continues;
     key[1] = (intptr_t)parts.variable;
     for (int i = 0; i < parts.count; i++)
         key[2 + i] = (intptr_t)parts.operands[i];
     memcpy(key + words, parts.text, text_length); // NOLINT(bugprone-not-null-terminated-result)
-    Cell *cell = table_cell(unit, &machine->values, key, words * sizeof *key + text_length);
+    Cell *cell = table_cell(arena, &machine->values, key, words * sizeof *key + text_length);
     if (!cell->pointer) {
-        parts.operands = unit_copy(unit, parts.operands, parts.count * sizeof(Value *));
+        parts.operands = arena_copy(arena, parts.operands, parts.count * sizeof(Value *));
         analyse(machine, &parts);
-        cell->pointer = unit_copy(unit, &parts, sizeof parts);
+        cell->pointer = arena_copy(arena, &parts, sizeof parts);
     }
     return cell->pointer;
 }
@@ -88,55 +88,56 @@ Value *value_of(Machine *machine, Shape shape, const char *text, int count,
         (struct Value){.shape = shape, .text = text, .count = count, .operands = operands});
 }
 
-static const char *constant_text(Unit *unit, hbc_type type, int64_t number) {
+static const char *constant_text(Arena *arena, hbc_type type, int64_t number) {
     if (type != HBC_F32 && type != HBC_F64) {
         if (number == INT64_MIN)
             return "(-9223372036854775807 - 1)";
-        return formatted(unit, number < 0 ? "(%" PRId64 ")" : "%" PRId64, number);
+        return formatted(arena, number < 0 ? "(%" PRId64 ")" : "%" PRId64, number);
     }
     /* By its parts, because printf would follow the locale for a decimal point. */
     double value = number_of(type, number);
     const char *sign = signbit(value) ? "-" : "", *suffix = type == HBC_F32 ? "f" : "";
     if (!isfinite(value))
-        return formatted(unit, isnan(value) ? "(%s__builtin_nan%s(\"\"))" : "(%s__builtin_inf%s())",
-                         sign, suffix);
+        return formatted(arena,
+                         isnan(value) ? "(%s__builtin_nan%s(\"\"))" : "(%s__builtin_inf%s())", sign,
+                         suffix);
     int exponent, places = type == HBC_F32 ? FLT_MANT_DIG : DBL_MANT_DIG;
     uint64_t digits = (uint64_t)ldexp(frexp(fabs(value), &exponent), places);
-    return formatted(unit, "(%s0x%" PRIx64 "p%d%s)", sign, digits, exponent - places, suffix);
+    return formatted(arena, "(%s0x%" PRIx64 "p%d%s)", sign, digits, exponent - places, suffix);
 }
 
 Value *value_constant(Machine *machine, hbc_type type, int64_t number) {
-    const char *text = constant_text(machine->unit, type, number);
+    const char *text = constant_text(machine->arena, type, number);
     return value_intern(machine,
                         (struct Value){.shape = {type, 1}, .text = text, .is_brief = true});
 }
 
 Value *value_zero(Machine *machine, Shape shape) {
-    const char *text = formatted(machine->unit, machine->target.is_gpu ? "%s()" : "(%s){0}",
+    const char *text = formatted(machine->arena, machine->target.is_gpu ? "%s()" : "(%s){0}",
                                  shape_name(machine, shape));
     return value_intern(machine, (struct Value){.shape = shape, .text = text, .is_brief = true});
 }
 
 Value *value_variable(Machine *machine, const Variable *variable, bool is_address) {
     static const char *const fields[] = {"size", "stride", "first", "count"};
-    Unit *unit = machine->unit;
+    Arena *arena = machine->arena;
     struct Value parts = {.shape = {HBC_I64, 1}, .variable = variable, .is_address = is_address};
     if (variable->kind != VARIABLE_ARGUMENT) {
-        parts.text = variable_in_c(unit, variable);
+        parts.text = variable_in_c(arena, variable);
         parts.is_brief = true;
     } else if (variable->field == FIELD_DATA) {
         parts.text =
-            formatted(unit, machine->target.is_gpu ? "global(arrays[%d].data)" : "arrays[%d].data",
+            formatted(arena, machine->target.is_gpu ? "global(arrays[%d].data)" : "arrays[%d].data",
                       variable->array);
     } else if (variable->field == FIELD_ALIGNED) {
-        parts.text = formatted(unit, "-aligned[%d]", variable->array);
+        parts.text = formatted(arena, "-aligned[%d]", variable->array);
     } else {
-        parts.text = formatted(unit, "arrays[%d].dims[%d].%s", variable->array, variable->dimension,
-                               fields[variable->field]);
+        parts.text = formatted(arena, "arrays[%d].dims[%d].%s", variable->array,
+                               variable->dimension, fields[variable->field]);
     }
     return value_intern(machine, parts);
 }
 
-const char *variable_in_c(Unit *unit, const Variable *variable) {
-    return formatted(unit, "%s_%d", variable->name, variable->id);
+const char *variable_in_c(Arena *arena, const Variable *variable) {
+    return formatted(arena, "%s_%d", variable->name, variable->id);
 }

@@ -40,7 +40,7 @@ struct Value {
 
 /* The values of one kernel, and the C definitions that they rely on. */
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     const hbc_schedule *schedule; /* for errors */
     Target target;
     Table values, defined;
@@ -59,7 +59,7 @@ Value *value_constant(Machine *machine, hbc_type type, int64_t number);
 Value *value_zero(Machine *machine, Shape shape);
 /* The variable, or the address that it holds. */
 Value *value_variable(Machine *machine, const Variable *variable, bool is_address);
-const char *variable_in_c(Unit *unit, const Variable *variable);
+const char *variable_in_c(Arena *arena, const Variable *variable);
 int shape_bytes(Shape shape);
 Shape shape_of_bytes(int bytes);
 const char *shape_name(Machine *machine, Shape shape);

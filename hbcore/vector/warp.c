@@ -35,8 +35,8 @@ typedef struct {
     bool in_pairs; /* each thread's terms of the sum are pairs, as in results; else fours */
 } Multiplication;
 
-static Expr *outermost_product(Unit *unit, Expr *e) {
-    Exprs found = expr_find(unit, e, OP_INSTRUCTION);
+static Expr *outermost_product(Arena *arena, Expr *e) {
+    Exprs found = expr_find(arena, e, OP_INSTRUCTION);
     for (int i = found.count - 1; i >= 0; i--)
         if (is_matrix_product(found.items[i]))
             return found.items[i];
@@ -44,7 +44,7 @@ static Expr *outermost_product(Unit *unit, Expr *e) {
 }
 
 Points points_of_thread(Tiler *tiler, const Statement *tile, Expr *e) {
-    MatrixAxes axes = matrix_axes(outermost_product(tiler->machine->unit, e));
+    MatrixAxes axes = matrix_axes(outermost_product(tiler->machine->arena, e));
     Points all = points_one(tiler);
     for (int i = 0; i < tile->axes.count; i++)
         all = points_along(tiler, all, tile->axes.items[i]);
@@ -75,7 +75,7 @@ static int coordinate_with(const Tiler *tiler, const Point *point, Spread spread
 
 /* Takes the operands in whichever order gives the results to the threads that want them. */
 static Multiplication oriented(Tiler *tiler, Expr *product, const Point *wanted) {
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     for (int first = 0; first < 2; first++) {
         Expr *a = expr_unordered(product->operands[first]),
              *b = expr_unordered(product->operands[1 - first]);
@@ -86,27 +86,28 @@ static Multiplication oriented(Tiler *tiler, Expr *product, const Point *wanted)
         job.operands[1] = (Operand){b, coordinate_with(tiler, wanted, SPREAD_PAIRS, b, a), 1};
         /* Any order of the terms will do, so long as both operands have it. */
         job.in_pairs =
-            type_is_half(a->type) || outermost_product(unit, a) || outermost_product(unit, b);
+            type_is_half(a->type) || outermost_product(arena, a) || outermost_product(arena, b);
         if (job.operands[0].across >= 0 && job.operands[1].across >= 0)
             return job;
     }
-    fail_at(
-        &(Site){.unit = unit, .schedule = tiler->machine->schedule, .stage = (Stage *)tiler->stage},
-        "the product along '%s' does not have its rows and columns where the threads of a "
-        "warp need them; give it a stage of its own",
-        product->variable->whole->name);
+    fail_at(&(Site){.arena = arena,
+                    .schedule = tiler->machine->schedule,
+                    .stage = (Stage *)tiler->stage},
+            "the product along '%s' does not have its rows and columns where the threads of a "
+            "warp need them; give it a stage of its own",
+            product->variable->whole->name);
 }
 
 /* Which of the operand's blocks a result needs. */
 static int block_for(Tiler *tiler, Operand *operand, Point point) {
-    Unit *unit = tiler->machine->unit;
+    Arena *arena = tiler->machine->arena;
     Point corner = point_seen_by(tiler, operand->e, point);
     corner.at[operand->across] =
         (int16_t)(corner.at[operand->across] & -(FRAGMENT_ROWS * operand->fragments));
     corner.spread[operand->across] = SPREAD_ROWS;
-    Cell *cell = table_cell(unit, &operand->numbers, corner.at, sizeof corner.at);
+    Cell *cell = table_cell(arena, &operand->numbers, corner.at, sizeof corner.at);
     if (!cell->number) {
-        APPEND(unit, operand->corners, corner);
+        APPEND(arena, operand->corners, corner);
         cell->number = operand->corners.count;
     }
     return (int)cell->number - 1;
@@ -133,17 +134,17 @@ static Value **words_by_thread(const Multiplication *job, const Operand *operand
 
 /* For ldmatrix, lane l names row l % 8 of fragment l / 8. This moves the element there. */
 static Expr *row_of_lane(const Multiplication *job, const Operand *operand) {
-    Unit *unit = job->tiler->machine->unit;
-    Expr *lane = expr_variable(unit, job->tiler->machine->lane),
-         *fragment = index_div(unit, lane, FRAGMENT_ROWS);
+    Arena *arena = job->tiler->machine->arena;
+    Expr *lane = expr_variable(arena, job->tiler->machine->lane),
+         *fragment = index_div(arena, lane, FRAGMENT_ROWS);
     const Variable *axes[] = {job->tiler->axes.items[operand->across], job->depth};
-    Expr *row = index_combine(unit, index_mod(unit, lane, FRAGMENT_ROWS), FRAGMENT_ROWS,
-                              index_mod(unit, fragment, operand->fragments));
-    Expr *half = index_mod(unit, index_div(unit, fragment, operand->fragments), 2);
+    Expr *row = index_combine(arena, index_mod(arena, lane, FRAGMENT_ROWS), FRAGMENT_ROWS,
+                              index_mod(arena, fragment, operand->fragments));
+    Expr *half = index_mod(arena, index_div(arena, fragment, operand->fragments), 2);
     Expr *moved[] = {
-        index_add(unit, expr_variable(unit, axes[0]), row),
-        index_combine(unit, expr_variable(unit, axes[1]), job->instruction->depth / 2, half)};
-    return expr_substitute(unit, operand->e, 2, axes, moved);
+        index_add(arena, expr_variable(arena, axes[0]), row),
+        index_combine(arena, expr_variable(arena, axes[1]), job->instruction->depth / 2, half)};
+    return expr_substitute(arena, operand->e, 2, axes, moved);
 }
 
 /* A block by ldmatrix, if its rows are aligned runs of 16 bytes; else NULL. */
@@ -168,7 +169,7 @@ static Value *load_block(const Multiplication *job, const Operand *operand, Poin
     Shape shape = {HBC_U32, 2 * operand->fragments};
     return value_intern(
         machine, (struct Value){.shape = shape,
-                                .text = formatted(machine->unit, "ldmatrix_x%d($0)", shape.lanes),
+                                .text = formatted(machine->arena, "ldmatrix_x%d($0)", shape.lanes),
                                 .count = 1,
                                 .operands = &pointer,
                                 .pinned = true});
@@ -181,7 +182,7 @@ static Value **words_by_ldmatrix(const Multiplication *job, const Operand *opera
         job->in_pairs != type_is_half(operand->e->type))
         return NULL;
     int count = 2 * operand->fragments;
-    Value **words = NEW_ARRAY(machine->unit, Value *, operand->corners.count * count);
+    Value **words = NEW_ARRAY(machine->arena, Value *, operand->corners.count * count);
     for (int i = 0; i < operand->corners.count; i++) {
         Value *block = load_block(job, operand, operand->corners.items[i]);
         if (!block)
@@ -204,7 +205,7 @@ static Value *accumulate(const Multiplication *job, Expr *e, Value *const *words
                           .variable = steps ? e->variable : NULL,
                           .steps = steps,
                           .pinned = true};
-    parts.text = formatted(machine->unit, "%s(%s, $0, $1, $2, $3, $4, $5)",
+    parts.text = formatted(machine->arena, "%s(%s, $0, $1, $2, $3, $4, $5)",
                            instruction_function(machine, job->instruction, parts.shape, words),
                            steps ? "$s" : value_zero(machine, parts.shape)->text);
     return value_intern(machine, parts);
@@ -231,7 +232,7 @@ Value **generate_on_warp(Tiler *tiler, Expr *e, Points points) {
         if (!operand->words)
             operand->words = words_by_thread(&job, operand);
     }
-    Value **values = NEW_ARRAY(machine->unit, Value *, points.count);
+    Value **values = NEW_ARRAY(machine->arena, Value *, points.count);
     for (int i = 0; i < points.count; i++)
         values[i] = points.items[i].unused ? value_zero(machine, (Shape){e->type, 1})
                                            : result_at(&job, e, points.items[i]);

@@ -17,7 +17,7 @@ Value *value_word(Machine *machine, Value *words, int index) {
         return words;
     return value_intern(machine,
                         (struct Value){.shape = {words->shape.type, 1},
-                                       .text = formatted(machine->unit, "$0.%c", "xyzw"[index]),
+                                       .text = formatted(machine->arena, "$0.%c", "xyzw"[index]),
                                        .count = 1,
                                        .operands = &words,
                                        .is_brief = true});
@@ -33,9 +33,9 @@ static int widest_chunk(const Access *access, int base) {
     return access->bases.items[base]->count && alignment > WORD ? WORD : alignment;
 }
 
-static Cell *word_cell(Unit *unit, Table *words, Address address) {
+static Cell *word_cell(Arena *arena, Table *words, Address address) {
     int64_t key[] = {address.base, floor_div(address.offset, WORD)};
-    return table_cell(unit, words, key, sizeof key);
+    return table_cell(arena, words, key, sizeof key);
 }
 
 /* The chunk lies between bytes that the tile reads, and each of its words holds one. */
@@ -43,9 +43,9 @@ static bool is_worth_loading(Access *access, Table *wanted, Address start, int b
     const Base *base = access->bases.items[start.base];
     bool worth = start.offset >= base->low && start.offset + bytes <= base->high;
     for (int i = 0; worth && i < bytes; i += WORD)
-        worth =
-            word_cell(access->tiler->machine->unit, wanted, (Address){start.base, start.offset + i})
-                ->number;
+        worth = word_cell(access->tiler->machine->arena, wanted,
+                          (Address){start.base, start.offset + i})
+                    ->number;
     return worth;
 }
 
@@ -64,11 +64,11 @@ static Source load_element(Access *access, Table *wanted, Address address) {
 
 /* The first byte of each element. */
 static Source *load_elements(Access *access, int count) {
-    Unit *unit = access->tiler->machine->unit;
+    Arena *arena = access->tiler->machine->arena;
     Table wanted = {0};
     for (int i = 0; i < count; i++)
-        word_cell(unit, &wanted, access->addresses[i])->number = true;
-    Source *sources = NEW_ARRAY(unit, Source, count);
+        word_cell(arena, &wanted, access->addresses[i])->number = true;
+    Source *sources = NEW_ARRAY(arena, Source, count);
     for (int i = 0; i < count; i++)
         if (access->addresses[i].base != UNUSED)
             sources[i] = load_element(access, &wanted, access->addresses[i]);
@@ -82,14 +82,14 @@ static Value *scalar_from(Machine *machine, Source source, hbc_type type) {
     if (type == HBC_F32)
         return value_as(machine, source.word, type);
     return VALUE(machine, shape,
-                 formatted(machine->unit, source.byte ? "$0 >> %d" : "$0", 8 * source.byte),
+                 formatted(machine->arena, source.byte ? "$0 >> %d" : "$0", 8 * source.byte),
                  source.word);
 }
 
 Value **fetch_scalars(Access *access, int count) {
     Machine *machine = access->tiler->machine;
     Shape shape = {access->buffer->type, 1}, bits = {HBC_I64, 1};
-    Value **values = NEW_ARRAY(machine->unit, Value *, count);
+    Value **values = NEW_ARRAY(machine->arena, Value *, count);
     const Source *sources = shape_bytes(shape) <= WORD ? load_elements(access, count) : NULL;
     for (int i = 0; i < count; i++) {
         if (sources)
@@ -125,7 +125,7 @@ static Value *permuted(Machine *machine, const Source bytes[WORD]) {
     if (in_place)
         return words[0] ? value_as_word(machine, words[0]) : value_zero(machine, word_shape);
     return VALUE(machine, word_shape,
-                 formatted(machine->unit, "__byte_perm($0, $1, 0x%04x)", selector), words[0],
+                 formatted(machine->arena, "__byte_perm($0, $1, 0x%04x)", selector), words[0],
                  words[words[1] != NULL]);
 }
 
@@ -162,7 +162,7 @@ static Source *generate_sources(Tiler *tiler, Expr *e, Points points) {
     }
     bool in_pairs = e->op == OP_CAST && type_is_half(e->type);
     Value **values = generate(tiler, in_pairs ? e->operands[0] : e, points, 1);
-    Source *sources = NEW_ARRAY(machine->unit, Source, points.count);
+    Source *sources = NEW_ARRAY(machine->arena, Source, points.count);
     for (int i = 0; i < points.count; i++) {
         if (points.items[i].unused)
             continue;
@@ -179,7 +179,7 @@ static Source *generate_sources(Tiler *tiler, Expr *e, Points points) {
 Value **generate_words(Tiler *tiler, Expr *e, Points points) {
     int size = hbc_type_size(e->type), per_word = WORD / size;
     const Source *sources = generate_sources(tiler, expr_unordered(e), points);
-    Value **words = NEW_ARRAY(tiler->machine->unit, Value *, points.count / per_word);
+    Value **words = NEW_ARRAY(tiler->machine->arena, Value *, points.count / per_word);
     for (int i = 0; i < points.count / per_word; i++)
         words[i] = word_from(tiler->machine, sources + i * per_word, size);
     return words;
@@ -212,7 +212,7 @@ static void store_scalars(Access *access, Expr *value, Points points, Values *st
     for (int i = 0; i < points.count; i++) {
         Value *bits = value_as(access->tiler->machine, values[i], HBC_I64);
         Value *statement = access_store(access, access->addresses[i], bits);
-        APPEND(access->tiler->machine->unit, *statements, statement);
+        APPEND(access->tiler->machine->arena, *statements, statement);
     }
 }
 
@@ -229,7 +229,7 @@ void store_in_words(Tiler *tiler, Store store, Points points, Values *statements
     for (int i = 0, bytes; i < points.count; i += bytes / size) {
         bytes = chunk_from(&access, i, points.count);
         for (int j = 0; j * size < bytes || j * size < WORD; j++)
-            APPEND(machine->unit, padded,
+            APPEND(machine->arena, padded,
                    j * size < bytes ? points.items[i + j] : (Point){.unused = true});
     }
     Value **words = generate_words(tiler, store.value, (Points){padded.items, padded.count});
@@ -237,7 +237,7 @@ void store_in_words(Tiler *tiler, Store store, Points points, Values *statements
         bytes = chunk_from(&access, i, points.count);
         Value *statement =
             access_store(&access, access.addresses[i], chunk_of(machine, words, bytes));
-        APPEND(machine->unit, *statements, statement);
+        APPEND(machine->arena, *statements, statement);
         words += (bytes + WORD - 1) / WORD;
     }
 }

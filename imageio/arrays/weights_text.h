@@ -1,4 +1,4 @@
-/* Kernels as rows of numbers. docs/hbfilter.md has the rules. */
+/* Kernels as rows of numbers. docs/filters.md has the rules. */
 #ifndef IMAGEIO_WEIGHTS_TEXT_H
 #define IMAGEIO_WEIGHTS_TEXT_H
 

@@ -99,7 +99,7 @@ typedef struct {
 } hbi_weights;
 
 HBC_EXPORT bool hbi_check_weights(const hbi_weights *kernel, hbc_error *error);
-/* Makes a kernel from a name and its numbers, as in "box:5". docs/hbfilter.md lists them. */
+/* Makes a kernel from a name and its numbers, as in "box:5". docs/filters.md lists them. */
 HBC_EXPORT bool hbi_preset_weights(const char *text, hbi_weights *kernel, hbc_error *error);
 
 /* A correlation, centred on row rows / 2 and column columns / 2, with edges repeated. Of integers,

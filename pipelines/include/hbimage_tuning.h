@@ -1,4 +1,4 @@
-/* What `hbbench tune` found best on this machine, which `auto` follows. docs/tuning.md is the
+/* What `hbbench tune` found best on this machine, which `auto` follows. docs/benchmarks.md is the
  * guide. Only a program that shows or makes a tuning needs this header. */
 #ifndef HBIMAGE_TUNING_H
 #define HBIMAGE_TUNING_H

@@ -24,8 +24,8 @@ static int any_factor(rng *random) {
     return factors[random_between(random, 0, HBC_COUNT(factors) - 1)];
 }
 
-static Part part_for(Unit *unit, const Stage *stage) {
-    Exprs sums = expr_find(unit, stage->body, OP_SUM);
+static Part part_for(Arena *arena, const Stage *stage) {
+    Exprs sums = expr_find(arena, stage->body, OP_SUM);
     Part part = {stage->buffer->name, .sum = sums.count ? sums.items[0]->variable->name : NULL};
     for (int d = 0; d < stage->buffer->rank; d++)
         if (!runs_in_order(stage, stage->variables[d]))
@@ -49,7 +49,7 @@ static int find_parts(hbc_schedule *schedule, rng *random, Part *parts) {
         hbc_stage_copy(schedule, input->name, parts[count++].name, variables[input->rank]);
     }
     for (int i = 0; i < algorithm->stages.count; i++)
-        parts[count++] = part_for(schedule->unit, algorithm->stages.items[i]);
+        parts[count++] = part_for(schedule->arena, algorithm->stages.items[i]);
     return count;
 }
 

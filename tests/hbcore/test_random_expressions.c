@@ -172,37 +172,37 @@ START_TEST(simplified_indices_keep_their_values) {
 END_TEST
 
 /* The same operations on both ends of a span, as a region and its layout do. */
-static Expr *any_extent(Unit *unit, rng *random, Expr *step) {
-    Expr *first = index_scale(unit, step, random_between(random, -9, 9));
-    Expr *last = index_offset(unit, first, random_between(random, 0, 20));
+static Expr *any_extent(Arena *arena, rng *random, Expr *step) {
+    Expr *first = index_scale(arena, step, random_between(random, -9, 9));
+    Expr *last = index_offset(arena, first, random_between(random, 0, 20));
     for (int i = random_between(random, 1, 3); i > 0; i--) {
         int block = random_between(random, 2, 5), scale = random_between(random, 1, block);
-        first = index_scale(unit, index_div(unit, first, block), scale);
-        last =
-            index_offset(unit, index_scale(unit, index_div(unit, last, block), scale), scale - 1);
+        first = index_scale(arena, index_div(arena, first, block), scale);
+        last = index_offset(arena, index_scale(arena, index_div(arena, last, block), scale),
+                            scale - 1);
     }
-    return index_sub(unit, last, first);
+    return index_sub(arena, last, first);
 }
 
-static void check_extents(Unit *unit, void *random) {
+static void check_extents(Arena *arena, void *random) {
     enum { LONGEST_PERIOD = 5 * 5 * 5, SLACK = 12 };
-    const Variable *step = variable_new(unit, VARIABLE_LOCAL, "step", COORDINATES);
+    const Variable *step = variable_new(arena, VARIABLE_LOCAL, "step", COORDINATES);
     for (int trial = 0; trial < 300; trial++) {
-        Expr *extent = any_extent(unit, random, expr_variable(unit, step));
-        int64_t largest = INT64_MIN, most = index_at_most(unit, extent);
+        Expr *extent = any_extent(arena, random, expr_variable(arena, step));
+        int64_t largest = INT64_MIN, most = index_at_most(arena, extent);
         for (int at = 0; at < LONGEST_PERIOD; at++) {
             Expr *found =
-                expr_substitute(unit, extent, 1, &step, (Expr *[]){index_constant(unit, at)});
+                expr_substitute(arena, extent, 1, &step, (Expr *[]){index_constant(arena, at)});
             largest = found->value > largest ? found->value : largest;
         }
-        ck_assert_msg(largest <= most && most <= largest + SLACK, "%s", expr_text(unit, extent));
+        ck_assert_msg(largest <= most && most <= largest + SLACK, "%s", expr_text(arena, extent));
     }
 }
 
 START_TEST(a_difference_of_quotients_has_a_sound_and_close_bound) {
-    Unit unit = {0};
-    ck_assert(unit_run(&unit, &(hbc_error){0}, check_extents, &(rng){1}));
-    unit_release(&unit);
+    Arena arena = {0};
+    ck_assert(arena_run(&arena, &(hbc_error){0}, check_extents, &(rng){1}));
+    arena_release(&arena);
 }
 END_TEST
 

@@ -136,24 +136,24 @@ typedef struct {
     const Algorithm *algorithm;
 } Attempt;
 
-static void apply_chosen(Unit *unit, void *context) {
+static void apply_chosen(Arena *arena, void *context) {
     Attempt *attempt = context;
     const hbc_entry *entry = attempt->request->plugin->plugin->entries;
-    const Algorithm *parsed = parse_algorithm(unit, &attempt->request->source);
+    const Algorithm *parsed = parse_algorithm(arena, &attempt->request->source);
     attempt->algorithm =
-        lower(schedule_record(unit, attempt->request, parsed, entry), "schedule")->algorithm;
+        lower(schedule_record(arena, attempt->request, parsed, entry), "schedule")->algorithm;
 }
 
 static void choose_schedule(rng *random, const hbc_request *request) {
-    Unit unit = {0};
+    Arena arena = {0};
     Attempt legal = {.request = request};
-    ck_assert(unit_run(&unit, &(hbc_error){0}, apply_chosen, &legal));
+    ck_assert(arena_run(&arena, &(hbc_error){0}, apply_chosen, &legal));
     for (int i = 0; i < PROPOSALS && chosen_count < MOST_DIRECTIVES; i++) {
         chosen[chosen_count] = propose(random, legal.algorithm);
         chosen_count++;
         Attempt attempt = {.request = request};
         hbc_error error = {0};
-        if (unit_run(&unit, &error, apply_chosen, &attempt) &&
+        if (arena_run(&arena, &error, apply_chosen, &attempt) &&
             is_quick_to_compile(attempt.algorithm)) {
             legal = attempt;
         } else {
@@ -161,7 +161,7 @@ static void choose_schedule(rng *random, const hbc_request *request) {
             ck_assert(error.status == HBC_OK || error.status == HBC_ERROR_SCHEDULE);
         }
     }
-    unit_release(&unit);
+    arena_release(&arena);
 }
 
 START_TEST(any_legal_schedule_gives_the_interpreters_bytes) {

@@ -164,7 +164,7 @@ static int64_t evaluate(World *world, Expr *e) {
 }
 
 typedef struct {
-    Unit *unit;
+    Arena *arena;
     ParsedRule rule;
     Exprs variables, values;
     Bindings bindings;
@@ -172,52 +172,52 @@ typedef struct {
 } Search;
 
 /* A stage of two dimensions that is made four rows at a time. */
-static Buffer *staged_buffer(Unit *unit, hbc_type type, Range range) {
-    const Variable *variables[] = {variable_new(unit, VARIABLE_PURE, "y", COORDINATES),
-                                   variable_new(unit, VARIABLE_PURE, "x", COORDINATES)};
-    Stage *stage = stage_new(unit, "data", 2, variables, expr_constant(unit, type, 0));
-    mapping_start(unit, stage);
-    APPEND(unit, stage->mapping->axes, (Loop){.variable = variables[0], .step = 1, .extent = 4});
+static Buffer *staged_buffer(Arena *arena, hbc_type type, Range range) {
+    const Variable *variables[] = {variable_new(arena, VARIABLE_PURE, "y", COORDINATES),
+                                   variable_new(arena, VARIABLE_PURE, "x", COORDINATES)};
+    Stage *stage = stage_new(arena, "data", 2, variables, expr_constant(arena, type, 0));
+    mapping_start(arena, stage);
+    APPEND(arena, stage->mapping->axes, (Loop){.variable = variables[0], .step = 1, .extent = 4});
     stage->buffer->range = range;
     return stage->buffer;
 }
 
 static void add_loads(Search *search, hbc_type type, Range range) {
-    Unit *unit = search->unit;
-    Buffer *buffer = staged_buffer(unit, type, range);
-    Expr *const *variables = search->variables.items, *zero = index_constant(unit, 0);
+    Arena *arena = search->arena;
+    Buffer *buffer = staged_buffer(arena, type, range);
+    Expr *const *variables = search->variables.items, *zero = index_constant(arena, 0);
     Expr *places[][2] = {{zero, zero}, {variables[0], variables[2]}, {variables[2], variables[1]}};
     for (size_t i = 0; i < HBC_COUNT(places); i++)
-        APPEND(unit, search->values, expr_load(unit, buffer, places[i]));
+        APPEND(arena, search->values, expr_load(arena, buffer, places[i]));
 }
 
 /* Operands for a matrix unit: each has one of the depths, and rows or columns of its own. */
 static void add_matrices(Search *search) {
     static const hbc_type types[] = {HBC_U8, HBC_I8, HBC_BF16, HBC_F16};
-    Unit *unit = search->unit;
+    Arena *arena = search->arena;
     const Variable *sides[] = {
-        variable_counting(unit, VARIABLE_AXIS, "row", index_constant(unit, 16)),
-        variable_counting(unit, VARIABLE_AXIS, "column", index_constant(unit, 16))};
+        variable_counting(arena, VARIABLE_AXIS, "row", index_constant(arena, 16)),
+        variable_counting(arena, VARIABLE_AXIS, "column", index_constant(arena, 16))};
     for (int depth = 16; depth <= 64; depth *= 2) {
         Expr *along = expr_variable(
-            unit, variable_counting(unit, VARIABLE_AXIS, "depth", index_constant(unit, depth)));
-        APPEND(unit, search->variables, along);
+            arena, variable_counting(arena, VARIABLE_AXIS, "depth", index_constant(arena, depth)));
+        APPEND(arena, search->variables, along);
         for (size_t i = 0; i < 2 * HBC_COUNT(types); i++) {
-            Buffer *buffer = staged_buffer(unit, types[i / 2], type_range(types[i / 2]));
-            APPEND(unit, search->values,
-                   expr_load(unit, buffer, (Expr *[]){expr_variable(unit, sides[i % 2]), along}));
+            Buffer *buffer = staged_buffer(arena, types[i / 2], type_range(types[i / 2]));
+            APPEND(arena, search->values,
+                   expr_load(arena, buffer, (Expr *[]){expr_variable(arena, sides[i % 2]), along}));
         }
     }
 }
 
 static void fill_pools(Search *search) {
-    Unit *unit = search->unit;
+    Arena *arena = search->arena;
     const Variable *variables[] = {
-        variable_counting(unit, VARIABLE_AXIS, "four", index_constant(unit, 4)),
-        variable_counting(unit, VARIABLE_AXIS, "two", index_constant(unit, 2)),
-        variable_counting(unit, VARIABLE_SUM, "r", index_constant(unit, 3))};
+        variable_counting(arena, VARIABLE_AXIS, "four", index_constant(arena, 4)),
+        variable_counting(arena, VARIABLE_AXIS, "two", index_constant(arena, 2)),
+        variable_counting(arena, VARIABLE_SUM, "r", index_constant(arena, 3))};
     for (size_t i = 0; i < HBC_COUNT(variables); i++)
-        APPEND(unit, search->variables, expr_variable(unit, variables[i]));
+        APPEND(arena, search->variables, expr_variable(arena, variables[i]));
     for (int type = 0; type < TYPE_COUNT; type++)
         if (type != HBC_I64 && type != HBC_F64) /* no instruction takes them */
             add_loads(search, (hbc_type)type, type_range(type));
@@ -237,17 +237,17 @@ static void fill_pools(Search *search) {
 }
 
 static void try_instance(Search *search) {
-    Unit *unit = search->unit;
+    Arena *arena = search->arena;
     for (int type = 0; type < TYPE_COUNT; type++) {
-        Expr *from = pattern_build(unit, search->rule.from, &search->bindings, &(hbc_type){type});
-        if (!from || !conditions_hold(unit, search->rule.conditions, &search->bindings))
+        Expr *from = pattern_build(arena, search->rule.from, &search->bindings, &(hbc_type){type});
+        if (!from || !conditions_hold(arena, search->rule.conditions, &search->bindings))
             continue;
-        Expr *to = pattern_build(unit, search->rule.to, &search->bindings, &from->type);
+        Expr *to = pattern_build(arena, search->rule.to, &search->bindings, &from->type);
         for (int i = 0; to && i < SAMPLES; i++) {
             World left = {(uint64_t)i, search->rule.rule->inexact}, right = left;
             if (evaluate(&left, from) != evaluate(&right, to))
-                ck_abort_msg("%s: %s is not %s", search->rule.rule->name, expr_text(unit, from),
-                             expr_text(unit, to));
+                ck_abort_msg("%s: %s is not %s", search->rule.rule->name, expr_text(arena, from),
+                             expr_text(arena, to));
         }
         search->instances += to && to != from;
     }
@@ -273,20 +273,20 @@ static void fill_holes(Search *search, const Exprs **pools, int hole) {
     }
 }
 
-static void check_rule(Unit *unit, void *rule) {
-    Search search = {.unit = unit, .rule = rule_parse(unit, rule)};
+static void check_rule(Arena *arena, void *rule) {
+    Search search = {.arena = arena, .rule = rule_parse(arena, rule)};
     const Exprs *pools[HOLE_COUNT] = {0};
     fill_pools(&search);
-    ck_assert_int_lt(unit->variable_count, MOST_VARIABLES);
+    ck_assert_int_lt(arena->variable_count, MOST_VARIABLES);
     note_holes(search.rule.from, pools, &search);
     fill_holes(&search, pools, 0);
     ck_assert_msg(search.instances > 0, "nothing in the pool fits %s", search.rule.rule->name);
 }
 
 static void assert_sound(const Rule *rule) {
-    Unit unit = {0};
-    ck_assert(unit_run(&unit, &(hbc_error){0}, check_rule, (void *)rule));
-    unit_release(&unit);
+    Arena arena = {0};
+    ck_assert(arena_run(&arena, &(hbc_error){0}, check_rule, (void *)rule));
+    arena_release(&arena);
 }
 
 START_TEST(both_sides_of_each_rewrite_rule_agree) {

@@ -25,8 +25,7 @@ static hbc_array random_floats(rng *random, int rank, const int64_t *sizes) {
 /* `terms` is left to the schedule if it is negative. */
 static const float *output_of(int schedule, hbc_source source, int terms, const hbc_array *inputs) {
     hbc_error error = {0};
-    hbc_request request = {source, NULL,
-                           &(hbc_setting){"terms", terms}, terms >= 0};
+    hbc_request request = {source, NULL, &(hbc_setting){"terms", terms}, terms >= 0};
     hbc_kernel *kernel = hbi_context_load(context_number(schedule), request, &error);
     hbc_workspace *workspace = hbc_workspace_new(2, &error);
     ASSERT_OK(error);

@@ -27,6 +27,5 @@ endif()
 
 hb_add_suite(tutorial SOURCES test_tutorial.c)
 add_dependencies(test_tutorial test_emulate ${HB_SCHEDULE_TARGETS})
-target_compile_definitions(test_tutorial PRIVATE HAS_NVRTC=$<BOOL:${HB_NVRTC}>)
 
 add_subdirectory(hardware_check)

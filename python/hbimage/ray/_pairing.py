@@ -1,4 +1,4 @@
-"""Which files of a folder make one sample, by the rules of apps/batch/pairing.c."""
+"""Which files of a folder make one sample, by the rules of apps/hbprep/samples/pairing.c."""
 
 from __future__ import annotations
 

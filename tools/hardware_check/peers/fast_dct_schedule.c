@@ -1,6 +1,6 @@
 /* Schedules fast_dct.hb with the launches of the `cuda` denoiser, so that only the transforms
  * differ. A thread has all 16 points of one, and its butterflies stay in registers. */
-#include "filters_on_gpu.h"
+#include "shorthand.h"
 
 enum { SIZE = 16, STEP = 8, COLOURS = 3, ROWS = 4, WARP = 32, LINES = 2 };
 

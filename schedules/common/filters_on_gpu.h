@@ -1,1 +1,0 @@
-#include "shorthand.h"
