@@ -1,4 +1,4 @@
-"""Hugging Face's metadata.jsonl and metadata.csv, read as apps/hbprep/samples/metadata_tables.c does."""
+"""Hugging Face's metadata.jsonl and metadata.csv, read as hbprep's metadata_tables.c does."""
 
 from __future__ import annotations
 
