@@ -35,6 +35,8 @@ if(HB_ALL_KERNELS OR NOT SKBUILD)
 endif()
 if(HB_ALL_KERNELS)
   hb_add_kernels(kernels all ${schedules})
+elseif(HB_SANITIZE) # The suites compile the few others that they use.
+  hb_add_kernels(kernels basic avx512 avx2 portable)
 else()
   hb_add_kernels(kernels usual ${schedules})
 endif()
@@ -43,10 +45,18 @@ install(DIRECTORY ${HB_KERNEL_DIR} DESTINATION ${CMAKE_INSTALL_LIBDIR}/hbimage)
 
 # tools/run builds the target APP_kernels, which has what that app runs on ordinary files on this
 # machine. The app compiles any other kernel when it first needs it.
-hb_add_kernels(hbthumb_kernels here "resize channels=1,3" "alpha_resize channels=4")
-hb_add_kernels(hbprep_kernels here "resize channels=3" "exact_across channels=3" exact_down)
-hb_add_kernels(hbiir_kernels here "gaussian channels=3 factor=1,4" biquad)
-hb_add_kernels(hbdenoise_kernels here "denoise channels=3")
-hb_add_kernels(hbfilter_kernels here "convolve channels=3")
+hb_add_kernels(hbthumb_kernels here auto "resize channels=1,3" "alpha_resize channels=4")
+hb_add_kernels(hbprep_kernels here auto "resize channels=3" "exact_across channels=3" exact_down)
+hb_add_kernels(hbiir_kernels here auto "gaussian channels=3 factor=1,4" biquad)
+hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3")
+hb_add_kernels(hbfilter_kernels here auto "convolve channels=3")
 add_custom_target(hbc_kernels)
 add_custom_target(hbbench_kernels)
+
+# The everyday suites need no more than these, for the tests that take the C compiler away.
+if(HB_BUILD_TESTS)
+  hb_add_kernels(test_kernels here auto "convolve channels=1,3")
+  hb_add_kernels(portable_test_kernels here portable "convolve channels=1,3")
+  add_dependencies(test_kernels portable_test_kernels)
+  set_target_properties(test_kernels PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()

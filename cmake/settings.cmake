@@ -68,7 +68,8 @@ cmake_path(GET HB_NVCC PARENT_PATH nvcc_folder)
 find_library(HB_NVRTC nvrtc HINTS ENV CUDA_PATH ENV CUDA_HOME ${nvcc_folder}/.. PATHS /usr/local/cuda
   PATH_SUFFIXES lib64 lib DOC "The CUDA Toolkit's libnvrtc.so, or OFF to build without it")
 
-# Adds the target `programs`: every executable and library, without the full set of kernels.
+# Adds the target `programs`: every executable and library, without the full set of kernels or
+# the targets that have the property LATER_TIER.
 function(hb_add_programs_target)
   add_custom_target(programs)
   set(folders ${PROJECT_SOURCE_DIR})
@@ -79,8 +80,8 @@ function(hb_add_programs_target)
     list(APPEND folders ${below})
     foreach(target IN LISTS targets)
       get_target_property(type ${target} TYPE)
-      get_target_property(is_optional ${target} EXCLUDE_FROM_ALL)
-      if(type MATCHES "EXECUTABLE|MODULE|SHARED" AND NOT is_optional)
+      get_target_property(is_later ${target} LATER_TIER)
+      if(type MATCHES "EXECUTABLE|MODULE|SHARED" AND NOT is_later)
         add_dependencies(programs ${target})
       endif()
     endforeach()

@@ -9,10 +9,11 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: precompile FOLDER usual|all SCHEDULE...\n"
-    "         compiles the kernels that a package has for these schedules, or all of them\n"
-    "       precompile FOLDER here 'PIPELINE [CONSTANT=VALUE,VALUE...]...'...\n"
-    "         compiles these kernels as `auto` would run them on this machine\n";
+    "usage: precompile FOLDER basic|usual|all SCHEDULE...\n"
+    "         compiles for these schedules the kernels that a package has for every\n"
+    "         schedule, those that it has for each, or all\n"
+    "       precompile FOLDER here SCHEDULE 'PIPELINE [CONSTANT=VALUE,VALUE...]...'...\n"
+    "         compiles these kernels as the schedule would run them on this machine\n";
 
 enum { MOST_JOBS = 4096, MOST_THREADS = 64 };
 
@@ -68,14 +69,16 @@ static void add_variants(Queue *queue, const hbc_loaded_plugin *plugin, Variant 
     }
 }
 
-static Coverage coverage_needed(const char *schedule) {
+static Coverage coverage_needed(const char *mode, const char *schedule) {
+    if (strcmp(mode, "usual") != 0)
+        return !strcmp(mode, "all") ? FOR_PORTABLE : FOR_EVERY_SCHEDULE;
     return !strcmp(schedule, "portable")  ? FOR_PORTABLE
            : !strncmp(schedule, "avx", 3) ? FOR_VECTOR_UNITS
                                           : FOR_EVERY_SCHEDULE;
 }
 
-static void add_package(Queue *queue, const hbc_loaded_plugin *plugin, bool wants_all) {
-    Coverage least = wants_all ? FOR_PORTABLE : coverage_needed(hbc_plugin_name(plugin));
+static void add_package(Queue *queue, const hbc_loaded_plugin *plugin, const char *mode) {
+    Coverage least = coverage_needed(mode, hbc_plugin_name(plugin));
     const Descriptor *descriptor;
     for (size_t i = 0; (descriptor = descriptor_at(i)); i++)
         for (int j = 0; j < MOST_VARIANT_SETS; j++) {
@@ -135,12 +138,12 @@ int main(int count, char **arguments) {
     queue.folder = arguments[1];
     queue.is_for_this_machine = !strcmp(mode, "here");
     if (queue.is_for_this_machine) {
-        const hbc_loaded_plugin *plugin = open_schedule("auto");
-        for (int i = 3; i < count; i++)
+        const hbc_loaded_plugin *plugin = open_schedule(arguments[3]);
+        for (int i = 4; i < count; i++)
             add_named(&queue, plugin, arguments[i]);
-    } else if (!strcmp(mode, "usual") || !strcmp(mode, "all")) {
+    } else if (!strcmp(mode, "basic") || !strcmp(mode, "usual") || !strcmp(mode, "all")) {
         for (int i = 3; i < count; i++)
-            add_package(&queue, open_schedule(arguments[i]), !strcmp(mode, "all"));
+            add_package(&queue, open_schedule(arguments[i]), mode);
     } else {
         fputs(usage, stderr);
         return 2;

@@ -21,17 +21,20 @@ set(test_environment
   ASAN_OPTIONS=exitcode=99:intercept_tls_get_addr=0
   UBSAN_OPTIONS=exitcode=99:print_stacktrace=1)
 
-# These spend their time compiling or emulating kernels. They start first, and `tools/test all` does
-# not sanitize them.
-set(compiling_suites amx_variants biquad convolutions convolve denoise exact_resize fine_resize
-  gaussian hbdenoise hbfilter hbthumb_accelerators layers matrix_units products random_expressions
-  random_schedules recognition resize rules specialised_suites toeplitz tutorial)
+# These spend their time compiling or emulating kernels. They start first, and only
+# `tools/test thorough` sanitizes them.
+set(compiling_suites amx_variants biquad biquad_emulated convolutions convolve convolve_emulated
+  denoise denoise_emulated exact_resize filter_suites fine_resize gaussian gaussian_emulated
+  hardware_check hbdenoise hbfilter hbthumb_accelerators layers matrix_units product_suites products
+  random_expressions random_gpu_schedules random_schedules recognition resize resize_emulated rules
+  specialised_suites spellings toeplitz tutorial workload_suites workloads)
 # These take longest with an empty cache, so the everyday tier leaves them to `tools/test all`.
-set(slow_suites biquad_emulated convolve_emulated cubins denoise_emulated filter_suites
-  gaussian_emulated hardware_check product_suites random_gpu_schedules resize_emulated spellings
+set(slow_suites biquad_emulated convolve_emulated cubins denoise_emulated
+  gaussian_emulated hardware_check hbbench hbdenoise hbthumb_accelerators layers product_suites
+  products random_gpu_schedules random_schedules resize_emulated specialised_suites spellings
   workload_suites workloads)
-# These need the full set of kernels, as a package has it.
-set(packaging_suites install no_compiler)
+# These install the build, or need the full set of kernels that a package has.
+set(packaging_suites filter_suites install no_compiler plugins)
 # The emulator runs PTX, so only these suites spend time on cubins too.
 set(suites_with_cubins cubins hbthumb_accelerators products random_gpu_schedules)
 
@@ -44,12 +47,12 @@ function(hb_add_suite name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
   foreach(label compiling slow packaging)
     if(name IN_LIST ${label}_suites)
-      set_tests_properties(${name} PROPERTIES LABELS ${label} COST 100)
+      set_property(TEST ${name} APPEND PROPERTY LABELS ${label})
+      set_tests_properties(${name} PROPERTIES COST 100)
     endif()
   endforeach()
   # `tools/test thorough` makes every cubin.
-  if(NOT (name IN_LIST suites_with_cubins OR
-          (HB_SANITIZE AND (name IN_LIST compiling_suites OR name IN_LIST slow_suites))))
+  if(NOT (name IN_LIST suites_with_cubins OR (HB_SANITIZE AND name IN_LIST compiling_suites)))
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT HB_PTX_ONLY=1)
   endif()
 endfunction()

@@ -208,7 +208,7 @@ typedef struct {
 } hbc_request;
 
 /* Visits each parameter that the schedule asks for, with its value. It fails if this machine cannot
- * run the schedule, or if the request names a parameter that the schedule lacks. */
+ * run the schedule, if a directive is illegal, or if the request names an unknown parameter. */
 typedef void hbc_parameter_visitor(hbc_setting parameter, void *user);
 HBC_EXPORT bool hbc_list_parameters(const hbc_request *request, hbc_parameter_visitor *visit,
                                     void *user, hbc_error *error);

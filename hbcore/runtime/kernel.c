@@ -72,6 +72,7 @@ static hbc_schedule *schedule_for(Arena *arena, const hbc_request *request, bool
 static void list_parameters(Arena *arena, void *context) {
     const Job *job = context;
     const hbc_schedule *schedule = schedule_for(arena, job->request, true);
+    lower(schedule, "schedule"); /* This pass checks the directives. */
     for (int i = 0; i < schedule->parameters.count; i++)
         job->visit(schedule->parameters.items[i], job->user);
 }

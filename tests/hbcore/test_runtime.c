@@ -152,10 +152,9 @@ static void use_an_empty_cache(void) {
 
 enum { FILES_OF_A_KERNEL = 2 }; /* the shared object, and the name that its request has for it */
 
-/* This counts whatever a compilation left behind too, but not the links named after requests. */
 static size_t files_in_cache(void) {
     glob_t found;
-    size_t count = glob("*/hbimage/kernels/[0-9a-f]*", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    size_t count = glob("*/hbimage/kernels/*", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
     globfree(&found);
     return count;
 }

@@ -410,14 +410,8 @@ START_TEST(compiling_the_general_code_is_not_called_compiling_for_the_kernel) {
         ck_assert_str_eq(errors, "");
 }
 
-static void require_precompiled_general_code(void) {
-    if (*SANITIZERS)
-        skip_test("a sanitized build does not precompile the general code");
-}
-
 /* The schedule is named, since with VNNI the row does gain, from weights of 8 bits. */
 START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
-    require_precompiled_general_code();
     set_up(1, false);
     hbi_weights row = {free_after_test(calloc(256, sizeof(float))), 1, 256};
     rng random = {3};
@@ -439,7 +433,6 @@ START_TEST(a_long_row_that_would_gain_nothing_is_not_compiled) {
 
 /* Each picture decides alone, so its bytes do not depend on what else a run has left to do. */
 START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
-    require_precompiled_general_code();
     set_up(1, false);
 #define LONG_PLAN "--preset unsharp:10 "
     const char *plan = run_with_compiler("false", LONG_PLAN "--explain").out;
@@ -455,7 +448,6 @@ START_TEST(a_slow_compile_is_only_for_a_picture_large_enough_to_repay_it) {
 }
 
 START_TEST(with_no_compiler_the_general_code_runs) {
-    require_precompiled_general_code();
     set_up(3, false);
     outcome result = run_with_compiler("no-such-compiler", "in.png -o out.png --kernel k.txt");
     const char *errors = errors_of(result, 0);
