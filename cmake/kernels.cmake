@@ -52,6 +52,7 @@ hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3")
 hb_add_kernels(hbfilter_kernels here auto "convolve channels=3")
 add_custom_target(hbc_kernels)
 add_custom_target(hbbench_kernels)
+add_dependencies(hbbench_kernels kernels) # It times every schedule, and never the C compiler.
 
 # The everyday suites need no more than these, for the tests that take the C compiler away.
 if(HB_BUILD_TESTS)
