@@ -40,7 +40,7 @@ void write_parallel_loop(Writer *writer, const Statement *loop) {
         scope_line(writer, around, "configure_tiles();");
 }
 
-static void write_slide(Writer *writer, const Statement *allocation) {
+static void write_ring_advance(Writer *writer, const Statement *allocation) {
     Arena *arena = writer->arena;
     Scope *scope = writer->scope;
     const Ring *ring = allocation->ring;
@@ -66,7 +66,7 @@ static void write_slide(Writer *writer, const Statement *allocation) {
 void write_cpu_allocation(Writer *writer, const Statement *allocation) {
     Scope *scope = writer->scope;
     if (allocation->ring)
-        write_slide(writer, allocation);
+        write_ring_advance(writer, allocation);
     for (int i = 0; i < allocation->buffers.count; i++) {
         const Buffer *buffer = allocation->buffers.items[i];
         const char *bytes = write_scalar(writer, buffer->bytes);

@@ -7,48 +7,11 @@
 
 enum { SHARED_ALIGNMENT = 16 };
 
-static Cell *number_for(Writer *writer, const void *key) {
-    return table_cell_for(writer->arena, &writer->host.numbers, key);
-}
-
-static int new_number(Writer *writer, const void *key) {
-    number_for(writer, key)->number = ++writer->host.number_count;
-    return writer->host.number_count - 1;
-}
-
-static const char *write_on_host(Writer *writer, Value *value) {
-    Scope *scope = writer->scope;
-    writer->scope = writer->host.function->body;
-    const char *text = write_value(writer, value);
-    writer->scope = scope;
-    return text;
-}
-
-const char *value_from_host(Writer *writer, Value *value) {
-    if (!writer->scope->function->threads || value->shape.type != HBC_I64 || value->is_address ||
-        value->pinned || value->free.count > 0)
-        return NULL;
-    if (!number_for(writer, value)->number) {
-        const char *text = write_on_host(writer, value);
-        scope_line(writer, writer->host.function->body, "numbers[%d] = %s;",
-                   new_number(writer, value), text);
-    }
-    return formatted(writer->arena, "job->numbers[%" PRId64 "]",
-                     number_for(writer, value)->number - 1);
-}
-
-const char *address_in_scratch(Writer *writer, const Variable *data) {
-    if (!number_for(writer, data)->number) /* it is folded */
-        return formatted(writer->arena, "(u8 *)%s_values", variable_in_c(writer->arena, data));
-    return formatted(writer->arena, "global(job->scratch + job->numbers[%" PRId64 "])",
-                     number_for(writer, data)->number - 1);
-}
-
 static void allocate_in_scratch(Writer *writer, const Buffer *buffer) {
     const char *bytes = write_scalar(writer, buffer->bytes);
     scope_declare(writer, writer->scope, buffer->data, true);
     scope_line(writer, writer->scope, "numbers[%d] = reserve(&scratch_bytes, %s); /* %s */",
-               new_number(writer, buffer->data), bytes, buffer->name);
+               new_host_number(writer, buffer->data), bytes, buffer->name);
 }
 
 static void allocate_in_shared_memory(Writer *writer, const Buffer *buffer) {

@@ -1,4 +1,5 @@
-/* The statements that are written alike for every target. */
+/* Walks a program, and writes the statements that are alike for every target. cpu.c and gpu.c write
+ * the others, and come back here for their bodies. */
 #include "emit/writer.h"
 
 static Expr *steps_of(Arena *arena, Interval range) {
@@ -129,4 +130,13 @@ void write_statements(Writer *writer, Scope *scope, Statements list) {
         case STATEMENT_RING: write_ring(writer, statement); break;
         }
     }
+}
+
+const char *emit_kernel(const Program *program) {
+    Writer writer = {.arena = program->arena, .program = program};
+    writer.machine = (Machine){.arena = program->arena,
+                               .schedule = program->schedule,
+                               .target = program->schedule->target};
+    writer.scalars.machine = &writer.machine;
+    return writer.machine.target.is_gpu ? emit_for_gpu(&writer) : emit_for_cpu(&writer);
 }

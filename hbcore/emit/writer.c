@@ -3,9 +3,11 @@
  * A value is written when it is first needed, in the outermost open scope that has all its
  * variables. If the inner loop over x needs y * stride, that line is added to the loop over y,
  * whose text has not yet been joined by the inner loop's. A value that reads memory is pinned to
- * the current scope. */
+ * the current scope. In a launch of a GPU, a number that all threads share is written in the
+ * host's function instead. */
 #include "emit/writer.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,6 +67,45 @@ const char *scope_declare(Writer *writer, Scope *scope, const Variable *variable
     declaration_of(writer, scope->function, variable)->pointer = declaration;
     declaration_of(writer, NULL, variable)->pointer = declaration;
     return variable_in_c(writer->arena, variable);
+}
+
+static Cell *number_for(Writer *writer, const void *key) {
+    return table_cell_for(writer->arena, &writer->host.numbers, key);
+}
+
+int new_host_number(Writer *writer, const void *key) {
+    number_for(writer, key)->number = ++writer->host.number_count;
+    return writer->host.number_count - 1;
+}
+
+static const char *write_on_host(Writer *writer, Value *value) {
+    Scope *scope = writer->scope;
+    writer->scope = writer->host.function->body;
+    const char *text = write_value(writer, value);
+    writer->scope = scope;
+    return text;
+}
+
+/* If the value is the same in all threads of a launch, gives C that reads the host's copy. */
+static const char *value_from_host(Writer *writer, Value *value) {
+    if (!writer->scope->function->threads || value->shape.type != HBC_I64 || value->is_address ||
+        value->pinned || value->free.count > 0)
+        return NULL;
+    if (!number_for(writer, value)->number) {
+        const char *text = write_on_host(writer, value);
+        scope_line(writer, writer->host.function->body, "numbers[%d] = %s;",
+                   new_host_number(writer, value), text);
+    }
+    return formatted(writer->arena, "job->numbers[%" PRId64 "]",
+                     number_for(writer, value)->number - 1);
+}
+
+/* Gives C for the address of a stage that an earlier launch may have filled. */
+static const char *address_in_scratch(Writer *writer, const Variable *data) {
+    if (!number_for(writer, data)->number) /* it is folded */
+        return formatted(writer->arena, "(u8 *)%s_values", variable_in_c(writer->arena, data));
+    return formatted(writer->arena, "global(job->scratch + job->numbers[%" PRId64 "])",
+                     number_for(writer, data)->number - 1);
 }
 
 /* A variable that this function has not declared belongs to the one that started it. */
@@ -190,13 +231,4 @@ void write_tile(Writer *writer, const Statement *tile) {
     for (int i = 0; i < statements.count; i++)
         scope_line(writer, writer->scope, "%s;", filled_in(writer, statements.items[i], NULL));
     writer->tile = (TileInHand){0};
-}
-
-const char *emit_kernel(const Program *program) {
-    Writer writer = {.arena = program->arena, .program = program};
-    writer.machine = (Machine){.arena = program->arena,
-                               .schedule = program->schedule,
-                               .target = program->schedule->target};
-    writer.scalars.machine = &writer.machine;
-    return writer.machine.target.is_gpu ? emit_for_gpu(&writer) : emit_for_cpu(&writer);
 }

@@ -52,7 +52,6 @@ typedef struct {
 } Writer;
 
 /* writer.c */
-const char *emit_kernel(const Program *program);
 Function *function_new(Writer *writer);
 Scope *scope_open(Writer *writer, Scope *parent, const char *format, ...) HBC_PRINTF(3, 4);
 void scope_close(Writer *writer, Scope *scope, const char *ending);
@@ -61,6 +60,8 @@ void scope_line(Writer *writer, Scope *scope, const char *format, ...) HBC_PRINT
 const char *scope_declare(Writer *writer, Scope *scope, const Variable *variable, bool is_address);
 Cell *declaration_of(Writer *writer, const Function *function, const Variable *variable);
 Cell *name_in(Writer *writer, const Scope *scope, Value *value);
+/* Gives a value or a buffer's address a place among the numbers that the host passes to a GPU. */
+int new_host_number(Writer *writer, const void *key);
 /* The value's text, with its operands written. `own_name` is for an accumulator. */
 const char *filled_in(Writer *writer, Value *value, const char *own_name);
 /* These give C to be used in the current scope. */
@@ -87,6 +88,7 @@ bool uses_tiles(const Program *program);
 void write_sums_on_tiles(Writer *writer, Values accumulators, Scope *around);
 
 /* statements.c */
+const char *emit_kernel(const Program *program);
 void write_statements(Writer *writer, Scope *scope, Statements list);
 /* One counter for all of a loop's. */
 Counter joint_counter(Arena *arena, const Statement *loop);
@@ -105,10 +107,6 @@ const char *emit_for_cpu(Writer *writer);
 void write_launch(Writer *writer, const Statement *loop);
 void write_thread_loop(Writer *writer, const Statement *loop);
 void write_gpu_allocation(Writer *writer, const Statement *allocation);
-/* If the value is the same in all threads of a launch, C that reads what the host made of it. */
-const char *value_from_host(Writer *writer, Value *value);
-/* C for the address of a stage that an earlier launch may have filled. */
-const char *address_in_scratch(Writer *writer, const Variable *data);
 const char *emit_for_gpu(Writer *writer);
 
 /* prelude.c: what kernels start with. */

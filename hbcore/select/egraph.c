@@ -9,7 +9,7 @@ bool graph_is_leaf(Expr *e) {
     return e->type == HBC_I64 || e->op == OP_LOAD || e->op == OP_AHEAD || e->count == 0;
 }
 
-int graph_find(Graph *graph, int class) {
+static int graph_find(Graph *graph, int class) {
     EClass *classes = graph->classes.items;
     while (classes[class].parent != class)
         class = classes[class].parent = classes[classes[class].parent].parent;

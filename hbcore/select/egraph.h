@@ -31,7 +31,6 @@ typedef struct {
 /* egraph.c */
 bool graph_is_leaf(Expr *e);
 int graph_add(Graph *graph, Expr *e);
-int graph_find(Graph *graph, int class);
 /* Returns whether they were apart. What follows from it waits for graph_rebuild. */
 bool graph_merge(Graph *graph, int a, int b);
 void graph_rebuild(Graph *graph);
