@@ -2,9 +2,11 @@
 #include "harness.h"
 
 #include <glob.h>
+#include <linux/capability.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -202,6 +204,101 @@ START_TEST(a_cache_that_others_can_write_is_not_used) {
 }
 END_TEST
 
+static const char *only_match(const char *pattern) {
+    glob_t found;
+    ck_assert(glob(pattern, 0, NULL, &found) == 0 && found.gl_pathc == 1);
+    const char *path = text_of("%s", found.gl_pathv[0]);
+    globfree(&found);
+    return path;
+}
+
+static void count_compilation(void *count) {
+    ++*(int *)count;
+}
+
+/* With a folder, the kernel is precompiled into it. */
+static int compilations_to_load(const char *folder) {
+    int count = 0;
+    hbc_error error = {0};
+    hbc_request request = request_for(pipeline, 0, hbc_schedule_plainly);
+    request.on_compile = count_compilation;
+    request.user = &count;
+    if (folder)
+        hbc_precompile(&request, folder, true, &error);
+    else
+        hbc_kernel_free(hbc_kernel_load(&request, &error));
+    ASSERT_OK(error);
+    return count;
+}
+
+START_TEST(a_damaged_link_is_mended_without_compiling) {
+    static const char *const damaged[] = {"", "0123", "..", "no-such-kernel.so"};
+    use_an_empty_cache();
+    ck_assert_int_eq(compilations_to_load(NULL), 1);
+    const char *link = only_match("*/hbimage/kernels/request-*"), *name = read_file(link, NULL);
+    write_text(link, damaged[_i]);
+    ck_assert_int_eq(compilations_to_load(NULL), 0);
+    ck_assert_str_eq(read_file(link, NULL), name);
+}
+END_TEST
+
+START_TEST(a_deleted_kernel_is_compiled_again_though_its_link_remains) {
+    use_an_empty_cache();
+    ck_assert_int_eq(compilations_to_load(NULL), 1);
+    ck_assert_int_eq(unlink(only_match("*/hbimage/kernels/*.so")), 0);
+    ck_assert_int_eq(compilations_to_load(NULL), 1);
+    ck_assert_int_eq(compilations_to_load(NULL), 0);
+}
+END_TEST
+
+/* Without this, root could write to any folder. */
+static void drop_capabilities(void) {
+    struct __user_cap_header_struct header = {_LINUX_CAPABILITY_VERSION_3};
+    struct __user_cap_data_struct none[_LINUX_CAPABILITY_U32S_3] = {0};
+    if (syscall(SYS_capset, &header, none) != 0)
+        skip_test("this process cannot give up its capabilities");
+}
+
+START_TEST(a_read_only_cache_gives_a_kernel_that_has_no_link) {
+    use_an_empty_cache();
+    ck_assert_int_eq(compilations_to_load(NULL), 1);
+    ck_assert_int_eq(unlink(only_match("*/hbimage/kernels/request-*")), 0);
+    const char *folder = only_match("*/hbimage/kernels");
+    drop_capabilities();
+    ck_assert_int_eq(chmod(folder, 0500), 0);
+    int count = compilations_to_load(NULL);
+    ck_assert_int_eq(chmod(folder, 0700), 0);
+    ck_assert_int_eq(count, 0);
+    ck_assert_uint_eq(files_in_cache(), 1);
+}
+END_TEST
+
+/* scp and zip follow symbolic links, as this copy does. */
+START_TEST(a_copied_cache_serves_a_machine_with_no_compiler) {
+    use_an_empty_cache();
+    assert_loads_and_runs();
+    const char *copy = text_of("%s, copied", getenv("XDG_CACHE_HOME"));
+    ASSERT_STATUS(RUN("cp", "-RL", getenv("XDG_CACHE_HOME"), copy), 0);
+    setenv("XDG_CACHE_HOME", copy, 1);
+    const char *path = text_of("%s", getenv("PATH"));
+    setenv("PATH", "/nowhere", 1);
+    assert_loads_and_runs();
+    setenv("PATH", path, 1);
+}
+END_TEST
+
+START_TEST(precompiling_takes_a_kernel_only_from_a_private_cache) {
+    use_an_empty_cache();
+    ck_assert_int_eq(compilations_to_load(NULL), 1);
+    ck_assert(mkdir("first", 0700) == 0 && mkdir("second", 0700) == 0);
+    ck_assert_int_eq(compilations_to_load("first"), 0);
+    ASSERT_STATUS(RUN("cmp", only_match("first/*"), only_match("*/hbimage/kernels/*.so")), 0);
+    ck_assert_int_eq(chmod(only_match("*/hbimage/kernels"), 0777), 0);
+    ck_assert_int_eq(compilations_to_load("second"), 1);
+    only_match("second/*.so");
+}
+END_TEST
+
 static void *load_and_run(void *request) {
     hbc_kernel *kernel = hbc_kernel_load(request, &(hbc_error){0});
     bool right = kernel && gives_the_right_result(kernel);
@@ -264,6 +361,11 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_schedule_cannot_change_what_given_tables_mean, 0, 2);
     tcase_add_test(tests, a_kernel_is_compiled_once);
     tcase_add_test(tests, a_cache_that_others_can_write_is_not_used);
+    tcase_add_loop_test(tests, a_damaged_link_is_mended_without_compiling, 0, 4);
+    tcase_add_test(tests, a_deleted_kernel_is_compiled_again_though_its_link_remains);
+    tcase_add_test(tests, a_read_only_cache_gives_a_kernel_that_has_no_link);
+    tcase_add_test(tests, a_copied_cache_serves_a_machine_with_no_compiler);
+    tcase_add_test(tests, precompiling_takes_a_kernel_only_from_a_private_cache);
     tcase_add_test(tests, threads_may_compile_the_same_kernel_at_once);
     tcase_add_test(tests, a_workspace_still_works_after_a_fork);
     tcase_add_test(tests, a_missing_feature_is_named_but_its_code_can_be_read);
