@@ -2,12 +2,12 @@
 
 #include <assert.h>
 
-bool expr_is_reordering(Expr *e) {
+static bool is_reordering(Expr *e) {
     return e->op == OP_INTERLEAVE || e->op == OP_IN_WORDS;
 }
 
 Expr *expr_unordered(Expr *e) {
-    return expr_is_reordering(e) ? e->operands[0] : e;
+    return is_reordering(e) ? e->operands[0] : e;
 }
 
 static void analyse(Arena *arena, struct Expr *e) {
@@ -17,7 +17,7 @@ static void analyse(Arena *arena, struct Expr *e) {
     }
     if (e->op == OP_VARIABLE) {
         e->free = set_of(arena, e->variable);
-    } else if (e->variable && !expr_is_reordering(e)) {
+    } else if (e->variable && !is_reordering(e)) {
         e->free = set_without(arena, e->free, e->variable);
         e->free = set_union(arena, e->free, e->variable->extent->free);
         e->needs_data = true;
@@ -104,6 +104,8 @@ static Expr *simplify_index(Arena *arena, Op op, Expr *a, Expr *b) {
         return index_scale(arena, b, a->value);
     if (op == OP_MUL && b->op == OP_CONSTANT)
         return index_scale(arena, a, b->value);
+    if (op == OP_SHL && b->op == OP_CONSTANT && b->value >= 0 && b->value < 32)
+        return index_scale(arena, a, INT64_C(1) << b->value);
     if ((op == OP_DIV || op == OP_MOD) && b->op == OP_CONSTANT && b->value > 0)
         return op == OP_DIV ? index_div(arena, a, b->value) : index_mod(arena, a, b->value);
     return NULL;

@@ -114,8 +114,7 @@ Expr *expr_load(Arena *arena, Buffer *buffer, Expr *const *indices);
 /* The same operation on other operands. */
 Expr *expr_like(Arena *arena, Expr *model, Expr *const *operands);
 bool expr_is(Expr *e, int64_t value);
-/* OP_INTERLEAVE and OP_IN_WORDS, which change no value. */
-bool expr_is_reordering(Expr *e);
+/* Strips an OP_INTERLEAVE or OP_IN_WORDS, which changes no value. */
 Expr *expr_unordered(Expr *e);
 
 /* index.c: arithmetic on i64. */

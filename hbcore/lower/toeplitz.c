@@ -207,9 +207,7 @@ static bool has_band_along(Convolution *found, const Loop *axis) {
         return false;
     const char *obstacle = find_band(found);
     found->site.stage->mapping->why_no_band =
-        obstacle ? formatted(arena, "its data slides along '%s' (%s), but %s", found->i->name,
-                             slide_text(arena, found->slide), obstacle)
-                 : NULL;
+        obstacle ? formatted(arena, "%s, but %s", slide_text(arena, found->slide), obstacle) : NULL;
     return !obstacle;
 }
 

@@ -17,6 +17,9 @@
 /* Beyond this stride, a banded matrix is nearly all zeros. */
 enum { LONGEST_BAND_STRIDE = 16 };
 
+/* No slide is sought whose stride or dilation is longer than this. */
+enum { LONGEST_SLIDE = 1 << 16 };
+
 /* How the data of a convolution moves with a coordinate of the result and a variable of the sum. */
 typedef struct {
     const Variable *position, *tap;
@@ -55,8 +58,9 @@ typedef struct {
 
     /* These are set by match_sum. */
     const Variable *row, *column;
-    const Variable *k, *h; /* the sums, merged; `h` may be NULL */
-    Slide down, across;    /* of `row` with `k`, and of `column` with `h` */
+    const Variable *k, *h;         /* the sums, merged; `h` may be NULL */
+    Slide down, across;            /* of `row` with `k`, and of `column` with `h` */
+    const char *slides_as_written; /* a line for each, before phases and pieces renumber them */
 } Contraction;
 
 /* factors.c */
@@ -91,7 +95,7 @@ bool slide_has_places(Slide slide);
 Expr *slide_place(Arena *arena, Slide slide, Expr *position, Expr *tap);
 /* The sample with that number. */
 Expr *data_at_place(Arena *arena, Slide slide, Expr *data, Expr *place);
-/* "stride 5, dilation 2, reversed, offset 3" */
+/* "its data slides along 'x' (stride 5, dilation 2, reversed, offset 3)" */
 const char *slide_text(Arena *arena, Slide slide);
 
 #endif

@@ -33,11 +33,8 @@ static void describe(const Finder *finder, const Contraction *sum, const Product
     text_add(arena, finder->explanation, " is a %s, kept in %s\n  rule " PRODUCTS_RULE " x 1\n",
              product->is_convolution ? "convolution" : "matrix product",
              product->result->buffer->name);
-    if (sum->down.period)
-        text_add(arena, finder->explanation, "  down the rows: %s\n", slide_text(arena, sum->down));
-    if (sum->across.period)
-        text_add(arena, finder->explanation, "  across the columns: %s\n",
-                 slide_text(arena, sum->across));
+    if (product->is_convolution)
+        text_add(arena, finder->explanation, "%s", sum->slides_as_written);
     for (size_t i = 0; i < HBC_COUNT(stages); i++)
         text_add(arena, finder->explanation, "  %s = %s\n",
                  expr_text(arena, stage_load(arena, stages[i], stages[i]->buffer)),

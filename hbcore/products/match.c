@@ -267,6 +267,16 @@ static Slide slide_of_a_factor(const Contraction *sum, const Variable *position)
     return slide;
 }
 
+static const char *slides_text(const Contraction *sum) {
+    Text text = {0};
+    for (int i = 0; i < sum->coordinates.count; i++) {
+        Slide slide = slide_of_a_factor(sum, sum->coordinates.items[i].variable);
+        if (slide.period)
+            text_add(sum->arena, &text, "  %s\n", slide_text(sum->arena, slide));
+    }
+    return text_string(&text);
+}
+
 /* The two parts take the coordinate's place in the list, and so its rank among the choices. */
 static void split_into_phases(Contraction *sum, Slide slide) {
     Arena *arena = sum->arena;
@@ -318,12 +328,16 @@ static const char *obstacle_along(const Finder *finder, Contraction *sum,
         if (shares_an_index(arena, term_of(sum), position, sum->sums.items[i]))
             return formatted(arena,
                              "an index has both '%s' and '%s', but its data does not slide by a "
-                             "constant stride and dilation",
-                             position->name, sum->sums.items[i]->name);
+                             "constant stride and dilation of up to %d",
+                             position->name, sum->sums.items[i]->name, LONGEST_SLIDE);
     if (!slide.period)
         return NULL;
-    const char *how = formatted(arena, "its data slides along '%s' (%s)", position->name,
-                                slide_text(arena, slide));
+    const char *how = slide_text(arena, slide);
+    if (slide.shift > LONGEST_BAND_STRIDE && slide.period > 1)
+        return formatted(
+            arena,
+            "%s, so each of %d phases has a stride of %d, and beyond %d a band is nearly all zeros",
+            how, (int)slide.period, (int)slide.shift, LONGEST_BAND_STRIDE);
     if (slide.shift > LONGEST_BAND_STRIDE)
         return formatted(arena, "%s, and beyond a stride of %d a band is nearly all zeros", how,
                          LONGEST_BAND_STRIDE);
@@ -420,14 +434,19 @@ const char *match_sum(const Finder *finder, Expr *e, Contraction *sum) {
                "allow that";
     *sum = contraction_of(finder->site.arena, e);
     const char *no_product = obstacle_to_product(sum), *no_convolution = NULL;
+    bool has_phases = false;
     for (int i = 0; i < MOST_REWRITES; i++) {
+        if (!has_phases)
+            sum->slides_as_written = slides_text(sum);
         Variables order = best_first(finder, sum);
         if (match_product(sum, order) || match_convolution(finder, sum, order))
             return settle(finder, sum);
         no_convolution = no_convolution ? no_convolution : obstacle_to_convolution(finder, sum);
-        if (!open_a_factor(sum, finder) && !split_a_coordinate(sum) &&
-            !split_a_dilation(finder, sum, order))
+        if (open_a_factor(sum, finder) || split_a_coordinate(sum))
+            continue;
+        if (!split_a_dilation(finder, sum, order))
             break;
+        has_phases = true;
     }
     return no_convolution ? no_convolution : no_product;
 }

@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { LONGEST_PERIOD = 1 << 16, LONGEST_SHIFT = 1 << 16, MOST_MULTIPLES = 16 };
+enum { MOST_MULTIPLES = 16 };
 
 /* How far an index moves, on average, in one step of the variable. */
 static double slope_of(Expr *index, const Variable *variable) {
@@ -37,10 +37,10 @@ bool slides_by(Arena *arena, Expr *e, Slide slide, int64_t moves) {
 
 static bool find_least_move(Arena *arena, Expr *data, Slide *slide) {
     int tried = 0;
-    for (slide->period = 1; slide->period <= LONGEST_PERIOD && tried < MOST_MULTIPLES;
+    for (slide->period = 1; slide->period <= LONGEST_SLIDE && tried < MOST_MULTIPLES;
          slide->period++) {
         double shift = (double)slide->period * slide->stride / slide->dilation;
-        if (shift > LONGEST_SHIFT)
+        if (shift > LONGEST_SLIDE)
             break;
         if (fabs(shift - round(shift)) > 1e-12 * shift)
             continue;
@@ -100,6 +100,7 @@ Expr *data_at_place(Arena *arena, Slide slide, Expr *data, Expr *place) {
 }
 
 const char *slide_text(Arena *arena, Slide slide) {
-    return formatted(arena, "stride %g, dilation %g, %s, offset %s", slide.stride, slide.dilation,
+    return formatted(arena, "its data slides along '%s' (stride %g, dilation %g, %s, offset %s)",
+                     slide.position->name, slide.stride, slide.dilation,
                      slide.direction < 0 ? "reversed" : "forwards", expr_text(arena, slide.offset));
 }

@@ -159,7 +159,13 @@ static const struct {
     const char *schedule, *text, *explanation;
 } explained[] = {
     {"amx", FILTER("w(0, r) * in(5 * y - r + 3, 2 * x)"),
-     "down the rows: stride 5, dilation 1, reversed, offset 3"},
+     "x 1\n  its data slides along 'y' (stride 5, dilation 1, reversed, offset 3)"},
+    {"amx", FILTER("w(0, r) * in(y, x + 2 * r)"),
+     "x 1\n  its data slides along 'x' (stride 1, dilation 2, forwards, offset 0)"},
+    {"amx", FILTER("w(0, r) * in(y, (x << 1) + r)"),
+     "x 1\n  its data slides along 'x' (stride 2, dilation 1, forwards, offset 0)"},
+    {"amx", FILTER("w(x % 147, r) * in(y, 160 * x / 147 + r)"),
+     "each of 147 phases has a stride of 160"},
     {"amx", FILTER("w(0, r) * in(y, 17 * x + r)"), "beyond a stride of 16"},
     {"amx", FILTER("w(0, r) * edge(y, x + gap * r)"),
      "an index has both 'x' and 'r', but its data does not slide by a constant"},
