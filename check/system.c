@@ -46,7 +46,7 @@ static bool wait_for(pid_t id, const char *program, int log, hbc_error *error) {
     return false;
 }
 
-/* The peak that wait4 gives would include this process's own, which a child starts streams. */
+/* The peak that wait4 gives would include this process's own, which a child starts with. */
 static double watch_memory(const pid_t *ids, size_t count) {
     enum { MICROSECONDS_BETWEEN = 100 };
     double *peaks = allocated(calloc(count + 1, sizeof *peaks)), total = 0;

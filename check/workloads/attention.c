@@ -1,5 +1,6 @@
 /* The paper's attention. Its batch is 64, but at its length the pipeline stores 192 MiB for each
  * entry, and several schedules are loaded at once. */
+#include "reference_products.h"
 #include "workloads.h"
 
 #include <math.h>
@@ -49,6 +50,12 @@ static double tolerance_at(const Task *task, double operand_error, int64_t row, 
                             operand_error);
 }
 
+static bool is_near_float64(const Task *task, const hbc_array *usual) {
+    (void)usual;
+    const hbc_array *in = task->inputs.arrays;
+    return is_as_exact_as_f32(&task->output, reference_attention(&in[0], &in[1], &in[2]));
+}
+
 const Workload attention_workload = {
     .name = "attention",
     .cases = cases,
@@ -62,6 +69,6 @@ const Workload attention_workload = {
     .variant = variant,
     .make_data = make_data,
     .tolerance_at = tolerance_at,
-    .is_as_good = agrees_as_f32_does,
+    .is_as_good = is_near_float64,
     .rectangle_side = 2,
 };

@@ -1,5 +1,6 @@
 /* The paper's convolution layer. Its batch is 4096, which in f32 is 4 GiB for each of the several
  * copies of the arrays that a check keeps. */
+#include "reference_products.h"
 #include "workloads.h"
 
 #include <math.h>
@@ -50,6 +51,12 @@ static double tolerance_at(const Task *task, double operand_error, int64_t row, 
     return tolerance_of_sum(terms, sqrt(terms) * RANDOM_MEAN_SQUARE, INFINITY, operand_error);
 }
 
+static bool is_near_float64(const Task *task, const hbc_array *usual) {
+    (void)usual;
+    const hbc_array *in = task->inputs.arrays;
+    return is_as_exact_as_f32(&task->output, reference_conv_layer(&in[0], &in[1], &in[2]));
+}
+
 const Workload conv_layer_workload = {
     .name = "conv-layer",
     .cases = cases,
@@ -64,6 +71,6 @@ const Workload conv_layer_workload = {
     .variant = variant,
     .make_data = make_data,
     .tolerance_at = tolerance_at,
-    .is_as_good = agrees_as_f32_does,
+    .is_as_good = is_near_float64,
     .rectangle_side = 2,
 };

@@ -1,4 +1,5 @@
 /* A product of dense f32 matrices. */
+#include "reference_products.h"
 #include "workloads.h"
 
 #include <math.h>
@@ -65,6 +66,12 @@ static double tolerance_at(const Task *task, double operand_error, int64_t row, 
     return tolerance_of_sum(inner, sqrt(sum_of_squares), total, operand_error);
 }
 
+static bool is_near_float64(const Task *task, const hbc_array *usual) {
+    (void)usual;
+    const hbc_array *in = task->inputs.arrays;
+    return is_as_exact_as_f32(&task->output, reference_product(&in[0], &in[1]));
+}
+
 const Workload matmul_workload = {
     .name = "matmul",
     .cases = cases,
@@ -79,5 +86,5 @@ const Workload matmul_workload = {
     .variant = variant,
     .make_data = make_data,
     .tolerance_at = tolerance_at,
-    .is_as_good = agrees_as_f32_does,
+    .is_as_good = is_near_float64,
 };

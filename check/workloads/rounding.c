@@ -1,7 +1,9 @@
 /* How far a schedule may round a sum of f32 products. docs/accelerators.md states these bounds. */
+#include "reference_biquad.h"
 #include "workloads.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 double operand_error_of(const char *schedule, hbc_setting parameter) {
@@ -22,13 +24,9 @@ double tolerance_of_sum(int64_t terms, double root, double total, double operand
     return fmin(total, 4 * root) * (operand_error + 1.5 * 0x1p-23 * (double)terms);
 }
 
-bool agrees_as_f32_does(const Task *task, const hbc_array *usual) {
-    const float *found = task->output.data, *expected = usual->data;
-    double largest_error = 0, peak = 0;
-    for (size_t i = 0; i < bytes_of(usual) / sizeof *expected; i++) {
-        double error = fabs((double)found[i] - expected[i]);
-        largest_error = isnan(error) ? INFINITY : fmax(largest_error, error);
-        peak = fmax(peak, fabsf(expected[i]));
-    }
-    return largest_error <= 1e-5 * peak;
+bool is_as_exact_as_f32(const hbc_array *output, double *exact) {
+    size_t count = bytes_of(output) / sizeof(float);
+    double error = reference_relative_error(output->data, allocated(exact), count);
+    free(exact);
+    return error <= 1e-5;
 }

@@ -153,7 +153,8 @@ double operand_error_of(const char *schedule, hbc_setting parameter);
 /* How far a sum may be from the interpreter's. `root` is the root of the sum of the squares of its
  * terms, and `total` the sum of their sizes, or INFINITY. */
 double tolerance_of_sum(int64_t terms, double root, double total, double operand_error);
-/* Allows what f32 sums leave in practice. Their worst case is so loose that bf16 could pass it. */
-bool agrees_as_f32_does(const Task *task, const hbc_array *usual);
+/* Allows what f32 sums leave in practice, since their worst case is so loose that bf16 could pass
+ * it. This frees `exact`, the output in float64. */
+bool is_as_exact_as_f32(const hbc_array *output, double *exact);
 
 #endif

@@ -96,6 +96,18 @@ START_TEST(only_an_output_within_its_bound_may_replace_the_usual_one) {
     task_close(&task);
 }
 
+/* Both outputs are wrong alike, so only float64 can tell. */
+START_TEST(a_product_is_held_to_float64_and_not_to_the_usual_output) {
+    static const char *const products[] = {"matmul", "conv-layer", "attention"};
+    Task task = small_typical_task(workload_named(products[_i]));
+    run_under(&task, "portable");
+    ck_assert(task.workload->is_as_good(&task, &task.output));
+    for (size_t i = 0; i < bytes_of(&task.output) / sizeof(float); i++)
+        ((float *)task.output.data)[i] *= 1.0001F;
+    ck_assert(!task.workload->is_as_good(&task, &task.output));
+    task_close(&task);
+}
+
 /* Otherwise the tuner could never choose them. */
 START_TEST(the_matrix_units_denoise_well_enough_to_replace_portable) {
     const Workload *workload = workload_named(_i % 2 ? "denoise-fast" : "denoise");
@@ -113,6 +125,7 @@ void add_tests(TCase *tests) {
     int count = (int)workload_count();
     tcase_add_loop_test(tests, each_workload_is_within_its_bound_under_each_schedule, 0, count);
     tcase_add_loop_test(tests, the_matrix_units_denoise_well_enough_to_replace_portable, 0, 4);
+    tcase_add_loop_test(tests, a_product_is_held_to_float64_and_not_to_the_usual_output, 0, 3);
     tcase_add_test(tests, avx512_resizes_with_vnni);
     tcase_add_test(tests, avx512_multiplies_in_bf16);
     tcase_add_loop_test(tests, only_an_output_within_its_bound_may_replace_the_usual_one, 0, count);

@@ -1,32 +1,16 @@
 /* Matrix products in f32 on one core: a dense one beside OpenBLAS, a chain of two, and one with a
  * constant sparse matrix beside libxsmm. Each is the workload `matmul` with some changes. */
+#include "reference_products.h"
 #include "suites.h"
 
 #include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 
-/* `left` has so many rows, and is as wide as `right` is tall. This frees it. */
-static double *exact_product(double *left, int64_t rows, const hbc_array *right) {
-    int64_t depth = right->dims[0].size, columns = right->dims[1].size;
-    double *product = allocated(calloc(rows * columns, sizeof *product));
-    const float *values = right->data;
-    for (int64_t i = 0; i < rows; i++)
-        for (int64_t k = 0; k < depth; k++)
-            for (int64_t j = 0; j < columns; j++)
-                product[i * columns + j] += left[i * depth + k] * values[k * columns + j];
-    free(left);
-    return product;
-}
-
 /* The tolerance is infinite because these suites judge by dB alone. */
 static Exact product_of_first_two(const Task *task) {
     const hbc_array *inputs = task->inputs.arrays;
-    size_t count = bytes_of(&inputs[0]) / sizeof(float);
-    double *left = allocated(calloc(count, sizeof *left));
-    for (size_t i = 0; i < count; i++)
-        left[i] = ((const float *)inputs[0].data)[i];
-    return (Exact){exact_product(left, inputs[0].dims[0].size, &inputs[1]), INFINITY};
+    return (Exact){allocated(reference_product(&inputs[0], &inputs[1])), INFINITY};
 }
 
 /* Gives the peer's symbol, or lists the peer as missing. The library stays loaded, since it may
@@ -131,7 +115,9 @@ static Exact exact_chain(const Task *task) {
     const float *bias = task->inputs.arrays[BIAS].data;
     for (int64_t i = 0; i < side * side; i++)
         hidden[i] = fmax(hidden[i] + bias[i % side], 0);
-    return (Exact){exact_product(hidden, side, &task->inputs.arrays[SECOND]), INFINITY};
+    double *out = reference_product_of_doubles(hidden, side, &task->inputs.arrays[SECOND]);
+    free(hidden);
+    return (Exact){allocated(out), INFINITY};
 }
 
 static double multiply_adds_of_chain(const Case *sizes) {
