@@ -17,7 +17,7 @@ typedef struct {
 
 static bool blur(void *state, const void *task, hbc_error *error) {
     const blur_task *work = task;
-    return hbi_gaussian_blur(((handles *)state)->filterer, &work->pictures.in, &work->pictures.out,
+    return hbi_gaussian_blur(((handles *)state)->worker, &work->pictures.in, &work->pictures.out,
                              work->sigma, error);
 }
 

@@ -68,7 +68,7 @@ static bool convolve(void *state, const void *task, hbc_error *error) {
     const handles *own = state;
     const picture_task *pictures = task;
     hbc_array in = array_of(&pictures->in), out = array_of(&pictures->out);
-    return hbi_convolve(own->convolver, own->filterer, &in, &out, error);
+    return hbi_convolve(own->convolver, own->worker, &in, &out, error);
 }
 
 /* Unlike OpenCV, our own code promises that every sample is within a level. */

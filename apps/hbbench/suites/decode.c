@@ -38,7 +38,7 @@ static bool make_ours(handles *own, const char *path, hbi_image *thumbnail, hbc_
     hbi_options options = hbi_default_options();
     options.profile = HBI_PROFILE_IGNORE; /* as the peers do */
     hbi_box box = {THUMBNAIL_SIDE, THUMBNAIL_SIDE};
-    return hbi_thumbnail(own->thumbnailer, &(hbi_input){path}, &box, 1, &options, thumbnail, error);
+    return hbi_thumbnail(own->worker, &(hbi_input){path}, &box, 1, &options, thumbnail, error);
 }
 
 static bool make_ours_in_rgb(void *state, const decode_task *work, size_t index, hbi_image *rgb,

@@ -44,7 +44,7 @@ static bool denoise_all(void *state, const void *task, hbc_error *error) {
     hbi_denoising how = {set->sigma, .fast = own->method != 0};
     bool done = true;
     for (size_t i = 0; done && i < set->count; i++)
-        done = hbi_denoise(own->filterer, &set->photos[i].noisy, &set->photos[i].out, how, error);
+        done = hbi_denoise(own->worker, &set->photos[i].noisy, &set->photos[i].out, how, error);
     return done;
 }
 

@@ -8,8 +8,9 @@
 
 enum { USUAL_ROUNDS = 21, CALLS_PER_TURN = 4, LEAST_DB_TO_COMPARE = 55 };
 
-/* Each suite has one of these as its own method. That of alpha also times the two before it. */
-typedef enum { PLAIN, LIKE_PILLOW, FINE, WITH_ALPHA } method;
+/* Each suite has one of these as its own method. That of alpha, which is in integers alone, also
+ * times the three before it. hbthumb, hbprep and Python make faint areas again in floats. */
+typedef enum { PLAIN, LIKE_PILLOW, FINE, LIKE_HBTHUMB, WITH_ALPHA } method;
 
 typedef struct {
     picture_task pictures;
@@ -54,11 +55,11 @@ static bool judge_peer(const void *task, finding *found, hbc_error *error) {
     return true;
 }
 
-static hbi_fine_plan fine_plan(const hbi_image *in, const hbi_image *out) {
-    return (hbi_fine_plan){{{in->width, out->width, 0, in->width},
-                            {in->height, out->height, 0, in->height},
-                            in->channels,
-                            HBI_FILTER_LANCZOS3}};
+static hbi_resizing plan_for(const hbi_image *in, const hbi_image *out) {
+    return (hbi_resizing){{{in->width, out->width, 0, in->width},
+                           {in->height, out->height, 0, in->height},
+                           in->channels,
+                           HBI_FILTER_LANCZOS3}};
 }
 
 static method method_of(const handles *own, const resize_task *work) {
@@ -67,14 +68,14 @@ static method method_of(const handles *own, const resize_task *work) {
 
 static bool resize(const handles *own, const resize_task *work, const hbi_image *out,
                    hbc_error *error) {
-    const hbi_image *in = &work->pictures.in;
-    hbi_fine_plan plan = fine_plan(in, out);
-    if (method_of(own, work) == FINE)
-        return hbi_fine_resizer_begin(own->fine_resizer, &plan, out, error) &&
-               hbi_fine_resizer_push(own->fine_resizer, in, error);
-    if (method_of(own, work) == LIKE_PILLOW)
-        return hbi_exact_resize(own->exact_resizer, in, out, HBI_FILTER_LANCZOS3, 0, error);
-    return hbi_resize_with_alpha(own->resizer, in, out, HBI_FILTER_LANCZOS3, error);
+    static const hbi_resize_method methods[] = {[PLAIN] = HBI_RESIZE_AUTO,
+                                                [LIKE_PILLOW] = HBI_RESIZE_EXACT,
+                                                [FINE] = HBI_RESIZE_FINE,
+                                                [LIKE_HBTHUMB] = HBI_RESIZE_AUTO,
+                                                [WITH_ALPHA] = HBI_RESIZE_INTEGER};
+    hbi_resizing plan = plan_for(&work->pictures.in, out);
+    plan.method = methods[method_of(own, work)];
+    return hbi_resize_whole(own->worker, &plan, &work->pictures.in, out, error);
 }
 
 static bool check_schedule(void *state, const void *task, finding *found, hbc_error *error) {
@@ -98,7 +99,7 @@ static bool check_schedule(void *state, const void *task, finding *found, hbc_er
 /* An hbi_resizer may keep its last weights, and building them is part of the work. */
 static bool forget_weights(const handles *own, method how, hbc_error *error) {
     hbi_resize_plan other = {{1, 1, 0, 1}, {1, 1, 0, 1}, 3, HBI_FILTER_BOX};
-    return how == LIKE_PILLOW || how == FINE || hbi_resizer_plan(own->resizer, &other, error);
+    return how == LIKE_PILLOW || how == FINE || hbi_resizer_plan(own->worker, &other, error);
 }
 
 /* Each call allocates its output, as the peers have to. */
@@ -143,7 +144,7 @@ static void run_case(benchmark *bench, const hbi_image *photo, resize_case sizes
     if (how == WITH_ALPHA)
         in = with_alpha(in);
     hbi_image out = new_image(sizes.to, in.channels);
-    hbi_fine_plan plan = fine_plan(&in, &out);
+    hbi_resizing plan = plan_for(&in, &out);
     double *exact = allocated(how == WITH_ALPHA ? reference_fine_resize(&in, &plan)
                                                 : reference_resize(&in, &plan.size));
     char *request =
@@ -160,7 +161,7 @@ static void run_case(benchmark *bench, const hbi_image *photo, resize_case sizes
 }
 
 static benchmark *new_benchmark(const settings *chosen, method how, const char *title) {
-    static const char *const other_methods[] = {"like Pillow", "fine", NULL};
+    static const char *const other_methods[] = {"like Pillow", "fine", "like hbthumb", NULL};
     static const char *const peers[] = {"pillow-simd",       "pillow",    "libvips", "opencv",
                                         "fast-image-resize", "pic-scale", "halide"};
     enum { PILLOWS = 2 };

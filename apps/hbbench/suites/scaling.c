@@ -21,10 +21,10 @@ static bool run(void *state, const void *task, hbc_error *error) {
     const scaling_task *work = task;
     switch (work->what) {
     case RESIZING:
-        return hbi_resize(own->resizer, &work->in, &work->out, HBI_FILTER_LANCZOS3, error);
-    case BLURRING: return hbi_gaussian_blur(own->filterer, &work->in, &work->out, 8, error);
+        return hbi_resize(own->worker, &work->in, &work->out, HBI_FILTER_LANCZOS3, error);
+    case BLURRING: return hbi_gaussian_blur(own->worker, &work->in, &work->out, 8, error);
     default:
-        return hbi_denoise(own->filterer, &work->in, &work->out, (hbi_denoising){10, true}, error);
+        return hbi_denoise(own->worker, &work->in, &work->out, (hbi_denoising){10, true}, error);
     }
 }
 

@@ -11,27 +11,11 @@ hbi_context *open_context(const char *schedule, hbc_error *error) {
     return context;
 }
 
-/* Only a lack of memory can make these fail. */
-static void make_handles(handles *own) {
-    hbc_error error = {0};
-    own->resizer = allocated(hbi_resizer_new(own->context, own->threads, &error));
-    own->exact_resizer = allocated(hbi_exact_resizer_new(own->context, own->threads, &error));
-    own->fine_resizer = allocated(hbi_fine_resizer_new(own->context, own->threads, &error));
-    own->filterer = allocated(hbi_filterer_new(own->context, own->threads, &error));
-    own->thumbnailer = allocated(hbi_thumbnailer_new(own->context, own->threads, &error));
-}
-
-static void free_handles(const handles *own) {
-    hbi_thumbnailer_free(own->thumbnailer);
-    hbi_filterer_free(own->filterer);
-    hbi_fine_resizer_free(own->fine_resizer);
-    hbi_exact_resizer_free(own->exact_resizer);
-    hbi_resizer_free(own->resizer);
-}
-
-static void renew_handles(void *state) {
-    free_handles(state);
-    make_handles(state);
+/* Only a lack of memory can make this fail. */
+static void renew_worker(void *state) {
+    handles *own = state;
+    hbi_worker_free(own->worker);
+    own->worker = allocated(hbi_worker_new(own->context, own->threads, &(hbc_error){0}));
 }
 
 handles *open_handles(const char *schedule, int threads, hbc_error *error) {
@@ -40,7 +24,7 @@ handles *open_handles(const char *schedule, int threads, hbc_error *error) {
         return NULL;
     handles *own = allocated(malloc(sizeof *own));
     *own = (handles){context, threads};
-    make_handles(own);
+    renew_worker(own);
     return own;
 }
 
@@ -49,7 +33,7 @@ void close_handles(void *state) {
     if (!own)
         return;
     hbi_convolver_free(own->convolver);
-    free_handles(own);
+    hbi_worker_free(own->worker);
     hbi_context_close(own->context);
     free(own);
 }
@@ -61,7 +45,7 @@ bool enter_schedule(benchmark *bench, const char *name, const char *schedule, in
         return false;
     own->method = method;
     how.state = own;
-    how.forget = renew_handles;
+    how.forget = renew_worker;
     how.release = close_handles;
     benchmark_enter(bench, name, OWN_VERSION, how);
     return true;

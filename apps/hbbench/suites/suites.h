@@ -52,11 +52,7 @@ hbi_context *open_context(const char *schedule, hbc_error *error);
 typedef struct {
     hbi_context *context;
     int threads, method;
-    hbi_resizer *resizer;
-    hbi_exact_resizer *exact_resizer;
-    hbi_fine_resizer *fine_resizer;
-    hbi_filterer *filterer;
-    hbi_thumbnailer *thumbnailer;
+    hbi_worker *worker;
     hbi_convolver *convolver; /* which a suite may make for each case */
 } handles;
 

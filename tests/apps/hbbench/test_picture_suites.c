@@ -12,6 +12,7 @@ START_TEST(alpha_runs_each_way_of_weighting_colours) {
     ASSERT_STATUS(result, 0);
     ck_assert_double_gt(stored("alpha", "auto", "db"), 55);
     ck_assert_double_gt(stored("alpha", "auto fine", "db"), 55);
+    ck_assert_double_ge(stored("alpha", "auto like hbthumb", "db"), stored("alpha", "auto", "db"));
     ck_assert_double_lt(stored("alpha", "auto like Pillow", "db"), stored("alpha", "auto", "db"));
     ASSERT_CONTAINS(result.out, "too coarse");
 }
