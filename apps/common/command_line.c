@@ -78,8 +78,6 @@ static void answer_if_built_in(const program_spec *program, const option_spec *o
         print_help(program);
     else if (option == &built_in_options[VERSION_OPTION])
         printf("%s %s\n", program->name, HB_VERSION);
-    else if (option == &built_in_options[COMPLETION_OPTION])
-        print_bash_completion(program);
     else
         return;
     exit(EXIT_SUCCESS);
@@ -189,6 +187,11 @@ static bool take_command(const program_spec *program, const char *name, command_
 
 bool parse_command_line(const program_spec *program, int argc, char **argv, void *settings,
                         command_line *line, hbc_error *error) {
+    /* It is no row of the table, where it would take "--ba" away from --background. */
+    if (argc == 2 && strcmp(argv[1], "--bash-completion") == 0) {
+        print_bash_completion(program);
+        exit(EXIT_SUCCESS);
+    }
     size_t most_given = 1; /* as "-ab" shows, each letter may be an option */
     for (int i = 1; i < argc; i++)
         most_given += *argv[i] == '-' ? strlen(argv[i]) : 1;

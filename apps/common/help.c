@@ -12,7 +12,6 @@ enum { PAGE_WIDTH = 80, GAP = 2 }; /* help2man needs that gap between a term and
 const option_spec built_in_options[BUILT_IN_OPTIONS] = {
     [HELP_OPTION] = {'h', "help", NULL, "show this help"},
     [VERSION_OPTION] = {0, "version", NULL, "show the version"},
-    [COMPLETION_OPTION] = {0, "bash-completion"}, /* the man page's ending tells of it */
 };
 
 const option_spec *option_at(const program_spec *program, size_t index) {
@@ -109,8 +108,7 @@ static void print_options(const program_spec *program) {
     for (size_t i = 0; (option = option_at(program, i)); i++) {
         if (i > 0 && option == program->groups[1].options)
             putchar('\n');
-        if (option->help)
-            print_option(option, column);
+        print_option(option, column);
     }
 }
 
@@ -163,6 +161,7 @@ static void print_value_case(const option_spec *option) {
     puts(option->kind == OPTION_PATH ? " ;;" : "; compopt +o default 2>/dev/null ;;");
 }
 
+/* What follows the equals sign of an operand, as in "in=a.npy", is left to bash's files. */
 static void print_operand_case(const program_spec *program) {
     fputs("        ", stdout);
     print_words(commands_of(program));
@@ -176,7 +175,8 @@ static void print_operand_case(const program_spec *program) {
         puts("; break ;;");
     }
     puts("            esac\n"
-         "        done");
+         "        done\n"
+         "        [[ $3 == = || ${COMP_WORDS[COMP_CWORD]} == = ]] && words=");
 }
 
 /* bash passes the word at the cursor as $2, and the one before it as $3. Where no word fits, its
@@ -190,8 +190,7 @@ void print_bash_completion(const program_spec *program) {
     string_list names = {0};
     const option_spec *option = NULL;
     for (size_t i = 0; (option = option_at(program, i)); i++) {
-        if (option->help)
-            list_add(&names, "--%s", option->name);
+        list_add(&names, "--%s", option->name);
         if (option->argument)
             print_value_case(option);
     }

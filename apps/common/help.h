@@ -4,7 +4,7 @@
 
 #include "command_line.h"
 
-typedef enum { HELP_OPTION, VERSION_OPTION, COMPLETION_OPTION, BUILT_IN_OPTIONS } built_in_option;
+enum { HELP_OPTION, VERSION_OPTION, BUILT_IN_OPTIONS };
 
 extern const option_spec built_in_options[BUILT_IN_OPTIONS];
 

@@ -20,6 +20,7 @@ static const char *const completions[][2] = {
     {"hbc e", "emit explain"},
     {"hbc --schedule portable emit matm", "matmul"},
     {"hbc run own.hb --int", "--interpret"},
+    {"hbc run own.hb in = b", "files"},
 };
 
 START_TEST(bash_completes_options_choices_and_commands) {
@@ -50,6 +51,8 @@ END_TEST
 static const char *const mistakes[][2] = {
     {"hbthumb -q 0", "-q takes a whole number from 1 to 100, not '0'"},
     {"hbthumb --qual 0", "--quality takes a whole number from 1 to 100, not '0'"},
+    {"hbthumb --ba", "--background needs a value"},
+    {"hbc emit resize --b", "--bind needs a value"},
     {"hbthumb --linear -é", "there is no option '-é'"},
     {"hbprep --like hbimage", "--like takes pillow or torchvision, not 'hbimage'"},
     {"hbc -j1 list -j2", "-j is given twice, as '1' and as '2'"},
