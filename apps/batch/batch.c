@@ -11,7 +11,7 @@ static bool gather_items(batch_run *run, hbc_error *error) {
     item_list *list = &run->list;
     for (size_t i = 0; !takes_one_input(&run->outputs) && i < run->outputs.variant_count; i++)
         add_output_folder(&run->folders, variant_folder(&run->outputs, i));
-    if (!find_inputs(run->settings, &(input_search){list, &run->folders, &run->console}, error))
+    if (!find_inputs(&(input_search){run->settings, list, &run->folders, &run->console}, error))
         return false;
     for (size_t i = 0; !run->settings->quiet && i < list->marked_folders.count; i++)
         say(&run->console, "%s: passed over, as it holds earlier outputs",

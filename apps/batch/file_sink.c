@@ -13,10 +13,6 @@
 
 /* One file */
 
-static bool fail_to_write(const pending_output *output, const char *cause, hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", output->path, cause);
-}
-
 bool open_pending(batch_worker *worker, pending_output *output, hbc_error *error) {
     if (!is_occupied(&output->found) && !make_folders_for(output->path, error))
         return false;
@@ -26,13 +22,14 @@ bool open_pending(batch_worker *worker, pending_output *output, hbc_error *error
                                    : hbi_atomic_open_over(&output->file, output->path,
                                                           &output->found.status, &cause);
     pthread_mutex_unlock(&worker->lock);
-    return opened || fail_to_write(output, cause.message, error);
+    return opened || fail_to_write(output->path, cause.message, error);
 }
 
 /* The caller holds the worker's lock. */
 static bool rename_output(pending_output *output, hbc_error *error) {
     hbc_error cause = {0};
-    return hbi_atomic_commit(&output->file, &cause) || fail_to_write(output, cause.message, error);
+    return hbi_atomic_commit(&output->file, &cause) ||
+           fail_to_write(output->path, cause.message, error);
 }
 
 bool commit_pending(batch_worker *worker, pending_output *output, hbc_error *error) {
@@ -57,8 +54,8 @@ void close_pending(batch_worker *worker, pending_output *output) {
 static void keep_output(batch_job *job, size_t variant, record *made) {
     job->worker->outputs[variant].is_kept = true;
     job->item->details->sizes[variant] = made->size;
-    if (made->source != job->print.stamp) {
-        made->source = job->print.stamp;
+    if (made->source != job->fingerprint.stamp) {
+        made->source = job->fingerprint.stamp;
         append_record(&job->run->history.journals[variant], made, &(hbc_error){0});
     }
 }
@@ -66,7 +63,7 @@ static void keep_output(batch_job *job, size_t variant, record *made) {
 /* Release 0.1.0 did not mark work in place. So its record may be of an original, whose own output
  * is now the input because the folders were swapped. */
 static bool may_be_swapped(const batch_job *job, const record *made) {
-    if (!is_released(made) || made->options == job->run->settings->typed_options)
+    if (!is_from_first_release(made) || made->options == job->run->settings->typed_options)
         return false;
     occupant input = occupant_at(job->item->path);
     earlier_work earlier =
@@ -110,7 +107,7 @@ static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
     bool is_ours = look_at_output(job, variant);
     record *made = &output->earlier;
     if (is_ours && run->settings->resume && made->content == output->found.content &&
-        is_up_to_date(&run->history, job->item, variant, &job->print, made))
+        is_up_to_date(&run->history, job->item, variant, &job->fingerprint, made))
         keep_output(job, variant, made);
     return output->is_kept || check_output(job, output, is_ours, error);
 }
@@ -130,7 +127,7 @@ static bool vet_each_output(batch_job *job, hbc_error *error) {
         are_all_kept = are_all_kept && job->worker->outputs[i].is_kept;
     }
     if (are_all_kept)
-        take_over(job->item, &job->worker->outputs->earlier);
+        mark_done_earlier(job->item, &job->worker->outputs->earlier);
     return is_clear;
 }
 
@@ -138,7 +135,7 @@ static void skip_work_done(batch_job *job, record *earlier) {
     batch_run *run = job->run;
     job->worker->outputs->is_kept = true;
     job->item->details->sizes[0] = earlier->size;
-    take_over(job->item, earlier);
+    mark_done_earlier(job->item, earlier);
     if (!run->settings->resume)
         say(&run->console, "%s: left as it is, since an earlier run did the same to it",
             item_name(job->item));
@@ -159,12 +156,12 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
     json_array_append_new(job->work, json_of_digest(run->history.hashes->work));
     if (output->is_kept)
         return true;
-    if (earlier.has_released_record && run->settings->resume)
+    if (earlier.has_first_release_record && run->settings->resume)
         return hbc_fail(error, HBC_ERROR_DATA,
                         "hbimage 0.1.0 may have done this to it already; spell the options as they "
                         "were then, or leave out --resume to do it now");
     if (run->outputs.kind == TO_FILE && hbi_is_read_only(output->path, &output->found.status))
-        return fail_to_write(output, "it is read-only", error);
+        return fail_to_write(output->path, "it is read-only", error);
     return run->history.journals->failure == 0 ||
            hbc_fail(error, HBC_ERROR_SYSTEM, "work in place needs a journal; cannot write %s: %s",
                     run->history.journals->path, strerror(run->history.journals->failure));
@@ -174,7 +171,7 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
  * made are marked as kept; if all are, the item is marked as done earlier. */
 static bool vet_outputs(batch_job *job, hbc_error *error) {
     if (job->run->history.journals)
-        job->print = take_fingerprint(job->item, &job->input, EMPTY_DIGEST);
+        job->fingerprint = take_fingerprint(job->item, &job->input, EMPTY_DIGEST);
     return job->item->is_in_place ? vet_in_place(job, error) : vet_each_output(job, error);
 }
 
@@ -187,11 +184,12 @@ static bool open_file(const batch_job *job, size_t variant, hbi_output *opened, 
 
 /* Committing */
 
-/* It will be the only copy, so it must outlast a power cut. */
+/* The output will be the only copy, so it must outlast a power cut. */
 static bool make_fit_to_replace_input(const pending_output *output, hbc_error *error) {
     if (output->file.changes_owner)
-        return fail_to_write(output, "you may not give a file its owner and group", error);
-    return fsync(fileno(output->file.stream)) == 0 || fail_to_write(output, strerror(errno), error);
+        return fail_to_write(output->path, "you may not give a file its owner and group", error);
+    return fsync(fileno(output->file.stream)) == 0 ||
+           fail_to_write(output->path, strerror(errno), error);
 }
 
 static bool says_the_same(const record *first, const record *second) {
@@ -223,8 +221,8 @@ static bool record_output(const batch_job *job, size_t variant, hbc_error *error
     pending_output *output = &job->worker->outputs[variant];
     int file = fileno(output->file.stream);
     record made = record_for(&job->run->history, job->item, variant);
-    made.source = job->print.stamp;
-    made.input = job->print.checksum;
+    made.source = job->fingerprint.stamp;
+    made.input = job->fingerprint.checksum;
     made.content = checksum_of_file(file);
     made.work = job->work;
     if (says_the_same(&made, &output->earlier)) {

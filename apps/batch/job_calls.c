@@ -59,9 +59,6 @@ void batch_remark(const batch_job *job, batch_urgency urgency, const char *forma
     va_end(arguments);
     if (urgency == BATCH_WARNING || !job->run->settings->quiet)
         say(&job->run->console, "%s: %s", item_name(job->item), remark);
-    char *earlier = job->item->details->message;
-    job->item->details->message = earlier ? formatted("%s; %s", earlier, remark) : remark;
-    if (earlier)
-        free(remark);
-    free(earlier);
+    job->item->details->message = appended(job->item->details->message, "; ", remark);
+    free(remark);
 }

@@ -52,8 +52,8 @@ static hbi_input input_of(const batch_job *job) {
         return (hbi_input){.bytes = pipe->bytes, .size = pipe->size, .stream = pipe->stream};
     if (job->item->is_member)
         return job->input;
-    if (job->print.bytes)
-        return (hbi_input){.bytes = job->print.bytes, .size = job->print.size};
+    if (job->fingerprint.bytes)
+        return (hbi_input){.bytes = job->fingerprint.bytes, .size = job->fingerprint.size};
     return (hbi_input){.path = job->item->path};
 }
 
@@ -74,7 +74,7 @@ static bool begin_job(batch_job *job, hbc_error *error) {
     if (details->was_done_earlier)
         repeat_earlier_warning(job);
     else if (start_worker(job))
-        complete_fingerprint(&job->print);
+        complete_fingerprint(&job->fingerprint);
     else
         return false;
     job->input = input_of(job);
@@ -100,7 +100,7 @@ static void end_job(batch_job *job, bool is_done, const hbc_error *error) {
         fail_item(job->item, "%s", error->message);
     else if (job->worker->library)
         job->worker->fatal = *error;
-    free(job->print.bytes);
+    free(job->fingerprint.bytes);
     if (run->app->source)
         run->app->source->end_job(job);
 }
@@ -189,9 +189,9 @@ static void fail_the_rest(batch_run *run, const hbc_error *fault) {
     print_error(run->app->name, fault);
     const item_list *list = &run->list;
     for (item *input = list->items; input < list->items + list->count; input++) {
-        if (input->state == ITEM_WAITING || (input->state == ITEM_DONE && !input->had_turn))
+        if (input->state == ITEM_WAITING || (input->state == ITEM_DONE && !input->is_reported))
             fail_item(input, "not done, since the run stopped");
-        if (!input->had_turn)
+        if (!input->is_reported)
             report_item(&run->report, input);
     }
 }

@@ -57,7 +57,7 @@ struct batch_job {
     batch_run *run;
     batch_worker *worker;
     item *item;
-    fingerprint print;
+    fingerprint fingerprint;
     json_t *work; /* for the record of an output that replaces its input; else NULL */
     hbi_input input;
     hbi_findings findings;

@@ -1,6 +1,7 @@
 #include "allocation.h"
 
 #include <err.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,23 @@ char *formatted(const char *format, ...) {
     char *text = formatted_from(format, arguments);
     va_end(arguments);
     return text;
+}
+
+char *appended(char *text, const char *separator, const char *more) {
+    char *whole = text ? formatted("%s%s%s", text, separator, more) : formatted("%s", more);
+    free(text);
+    return whole;
+}
+
+static int compare_texts(const void *first, const void *second) {
+    return strcmp(first, second);
+}
+
+bool add_to_set(void **set, const char *text) {
+    if (tfind(text, set, compare_texts))
+        return false;
+    allocated(tsearch(formatted("%s", text), set, compare_texts));
+    return true;
 }
 
 const char *list_add(string_list *list, const char *format, ...) {
@@ -61,15 +79,7 @@ void list_sort(string_list *list) {
 }
 
 size_t list_place_of(const string_list *list, const char *text) {
-    size_t first = 0;
-    for (size_t end = list->count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (strcmp(list->items[middle], text) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return lower_bound(&text, list->items, list->count, sizeof *list->items, compare_items);
 }
 
 void list_free(string_list *list) {

@@ -1,4 +1,4 @@
-/* Allocation for a program that can only give up, with a message, when memory runs out. */
+/* Texts, lists and sets, for a program that gives up, with a message, when memory runs out. */
 #ifndef APPS_ALLOCATION_H
 #define APPS_ALLOCATION_H
 
@@ -14,6 +14,28 @@ void *with_room(void *items, size_t count, size_t *capacity, size_t item_size)
 /* Like sprintf. Release the text with free(). */
 char *formatted(const char *format, ...) HBC_PRINTF(1, 2);
 char *formatted_from(const char *format, va_list arguments) HBC_PRINTF(1, 0);
+
+/* Takes the text, which may be NULL, and returns it with the separator and `more` at its end. */
+char *appended(char *text, const char *separator, const char *more);
+
+/* Adds a copy of the text to a tree of tsearch, and returns whether it was new there. The set
+ * starts from NULL. Release it with tdestroy(set, free). */
+bool add_to_set(void **set, const char *text);
+
+/* In items that are sorted by `compare`, the index of the first that is not before the key. It is
+ * inline so that the comparison can be too. */
+static inline size_t lower_bound(const void *key, const void *items, size_t count, size_t item_size,
+                                 int (*compare)(const void *item, const void *key)) {
+    size_t first = 0;
+    for (size_t end = count; first < end;) {
+        size_t middle = first + (end - first) / 2;
+        if (compare((const char *)items + middle * item_size, key) < 0)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
 
 /* Starts from {0}. NULL follows the last item, so the items can be a program's arguments. */
 typedef struct string_list {

@@ -49,12 +49,8 @@ static string_list commands_of(const program_spec *program) {
 /* Takes the list. */
 static char *joined(string_list list, const char *between, const char *before_last) {
     char *text = formatted("%s", list.count > 0 ? list.items[0] : "");
-    for (size_t i = 1; i < list.count; i++) {
-        char *start = text;
-        text =
-            formatted("%s%s%s", start, i + 1 < list.count ? between : before_last, list.items[i]);
-        free(start);
-    }
+    for (size_t i = 1; i < list.count; i++)
+        text = appended(text, i + 1 < list.count ? between : before_last, list.items[i]);
     list_free(&list);
     return text;
 }

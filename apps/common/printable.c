@@ -76,12 +76,9 @@ void print_error(const char *program, const hbc_error *error) {
 
 void print_notice(const char *message, void *program) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static string_list printed;
+    static void *printed;
     pthread_mutex_lock(&lock);
-    size_t count = printed.count;
-    list_add(&printed, "%s", message);
-    list_sort(&printed);
-    if (printed.count > count) {
+    if (add_to_set(&printed, message)) {
         char *line = printable(message, ONE_LINE);
         fprintf(stderr, "%s%s: %s\n", isatty(STDERR_FILENO) ? "\r\033[K" : "", (char *)program,
                 line);

@@ -1,6 +1,5 @@
-#include "array_files.h"
+#include "hbc.h"
 
-#include "allocation.h"
 #include "atomic_file.h"
 #include "npy.h"
 
@@ -23,7 +22,7 @@ static bool fail_on_name(const char *fault, const char *name, const hbc_port *po
                     (int)strcspn(name, "="), name, count ? names : "none");
 }
 
-/* An empty text if no binding names it. */
+/* Returns an empty text if no binding has the name. */
 static const char *value_for(const char *name, char *const *bindings) {
     for (; *bindings; bindings++)
         if (binds(*bindings, name))

@@ -1,9 +1,7 @@
-#include "array_files.h"
+#include "hbc.h"
+
 #include "folders.h"
-#include "options.h"
 #include "printable.h"
-#include "run.h"
-#include "source.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -140,7 +138,7 @@ static bool check_extension(const char *output, hbc_error *error) {
                     "-o %s: hbc writes only NumPy arrays, so the name must end in .npy", output);
 }
 
-static bool obey(const options *chosen, hbc_error *error) {
+static bool run_command(const options *chosen, hbc_error *error) {
     if (chosen->command == COMMAND_LIST)
         return list(error);
     if (!check_nothing_overwritten(chosen, error) || !check_extension(chosen->output, error))
@@ -156,7 +154,7 @@ static bool flush_output(hbc_error *error) {
 int main(int count, char **arguments) {
     options chosen;
     hbc_error error = {0};
-    bool done = options_parse(count, arguments, &chosen, &error) && obey(&chosen, &error) &&
+    bool done = options_parse(count, arguments, &chosen, &error) && run_command(&chosen, &error) &&
                 flush_output(&error);
     options_free(&chosen);
     if (done)

@@ -1,4 +1,4 @@
-#include "options.h"
+#include "hbc.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -47,9 +47,8 @@ static bool add_binding(void *chosen, const char *text, hbc_error *error) {
 
 static bool disable_rule(void *chosen, const char *name, hbc_error *error) {
     (void)error;
-    char **rules = &((options *)chosen)->disabled_rules, *before = *rules;
-    *rules = before ? formatted("%s,%s", before, name) : formatted("%s", name);
-    free(before);
+    options *own = chosen;
+    own->disabled_rules = appended(own->disabled_rules, ",", name);
     return true;
 }
 

@@ -1,14 +1,12 @@
-#include "run.h"
+#include "hbc.h"
 
-#include "allocation.h"
-#include "array_files.h"
 #include "npy.h"
 #include "printable.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-/* Those that are bound stay empty. */
+/* The array of an input that is bound stays empty. */
 static hbc_array *load_pipeline_inputs(const hbc_pipeline *pipeline, char *const *bindings,
                                        hbc_error *error) {
     if (!check_none_bound(pipeline, bindings, error))

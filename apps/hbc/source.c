@@ -1,7 +1,4 @@
-#include "source.h"
-
-#include "allocation.h"
-#include "hbimage_pipelines.h"
+#include "hbc.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -31,7 +31,7 @@ static bool asks_for(const prep_settings *own, hbi_format format) {
     return strcasecmp(own->batch.format, hbi_format_extension(format)) == 0;
 }
 
-/* That of a file's name or of a pattern. A folder's name says nothing. */
+/* The format that -o names, as a file or a pattern. A folder's name says nothing. */
 static hbi_format format_of_output(const prep_settings *own) {
     struct stat status;
     bool is_folder = stat(own->batch.output, &status) == 0 && S_ISDIR(status.st_mode);
@@ -105,7 +105,7 @@ static void follow_likeness(prep_settings *own) {
     chosen->exact = chosen->exact || (like.exact && !own->takes_shortcuts);
 }
 
-/* Unknown leaves it to the output's name, or else to each input. */
+/* An unknown format leaves the choice to the output's name, or else to each input. */
 static hbi_format default_format(const prep_settings *own) {
     if (own->is_float || own->output == TO_NPY)
         return HBI_FORMAT_NPY;
@@ -126,8 +126,7 @@ static void settle_sidecars(prep_settings *own) {
         list_add(&own->sidecar_fields, "%s", usual[i]);
 }
 
-bool settle_options(void *settings, hbc_error *error) {
-    prep_settings *own = settings;
+bool settle_options(prep_settings *own, hbc_error *error) {
     const char *conflict = conflict_in(own);
     if (conflict)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s", conflict);

@@ -40,7 +40,7 @@ extern const option_group prep_options;
 void add_bucket(bucket_list *buckets, hbi_size size);
 
 /* It runs once all the options are in, so that their order does not matter. */
-bool settle_options(void *settings, hbc_error *error);
+bool settle_options(prep_settings *own, hbc_error *error);
 void describe_work(const void *settings, size_t variant, FILE *text);
 
 #endif

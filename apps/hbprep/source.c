@@ -14,9 +14,10 @@ enum { WITH_CAPTIONS, WITH_LABELS, FURTHER_PICTURES }; /* the tallies */
 
 static bool gather_samples(batch_run *run, hbc_error *error) {
     source_state *own = run->source_state = allocated(calloc(1, sizeof *own));
-    own->data = (dataset){(const prep_settings *)run->settings, &run->list, &run->console,
-                          .classes = run->list.top_folders,
-                          .in_hand = allocated(calloc(run->settings->threads, sizeof(contents)))};
+    own->data =
+        (dataset){(const prep_settings *)run->settings, &run->list, &run->console,
+                  .classes = run->list.top_folders,
+                  .per_worker = allocated(calloc(run->settings->threads, sizeof(contents)))};
     run->list.top_folders = (string_list){0};
     find_sidecars(&own->data);
     expand_tars(&own->data);
@@ -29,7 +30,7 @@ static void release_samples(batch_run *run) {
     close_cursor(&own->members);
     free_attachments(&own->data.attachments);
     list_free(&own->data.classes);
-    free(own->data.in_hand);
+    free(own->data.per_worker);
     free(own);
 }
 

@@ -83,7 +83,7 @@ typedef struct {
     bool is_archive : 1;
     bool is_member : 1;
     bool is_sidecar : 1; /* it is passed over only in that it goes with another input */
-    bool had_turn;       /* in a byte of its own, since other threads read it */
+    bool is_reported;    /* in a byte of its own, since other threads read it */
 } item;
 
 typedef struct name_block name_block;
@@ -173,10 +173,10 @@ bool mark_output_folders(const output_folders *folders, hbc_error *error);
 /* Finding the files */
 
 typedef struct {
+    const batch_settings *settings;
     item_list *list;
     output_folders *outputs;
     batch_console *console;
-    bool walks_hidden; /* find_inputs sets it */
 } input_search;
 
 /* Folders are walked in byte order, following links. One that is hidden, or is marked as holding
@@ -184,7 +184,7 @@ typedef struct {
  *
  * An input that is missing still becomes an item, to fail in its turn. A list that cannot be read
  * fails the call. */
-bool find_inputs(const batch_settings *settings, input_search *found, hbc_error *error);
+bool find_inputs(const input_search *found, hbc_error *error);
 /* Whether the file came with --from-list. */
 bool is_list(const batch_settings *settings, file_identity file);
 

@@ -95,7 +95,7 @@ static bool write_marker(const char *path, hbc_error *error) {
         written = hbi_atomic_commit(&file, &cause);
     }
     hbi_atomic_close(&file);
-    return written || hbc_fail(error, cause.status, "cannot write %s: %s", path, cause.message);
+    return written || fail_to_write(path, cause.message, error);
 }
 
 bool mark_output_folders(const output_folders *folders, hbc_error *error) {

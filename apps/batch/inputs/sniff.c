@@ -17,7 +17,7 @@ static bool is_named_like_input(const sniffer *all, const char *path) {
 }
 
 static bool read_signature(item *input, opened_input *file, struct stat *status, hbc_error *error) {
-    /* First, so that an input which cannot be opened is still safe from being overwritten. */
+    /* The hash comes first, so that an input which cannot be opened is not overwritten. */
     if (stat_item(input, status) != 0)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
     input->file_hash = hash_of_file(identity_of(status));

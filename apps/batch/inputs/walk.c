@@ -119,7 +119,8 @@ static void visit_subfolder(walk *state, const folder *parent, const char *path,
         state->met_outputs = true;
         return;
     }
-    if (!state->found->walks_hidden && is_hidden_folder(basename(path), strlen(basename(path)))) {
+    if (!state->found->settings->walks_hidden &&
+        is_hidden_folder(basename(path), strlen(basename(path)))) {
         list->hidden_folder_count++;
         return;
     }
@@ -133,7 +134,7 @@ static void visit_subfolder(walk *state, const folder *parent, const char *path,
 
 static void visit_entry(walk *state, const folder *parent, const char *path) {
     struct stat status;
-    /* One that cannot be looked at fails when it is sniffed. */
+    /* An entry that cannot be looked at fails when it is sniffed. */
     if (path[-1] == DT_REG || stat(path, &status) != 0 || S_ISREG(status.st_mode))
         add_entry(state, parent, path);
     else if (S_ISDIR(status.st_mode))
@@ -181,14 +182,14 @@ static void add_listed_path(const char *path, void *found) {
     add_path(found, path, true);
 }
 
-bool find_inputs(const batch_settings *settings, input_search *found, hbc_error *error) {
-    found->walks_hidden = settings->walks_hidden;
+bool find_inputs(const input_search *found, hbc_error *error) {
+    const batch_settings *settings = found->settings;
     begin_stage(found->console, STAGE_FINDING, 0);
     for (size_t i = 0; i < settings->argument_count; i++) {
         const batch_argument *argument = &settings->arguments[i];
         if (!argument->is_list)
             add_path(found, argument->text, false);
-        else if (!read_list_file(argument->text, add_listed_path, found, error))
+        else if (!read_list_file(argument->text, add_listed_path, (void *)found, error))
             return false;
     }
     return true;

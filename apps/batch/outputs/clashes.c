@@ -1,3 +1,11 @@
+/* Finds the outputs that would land on inputs or on each other, before any is written, so that the
+ * same items fail whatever the order of the work.
+ *
+ *     hbthumb x/a.jpg y/a.jpg -o out    both would make out/a.jpg, so y/a.jpg fails
+ *     hbthumb x/a.jpg x/a.jpg -o out    the second is the same file, so it is only a repeat
+ *     hbthumb x -o x                    x/a.jpg fails, or with --overwrite is replaced in place
+ *
+ * One hash table finds the inputs by device and inode, and another finds the outputs by name. */
 #include "outputs.h"
 
 #include "atomic_file.h"

@@ -60,16 +60,25 @@ json_t *json_of_text(const char *text) {
     return allocated(value);
 }
 
+json_t *json_of_hex(const char *bytes, size_t size) {
+    static const char digits[] = "0123456789abcdef";
+    char *hex = allocated(malloc(2 * size + 1));
+    for (size_t i = 0; i < size; i++) {
+        hex[2 * i] = digits[(uint8_t)bytes[i] >> 4];
+        hex[2 * i + 1] = digits[bytes[i] & 0xf];
+    }
+    json_t *value = allocated(json_stringn_nocheck(hex, 2 * size));
+    free(hex);
+    return value;
+}
+
 void set_json_path(json_t *object, const char *key, const char *path) {
     json_t *shown = json_of_text(path);
     bool is_intact = strcmp(json_string_value(shown), path) == 0;
     json_object_set_new(object, key, shown);
     if (is_intact)
         return;
-    char *hex_key = formatted("%s_hex", key), *hex = allocated(malloc(2 * strlen(path) + 1));
-    for (size_t i = 0; path[i]; i++)
-        sprintf(hex + 2 * i, "%02x", (unsigned char)path[i]);
-    json_object_set_new(object, hex_key, json_string(hex));
-    free(hex);
+    char *hex_key = formatted("%s_hex", key);
+    json_object_set_new(object, hex_key, json_of_hex(path, strlen(path)));
     free(hex_key);
 }

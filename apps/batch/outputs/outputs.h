@@ -74,6 +74,8 @@ int write_json_line(int file, json_t *object);
 
 /* JSON holds only Unicode, so each byte that is not UTF-8 becomes U+FFFD. */
 json_t *json_of_text(const char *text);
+/* A text with two digits for each byte. */
+json_t *json_of_hex(const char *bytes, size_t size);
 /* Sets `key`, and if the path is not UTF-8 also KEY_hex, which has its true bytes. */
 void set_json_path(json_t *object, const char *key, const char *path);
 

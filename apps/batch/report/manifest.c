@@ -78,7 +78,7 @@ bool check_manifest(const batch_settings *settings, item_list *list, hbc_error *
            hbc_fail(error, HBC_ERROR_ARGUMENT, "the manifest %s would overwrite %s", path, victim);
 }
 
-static bool fail_to_write(const manifest *rows, int cause, hbc_error *error) {
+static bool fail_manifest(const manifest *rows, int cause, hbc_error *error) {
     return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write the manifest %s: %s", rows->path,
                     strerror(cause));
 }
@@ -93,7 +93,7 @@ bool open_manifest(manifest *rows, const char *path, const destination *outputs,
                      ? fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0)
                      : open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     rows->is_open = rows->file >= 0;
-    return rows->is_open || fail_to_write(rows, errno, error);
+    return rows->is_open || fail_manifest(rows, errno, error);
 }
 
 static json_t *json_of_side(int side) {
@@ -159,14 +159,14 @@ void add_to_manifest(manifest *rows, const item *input) {
     int failure = write_json_line(rows->file, row_of(rows->outputs, input));
     if (failure == 0)
         return;
-    fail_to_write(rows, failure, &rows->error);
+    fail_manifest(rows, failure, &rows->error);
     /* Takes back the part of a row. A pipe or a device cannot, and there is no more to be done. */
     (void)!ftruncate(rows->file, length);
 }
 
 bool close_manifest(manifest *rows) {
     if (rows->is_open && close(rows->file) != 0)
-        fail_to_write(rows, errno, &rows->error);
+        fail_manifest(rows, errno, &rows->error);
     rows->is_open = false;
     return rows->error.status == HBC_OK;
 }

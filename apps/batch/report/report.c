@@ -9,7 +9,7 @@ static void add_row(batch_report *report, const item *input) {
 
 static void add_rows_that_are_due(batch_report *report) {
     item_list *list = report->list;
-    for (; report->reported < list->count && list->items[report->reported].had_turn;
+    for (; report->reported < list->count && list->items[report->reported].is_reported;
          report->reported++) {
         add_row(report, &list->items[report->reported]);
         drop_details(&list->items[report->reported]);
@@ -28,7 +28,7 @@ void report_item(batch_report *report, item *settled) {
     report->salvaged += is_done && settled->details->is_salvaged;
     report->done_earlier += is_done && settled->details->was_done_earlier;
     advance(report->console, is_done && !settled->details->was_done_earlier);
-    settled->had_turn = true;
+    settled->is_reported = true;
     add_rows_that_are_due(report);
     pthread_mutex_unlock(&report->lock);
 }
@@ -36,7 +36,7 @@ void report_item(batch_report *report, item *settled) {
 void freeze_report(batch_report *report) {
     pthread_mutex_lock(&report->lock);
     for (size_t i = report->reported; i < report->list->count; i++)
-        if (report->list->items[i].had_turn)
+        if (report->list->items[i].is_reported)
             add_row(report, &report->list->items[i]);
 }
 

@@ -15,16 +15,11 @@ static void sweep(const char *folder) {
     closedir(stream);
 }
 
-static int compare_names(const void *first, const void *second) {
-    return strcmp(first, second);
-}
-
 /* Takes the folder's name. */
 static void sweep_once(char *folder, void **swept) {
-    if (*(char **)allocated(tsearch(folder, swept, compare_names)) == folder)
+    if (add_to_set(swept, folder))
         sweep(folder);
-    else
-        free(folder);
+    free(folder);
 }
 
 /* Removes the temporary files that killed runs left in the folders which this run writes to. */
@@ -107,7 +102,7 @@ bool is_up_to_date(const run_history *history, const item *input, size_t variant
            (!made->is_salvaged || history->settings->image.salvage) && matches_record(print, made);
 }
 
-void take_over(item *input, record *made) {
+void mark_done_earlier(item *input, record *made) {
     input->details->message = made->message;
     made->message = NULL;
     input->details->is_salvaged = made->is_salvaged;

@@ -1,3 +1,10 @@
+/* Finds what earlier runs did to a file that is to be replaced by its own output, so that a rerun
+ * does not blur a picture twice. The record of such a file lists a digest of each work done to it.
+ *
+ * A journal lies in the folder that its run had as -o, which may be any folder above the file. For
+ * /photos/2024/a.jpg, /.hbimage-journal is asked for "photos/2024/a.jpg", the journal of /photos
+ * for "2024/a.jpg", and so on. Each is also asked for the file's inode, in case it has been moved.
+ * A record counts only if the file still has its checksum. */
 #include "resume.h"
 
 #include "folders.h"
@@ -39,9 +46,9 @@ static const journal_index *journal_above(journal_chain *chain, size_t level, co
 static void merge_record(earlier_work *earlier, record *one) {
     record *all = &earlier->all;
     earlier->is_an_output = true;
-    if (is_released(one)) {
+    if (is_from_first_release(one)) {
         json_array_append_new(all->work, json_of_digest(one->options));
-        earlier->has_released_record = true;
+        earlier->has_first_release_record = true;
     }
     for (size_t i = 0; i < json_array_size(one->work); i++)
         if (!includes_work(all->work, digest_of_json(json_array_get(one->work, i))))

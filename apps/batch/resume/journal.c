@@ -137,7 +137,7 @@ bool append_record(journal *log, const record *made, hbc_error *error) {
     if (failure == 0)
         return true;
     log->may_be_torn = true;
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", log->path, strerror(failure));
+    return fail_to_write(log->path, strerror(failure), error);
 }
 
 /* Compacting */

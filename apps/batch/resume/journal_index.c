@@ -68,15 +68,10 @@ void close_index(journal_index *index) {
 size_t first_entry_of(const journal_index *index, uint64_t name) {
     if (index->count == 0)
         return 0;
-    size_t bucket = bucket_of(index, name), low = index->bucket_starts[bucket];
-    for (size_t high = index->bucket_starts[bucket + 1]; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (index->entries[middle].name < name)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const size_t *starts = &index->bucket_starts[bucket_of(index, name)];
+    index_entry newest = {name, INT64_MAX};
+    return starts[0] + lower_bound(&newest, index->entries + starts[0], starts[1] - starts[0],
+                                   sizeof newest, compare_entries);
 }
 
 bool has_record(const journal_index *index, uint64_t name) {

@@ -45,8 +45,7 @@ bool check_replaceable(const batch_settings *settings, const char *role, const c
     if (status->st_mode == 0)
         return true;
     if (!S_ISREG(status->st_mode) && !S_ISLNK(status->st_mode))
-        return hbc_fail(error, HBC_ERROR_SYSTEM,
-                        "cannot write %s: it exists and is not a regular file", path);
+        return fail_to_write(path, "it exists and is not a regular file", error);
     if (settings->overwrite || (is_ours && !hbi_is_read_only(path, status)))
         return true;
     return hbc_fail(error, HBC_ERROR_DATA,

@@ -17,7 +17,7 @@ uint64_t digest_of_json(const json_t *text) {
     return json_is_string(text) ? strtoull(json_string_value(text), NULL, 16) : 0;
 }
 
-/* These two return the new end of the text. */
+/* put_digest and put_number return the new end of the text. */
 
 static char *put_digest(char *end, const char *key, uint64_t digest) {
     return digest == 0 ? end : end + sprintf(end, ",\"%s\":\"%016" PRIx64 "\"", key, digest);
@@ -89,7 +89,7 @@ uint64_t name_in_line(const char *line) {
     return is_whole ? strtoull(line + start, NULL, 16) : 0;
 }
 
-bool is_released(const record *made) {
+bool is_from_first_release(const record *made) {
     return made->source != 0 && made->input == 0;
 }
 

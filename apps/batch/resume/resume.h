@@ -37,8 +37,8 @@ bool parse_record(const char *line, record *parsed);
 /* Reads only the name, which is much faster than parsing. It is 0 for most lines that are not
  * records. */
 uint64_t name_in_line(const char *line);
-/* Whether release 0.1.0 wrote it. Its `options` are then as they were typed. */
-bool is_released(const record *made);
+/* Whether release 0.1.0 wrote the record. Its `options` are then as they were typed. */
+bool is_from_first_release(const record *made);
 void release_record(record *parsed);
 
 /* Finds the records of a journal by name. It holds where each one lies, and reads a record only
@@ -203,7 +203,7 @@ typedef struct {
     record all;        /* whose `work` is never NULL; release it */
     bool is_an_output; /* some record is of the file */
     /* A record of release 0.1.0 tells neither whether it worked in place nor by what values. */
-    bool has_released_record;
+    bool has_first_release_record;
 } earlier_work;
 
 /* What the journals say of the file as it is now. */
@@ -239,7 +239,7 @@ void close_history(run_history *history, bool is_finished);
 bool is_up_to_date(const run_history *history, const item *input, size_t variant,
                    fingerprint *print, const record *made);
 /* Marks the item as done by the run that wrote the record, and takes the record's message. */
-void take_over(item *input, record *made);
+void mark_done_earlier(item *input, record *made);
 /* The record of an item's output, but for its content. It borrows the item's message. */
 record record_for(const run_history *history, const item *input, size_t variant);
 

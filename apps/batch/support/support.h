@@ -54,6 +54,11 @@ void watch_for_interruption(interruption_handler *tidy, void *user);
 /* Does not return if a signal has come. */
 void stop_watching(void);
 
+/* Sets the error to "cannot write PATH: CAUSE", and returns false. */
+static inline bool fail_to_write(const char *path, const char *cause, hbc_error *error) {
+    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", path, cause);
+}
+
 /* Whole reads and writes at an offset. A failure sets errno. */
 
 /* Returns the bytes, followed by a zero, or NULL. Release them with free(). */

@@ -18,11 +18,11 @@ static const char *extension_of(const char *path) {
  * no checksum of the input, so for its records only the name tells. */
 static bool is_of_this_input(batch_job *job, const char *extension, const record *made) {
     if (strcmp(extension, extension_of(job->item->path)) == 0)
-        return is_released(made) || matches_record(&job->print, made);
+        return is_from_first_release(made) || matches_record(&job->fingerprint, made);
     char *namesake = with_extension(job->item->path, extension);
     bool has_namesake = access(namesake, F_OK) == 0;
     free(namesake);
-    return !has_namesake && matches_record(&job->print, made);
+    return !has_namesake && matches_record(&job->fingerprint, made);
 }
 
 static void remove_if_superseded(batch_job *job, uint64_t name, const char *extension) {

@@ -57,8 +57,7 @@ pack_format array_format(void) {
 
 static bool put(const void *bytes, size_t size, const hbi_output *output, hbc_error *error) {
     return (fwrite(bytes, 1, size, output->stream) == size && fflush(output->stream) == 0) ||
-           hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s",
-                    output->path ? output->path : "the output", strerror(errno));
+           fail_to_write(output->path ? output->path : "the output", strerror(errno), error);
 }
 
 static bool write_elements(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
@@ -95,18 +94,6 @@ bool write_array(const prep_settings *own, hbi_worker *worker, const hbi_image *
 
 /* Sidecars in the manifest */
 
-static json_t *json_of_hex(const sidecar_file *sidecar) {
-    static const char digits[] = "0123456789abcdef";
-    char *hex = allocated(malloc(2 * sidecar->size + 1));
-    for (size_t i = 0; i < sidecar->size; i++) {
-        hex[2 * i] = digits[(uint8_t)sidecar->bytes[i] >> 4];
-        hex[2 * i + 1] = digits[sidecar->bytes[i] & 0xf];
-    }
-    json_t *value = allocated(json_stringn_nocheck(hex, 2 * sidecar->size));
-    free(hex);
-    return value;
-}
-
 /* Takes the value. */
 static void quote(json_t *quoted, const char *group, const char *field, json_t *value) {
     if (!json_object_get(quoted, group))
@@ -125,7 +112,7 @@ static void quote_sidecar(json_t *quoted, const sidecar_file *sidecar) {
     const char *field = sidecar->field;
     json_t *text = strlen(sidecar->bytes) == sidecar->size ? json_string(sidecar->bytes) : NULL;
     if (!text)
-        quote(quoted, "companions_hex", field, json_of_hex(sidecar));
+        quote(quoted, "companions_hex", field, json_of_hex(sidecar->bytes, sidecar->size));
     if (!text && (strcasecmp(field, "txt") == 0 || strcasecmp(field, "json") == 0))
         text = json_of_text(sidecar->bytes);
     if (text)

@@ -184,7 +184,7 @@ static char *manifest_beside(const old_file *file, const pack_folder *folder) {
                      (int)strcspn(suffix, "."), suffix);
 }
 
-/* Another part may have written them a moment ago. */
+/* Another part may have written the classes a moment ago. */
 static bool holds_present_classes(const dataset *data, const char *path) {
     char *text = text_of_classes(data);
     bool holds = *text && file_holds(path, text, strlen(text));
@@ -223,8 +223,9 @@ static bool is_touched(const old_file *file, const void *context) {
     return !file->is_stale || file->is_ours;
 }
 
-/* The manifest that vouches for them is the first file to go. */
-static bool record_released_files(const old_dataset *old, journal *log, hbc_error *error) {
+/* Only the old manifest vouches for the labels and classes of release 0.1.0, and it is the first
+ * file to go. So they get records now. */
+static bool record_first_release_files(const old_dataset *old, journal *log, hbc_error *error) {
     bool is_recorded = true;
     for (const old_file *file = old->files; file < old->files + old->count; file++)
         if (is_recorded && file->is_ours && file->kind != OLD_PACK)
@@ -250,8 +251,8 @@ bool vet_old_dataset(pack_folder *folder, hbc_error *error) {
     for (const old_file *file = old->files; is_clear && file < old->files + old->count; file++)
         is_clear = check_replaceable(settings, file->is_stale ? "clearing out" : "the output",
                                      file->path, &file->status, file->is_ours, error);
-    if (is_clear && part.evidence.has_released_records)
-        is_clear = record_released_files(old, log, error);
+    if (is_clear && part.evidence.has_first_release_records)
+        is_clear = record_first_release_files(old, log, error);
     release_evidence(&part.evidence);
     return is_clear;
 }

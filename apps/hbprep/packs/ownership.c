@@ -26,7 +26,7 @@ pack_evidence gather_evidence(const journal_index *index) {
         record made;
         if (read_entry(index, i, &made) && made.options != 0) {
             evidence.samples[evidence.count++] = (recorded_sample){made.offset, made.content};
-            evidence.has_released_records |= is_released(&made);
+            evidence.has_first_release_records |= is_from_first_release(&made);
         }
         release_record(&made);
     }
@@ -40,25 +40,15 @@ void release_evidence(pack_evidence *evidence) {
 
 /* Packs */
 
-static size_t first_sample_from(const pack_evidence *evidence, off_t offset) {
-    size_t low = 0;
-    for (size_t high = evidence->count; low < high;) {
-        size_t middle = low + (high - low) / 2;
-        if (evidence->samples[middle].offset < offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 /* Records go by offset, since their names depend on how the earlier run numbered its samples. The
  * longest counts, because a sample that has gained a caption starts with its older self. Returns 0
  * if no recorded sample is there. */
 static size_t size_of_sample_at(const pack_evidence *evidence, int file, off_t offset, off_t end) {
     uint64_t checksum = 0;
     size_t longest = 0;
-    for (size_t i = first_sample_from(evidence, offset); i < evidence->count; i++) {
+    size_t first = lower_bound(&(recorded_sample){offset}, evidence->samples, evidence->count,
+                               sizeof(recorded_sample), compare_samples);
+    for (size_t i = first; i < evidence->count; i++) {
         const recorded_sample *sample = &evidence->samples[i];
         size_t size = size_in_checksum(sample->content);
         if (sample->offset != offset || offset + (off_t)size > end)
@@ -105,15 +95,16 @@ static bool is_on_record(const pack_evidence *evidence, const char *path) {
 }
 
 /* The rows by which to judge the file at `path`, or NULL if only a record can vouch for it. */
-static json_t *released_rows(const pack_evidence *evidence, const char *path,
-                             const char *manifest_path) {
+static json_t *first_release_rows(const pack_evidence *evidence, const char *path,
+                                  const char *manifest_path) {
     bool is_recorded = has_record(evidence->index, digest_of_file_name(path));
-    return evidence->has_released_records && !is_recorded ? read_manifest(manifest_path, SIZE_MAX)
-                                                          : NULL;
+    return evidence->has_first_release_records && !is_recorded
+               ? read_manifest(manifest_path, SIZE_MAX)
+               : NULL;
 }
 
 bool is_own_manifest(const pack_evidence *evidence, const char *path) {
-    json_t *rows = released_rows(evidence, path, path);
+    json_t *rows = first_release_rows(evidence, path, path);
     bool is_ours = rows || is_on_record(evidence, path);
     json_decref(rows);
     return is_ours;
@@ -142,7 +133,7 @@ static bool holds_labels_of(const json_t *rows, const pack_format *format, const
 
 bool are_own_labels(const pack_evidence *evidence, const pack_format *format, const char *path,
                     const char *manifest_path) {
-    json_t *rows = released_rows(evidence, path, manifest_path);
+    json_t *rows = first_release_rows(evidence, path, manifest_path);
     bool is_ours = rows ? holds_labels_of(rows, format, path) : is_on_record(evidence, path);
     json_decref(rows);
     return is_ours;
@@ -176,7 +167,7 @@ static bool names_classes_of(const json_t *rows, const char *path) {
 }
 
 bool are_own_classes(const pack_evidence *evidence, const char *path, const char *manifest_path) {
-    json_t *rows = released_rows(evidence, path, manifest_path);
+    json_t *rows = first_release_rows(evidence, path, manifest_path);
     bool is_ours = rows ? names_classes_of(rows, path) : is_on_record(evidence, path);
     json_decref(rows);
     return is_ours;

@@ -50,10 +50,6 @@ pack_file begin_pack(const pack_folder *folder, char *path, struct stat found) {
                        found,  -1,   (off_t)folder->format.head_size};
 }
 
-static bool fail_to_pack(const pack_file *pack, hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", pack->path, strerror(errno));
-}
-
 static bool copy_from_finished(const pack_file *pack) {
     enum { BLOCK_SIZE = 1 << 20 };
     bool copied = true;
@@ -85,7 +81,7 @@ static bool put_sample(pack_file *pack, const packed_sample *sample) {
 
 bool add_to_pack(pack_file *pack, packed_sample *sample, hbc_error *error) {
     if (!put_sample(pack, sample))
-        return fail_to_pack(pack, error);
+        return fail_to_write(pack->path, strerror(errno), error);
     sample->offset = pack->length;
     sample->row = pack->count++;
     pack->length += (off_t)sample->size;
@@ -127,10 +123,10 @@ static bool complete_partial(pack_file *pack, const char *head, const char *tail
 
 static bool publish(pack_file *pack, const char *head, const char *tail, hbc_error *error) {
     if (!complete_partial(pack, head, tail))
-        return fail_to_pack(pack, error);
+        return fail_to_write(pack->path, strerror(errno), error);
     hbc_error cause = {0};
     return hbi_rename_over(pack->partial_path, pack->path, &pack->found, &cause) ||
-           hbc_fail(error, cause.status, "cannot write %s: %s", pack->path, cause.message);
+           fail_to_write(pack->path, cause.message, error);
 }
 
 bool finish_pack(pack_file *pack, hbc_error *error) {

@@ -8,10 +8,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static bool fail_to_write(const char *path, const char *cause, hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write %s: %s", path, cause);
-}
-
 static bool record_file(const pack_folder *folder, const char *path, uint64_t content,
                         hbc_error *error) {
     return append_record(folder->run->history.journals,

@@ -57,10 +57,10 @@ static void recall_item(batch_job *job) {
                                           digest_of_output_name(&run->outputs, input));
     char *path = output_path(&run->outputs, input, 0);
     for (record made; !input->details->was_done_earlier && next_record(&search, &made);) {
-        if (is_up_to_date(&run->history, input, 0, &job->print, &made) &&
+        if (is_up_to_date(&run->history, input, 0, &job->fingerprint, &made) &&
             recall_sample(path, &made, sample_of(input))) {
             input->details->sizes[0] = made.size;
-            take_over(input, &made);
+            mark_done_earlier(input, &made);
         }
         release_record(&made);
     }
@@ -76,7 +76,7 @@ static bool begin_sample(batch_job *job, hbc_error *error) {
     job->item->details->free_held_output = free_sample;
     /* A sample holds its label and its sidecars, so it is out of date once they change. */
     uint64_t extras = digest_sidecars(digest_number(EMPTY_DIGEST, held->label), held);
-    job->print = take_fingerprint(job->item, &job->input, extras);
+    job->fingerprint = take_fingerprint(job->item, &job->input, extras);
     if (job->run->settings->resume)
         recall_item(job);
     return true;
@@ -111,8 +111,8 @@ static bool commit_sample(batch_job *job, hbc_error *error) {
         return false;
     }
     sample->quoted = format->quotes_sidecars ? quote_sidecars(held) : NULL;
-    sample->source = job->print.stamp;
-    sample->input = job->print.checksum;
+    sample->source = job->fingerprint.stamp;
+    sample->input = job->fingerprint.checksum;
     return true;
 }
 

@@ -160,7 +160,7 @@ typedef struct {
     const journal_index *index;
     recorded_sample *samples; /* by offset and then by content, and so by size */
     size_t count;
-    bool has_released_records; /* of release 0.1.0 */
+    bool has_first_release_records; /* of release 0.1.0 */
 } pack_evidence;
 
 pack_evidence gather_evidence(const journal_index *index);

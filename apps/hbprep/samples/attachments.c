@@ -61,14 +61,9 @@ void free_attachments(attachment_list *list) {
 attachment_range attachments_of(const attachment_list *list, const char *owner) {
     if (list->count == 0)
         return (attachment_range){0};
-    size_t first = 0, end = list->count;
-    while (first < end) {
-        size_t middle = first + (end - first) / 2;
-        if ((uintptr_t)list->items[middle].owner < (uintptr_t)owner)
-            first = middle + 1;
-        else
-            end = middle;
-    }
+    size_t first = lower_bound(&(attachment){owner}, list->items, list->count, sizeof *list->items,
+                               compare_attachments);
+    size_t end = first;
     while (end < list->count && list->items[end].owner == owner)
         end++;
     return (attachment_range){list->items + first, list->items + end};

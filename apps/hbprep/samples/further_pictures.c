@@ -1,5 +1,7 @@
 #include "samples.h"
 
+#include "folders.h"
+
 #include <stdlib.h>
 
 /* A sample's pictures cannot all be replaced in one step, and half of them would not line up. */
@@ -10,9 +12,7 @@ static bool check_not_in_place(const batch_job *job, const sidecar_file *picture
         return true;
     char *output = output_path(outputs, job->item, 0),
          *path = sidecar_path(contents_of(job), picture, output);
-    struct stat source, target;
-    bool is_in_place = stat(path, &target) == 0 && stat(picture->path, &source) == 0 &&
-                       is_same_file(identity_of(&source), identity_of(&target));
+    bool is_in_place = are_one_file(path, picture->path);
     free(path);
     free(output);
     return !is_in_place ||

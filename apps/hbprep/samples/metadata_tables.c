@@ -243,13 +243,6 @@ bool attach_table(const metadata_table *table, attachment_list *list, hbc_error 
 
 /* From rows to sidecars */
 
-/* Takes `earlier`, which may be NULL. */
-static char *joined(char *earlier, const char *separator, const char *text) {
-    char *whole = formatted("%s%s%s", earlier ? earlier : "", earlier ? separator : "", text);
-    free(earlier);
-    return whole;
-}
-
 static const char *caption_in(json_t *row) {
     static const char *const columns[] = {"text", "caption", "prompt"};
     for (size_t i = 0; i < HBC_COUNT(columns); i++)
@@ -285,9 +278,9 @@ void hold_rows(const attachment_list *list, attachment_range range, const string
     for (size_t i = 0; i < rows.count; i++) {
         json_t *row = parse_row(rows.items[i], NULL);
         if (caption_in(row))
-            captions = joined(captions, "\n", caption_in(row));
+            captions = appended(captions, "\n", caption_in(row));
         label = label ? label : class_number_of(list, row);
-        all = joined(all, ",", rows.items[i]);
+        all = appended(all, ",", rows.items[i]);
         json_decref(row);
     }
     hold_text(held, "txt", is_among_fields(fields, "txt"), captions);

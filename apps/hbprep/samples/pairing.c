@@ -107,15 +107,7 @@ void sort_names(paired_name *names, size_t count) {
 }
 
 size_t place_of_name(const paired_name *names, size_t count, const char *path) {
-    size_t first = 0;
-    for (size_t end = count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (strcmp(names[middle].path, path) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return first;
+    return lower_bound(&(paired_name){path}, names, count, sizeof *names, compare_names);
 }
 
 bool has_name(const paired_name *names, size_t count, const char *path) {
@@ -139,22 +131,22 @@ static int compare_fitness(const paired_name *a, const paired_name *b) {
     return order != 0 ? order : compare_names(a, b);
 }
 
-static int compare_pictures(const void *first, const void *second) {
+static int compare_stems(const void *first, const void *second) {
     const paired_name *a = *(paired_name *const *)first, *b = *(paired_name *const *)second;
-    int order = compare_stem(a, b->path, b->stem);
-    return order != 0 ? order : compare_fitness(a, b);
+    return compare_stem(a, b->path, b->stem);
+}
+
+static int compare_pictures(const void *first, const void *second) {
+    int order = compare_stems(first, second);
+    return order != 0
+               ? order
+               : compare_fitness(*(paired_name *const *)first, *(paired_name *const *)second);
 }
 
 static paired_name **first_from_stem(const pairer *all, const char *stem, size_t length) {
-    size_t first = 0;
-    for (size_t end = all->picture_count; first < end;) {
-        size_t middle = first + (end - first) / 2;
-        if (compare_stem(all->pictures[middle], stem, length) < 0)
-            first = middle + 1;
-        else
-            end = middle;
-    }
-    return all->pictures + first;
+    const paired_name *key = &(paired_name){stem, .stem = (uint16_t)length};
+    return all->pictures + lower_bound(&key, all->pictures, all->picture_count,
+                                       sizeof(paired_name *), compare_stems);
 }
 
 static picture_range with_stem(const pairer *all, const char *stem, size_t length) {

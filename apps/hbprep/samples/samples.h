@@ -74,7 +74,7 @@ typedef struct {
 
 /* Takes the bytes. The result is valid until the next is added. */
 sidecar_file *add_sidecar(contents *held, const char *field, char *bytes, size_t size);
-/* The first one stays. */
+/* Only an input's first problem is kept. */
 void note_problem(contents *held, const char *format, ...) HBC_PRINTF(2, 3);
 /* Upper and lower case are alike. Returns NULL if there is none. */
 const sidecar_file *sidecar_named(const contents *held, const char *field);
@@ -193,9 +193,9 @@ typedef struct {
     item_list *list;
     batch_console *console;
     attachment_list attachments;
-    string_list classes; /* sorted, once they are settled */
-    size_t first_sample; /* the number that this part starts at, among the inputs of all parts */
-    contents *in_hand;   /* by each worker */
+    string_list classes;  /* sorted, once they are settled */
+    size_t first_sample;  /* the number that this part starts at, among the inputs of all parts */
+    contents *per_worker; /* what each worker has read for its job */
 } dataset;
 
 static inline dataset *dataset_of(const batch_run *run) {
@@ -203,7 +203,7 @@ static inline dataset *dataset_of(const batch_run *run) {
 }
 
 static inline contents *contents_of(const batch_job *job) {
-    return &dataset_of(job->run)->in_hand[job->worker->number];
+    return &dataset_of(job->run)->per_worker[job->worker->number];
 }
 
 /* The sidecars of inputs that are files. Those of a tar's members are found by expand_tars. */

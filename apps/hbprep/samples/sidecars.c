@@ -12,19 +12,8 @@
 typedef struct {
     metadata_table *items; /* with only their paths, places and prefixes set */
     size_t count;
-    void *climbed, *searched; /* trees of the folders that have been looked above, and in */
+    void *climbed, *searched; /* sets of the folders that have been looked above, and in */
 } table_list;
-
-static int compare_texts(const void *first, const void *second) {
-    return strcmp(first, second);
-}
-
-static bool is_new(void **tree, const char *folder) {
-    if (tfind(folder, tree, compare_texts))
-        return false;
-    allocated(tsearch(formatted("%s", folder), tree, compare_texts));
-    return true;
-}
 
 static void look_in(table_list *found, item_list *list, const char *folder, const char *row_prefix,
                     const char *input_prefix) {
@@ -75,10 +64,10 @@ static void look_above_top(table_list *found, item_list *list, const char *top) 
  * tables' texts last as long as `list`. */
 static void find_tables_above(table_list *found, item_list *list, const char *path, size_t length) {
     char *folder = allocated(strndup(path, length));
-    while (is_new(&found->climbed, folder)) {
+    while (add_to_set(&found->climbed, folder)) {
         if (!climb(folder))
             look_above_top(found, list, folder);
-        else if (is_new(&found->searched, folder))
+        else if (add_to_set(&found->searched, folder))
             look_in(found, list, folder, NULL, NULL);
     }
     free(folder);
@@ -181,7 +170,7 @@ static void attach(const pairing *found, void *shared) {
     attach_sidecar(all->attachments, found, found->sidecar - all->names);
 }
 
-/* One that cannot be read fails its picture, in that one's turn. */
+/* A sidecar that cannot be read is passed over too, and fails its picture's job. */
 static void pass_over_sidecars(const finder *all) {
     const char *left_behind = NULL;
     for (const paired_name *name = all->names; name < all->names + all->count; name++) {

@@ -57,11 +57,9 @@ static int compare_strays(const void *first, const void *second) {
 }
 
 static void add_stray(current_tar *current, uint32_t entry) {
-    size_t count = current->stray_count++;
-    if (powerof2(count))
-        current->strays =
-            allocated(reallocarray(current->strays, 2 * count + 1, sizeof *current->strays));
-    current->strays[count] = (stray_entry){entry};
+    current->strays = with_room(current->strays, current->stray_count, &current->stray_capacity,
+                                sizeof *current->strays);
+    current->strays[current->stray_count++] = (stray_entry){entry};
 }
 
 /* Takes an entry in its turn if it lies from `*reached` to before `limit`. */

@@ -1,3 +1,11 @@
+/* The first pass through a tar, which notes the name, the format and the scope of each member.
+ *
+ * Unlike a folder, a tar may hold one name many times, and each time it is another sample. So
+ * pairing works within scopes. Members share one scope until a picture's name comes again, and that
+ * picture then gets a new one, together with its neighbours of the same key:
+ *
+ *     a.jpg a.txt b.jpg b.txt   a.txt a.jpg   c.jpg
+ *     0     0     0     0       1     1       0       */
 #include "tars.h"
 
 #include "atomic_file.h"
@@ -230,9 +238,8 @@ static void distrust_members(tar_listing *found) {
             found->members[i].problem = formatted("its tar is corrupt, so it may be too");
 }
 
-tar_listing list_tar(const batch_settings *settings, const char *path, item_list *list,
-                     pthread_mutex_t *lock) {
-    lister own = {settings, path, list, lock};
+tar_listing list_tar(const dataset *data, const char *path, pthread_mutex_t *lock) {
+    lister own = {&data->settings->batch, path, data->list, lock};
     own.archive = open_tar(path, &own.found.damage);
     if (!own.archive)
         return own.found;

@@ -73,9 +73,6 @@ typedef struct {
 
 typedef struct {
     dataset *data;
-    item_list *list;
-    const batch_settings *settings;
-    batch_console *console;
     expansion *expansions;
     size_t count;
     pthread_mutex_t lock; /* of the list */
@@ -125,7 +122,7 @@ static void take_table(const sampling *own, const listed_table *copied, paired_n
                                 allocated(fmemopen(bytes + copied->offset, copied->size, "r")),
                                 names,
                                 count,
-                                own->all->console,
+                                own->all->data->console,
                                 TABLE_AMONG_INPUTS};
         source->is_sidecar = attach_table(&table, &own->all->data->attachments, &error);
         fclose(table.stream);
@@ -159,7 +156,7 @@ static void name_members(sampling *own) {
     }
 }
 
-/* Returns whether any has labels. */
+/* Returns whether any table has labels. */
 static bool take_tables(const sampling *own) {
     const listed_member *members = own->listing.members;
     size_t before = own->all->data->attachments.labelling_tables;
@@ -205,7 +202,7 @@ static const char *mirrored_name(const indexing *all, const item *archive, const
     /* A name that starts with a dot stays whole, or "...tar" would become a step up. */
     char *start =
         formatted("%.*s/", (int)(*basename(folder) == '.' ? strlen(folder) : length), folder);
-    const char *mirrored = keep_path(all->list, start, name);
+    const char *mirrored = keep_path(all->data->list, start, name);
     free(start);
     return mirrored;
 }
@@ -224,7 +221,7 @@ static void add_member(const indexing *all, expansion *own, const listed_member 
         fail_item(added, "%s", listed->problem);
     else if (!listed->is_picture)
         added->state = ITEM_PASSED_OVER;
-    else if (!hbi_check_readable_as(all->settings->medium, listed->format, &error))
+    else if (!hbi_check_readable_as(all->data->settings->batch.medium, listed->format, &error))
         fail_item(added, "%s", error.message);
 }
 
@@ -251,8 +248,9 @@ static void adopt_classes(expansion *own, class_tree tree) {
     }
 }
 
-/* Their numbers would mix with labels that the archives have. A folder for each archive is only its
- * wrapping, as in shards, unless they hold nothing but pictures, as ImageNet's do. */
+/* The numbers of class folders would mix with labels that the archives have. A folder for each
+ * archive is only its wrapping, as in shards, unless they hold nothing but pictures, as ImageNet's
+ * do. */
 static bool are_folders_classes(const indexing *all) {
     bool has_tree = false, has_sidecars = false;
     for (const expansion *own = all->expansions; own < all->expansions + all->count; own++) {
@@ -283,7 +281,7 @@ static bool index_archive(void *shared, size_t index, int thread) {
     (void)thread;
     indexing *all = shared;
     expansion *own = &all->expansions[index];
-    sampling samples = {all, list_tar(all->settings, own->archive.path, all->list, &all->lock)};
+    sampling samples = {all, list_tar(all->data, own->archive.path, &all->lock)};
     class_tree tree = find_class_tree(&samples.listing, all->count > 1);
     name_members(&samples);
     pthread_mutex_lock(&all->lock);
@@ -294,12 +292,12 @@ static bool index_archive(void *shared, size_t index, int thread) {
     pair_members(&samples, tree.classes.count < 2);
     own->has_sidecars = all->data->attachments.count > attached;
     add_members(all, own, &samples.listing);
-    all->list->hidden_folder_count += samples.listing.hidden_folders.count;
+    all->data->list->hidden_folder_count += samples.listing.hidden_folders.count;
     pthread_mutex_unlock(&all->lock);
     adopt_classes(own, tree);
     free(samples.names);
     free_listing(&samples.listing);
-    advance(all->console, true);
+    advance(all->data->console, true);
     return true;
 }
 
@@ -321,27 +319,20 @@ static void splice_members(item_list *list, expansion *next) {
 
 void expand_tars(dataset *data) {
     item_list *list = data->list;
-    const batch_settings *settings = &data->settings->batch;
-    batch_console *console = data->console;
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
         count += list->items[i].is_archive;
     if (count == 0)
         return;
     if (data->settings->has_sidecar_fields)
-        say(console, "--companions does not apply to tars, since all their fields stay");
-    indexing all = {data,
-                    list,
-                    settings,
-                    console,
-                    allocated(calloc(count, sizeof(expansion))),
-                    count,
+        say(data->console, "--companions does not apply to tars, since all their fields stay");
+    indexing all = {data, allocated(calloc(count, sizeof(expansion))), count,
                     PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0, found = 0; i < list->count; i++)
         if (list->items[i].is_archive)
             all.expansions[found++].archive = list->items[i];
-    begin_stage(console, STAGE_CHECKING, count);
-    run_in_parallel(index_archive, &all, count, settings->threads);
+    begin_stage(data->console, STAGE_CHECKING, count);
+    run_in_parallel(index_archive, &all, count, data->settings->batch.threads);
     add_classes(&all);
     splice_members(list, all.expansions);
     free(all.expansions);

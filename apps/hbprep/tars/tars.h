@@ -61,9 +61,8 @@ typedef struct {
     hbc_error damage;
 } tar_listing;
 
-/* `lock` guards the list's names. An archive that cannot be opened is damaged. */
-tar_listing list_tar(const batch_settings *settings, const char *path, item_list *list,
-                     pthread_mutex_t *lock);
+/* `lock` guards the names of the run's list. An archive that cannot be opened is damaged. */
+tar_listing list_tar(const dataset *data, const char *path, pthread_mutex_t *lock);
 void free_listing(tar_listing *listing);
 
 /* Skips a text that is the same as the last, since the folders of members mostly come in runs. */
@@ -92,7 +91,7 @@ typedef struct {
     tar_file *archive;
     uint32_t entries_read;
     stray_entry *strays; /* in order */
-    size_t stray_count;
+    size_t stray_count, stray_capacity;
     FILE *copies; /* may be NULL */
 } current_tar;
 

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-static void make_album(void) {
+static void make_photo_folders(void) {
     enter_temporary_folder();
     make_jpeg("in/a.jpeg", 40, 20);
     make_png("in/sub/b.png", 20, 40);
@@ -21,7 +21,7 @@ static const char *const destinations[][3] = {
 };
 
 START_TEST(outputs_are_in_the_format_of_their_names) {
-    make_album();
+    make_photo_folders();
     assert_success(HBTHUMB("in", "-o", destinations[_i][0], destinations[_i][1]));
     ck_assert_str_eq(files_in("out"), destinations[_i][2]);
     char *names = text_of("%s", destinations[_i][2]);
@@ -35,7 +35,7 @@ START_TEST(outputs_are_in_the_format_of_their_names) {
 END_TEST
 
 START_TEST(the_output_of_one_input_may_be_named) {
-    make_album();
+    make_photo_folders();
     assert_success(HBTHUMB("in/a.jpeg", "-o", "new/folder/one.png"));
     assert_picture("new/folder/one.png", HBI_FORMAT_PNG, 40, 20);
     assert_success(HBTHUMB("in/sub", "-o", "new/folder/one.JPEG", "--format", "jpg"));
@@ -51,7 +51,7 @@ START_TEST(the_output_of_one_input_may_be_named) {
 END_TEST
 
 START_TEST(standard_output_gets_the_file_alone) {
-    make_album();
+    make_photo_folders();
     assert_success(HBTHUMB("in/a.jpeg", "-o", "file.jpg"));
     assert_success(
         SHELL("\"$0\" - -o - < in/a.jpeg > same && \"$0\" in/a.jpeg -o - --format png > other"));
@@ -64,14 +64,14 @@ START_TEST(standard_output_gets_the_file_alone) {
 END_TEST
 
 START_TEST(a_terminal_gets_no_picture) {
-    make_album();
+    make_photo_folders();
     outcome result = SHELL("\"$0\" in/a.jpeg -o - > /dev/ptmx");
     ASSERT_CONTAINS(errors_of(result, 2), "terminal");
 }
 END_TEST
 
 START_TEST(each_of_several_sizes_gets_a_folder) {
-    make_album();
+    make_photo_folders();
     assert_success(HBTHUMB("in", "-o", "out", "-s", "10", "-s", "6x30!"));
     ck_assert_str_eq(files_in("out"), "10/a.jpeg 10/sub/b.png 6x30!/a.jpeg 6x30!/sub/b.png ");
     assert_picture("out/10/sub/b.png", HBI_FORMAT_PNG, 5, 10);
@@ -99,7 +99,7 @@ static const char *const reruns[][2] = {
 };
 
 START_TEST(a_run_into_its_input_folder_can_be_repeated) {
-    make_album();
+    make_photo_folders();
     for (int run = 0; run < 2; run++) {
         assert_success(SHELL(reruns[_i][0]));
         ck_assert_str_eq(files_in("in"), reruns[_i][1]);
@@ -108,7 +108,7 @@ START_TEST(a_run_into_its_input_folder_can_be_repeated) {
 END_TEST
 
 START_TEST(a_marked_folder_is_passed_over_aloud_unless_named) {
-    make_album();
+    make_photo_folders();
     assert_success(HBTHUMB("in", "-o", "in/t"));
     ck_assert_str_eq(errors_of(HBTHUMB("in", "-o", "in/t"), 0),
                      "hbthumb: in/t: passed over, as it holds earlier outputs\n"
@@ -130,7 +130,7 @@ static const char *const among_originals[][2] = {
 };
 
 START_TEST(originals_in_an_output_folder_stop_the_run) {
-    make_album();
+    make_photo_folders();
     make_jpeg("in/12/a.jpeg", 30, 30);
     make_png("in/deep/sub/b.png", 30, 30);
     make_jpeg("in/later/a.jpeg", 30, 30);
@@ -152,7 +152,7 @@ START_TEST(an_input_is_never_overwritten) {
         "cp in/sub/b.png a.png && \"$0\" a.png in/a.jpeg -o in/%s.jpeg -s 4",
         "ln -s in 5 && \"$0\" in/a.jpeg -o . -s 4 -s 5",
     };
-    make_album();
+    make_photo_folders();
     assert_success(RUN("cp", "-r", "in", "before"));
     outcome result = SHELL(scripts[_i]);
     ASSERT_CONTAINS(errors_of(result, 1), "a.jpeg would overwrite an input");
@@ -220,7 +220,7 @@ START_TEST(a_write_that_fails_midway_leaves_the_old_output) {
 END_TEST
 
 START_TEST(a_blocked_output_fails_its_input_only) {
-    make_album();
+    make_photo_folders();
     write_text("out/sub", "in the way");
     outcome result = HBTHUMB("in", "-o", "out", "--quiet");
     ck_assert_str_eq(errors_of(result, 1),
