@@ -136,7 +136,9 @@ bool hbi_denoise_input(hbi_worker *worker, const hbi_input *input, const hbi_out
     if (denoising->sigma != HBI_UNKNOWN_NOISE)
         return denoise(worker, input, output, *denoising, &chosen, error);
 
-    hbi_input seekable = {.stream = hbi_open_seekable(input, error), .findings = input->findings};
+    hbi_input seekable = {.stream = hbi_open_seekable(input, error),
+                          .findings = input->findings,
+                          .orientation = input->orientation};
     if (!seekable.stream)
         return false;
     bool done = estimate_noise(worker, &seekable, &chosen, &denoising->sigma, error);

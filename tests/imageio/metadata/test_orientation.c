@@ -103,6 +103,22 @@ START_TEST(the_filters_turn_pictures_upright) {
 }
 END_TEST
 
+START_TEST(denoising_takes_the_callers_orientation_even_if_it_estimates_the_noise) {
+    save_turned("in.png", 1, 3);
+    hbc_error error = {0};
+    hbi_context *context = hbi_context_open(NULL, &error);
+    hbi_worker *worker = hbi_worker_new(context, 1, &error);
+    hbi_denoising denoising = {_i ? HBI_UNKNOWN_NOISE : 0, .fast = true};
+    ck_assert_msg(hbi_denoise_input(worker, &(hbi_input){"in.png", .orientation = 6},
+                                    &(hbi_output){"out.png"}, &denoising, NULL, &error),
+                  "%s", error.message);
+    hbi_image out = decoded("out.png");
+    ASSERT_SIZE(out, 150, 91);
+    hbi_worker_free(worker);
+    hbi_context_close(context);
+}
+END_TEST
+
 START_TEST(no_rotate_leaves_the_picture_as_stored) {
     save_turned("in.png", 6, 3);
     hbi_options options = hbi_default_options();
@@ -210,6 +226,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_thumbnail_of_a_reduced_jpeg_is_laid_out_on_the_upright_picture, 1,
                         9);
     tcase_add_loop_test(tests, the_filters_turn_pictures_upright, 0, 4);
+    tcase_add_loop_test(
+        tests, denoising_takes_the_callers_orientation_even_if_it_estimates_the_noise, 0, 2);
     tcase_add_test(tests, no_rotate_leaves_the_picture_as_stored);
     tcase_add_loop_test(tests, metadata_is_left_out_unless_asked_for, 0, 3);
     tcase_add_loop_test(tests, orientation_in_a_png_text_chunk_is_applied, 0, 10);
