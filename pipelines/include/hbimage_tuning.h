@@ -24,6 +24,7 @@ typedef struct {
     char schedule[64];
     hbi_tuned_parameter parameters[HBI_MOST_TUNED_PARAMETERS];
     int parameter_count;
+    uint64_t reserved[4];
 } hbi_choice;
 
 typedef struct {
@@ -32,6 +33,7 @@ typedef struct {
     bool is_foreign;     /* the file is for another, so it gives no choices */
     hbi_choice *choices; /* release them with free() */
     size_t count;
+    uint64_t reserved[4];
 } hbi_tuning;
 
 /* An absent file gives no choices. A damaged one is an error, and gives none either. */

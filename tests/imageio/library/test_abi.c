@@ -1,6 +1,7 @@
 /* Programs that were built against this soname have these sizes and offsets compiled into them. A
  * new field must take its room from `reserved`, and change only the last figure of its row. */
 #include "hbimage.h"
+#include "hbimage_tuning.h"
 #include "suite.h"
 
 #include <string.h>
@@ -20,6 +21,7 @@ static const struct {
     {LAYOUT(hbc_request, user), {216, 144, 152}},
     {LAYOUT(hbc_source, tolerance), {96, 56, 64}},
     {LAYOUT(hbi_box, scaling), {32, 12, 16}},
+    {LAYOUT(hbi_choice, parameter_count), {1544, 1504, 1512}},
     {LAYOUT(hbi_convolution, user), {120, 48, 56}},
     {LAYOUT(hbi_denoising, fast), {32, 8, 16}},
     {LAYOUT(hbi_exact_plan, pillow_release), {104, 84, 88}},
@@ -32,6 +34,7 @@ static const struct {
     {LAYOUT(hbi_resize_plan, filter), {72, 52, 56}},
     {LAYOUT(hbi_resizing, pillow_release), {128, 92, 96}},
     {LAYOUT(hbi_signal_options, keep_metadata), {128, 61, 64}},
+    {LAYOUT(hbi_tuning, count), {4344, 4304, 4312}},
 };
 
 START_TEST(a_public_struct_keeps_its_size_and_its_offsets) {
