@@ -220,8 +220,7 @@ typedef struct {
 const hbi_format_info *hbi_format_info_of(hbi_format format);
 hbi_format hbi_format_of_bytes(const uint8_t *bytes, size_t size);
 bool hbi_check_writable(hbi_medium medium, hbi_format format, hbc_error *error);
-/* The first that is known of the format asked for, the output's extension and the input's format.
- */
+/* Returns the format asked for, or else that of the output's extension, or else the input's. */
 hbi_format hbi_format_to_write(hbi_format asked, const hbi_output *output, hbi_format of_input);
 
 /* Helpers for codecs */

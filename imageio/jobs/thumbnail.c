@@ -156,8 +156,7 @@ static bool finish(hbi_image *image, const hbi_layout *layout, const hbi_picture
 
 /* The whole job */
 
-/* `held` gets the bytes of all the thumbnails, and of a copy of one while it is turned or padded.
- */
+/* `held` gets the bytes of all the thumbnails, and of the copy that turning or padding makes. */
 static bool check_limits(const hbi_decoder *decoder, const hbi_layout *layouts, size_t count,
                          const char *what, int64_t *held) {
     int64_t pixels = 0, largest = 0;

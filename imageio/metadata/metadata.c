@@ -62,7 +62,7 @@ bool hbi_next_extra(hbi_blob *rest, hbi_extra *extra) {
     return true;
 }
 
-bool hbi_has_colour_chunks(const hbi_metadata *metadata) {
+static bool has_colour_chunks(const hbi_metadata *metadata) {
     for (int i = 0; i < HBI_COLOUR_CHUNK_COUNT; i++)
         if (metadata->colour_chunks[i].is_present)
             return true;
@@ -87,7 +87,7 @@ static bool is_empty(const hbi_metadata *metadata) {
         if (blobs[i]->size > 0)
             return false;
     return metadata->coding.format == HBI_FORMAT_UNKNOWN && metadata->resolution.x == 0 &&
-           !metadata->background.is_stated && !hbi_has_colour_chunks(metadata);
+           !metadata->background.is_stated && !has_colour_chunks(metadata);
 }
 
 bool hbi_metadata_copy(const hbi_metadata *metadata, hbi_metadata **copy, hbc_error *error) {

@@ -94,7 +94,6 @@ bool hbi_add_extra(hbi_blob *extras, hbi_extra extra, hbc_error *error);
 /* Gives a view of the first of `rest`, which is a view too, and moves that along. */
 bool hbi_next_extra(hbi_blob *rest, hbi_extra *extra);
 
-bool hbi_has_colour_chunks(const hbi_metadata *metadata);
 /* Drops the profile and the chunks on colour. */
 void hbi_clear_colour(hbi_metadata *metadata);
 void hbi_metadata_clear(hbi_metadata *metadata);

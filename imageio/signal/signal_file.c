@@ -30,13 +30,16 @@ static size_t finite_frames(const hbi_block *block, const void *samples) {
     return i;
 }
 
-bool hbi_find_non_finite(const hbi_block *block, int *channel, size_t *frame) {
-    for (*channel = 0; *channel < block->channels; ++*channel) {
-        *frame = finite_frames(block, hbi_channel(block, *channel));
-        if (*frame < block->frames)
-            return true;
+static bool check_finite(const hbi_block *block, hbc_error *error) {
+    for (int channel = 0; channel < block->channels; channel++) {
+        size_t frame = finite_frames(block, hbi_channel(block, channel));
+        if (frame < block->frames)
+            return hbc_fail(error, HBC_ERROR_DATA,
+                            "sample %" PRId64 " of channel %" PRId64 ", counting from 0, is %s",
+                            block->first_frame + (int64_t)frame, block->first_channel + channel,
+                            isnan(hbi_sample(block, channel, frame)) ? "NaN" : "infinite");
     }
-    return false;
+    return true;
 }
 
 bool hbi_needs_f64(const hbi_signal *signal) {
@@ -60,15 +63,8 @@ static bool reserve_scratch(hbi_signal_file *file, const hbi_block *block) {
 }
 
 bool hbi_signal_read(hbi_signal_file *file, const hbi_block *block) {
-    if (!reserve_scratch(file, block) || !file->codec->read(file, block))
-        return false;
-    int channel = 0;
-    size_t frame = 0;
-    return !hbi_find_non_finite(block, &channel, &frame) ||
-           hbc_fail(file->error, HBC_ERROR_DATA,
-                    "sample %" PRId64 " of channel %" PRId64 ", counting from 0, is %s",
-                    block->first_frame + (int64_t)frame, block->first_channel + channel,
-                    isnan(hbi_sample(block, channel, frame)) ? "NaN" : "infinite");
+    return reserve_scratch(file, block) && file->codec->read(file, block) &&
+           check_finite(block, file->error);
 }
 
 bool hbi_signal_write(hbi_signal_file *file, const hbi_block *block) {

@@ -47,9 +47,6 @@ static inline void hbi_set_sample(const hbi_block *block, int channel, size_t fr
 void hbi_copy_samples(const hbi_block *block, void *to, ptrdiff_t to_step, const void *from,
                       ptrdiff_t from_step);
 
-/* Finds a sample that is infinite or NaN, and gives its place in the block. */
-bool hbi_find_non_finite(const hbi_block *block, int *channel, size_t *frame);
-
 /* All that an output takes over from its input. */
 typedef struct {
     int64_t channels, frames;

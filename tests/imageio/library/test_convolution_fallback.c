@@ -23,8 +23,6 @@ static void keep_notice(const char *message, void *user) {
 
 /* Convolves a small picture twice, with no C compiler. */
 static report convolve_twice(hbi_convolution convolution) {
-    if (*SANITIZERS)
-        skip_test("a sanitized build does not precompile the general code");
     enter_temporary_folder();
     setenv("XDG_CACHE_HOME", free_after_test(getcwd(NULL, 0)), true);
     setenv("HB_CC", "no-such-compiler", true);
