@@ -19,9 +19,9 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   tuning/choice.c tuning/tuning_file.c)
 target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
-if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights
-  set_source_files_properties(resize/band.c resize/exact_band.c resize/filter.c PROPERTIES
-    COMPILE_OPTIONS "-O3;-fno-trapping-math")
+if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights, and the scan of alpha
+  set_source_files_properties(resize/band.c resize/exact_band.c resize/filter.c resize/integer.c
+    PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 endif()
 
 # The library opens these at run time, so building one app alone must build them too.

@@ -24,8 +24,7 @@ HBC_EXPORT void hbi_context_close(hbi_context *context);
 /* The name of the schedule in use, never "auto". Tuning may give some kernels to another. */
 HBC_EXPORT const char *hbi_context_schedule(const hbi_context *context);
 
-/* Gets a line of text when a context has to fall back on a slower kernel. Any thread may call it.
- */
+/* Gets a line of text when a context falls back on a slower kernel. Any thread may call it. */
 typedef void hbi_notifier(const char *message, void *user);
 /* Call this before the context is shared. */
 HBC_EXPORT void hbi_context_set_notifier(hbi_context *context, hbi_notifier *notify, void *user);
@@ -168,8 +167,6 @@ HBC_EXPORT bool hbi_resize_with_alpha(hbi_worker *worker, const hbi_image *in, c
 
 /* Loads the kernel and builds the weights. */
 HBC_EXPORT bool hbi_resizer_plan(hbi_worker *worker, const hbi_resize_plan *plan, hbc_error *error);
-/* Whether the plan runs on a GPU, where each strip costs a round trip and so should be tall. */
-HBC_EXPORT bool hbi_resizer_uses_device(const hbi_worker *worker);
 /* The input rows that some output rows need. Neither end moves up as the strips move down. */
 HBC_EXPORT bool hbi_resizer_rows_needed(const hbi_worker *worker, hbc_span out_rows,
                                         hbc_span *in_rows, hbc_error *error);

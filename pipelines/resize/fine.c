@@ -62,6 +62,7 @@ static bool prepare(Resize *resize, hbc_error *error) {
     hbi_image shape = {.width = size->x.out_size, .channels = size->channels};
     hbi_window_begin(&state->narrowed, &shape, hbi_row_size(&shape) * sizeof(float),
                      resize->worker->budget);
+    state->patch_columns = (hbc_span){0};
     variant.pipeline = "fine_down";
     if (state->across &&
         (!resize->plan.linear || prepare_srgb_tables(state, top_level(resize), error)) &&
@@ -116,21 +117,32 @@ static int end_row_for(const Resize *resize, int out_row) {
                     resize->plan.size.y.in_size);
 }
 
+/* A patch that lies right below the last one shares some narrowed rows with it, which are kept. */
 bool fine_make_patch(Resize *resize, const hbi_image *in, int in_first, hbc_span rows,
                      hbc_span columns, hbc_error *error) {
-    if (!resize->fine.down && !prepare(resize, error))
+    FineState *state = &resize->fine;
+    hbi_row_window *window = &state->narrowed;
+    if (!state->down && !prepare(resize, error))
         return false;
-    hbi_row_window *window = &resize->fine.narrowed;
-    int first = first_row_for(resize, (int)rows.first);
-    int count = end_row_for(resize, (int)(rows.first + rows.count - 1)) - first;
-    hbi_window_restart(window, columns.count * in->channels * sizeof(float));
-    /* The caller's rows may stop where the weights do. */
-    hbi_image given = hbi_rows(in, first - in_first, MIN(count, in_first + in->height - first));
-    if (!hbi_window_slide(window, first, count, error) || !narrow(resize, &given, columns, error))
+    if (columns.first != state->patch_columns.first || columns.count != state->patch_columns.count)
+        hbi_window_restart(window, columns.count * in->channels * sizeof(float));
+    state->patch_columns = columns;
+    int first = first_row_for(resize, (int)rows.first),
+        end = end_row_for(resize, (int)(rows.first + rows.count - 1));
+    if (!hbi_window_slide(window, first, end - first + HBI_STRIP_ROWS, error))
         return false;
-    hbi_image unweighted = hbi_window_extend(window, count - given.height);
+    /* The kernel takes as long over one row as over a whole strip, so it narrows whole strips. */
+    int next = first + window->rows.height, missing = MAX(end - next, 0);
+    int count = MIN(roundup(missing, HBI_STRIP_ROWS), in_first + in->height - next);
+    hbi_image fresh = hbi_rows(in, next - in_first, count);
+    if (count > 0 && !narrow(resize, &fresh, columns, error))
+        return false;
+    /* The caller's rows may stop where the weights do. Zeros then stand in, for this patch only. */
+    hbi_image unweighted = hbi_window_extend(window, MAX(missing - count, 0));
     memset(unweighted.pixels, 0, unweighted.height * unweighted.stride);
-    return make_rows(resize, rows, columns, error);
+    bool done = make_rows(resize, rows, columns, error);
+    window->rows.height -= unweighted.height;
+    return done;
 }
 
 /* Streaming */

@@ -8,7 +8,9 @@
  * output's width as they arrive, and the window holds the narrow rows. */
 #include "resize/resizer.h"
 
+#include <endian.h>
 #include <math.h>
+#include <string.h>
 #include <sys/param.h>
 
 /* Returns the distance between outputs, in inputs. */
@@ -67,65 +69,115 @@ bool integer_run(const Resize *resize, const IntegerPass *pass, const hbi_image 
 /* Faint areas
  *
  * alpha_resize.hb keeps 14 bits of colour times alpha. Dividing by alpha leaves a colour within a
- * level of float64 where alpha is 16 or more, but up to 8 / alpha levels out below that. This is no
- * loss in the fringe of an edge, where it shows as 1/30 of a level. But a watermark or a veil has
- * only faint pixels, and may later be made stronger.
+ * level of float64 where alpha is 16 or more, but up to 8 / alpha levels out below that. Such faint
+ * pixels are the fringe of every edge, and there the error shows as 1/30 of a level. But they also
+ * make up shadows, glows and watermarks, which may later be made stronger.
  *
- * So the output is cut into fixed blocks, and the fine method makes a block again if its faint
- * pixels cover more than the solid ones do, both in the block and in the input that it draws on.
- * The second test spares a block that catches only the fringe of an edge next door. */
+ * So the output is cut into fixed blocks, and the fine method makes a block again if it has a faint
+ * pixel that is not in the fringe of a solid one. For example, a row of alphas that ends
+ * 255 90 0 4 0 is the ringing of an edge, and stays. One that ends 20 15 11 8 5 3 is made again.
+ *
+ * A block can be judged only once the fringe below it is made, so the blocks lie that much higher
+ * than the strips. The loops that judge it are written for the C compiler to vectorise. */
 
-enum { BLOCK = HBI_STRIP_ROWS, LEAST_SOLID_ALPHA = 16, WIDEST_PATCH = 16 * BLOCK };
+enum {
+    BLOCK = HBI_STRIP_ROWS,
+    LEAST_SOLID_ALPHA = 16,
+    WIDEST_FRINGE = 8,
+    TILE = BLOCK + 2 * WIDEST_FRINGE,
+};
 
-typedef struct {
-    int64_t faint, solid;
-} AlphaCounts;
+/* Returns how many pixels of output the ringing of an edge may cover. Enlarging stretches it. */
+static int fringe_of(const hbi_resize_plan *size) {
+    const double lanczos_radius = 3;
+    double step = fmin(fmin(step_of(size->x), step_of(size->y)), 1);
+    return (int)fmin(round(lanczos_radius / step), WIDEST_FRINGE);
+}
 
-static AlphaCounts count_alphas(const hbi_image *image, hbc_span rows, hbc_span columns) {
-    int64_t visible = 0, solid = 0, step = image->channels;
-    for (int64_t y = rows.first; y < rows.first + rows.count; y++) {
-        const uint8_t *alphas = hbi_row(image, (int)y) + (columns.first + 1) * step - 1;
-        for (int64_t x = 0; x < columns.count; x++) {
-            visible += alphas[x * step] != 0;
-            solid += alphas[x * step] >= LEAST_SOLID_ALPHA;
-        }
+/* Most blocks have none, and this finds that out quickly. */
+static bool has_faint_pixel(const hbi_image *out, int top, int left) {
+    int channels = out->channels, size = MIN(BLOCK, out->width - left) * channels;
+    uint8_t
+        least[BLOCK * MOST_CHANNELS]; /* of each column's samples less one, so 0 counts as 255 */
+    memset(least, UINT8_MAX, sizeof least);
+    for (int y = MAX(top, 0); y < MIN(top + BLOCK, out->height); y++) {
+        const uint8_t *samples = hbi_row(out, y) + (ptrdiff_t)left * channels;
+        for (int i = 0; i < size; i++)
+            least[i] = MIN(least[i], (uint8_t)(samples[i] - 1));
     }
-    return (AlphaCounts){visible - solid, solid};
+    for (int i = channels - 1; i < size; i += channels)
+        if (least[i] + 1 < LEAST_SOLID_ALPHA)
+            return true;
+    return false;
 }
 
-/* Returns the inputs that have a weight in some outputs, which no schedule changes. */
-static hbc_span inputs_of(const Band *band, hbc_span outputs) {
-    const Window *first = (const Window *)band->windows.data + outputs.first,
-                 *last = first + outputs.count - 1;
-    return (hbc_span){first->first, last->first + last->count - first->first};
+static void copy_alphas(const uint8_t *pixels, int channels, int count, uint8_t *restrict alphas) {
+    for (size_t x = 0; channels == 2 && x < (size_t)count; x++) {
+        uint16_t pixel;
+        memcpy(&pixel, pixels + x * sizeof pixel, sizeof pixel);
+        alphas[x] = le16toh(pixel) >> 8;
+    }
+    for (size_t x = 0; channels == 4 && x < (size_t)count; x++) {
+        uint32_t pixel;
+        memcpy(&pixel, pixels + x * sizeof pixel, sizeof pixel);
+        alphas[x] = le32toh(pixel) >> 24;
+    }
 }
 
-static bool is_faint_block(const Resize *resize, const hbi_image *in, int in_first, hbc_span rows,
-                           int left) {
-    hbc_span columns = {left, MIN(BLOCK, resize->out.width - left)};
-    AlphaCounts made = count_alphas(&resize->out, rows, columns);
-    if (made.faint <= made.solid)
+/* Fills a zeroed tile with the alphas of a block, in its middle, and of the fringe around that. */
+static void fill_tile(uint8_t *tile, const hbi_image *out, int top, int left, int fringe) {
+    int tile_top = top - WIDEST_FRINGE, tile_left = left - WIDEST_FRINGE;
+    int first = MAX(tile_left, 0), count = MIN(tile_left + TILE, out->width) - first;
+    for (int y = MAX(top - fringe, 0); y < MIN(top + BLOCK + fringe, out->height); y++)
+        copy_alphas(hbi_row(out, y) + (ptrdiff_t)first * out->channels, out->channels, count,
+                    tile + (ptrdiff_t)(y - tile_top) * TILE + (first - tile_left));
+}
+
+/* Joins each alpha with those within the fringe, `step` apart. The result is solid if any of them
+ * is, since LEAST_SOLID_ALPHA is a power of two. */
+static void spread(const uint8_t *alphas, ptrdiff_t step, int fringe, uint8_t *restrict joined) {
+    for (int k = WIDEST_FRINGE - fringe; k <= WIDEST_FRINGE + fringe; k++)
+        for (int i = 0; i < BLOCK * TILE; i++)
+            joined[i] |= alphas[k * step + i];
+}
+
+static bool is_faint_block(const hbi_image *out, int top, int left, int fringe) {
+    if (!has_faint_pixel(out, top, left))
         return false;
-    const IntegerPass *pass = &resize->integer.pass;
-    hbc_span in_rows = inputs_of(&pass->y, rows);
-    in_rows.first -= in_first;
-    AlphaCounts given = count_alphas(in, in_rows, inputs_of(&pass->x, columns));
-    return (double)made.faint * step_of(pass->size.x) * step_of(pass->size.y) > (double)given.solid;
+    uint8_t tile[TILE * TILE] = {0}, tall[(BLOCK + 1) * TILE] = {0}, around[BLOCK * TILE] = {0};
+    fill_tile(tile, out, top, left, fringe);
+    spread(tile, TILE, fringe, tall);
+    spread(tall, 1, fringe, around);
+    for (ptrdiff_t y = 0; y < BLOCK; y++) /* the rest of each row belongs to other blocks */
+        memset(around + y * TILE + BLOCK, UINT8_MAX, TILE - BLOCK);
+    const uint8_t *own = &tile[WIDEST_FRINGE * TILE + WIDEST_FRINGE];
+    uint8_t found = 0;
+    for (int i = 0; i < BLOCK * TILE; i++)
+        found |= (around[i] < LEAST_SOLID_ALPHA) & (own[i] != 0);
+    return found;
 }
 
 /* Neighbouring blocks are made together, as one patch. */
-static bool remake_faint_blocks(Resize *resize, const hbi_image *in, int in_first, hbc_span rows,
+static bool remake_faint_blocks(Resize *resize, const hbi_image *in, int in_first, int top,
                                 hbc_error *error) {
-    int width = resize->out.width;
-    for (int left = 0, right = 0; left < width; left = right = MAX(right, left + BLOCK)) {
-        while (right < MIN(width, left + WIDEST_PATCH) &&
-               is_faint_block(resize, in, in_first, rows, right))
+    const hbi_image *out = &resize->out;
+    hbc_span rows = {MAX(top, 0), MIN(top + BLOCK, out->height) - MAX(top, 0)};
+    for (int left = 0, right = 0; left < out->width; left = right += BLOCK) {
+        while (right < out->width && is_faint_block(out, top, right, resize->integer.fringe))
             right += BLOCK;
-        hbc_span columns = {left, MIN(right, width) - left};
+        hbc_span columns = {left, MIN(right, out->width) - left};
         if (right > left && !fine_make_patch(resize, in, in_first, rows, columns, error))
             return false;
     }
     return true;
+}
+
+/* Adds the input rows of the blocks that start above the strip. */
+static hbc_span with_rows_for_blocks(const Resize *resize, hbc_span needed) {
+    const Window *windows = resize->integer.pass.y.windows.data;
+    int64_t first =
+        MIN(needed.first, windows[MAX(resize->rows_made - resize->integer.fringe, 0)].first);
+    return (hbc_span){first, needed.first + needed.count - first};
 }
 
 static void flatten(const hbi_image *rows, const uint8_t *background) {
@@ -151,8 +203,9 @@ static bool make_strip(Resize *resize, const hbi_image *in, int in_first, int co
         return false;
     if (resize->plan.flattens && resize->has_alpha)
         flatten(&strip, resize->plan.background);
-    for (int y = first; resize->guards_faint && y < end; y += BLOCK)
-        if (!remake_faint_blocks(resize, in, in_first, (hbc_span){y, MIN(BLOCK, end - y)}, error))
+    int fringe = resize->integer.fringe, judged_end = end < resize->out.height ? end - fringe : end;
+    for (int top = first - fringe; resize->guards_faint && top < judged_end; top += BLOCK)
+        if (!remake_faint_blocks(resize, in, in_first, top, error))
             return false;
     return true;
 }
@@ -202,9 +255,13 @@ static int next_strip_height(const Resize *resize) {
 static bool move_to_next_strip(Resize *resize, hbc_error *error) {
     hbc_span strip = {resize->rows_made, next_strip_height(resize)};
     hbc_span *needed = &resize->integer.needed;
-    return strip.count == 0 ||
-           (integer_rows_needed(&resize->integer.pass, strip, needed, error) &&
-            hbi_window_slide(&resize->window, (int)needed->first, (int)needed->count, error));
+    if (strip.count == 0)
+        return true;
+    if (!integer_rows_needed(&resize->integer.pass, strip, needed, error))
+        return false;
+    if (resize->guards_faint)
+        *needed = with_rows_for_blocks(resize, *needed);
+    return hbi_window_slide(&resize->window, (int)needed->first, (int)needed->count, error);
 }
 
 /* Takes those of the rows that a strip needs, and makes each strip that they complete. */
@@ -293,6 +350,7 @@ static bool narrow_rows(Resize *resize, const hbi_image *rows, hbc_error *error)
 bool integer_begin(Resize *resize, hbc_error *error) {
     IntegerState *state = &resize->integer;
     hbi_resize_plan size = resize->plan.size;
+    state->fringe = fringe_of(&size);
     state->narrows = !resize->is_whole && should_narrow_first(&size);
     if (state->narrows)
         size.x = unchanged(size.x.out_size);

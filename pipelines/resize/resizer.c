@@ -46,7 +46,9 @@ static void choose_method(Resize *resize) {
     bool is_fine =
         resize->out.is_16_bit || plan->linear || (resize->weights_alpha && takes_two_passes);
     plan->method = is_fine ? HBI_RESIZE_FINE : HBI_RESIZE_INTEGER;
-    resize->guards_faint = !is_fine && resize->weights_alpha && !plan->flattens;
+    /* Only a whole picture can still be such a stretch, whose patches could take gigabytes. */
+    resize->guards_faint =
+        !is_fine && resize->weights_alpha && !plan->flattens && !is_wasteful_stretch(&plan->size);
 }
 
 /* Checking */
@@ -288,11 +290,6 @@ bool hbi_resizer_plan(hbi_worker *worker, const hbi_resize_plan *size, hbc_error
         return false;
     worker->resizes->rows_seen = size->y.in_size; /* there is no output for a push to fill */
     return true;
-}
-
-bool hbi_resizer_uses_device(const hbi_worker *worker) {
-    return worker->resize_count > 0 && worker->resizes->plan.method == HBI_RESIZE_INTEGER &&
-           hbc_kernel_uses_device(worker->resizes->integer.pass.kernel);
 }
 
 static bool check_strip(const hbi_worker *worker, hbc_span rows, hbc_error *error) {

@@ -17,6 +17,7 @@ typedef struct {
     IntegerPass pass;
     int strip_height;
     hbc_span needed; /* the input rows of the next strip */
+    int fringe;      /* how near to a solid pixel a faint one may keep its coarse colour */
 
     /* These are for a plan that is narrowed first, which leaves only the height to `pass`. */
     bool narrows;
@@ -31,6 +32,7 @@ typedef struct {
     float *srgb_tables;
     int srgb_levels;
     hbi_row_window narrowed; /* of floats */
+    hbc_span patch_columns;  /* those that the window holds, after a patch */
 } FineState;
 
 typedef struct {

@@ -40,8 +40,8 @@ def resize(
     source = picture_of(array)
     # The library looks for faint areas in the result, and can do that only on the host.
     by_host = source.on_device and not like and source.channels % 2 == 0 and not source.is_16_bit
-    source = host_picture(array) if by_host else source
-    target = picture_like(source, *size_of(size, "the size"))
+    model = source._replace(on_device=False) if by_host else source
+    target = picture_like(model, *size_of(size, "the size"))
     _native.resize(worker, source, target, filter, like, pillow_release(pillow, like))
     return cast("Array", DeviceArray.from_numpy(target.array) if by_host else target.array)
 

@@ -101,6 +101,14 @@ def test_faint_alpha_on_the_device_has_the_bytes_of_the_host():
     assert_same(resize(Foreign(faint)).to_numpy(), resize(faint, schedule="auto"))
 
 
+def test_of_a_picture_with_alpha_only_the_result_visits_the_host():
+    array = Foreign(noise(40, 50, 4) | np.uint8([0, 0, 0, 255]))
+    downloaded = count("bytes_to_host")
+    result = resize(array)
+    assert count("bytes_to_host") - downloaded < array.base.nbytes // 4
+    assert result.__dlpack_device__() == (CUDA, 0)
+
+
 @pytest.mark.parametrize(
     ("view", "is_copied"),
     [

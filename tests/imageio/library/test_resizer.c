@@ -8,9 +8,10 @@
 #include "suite.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <sys/param.h>
 
-enum { BLOCK = 16, LEAST_SOLID_ALPHA = 16, WIDTH = 600, HEIGHT = 450 };
+enum { BLOCK = 16, FRINGE = 3, LEAST_SOLID_ALPHA = 16, WIDTH = 600, HEIGHT = 450 };
 
 static void close_context(void *context) {
     hbi_context_close(context);
@@ -62,7 +63,17 @@ static hbi_image resized_in_pieces(hbi_worker *worker, const hbi_image *in, hbi_
     return out;
 }
 
-typedef enum { CUT_OUT, SOFT_LOGO, VEIL, WATERMARK, LOGO_ON_A_VEIL, SCENE_COUNT } scene;
+typedef enum {
+    CUT_OUT,
+    SOFT_LOGO,
+    VEIL,
+    WATERMARK,
+    LOGO_ON_A_VEIL,
+    SHADOW,
+    FADE,
+    GRID_LINES,
+    SCENE_COUNT
+} scene;
 
 static int alpha_of(scene kind, int x, int y) {
     double inside = 170 - hypot(x - 290, y - 220);
@@ -72,6 +83,9 @@ static int alpha_of(scene kind, int x, int y) {
     case SOFT_LOGO: return logo;
     case VEIL: return veil;
     case WATERMARK: return (x + y) % 60 < 9 ? 4 : 0;
+    case SHADOW: return inside > 0 ? UINT8_MAX : (int)(200 * exp(inside / 9));
+    case FADE: return MIN(abs(x % 270 - 135) * 2 / 3 + y % 2, UINT8_MAX);
+    case GRID_LINES: return y % 48 < 18 ? UINT8_MAX : (y % 48 == 33) * 6;
     default: return MAX(logo, veil);
     }
 }
@@ -130,7 +144,7 @@ START_TEST(colours_are_within_a_level_wherever_alpha_is_solid) {
 END_TEST
 
 static hbi_image block_of(const hbi_image *image, int left, int top) {
-    hbi_image block = rows_of(image, top, MIN(BLOCK, image->height - top));
+    hbi_image block = rows_of(image, MAX(top, 0), MIN(top + BLOCK, image->height) - MAX(top, 0));
     block.pixels += (ptrdiff_t)left * image->channels;
     block.width = MIN(BLOCK, image->width - left);
     return block;
@@ -142,7 +156,7 @@ START_TEST(cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method) {
     for (hbi_resize_method method = 0; method <= HBI_RESIZE_FINE; method++)
         made[method] = resized_whole(worker, &in, plan_for(&in, 437, 328, method));
     int remade = 0, blocks = 0;
-    for (int top = 0; top < made->height; top += BLOCK)
+    for (int top = -FRINGE; top < made->height; top += BLOCK)
         for (int left = 0; left < made->width; left += BLOCK, blocks++) {
             hbi_image chosen = block_of(&made[HBI_RESIZE_AUTO], left, top),
                       in_integers = block_of(&made[HBI_RESIZE_INTEGER], left, top),
@@ -158,12 +172,46 @@ START_TEST(cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method) {
 }
 END_TEST
 
+static int largest_alpha_near(const hbi_image *image, int x, int y, int fringe) {
+    int largest = 0;
+    for (int v = MAX(y - fringe, 0); v <= MIN(y + fringe, image->height - 1); v++)
+        for (int u = MAX(x - fringe, 0); u <= MIN(x + fringe, image->width - 1); u++)
+            largest = MAX(largest, pixel_at(image, u, v)[image->channels - 1]);
+    return largest;
+}
+
+/* In these scenes the faint pixels share their blocks with a greater number of solid ones. */
+START_TEST(a_faint_pixel_away_from_solid_ones_has_the_bytes_of_the_fine_method) {
+    hbi_worker *worker = worker_on(NULL, 1);
+    hbi_image in = picture_of(_i / 2, _i % 2 ? 4 : 2);
+    int found = 0;
+    for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
+        hbi_resizing plan = plan_for(&in, sizes[i].width, sizes[i].height, HBI_RESIZE_AUTO);
+        hbi_image chosen = resized_in_pieces(worker, &in, plan, 40);
+        plan.method = HBI_RESIZE_FINE;
+        hbi_image fine = resized_whole(worker, &in, plan);
+        int fringe = (int)round(FRINGE * fmax((double)fine.width / WIDTH, 1));
+        for (int y = 0; y < chosen.height; y++)
+            for (int x = 0; x < chosen.width; x++) {
+                /* The two methods may differ by a level of alpha. */
+                if (pixel_at(&chosen, x, y)[in.channels - 1] == 0 ||
+                    largest_alpha_near(&chosen, x, y, fringe) >= LEAST_SOLID_ALPHA - 1)
+                    continue;
+                found++;
+                if (memcmp(pixel_at(&chosen, x, y), pixel_at(&fine, x, y), in.channels) != 0)
+                    ck_abort_msg("%d, %d of %d x %d differs", x, y, fine.width, fine.height);
+            }
+    }
+    ck_assert_int_gt(found, 1000);
+}
+END_TEST
+
 START_TEST(alpha_has_the_same_bytes_on_every_schedule_with_any_threads_and_pushes) {
     static const char *const schedules[] = {"portable", "avx2", "avx512"};
     hbi_worker *worker = worker_on(schedules[_i], 1 + _i), *best = worker_on(NULL, 1);
-    hbi_image in = picture_of(LOGO_ON_A_VEIL, 4);
-    for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
-        hbi_resizing plan = plan_for(&in, sizes[i].width, sizes[i].height, HBI_RESIZE_AUTO);
+    for (size_t i = 0; i < 3 * HBC_COUNT(sizes); i++) {
+        hbi_image in = picture_of(LOGO_ON_A_VEIL + i % 3, 4);
+        hbi_resizing plan = plan_for(&in, sizes[i / 3].width, sizes[i / 3].height, HBI_RESIZE_AUTO);
         plan.size.y.start = i % 2 ? 100.5 : 0;
         hbi_image expected = resized_whole(best, &in, plan);
         for (int most_rows = 1; most_rows < HEIGHT; most_rows *= 20) {
@@ -208,6 +256,16 @@ START_TEST(a_great_reduction_has_the_same_bytes_however_its_rows_are_pushed) {
 }
 END_TEST
 
+/* The fine method would hold 16 GB of widened rows here. */
+START_TEST(a_thin_veil_that_is_stretched_the_other_way_stays_in_integers) {
+    hbi_worker *worker = worker_on(NULL, 1);
+    hbi_image in = flat_picture(1, 50000, 4, 5);
+    hbi_image out = resized_whole(worker, &in, plan_for(&in, 20000, 1, HBI_RESIZE_AUTO)),
+              expected = resized_whole(worker, &in, plan_for(&in, 20000, 1, HBI_RESIZE_INTEGER));
+    ck_assert_int_eq(largest_difference(&out, &expected), 0);
+}
+END_TEST
+
 START_TEST(one_worker_serves_each_method_whole_and_in_pieces) {
     hbi_worker *worker = worker_on(NULL, 2);
     hbi_image in = picture_of(SOFT_LOGO, 4);
@@ -248,13 +306,16 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, colours_are_within_a_level_wherever_alpha_is_solid, 0,
                         SCENE_COUNT * HBC_COUNT(sizes));
     tcase_add_loop_test(tests, cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method, 0,
-                        SCENE_COUNT);
+                        LOGO_ON_A_VEIL + 1);
+    tcase_add_loop_test(tests, a_faint_pixel_away_from_solid_ones_has_the_bytes_of_the_fine_method,
+                        2 * SHADOW, 2 * SCENE_COUNT);
     tcase_add_loop_test(
         tests, alpha_has_the_same_bytes_on_every_schedule_with_any_threads_and_pushes, 0, 3);
     tcase_add_test(tests, a_thumbnail_with_alpha_takes_the_same_choice_of_method);
     tcase_add_loop_test(tests, flattening_in_integers_is_opaque_and_close_to_float64, 0, 2);
     tcase_add_loop_test(tests, a_great_reduction_has_the_same_bytes_however_its_rows_are_pushed, 0,
                         2);
+    tcase_add_test(tests, a_thin_veil_that_is_stretched_the_other_way_stays_in_integers);
     tcase_add_test(tests, one_worker_serves_each_method_whole_and_in_pieces);
     tcase_add_loop_test(tests, a_plan_that_its_method_cannot_follow_is_refused_and_takes_no_rows, 0,
                         HBC_COUNT(impossible));
