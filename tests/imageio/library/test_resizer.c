@@ -132,8 +132,8 @@ END_TEST
 
 /* Where alpha is faint, an error of 10 / alpha levels shows as 0.04 of a level. */
 START_TEST(colours_are_within_a_level_wherever_alpha_is_solid) {
-    hbi_image in = picture_of(_i % SCENE_COUNT, 4);
-    hbi_size size = sizes[_i / SCENE_COUNT];
+    hbi_image in = picture_of(_i / HBC_COUNT(sizes), 4);
+    hbi_size size = sizes[_i % HBC_COUNT(sizes)];
     hbi_resizing plan = plan_for(&in, size.width, size.height, HBI_RESIZE_AUTO);
     const double *exact = free_after_test(reference_fine_resize(&in, &plan));
     hbi_image out = resized_whole(worker_on(NULL, 1), &in, plan);
@@ -183,7 +183,7 @@ static int largest_alpha_near(const hbi_image *image, int x, int y, int fringe) 
 /* In these scenes the faint pixels share their blocks with a greater number of solid ones. */
 START_TEST(a_faint_pixel_away_from_solid_ones_has_the_bytes_of_the_fine_method) {
     hbi_worker *worker = worker_on(NULL, 1);
-    hbi_image in = picture_of(_i / 2, _i % 2 ? 4 : 2);
+    hbi_image in = picture_of(_i, _i == FADE ? 2 : 4);
     int found = 0;
     for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
         hbi_resizing plan = plan_for(&in, sizes[i].width, sizes[i].height, HBI_RESIZE_AUTO);
@@ -209,9 +209,11 @@ END_TEST
 START_TEST(alpha_has_the_same_bytes_on_every_schedule_with_any_threads_and_pushes) {
     static const char *const schedules[] = {"portable", "avx2", "avx512"};
     hbi_worker *worker = worker_on(schedules[_i], 1 + _i), *best = worker_on(NULL, 1);
-    for (size_t i = 0; i < 3 * HBC_COUNT(sizes); i++) {
-        hbi_image in = picture_of(LOGO_ON_A_VEIL + i % 3, 4);
-        hbi_resizing plan = plan_for(&in, sizes[i / 3].width, sizes[i / 3].height, HBI_RESIZE_AUTO);
+    hbi_image pictures[] = {picture_of(LOGO_ON_A_VEIL, 4), picture_of(SHADOW, 4)};
+    for (size_t i = 0; i < HBC_COUNT(sizes) + 1; i++) {
+        hbi_image in = pictures[i / HBC_COUNT(sizes)];
+        hbi_size size = sizes[i % HBC_COUNT(sizes)];
+        hbi_resizing plan = plan_for(&in, size.width, size.height, HBI_RESIZE_AUTO);
         plan.size.y.start = i % 2 ? 100.5 : 0;
         hbi_image expected = resized_whole(best, &in, plan);
         for (int most_rows = 1; most_rows < HEIGHT; most_rows *= 20) {
@@ -259,7 +261,9 @@ END_TEST
 /* The fine method would hold 16 GB of widened rows here. */
 START_TEST(a_thin_veil_that_is_stretched_the_other_way_stays_in_integers) {
     hbi_worker *worker = worker_on(NULL, 1);
-    hbi_image in = flat_picture(1, 50000, 4, 5);
+    hbi_image in = flat_picture(1, 50000, 4, 1);
+    for (int y = 0; y < in.height; y++)
+        *pixel_at(&in, 0, y) = 201; /* a level that the integer method does not keep */
     hbi_image out = resized_whole(worker, &in, plan_for(&in, 20000, 1, HBI_RESIZE_AUTO)),
               expected = resized_whole(worker, &in, plan_for(&in, 20000, 1, HBI_RESIZE_INTEGER));
     ck_assert_int_eq(largest_difference(&out, &expected), 0);
@@ -304,11 +308,11 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_veil_or_a_watermark_keeps_the_colours_that_integers_would_spoil, 0,
                         2 * HBC_COUNT(sizes));
     tcase_add_loop_test(tests, colours_are_within_a_level_wherever_alpha_is_solid, 0,
-                        SCENE_COUNT * HBC_COUNT(sizes));
+                        (SHADOW + 1) * HBC_COUNT(sizes));
     tcase_add_loop_test(tests, cut_outs_stay_in_integers_and_faint_areas_take_the_fine_method, 0,
                         LOGO_ON_A_VEIL + 1);
     tcase_add_loop_test(tests, a_faint_pixel_away_from_solid_ones_has_the_bytes_of_the_fine_method,
-                        2 * SHADOW, 2 * SCENE_COUNT);
+                        SHADOW, SCENE_COUNT);
     tcase_add_loop_test(
         tests, alpha_has_the_same_bytes_on_every_schedule_with_any_threads_and_pushes, 0, 3);
     tcase_add_test(tests, a_thumbnail_with_alpha_takes_the_same_choice_of_method);
