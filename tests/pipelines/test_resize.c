@@ -196,11 +196,14 @@ START_TEST(white_and_a_hard_edge_survive_30000_pixels_to_64_and_to_1) {
 }
 END_TEST
 
-START_TEST(without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay) {
+/* Without VNNI the other tests of `avx512` take another path, and this skip is their only sign. */
+START_TEST(the_resize_uses_its_dot_product_and_gives_the_same_bytes_without_it) {
+    bool with_vnni = _i;
+    if (with_vnni && !(hbc_cpu_features() & HBC_CPU_AVX512_VNNI))
+        skip_test("this processor lacks AVX-512 VNNI, so no test ran that path of avx512");
     hbc_error error = {0};
-    hbc_loaded_plugin *plugin =
-        hbc_plugin_open(hbc_cpu_features() & HBC_CPU_AVX512 ? "avx512" : "avx2", &error);
-    const char *instruction = hbc_cpu_features() & HBC_CPU_AVX512_VNNI ? "vpdpbusd" : "vpmaddwd";
+    hbc_loaded_plugin *plugin = hbc_plugin_open(with_vnni ? "avx512" : "avx2", &error);
+    const char *instruction = with_vnni ? "vpdpbusd" : "vpmaddwd";
     Constants constants;
     hbc_request request =
         request_for_variant(plugin, (Variant){"resize", {{"channels", 1}}}, &constants);
@@ -253,7 +256,7 @@ void add_tests(TCase *tests) {
     ADD_TO_ITS_SUITE(tests, the_interpreter_agrees_with_float64, 0, FILTER_COUNT, PORTABLE);
     ADD_TO_ITS_SUITE(tests, white_and_a_hard_edge_survive_30000_pixels_to_64_and_to_1, 0, count,
                      _i);
-    ADD_TO_ITS_SUITE(tests, without_the_dot_product_rule_the_instruction_goes_and_the_bytes_stay, 0,
-                     1, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, the_resize_uses_its_dot_product_and_gives_the_same_bytes_without_it, 0,
+                     2, PORTABLE);
     ADD_TO_ITS_SUITE(tests, bad_images_are_refused, 0, 5, PORTABLE);
 }

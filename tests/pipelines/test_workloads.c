@@ -61,13 +61,6 @@ START_TEST(each_workload_is_within_its_bound_under_each_schedule) {
 static const string_list only_avx512 = {(char *[]){"avx512"}, 1};
 
 /* On any other processor the tests of `avx512` take another path, and this is their only sign. */
-START_TEST(avx512_resizes_with_vnni) {
-    if (!(hbc_cpu_features() & HBC_CPU_AVX512_VNNI))
-        skip_test("this processor lacks AVX-512 VNNI, so no test ran that path of avx512");
-    const Workload *resize = workload_named("resize");
-    assert_right(resize, resize->cases[1], &only_avx512);
-}
-
 START_TEST(avx512_multiplies_in_bf16) {
     if (!(hbc_cpu_features() & HBC_CPU_AVX512_BF16))
         skip_test("this processor lacks AVX-512 BF16, so no test ran that path of avx512");
@@ -126,7 +119,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_workload_is_within_its_bound_under_each_schedule, 0, count);
     tcase_add_loop_test(tests, the_matrix_units_denoise_well_enough_to_replace_portable, 0, 4);
     tcase_add_loop_test(tests, a_product_is_held_to_float64_and_not_to_the_usual_output, 0, 3);
-    tcase_add_test(tests, avx512_resizes_with_vnni);
     tcase_add_test(tests, avx512_multiplies_in_bf16);
     tcase_add_loop_test(tests, only_an_output_within_its_bound_may_replace_the_usual_one, 0, count);
 }
