@@ -16,7 +16,7 @@ add_custom_target(kernel_folder DEPENDS kernels.cleared)
 # Adds a target that runs `precompile` with the other arguments.
 function(hb_add_kernels target)
   add_custom_command(OUTPUT ${target}.compiled
-    COMMAND ${CMAKE_COMMAND} -E env --unset=HB_PTX_ONLY --unset=HB_SCHEDULE_PATH HB_TUNING=off
+    COMMAND ${CMAKE_COMMAND} -E env --unset=HB_PTX_ONLY --unset=HB_SCHEDULE_PATH
       HB_CC=${CMAKE_C_COMPILER} XDG_CACHE_HOME=${HB_KERNEL_CACHE}
       $<TARGET_FILE:precompile> ${HB_KERNEL_DIR} ${ARGN}
     COMMAND ${CMAKE_COMMAND} -E touch ${target}.compiled

@@ -18,9 +18,6 @@
 
 #define FLAGS "-std=gnu11,-O2,-fPIC,-shared,-fwrapv,-ffp-contract=off,-w"
 
-/* A sanitized build adds its flags to those of every kernel. */
-static const char *const build_flags[] = {HBC_KERNEL_FLAGS NULL};
-
 typedef struct {
     const char *folder, *source, *library, *log;
 } Files;
@@ -73,8 +70,14 @@ const char *compiler_name(void) {
     return named && *named ? named : "cc";
 }
 
-static const char *flags_for(Arena *arena, Target target) {
-    return formatted(arena, FLAGS ",%s", features_flags(arena, target.features));
+/* The command and the cache's key both take their flags from here, so they cannot disagree. */
+static Names flags_for(Arena *arena, Target target) {
+    static const char *const sanitizer_flags[] = {HBC_KERNEL_FLAGS NULL};
+    Names flags =
+        names_in(arena, formatted(arena, FLAGS ",%s", features_flags(arena, target.features)));
+    for (const char *const *flag = sanitizer_flags; *flag; flag++)
+        APPEND(arena, flags, *flag);
+    return flags;
 }
 
 /* The size and the time of the program's file tell an upgrade, at less cost than asking it. */
@@ -94,20 +97,19 @@ static const char *program_identity(Arena *arena, const char *name) {
 
 const char *toolchain_identity(Arena *arena, Target target) {
     Text text = {0};
-    text_add(arena, &text, "%s %s %s", program_identity(arena, compiler_name()),
-             flags_for(arena, target), target.is_gpu ? device_compiler_identity(arena) : "");
-    for (const char *const *flag = build_flags; *flag; flag++)
-        text_add(arena, &text, " %s", *flag);
+    text_add(arena, &text, "%s %s", program_identity(arena, compiler_name()),
+             target.is_gpu ? device_compiler_identity(arena) : "");
+    Names flags = flags_for(arena, target);
+    for (int i = 0; i < flags.count; i++)
+        text_add(arena, &text, " %s", flags.items[i]);
     return text_string(&text);
 }
 
 static Names command_for(Arena *arena, Target target, const Files *files) {
-    Names command = {0}, flags = names_in(arena, flags_for(arena, target));
+    Names command = {0}, flags = flags_for(arena, target);
     APPEND(arena, command, compiler_name());
     for (int i = 0; i < flags.count; i++)
         APPEND(arena, command, flags.items[i]);
-    for (const char *const *flag = build_flags; *flag; flag++)
-        APPEND(arena, command, *flag);
     const char *const rest[] = {"-o", files->library, files->source, NULL};
     for (size_t i = 0; i < HBC_COUNT(rest); i++)
         APPEND(arena, command, rest[i]);
