@@ -1,0 +1,42 @@
+/* Our own decoder of a sequential Huffman scan that holds every plane. It passes no verdict: on
+ * anything that libjpeg might warn of or read otherwise, it only says that it is in doubt. */
+#ifndef IMAGEIO_JPEG_ENTROPY_H
+#define IMAGEIO_JPEG_ENTROPY_H
+
+#include "hbimage_coefficients.h"
+#include "io/io.h"
+
+/* As a file gives it: how many codes have each length from 1 to 16, and their symbols in order. */
+typedef struct {
+    uint8_t counts[16], symbols[256];
+} hbi_huffman_table;
+
+/* The scan has the frame's planes in their order. */
+typedef struct {
+    const hbi_frame *frame;
+    hbi_huffman_table dc[HBI_MOST_PLANES], ac[HBI_MOST_PLANES];
+    int restart_interval; /* in MCUs; 0 for none */
+
+    hbi_frequencies wanted[HBI_MOST_PLANES];
+    hbc_span mcu_columns; /* those that are wanted */
+} hbi_scan;
+
+/* It keeps its memory and its tables from one picture to the next. */
+typedef struct hbi_entropy_decoder hbi_entropy_decoder;
+
+/* NULL if there is no memory. */
+hbi_entropy_decoder *hbi_entropy_new(void);
+void hbi_entropy_free(hbi_entropy_decoder *decoder);
+
+/* Each of these returns false when in doubt, and then leaves the source anywhere. Whatever an
+ * earlier call gave is what libjpeg gives too, without a warning. */
+
+/* The source is at the start of the coded data. */
+bool hbi_entropy_begin(hbi_entropy_decoder *decoder, const hbi_scan *scan, hbi_source *source);
+/* This is as for hbi_coefficient_source. */
+bool hbi_entropy_read(hbi_entropy_decoder *decoder, int mcu_rows, const hbi_plane_buffer *buffers);
+/* Call this after the last row. It is in doubt unless a marker follows the last code's byte at
+ * once, and leaves the source at that marker's prefix. */
+bool hbi_entropy_finish(hbi_entropy_decoder *decoder);
+
+#endif
