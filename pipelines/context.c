@@ -130,15 +130,18 @@ hbc_request hbi_context_request(hbi_context *context, hbc_request request) {
     return request;
 }
 
+static hbc_kernel *load_under(const char *schedule, hbc_request request, hbc_error *error) {
+    hbc_loaded_plugin *plugin = hbc_plugin_open(schedule, error);
+    request.plugin = plugin;
+    hbc_kernel *kernel = plugin ? hbc_kernel_load(&request, error) : NULL;
+    hbc_plugin_close(plugin);
+    return kernel;
+}
+
 /* A package has the rarer kernels for `portable` alone, which runs on any processor. */
 static hbc_kernel *load_portable(hbc_request request) {
-    hbc_error ignored = {0};
-    hbc_loaded_plugin *portable = hbc_plugin_open("portable", &ignored);
-    request.plugin = portable;
     request.on_compile = NULL;
-    hbc_kernel *kernel = hbc_kernel_load(&request, &ignored);
-    hbc_plugin_close(portable);
-    return kernel;
+    return load_under("portable", request, &(hbc_error){0});
 }
 
 static hbc_kernel *load_untuned(hbi_context *context, hbc_request request, hbc_error *error) {
@@ -214,7 +217,10 @@ const hbc_kernel *context_kernel(hbi_context *context, Variant variant, hbc_erro
         return NULL;
     }
     *loaded = sought;
-    loaded->kernel = hbi_context_load(context, request, error);
+    bool is_left_to_auto = descriptor_named(variant.pipeline)->falls_back_on_auto &&
+                           !hbc_plugin_knows(context->plugin, variant.pipeline);
+    loaded->kernel = is_left_to_auto ? load_under("auto", request, error)
+                                     : hbi_context_load(context, request, error);
     if (loaded->kernel)
         return keep_kernel(context, loaded);
     free(loaded);

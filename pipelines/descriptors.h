@@ -26,6 +26,9 @@ typedef struct {
      * files name a kernel by the rest, in this order, so neither may change. */
     hbc_setting constants[MOST_CONSTANTS];
     VariantSet precompiled[MOST_VARIANT_SETS];
+    /* The library runs it unasked, as a step of decoding. So under a schedule that has no entry of
+     * this name, `auto` serves: a plain schedule would be slow, and a missing one is no fault. */
+    bool falls_back_on_auto;
 } Descriptor;
 
 /* One kernel of a built-in pipeline, such as {"gaussian", {{"channels", 3}, {"factor", 4}}}. */

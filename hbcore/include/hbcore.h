@@ -185,6 +185,8 @@ HBC_EXPORT void hbc_plugin_close(hbc_loaded_plugin *plugin);
 HBC_EXPORT const char *hbc_plugin_name(const hbc_loaded_plugin *plugin);
 /* Fails, naming the missing features, if no entry of the plugin can run on this machine. */
 HBC_EXPORT bool hbc_plugin_runs_here(const hbc_loaded_plugin *plugin, hbc_error *error);
+/* Whether an entry that can run here names the pipeline. An entry for any pipeline does not. */
+HBC_EXPORT bool hbc_plugin_knows(const hbc_loaded_plugin *plugin, const char *pipeline);
 
 /* Visits each schedule on the search path, by name. `obstacle` is NULL if it can run here. */
 typedef void hbc_plugin_visitor(const char *name, const char *obstacle, void *user);

@@ -24,15 +24,18 @@ static bool has_part(Arena *arena, const Algorithm *algorithm, const char *part)
            (buffer->stage && has_variable(arena, buffer->stage, detail));
 }
 
+bool entry_names(const hbc_entry *entry, const char *pipeline) {
+    size_t length = strlen(pipeline);
+    return entry->pipeline && !strncmp(entry->pipeline, pipeline, length) &&
+           (!entry->pipeline[length] || entry->pipeline[length] == ':');
+}
+
 bool entry_serves(Arena *arena, const hbc_entry *entry, const Algorithm *algorithm) {
-    if (!entry->pipeline)
+    if (!entry_names(entry, algorithm->name))
+        return !entry->pipeline;
+    const char *rest = entry->pipeline + strlen(algorithm->name);
+    if (!*rest)
         return true;
-    size_t length = strlen(algorithm->name);
-    if (strncmp(entry->pipeline, algorithm->name, length) != 0)
-        return false;
-    const char *rest = entry->pipeline + length;
-    if (*rest != ':')
-        return !*rest;
     Names parts = names_in(arena, rest + 1);
     for (int i = 0; i < parts.count; i++)
         if (!has_part(arena, algorithm, parts.items[i]))

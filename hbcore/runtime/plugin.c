@@ -209,6 +209,15 @@ bool hbc_plugin_runs_here(const hbc_loaded_plugin *plugin, hbc_error *error) {
     return entry_runs_here(described, &described->entries[described->entry_count - 1], error);
 }
 
+bool hbc_plugin_knows(const hbc_loaded_plugin *plugin, const char *pipeline) {
+    const hbc_plugin *described = plugin->plugin;
+    for (size_t i = 0; i < described->entry_count; i++)
+        if (entry_names(&described->entries[i], pipeline) &&
+            entry_runs_here(described, &described->entries[i], &(hbc_error){0}))
+            return true;
+    return false;
+}
+
 const hbc_entry *plugin_entry(Arena *arena, const hbc_loaded_plugin *loaded,
                               const Algorithm *algorithm, bool must_run) {
     const hbc_plugin *plugin = loaded->plugin;

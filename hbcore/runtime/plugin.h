@@ -10,6 +10,8 @@ struct hbc_loaded_plugin {
 };
 
 /* entry.c */
+/* Whether the entry has the pipeline's name, whatever parts it asks for. */
+bool entry_names(const hbc_entry *entry, const char *pipeline);
 bool entry_serves(Arena *arena, const hbc_entry *entry, const Algorithm *algorithm);
 
 /* plugin.c */
