@@ -33,6 +33,11 @@ static bool is_serial(Arena *arena, Expr *const *a) {
     return !is_axis(arena, a);
 }
 
+/* Whether bytes along the axis fill words of four. */
+static bool is_whole_words(Arena *arena, Expr *const *a) {
+    return expr_is(index_mod(arena, a[0]->variable->extent, 4), 0);
+}
+
 static bool is_invariant(Arena *arena, Expr *const *a) {
     (void)arena;
     return !set_has(a[1]->free, a[0]->variable);
@@ -99,11 +104,23 @@ Expr *sole_load(Arena *arena, Expr *e) {
     return load->op == OP_LOAD && is_function_of(arena, e, load, &(Table){0}) ? load : NULL;
 }
 
+/* A sum that is a single step of a matrix unit has no loop, but its integers are as worth splitting
+ * in advance. */
+static bool is_summed(Expr *load) {
+    enum { SHORTEST_MATRIX_STEP = 32 };
+    for (int i = 0; !type_is_float(load->type) && i < load->free.count; i++) {
+        const Variable *axis = load->free.items[i];
+        if (axis->kind == VARIABLE_AXIS && axis->whole &&
+            axis->extent->value >= SHORTEST_MATRIX_STEP)
+            return true;
+    }
+    return set_has_kind(load->free, VARIABLE_SUM);
+}
+
 /* Whether it is a function of one stage's value, which a sum reads, and takes no more memory. */
 static bool is_staged(Arena *arena, Expr *const *a) {
     Expr *load = sole_load(arena, a[0]);
-    return load && load->buffer->stage && !load->buffer->stage->scan &&
-           set_has_kind(load->free, VARIABLE_SUM) &&
+    return load && load->buffer->stage && !load->buffer->stage->scan && is_summed(load) &&
            hbc_type_size(a[0]->type) <= hbc_type_size(load->type);
 }
 
@@ -128,11 +145,13 @@ static const struct {
     const char *name;
     bool (*holds)(Arena *, Expr *const *);
 } known[] = {
-    {"integer", is_integer},     {"half", is_half},         {"narrow", is_narrow},
-    {"axis", is_axis},           {"serial", is_serial},     {"invariant", is_invariant},
-    {"ordered", is_ordered},     {"within", is_within},     {"contiguous", is_contiguous},
-    {"staged", is_staged},       {"packable", is_packable}, {"exceeds", exceeds},
-    {"unwidened", is_unwidened},
+    {"integer", is_integer},       {"half", is_half},
+    {"narrow", is_narrow},         {"axis", is_axis},
+    {"serial", is_serial},         {"invariant", is_invariant},
+    {"ordered", is_ordered},       {"within", is_within},
+    {"contiguous", is_contiguous}, {"staged", is_staged},
+    {"packable", is_packable},     {"exceeds", exceeds},
+    {"unwidened", is_unwidened},   {"whole_words", is_whole_words},
 };
 
 static bool holds(Arena *arena, const Pattern *condition, const Bindings *bindings) {

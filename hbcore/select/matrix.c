@@ -40,6 +40,10 @@ static Expr *before_widening(Expr *e) {
     return e;
 }
 
+static bool splits_into_bytes(Expr *e) {
+    return hbc_type_size(e->type) == 1 || e->type == HBC_I16;
+}
+
 static const char *obstacle_in_types(Arena *arena, Expr *a, Expr *b) {
     if (hbc_type_size(a->type) > hbc_type_size(b->type))
         return obstacle_in_types(arena, b, a);
@@ -47,18 +51,14 @@ static const char *obstacle_in_types(Arena *arena, Expr *a, Expr *b) {
         return type_is_half(a->type) && a->type == b->type
                    ? NULL
                    : "its operands are f32; hbc_set_precision makes them bf16";
-    if (hbc_type_size(b->type) == 1)
+    if (splits_into_bytes(a) && splits_into_bytes(b))
         return NULL;
-    if (a->type == HBC_U8 && b->type == HBC_I16)
-        return b->range.high <= 32639 ? NULL
-                                      : "its i16 operand is not two signed bytes unless it is "
-                                        "declared to be at most 32639";
     if (a->type == HBC_U8 && b->type == HBC_I32)
         return range_within(b->range, (Range){-8388608, 8355711})
                    ? NULL
                    : "its i32 operand is not three signed bytes unless it is declared to lie in "
                      "-8388608..8355711";
-    return formatted(arena, "its operands are %s and %s, and must be bytes, or u8 and i16 or i32",
+    return formatted(arena, "its operands are %s and %s, and must be bytes or i16, or u8 and i32",
                      hbc_type_name(a->type), hbc_type_name(b->type));
 }
 

@@ -55,6 +55,16 @@ static const Rule recognition[] = {
      .when = "axis(?k), half(?a), half(?b)",
      .inexact = true},
     {.name = "commute-dot", .from = "dot(?k, ?a, ?b)", .to = "dot(?k, ?b, ?a)"},
+    /* Any i16 is 256 high + low, in a signed and an unsigned byte. With commute-dot this splits
+     * both operands, for the units that multiply bytes of either sign. */
+    {.name = "split-bytes",
+     .from = "dot(?k, ?a:i16, ?b)",
+     .to = "add(mul(dot(?k, i8(shr(?a, 8)), ?b), 256), dot(?k, u8(?a), ?b))",
+     .when = "whole_words(?k), unwidened(?a), exceeds(?a, -128, 127)"},
+    {.name = "single-byte",
+     .from = "dot(?k, ?a:i16, ?b)",
+     .to = "dot(?k, i8(?a), ?b)",
+     .when = "whole_words(?k), unwidened(?a), within(?a, -128, 127)"},
 };
 
 static const Rule layout[] = {
@@ -78,6 +88,10 @@ static const Rule layout[] = {
      .to = "ahead(in_words(?k, ?a))",
      .when = "staged(?a), packable(in_words(?k, ?a))"},
     {.name = "digit-in-producer", .from = "i8(?a)", .to = "ahead(i8(?a))", .when = "staged(?a)"},
+    {.name = "low-byte-in-producer",
+     .from = "u8(?a:i16)",
+     .to = "ahead(u8(?a))",
+     .when = "staged(?a)"},
     {.name = "digits-in-producer", .from = "i16(?a)", .to = "ahead(i16(?a))", .when = "staged(?a)"},
     {.name = "bf16-in-producer",
      .from = "bf16(?a:f32)",

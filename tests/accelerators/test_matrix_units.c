@@ -146,6 +146,93 @@ START_TEST(an_i16_that_fits_a_byte_runs_on_tensor_cores) {
 }
 END_TEST
 
+/* With no promise of range, an i16 is a signed and an unsigned byte. */
+static const struct {
+    const char *a, *b;
+    int products;
+} unpromised[] = {
+    {"i16[m, n]", "i16[n, p]", 4},
+    {"i8[m, n]", "i16[n, p]", 2},
+    {"u8[m, n]", "i16[n, p]", 2},
+    {"i16[m, n] in -128..127", "i16[n, p]", 2},
+};
+
+static const char *unpromised_product(int number) {
+    return text_of("input a: %s\ninput b: %s\n"
+                   "output out(i < m, j < p) = sum(k < n: i32(a(i, k)) * i32(b(k, j)))\n",
+                   unpromised[number].a, unpromised[number].b);
+}
+
+/* The multiply-adds of a product of 16 by 64 by 48, which is whole tiles on both units. */
+static uint64_t multiply_adds_of(const hbc_request *request, const char *counter) {
+    static int16_t a[16 * 64], b[64 * 48];
+    static int32_t out[16 * 48];
+    hbc_type left = strstr(request->source.text, "a: i16")  ? HBC_I16
+                    : strstr(request->source.text, "a: i8") ? HBC_I8
+                                                            : HBC_U8;
+    hbc_array inputs[] = {hbc_dense_array(a, left, 2, (int64_t[]){16, 64}),
+                          hbc_dense_array(b, HBC_I16, 2, (int64_t[]){64, 48})};
+    hbc_array output = hbc_dense_array(out, HBC_I32, 2, (int64_t[]){16, 48});
+    uint64_t before = emulated_count(counter);
+    run_kernel(request, inputs, &output, 1);
+    return emulated_count(counter) - before;
+}
+
+static void assert_split_in_producers(const hbc_request *request, const char *store) {
+    char *program = free_after_test(hbc_emit(request, "select", &(hbc_error){0}));
+    ASSERT_CONTAINS(program, store);
+    const char *line = strtok(strstr(program, store), "\n");
+    ck_assert_msg(!strstr(line, "i8(") && !strstr(line, "u8("), "split in the sum: %.2000s", line);
+}
+
+START_TEST(any_i16_is_split_into_bytes_by_its_producer) {
+    bool on_gpu = _i % 2;
+    product = (Product){.staging = on_gpu ? IN_SHARED_MEMORY : COPIED};
+    const char *text = unpromised_product(_i / 2),
+               *counter = on_gpu ? "cuda.multiply_adds" : "amx.multiply_adds";
+    hbc_request request = on_gpu ? request_for(text, HBC_GPU_CUDA, on_tensor_cores)
+                                 : request_for(text, best_target_up_to(2) | HBC_CPU_AMX, on_amx);
+    assert_reaches(&request, "rule split-bytes", counter);
+    ck_assert_uint_eq(multiply_adds_of(&request, counter),
+                      unpromised[_i / 2].products * 16 * 64 * 48);
+    assert_split_in_producers(&request, "out(");
+}
+END_TEST
+
+/* Two banded products, of which the second reads the first. Its sum is a single step on AMX. */
+static const char two_bands[] =
+    "input in: i16[h, w]\ninput gain: i16[w]\n"
+    "input across: i16[p, n]\ninput lefts: i32[s] ascending\n"
+    "input down: i16[m, 64]\ninput tops: i32[t] ascending\n"
+    "scaled(y, x) = in(y, x) * gain(x)\n"
+    "narrow(y, x) = i16(sum(k < n:\n"
+    "    i32(scaled(y, 4 * i64(lefts(x / 16)) + k)) * i32(across(x, k))) >> 9)\n"
+    "output out(y < m, x < p) =\n"
+    "    sum(k < 64: i32(down(y, k)) * i32(narrow(4 * i64(tops(y / 16)) + k, x)))\n";
+
+static void bands_on_amx(hbc_schedule *schedule) {
+    for (int i = 0; i < 2; i++) {
+        hbc_stage *stage = hbc_stage_named(schedule, i ? "out" : "narrow");
+        hbc_store_in(stage, HBC_IN_AMX_TILES);
+        hbc_vectorize(stage, "y", 16);
+        hbc_vectorize(stage, "x", 16);
+        hbc_vectorize(stage, "k", 64);
+    }
+    hbc_vectorize(hbc_stage_named(schedule, "scaled"), "x", 32);
+    hbc_vectorize(hbc_stage_copy(schedule, "down", "y_taps", "y, k"), "k", 32);
+    hbc_stage *taps = hbc_stage_copy(schedule, "across", "x_taps", "x, k");
+    hbc_pack(taps, "k, x");
+    hbc_vectorize(taps, "k", 4);
+    hbc_vectorize(taps, "x", 16);
+}
+
+START_TEST(a_product_hands_its_result_on_in_bytes) {
+    hbc_request request = request_for(two_bands, best_target_up_to(2) | HBC_CPU_AMX, bands_on_amx);
+    assert_reaches(&request, "tdpbuud", "amx.multiply_adds");
+    assert_split_in_producers(&request, "out(");
+}
+END_TEST
+
 START_TEST(amx_loads_an_input_in_vnni_layout_as_it_is) {
     product = (Product){0};
     hbc_request request = request_for(
@@ -234,6 +321,9 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_kind_of_product_runs_on_amx, 0, HBC_COUNT(amx_products));
     tcase_add_test(tests, an_i16_that_fits_a_byte_runs_on_amx);
+    tcase_add_loop_test(tests, any_i16_is_split_into_bytes_by_its_producer, 0,
+                        2 * HBC_COUNT(unpromised));
+    tcase_add_test(tests, a_product_hands_its_result_on_in_bytes);
     tcase_add_test(tests, amx_loads_an_input_in_vnni_layout_as_it_is);
     tcase_add_loop_test(tests, each_kind_of_product_runs_on_tensor_cores, 0,
                         HBC_COUNT(gpu_products));

@@ -104,6 +104,19 @@ START_TEST(each_spelling_of_a_product_selects_the_matrix_instruction) {
     assert_selected_and_right(_i % UNIT_COUNT, spellings[_i / UNIT_COUNT], _i);
 }
 
+static const char words[] =
+    "input a: i16[m, d] input b: i16[d, n]" C "sum(k < d: i32(a(i, k)) * i32(b(k, j)))";
+
+START_TEST(a_product_of_i16_selects_the_matrix_instruction) {
+    assert_selected_and_right(_i, words, _i);
+}
+
+START_TEST(a_product_of_i16_is_dot_products_of_bytes_without_tensor_cores) {
+    hbc_request request = request_on("cuda", words);
+    ASSERT_CONTAINS(explanation_of(&request), "instruction dp4a.u32.u32");
+    assert_matches_interpreter(&request, &(rng){1}, 40);
+}
+
 #define ONE_OF(random, ...)                                                                        \
     ((const char *[]){                                                                             \
         __VA_ARGS__})[random_between(random, 0, HBC_COUNT(((const char *[]){__VA_ARGS__})) - 1)]
@@ -167,6 +180,8 @@ START_TEST(spellings_of_products_are_right_without_a_matrix_unit) {
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_spelling_of_a_product_selects_the_matrix_instruction, 0,
                         UNIT_COUNT * HBC_COUNT(spellings));
+    tcase_add_loop_test(tests, a_product_of_i16_selects_the_matrix_instruction, 0, UNIT_COUNT);
+    tcase_add_test(tests, a_product_of_i16_is_dot_products_of_bytes_without_tensor_cores);
     tcase_add_loop_test(tests, a_random_spelling_of_a_product_selects_the_matrix_instruction, 0,
                         UNIT_COUNT * seed_count(4));
     tcase_add_loop_test(tests, spellings_of_products_are_right_without_a_matrix_unit, 0,

@@ -77,8 +77,9 @@ static void product_on_tensor_cores(hbc_schedule *schedule, const hbc_product *p
     int terms = in_floats ? hbc_parameter(schedule, "terms", usual_terms) : 1;
     if (in_floats)
         hbc_set_precision(result, hbc_parameter(schedule, "f16", 0) ? HBC_F16 : HBC_BF16, terms);
-    /* Each pair of terms has accumulators of its own. */
-    hbc_vectorize(result, "row", terms == 1 && !product->is_convolution ? 4 * ROWS : ROWS);
+    /* Each pair of terms or of digits has accumulators of its own. */
+    bool has_room = terms == 1 && !splits_both(product) && !product->is_convolution;
+    hbc_vectorize(result, "row", has_room ? 4 * ROWS : ROWS);
     int columns = product->result.columns;
     bool is_narrow = columns && columns <= 8 * COLUMNS;
     hbc_vectorize(result, "column", (columns && columns <= 2 * COLUMNS ? 2 : 4) * COLUMNS);

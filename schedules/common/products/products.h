@@ -45,9 +45,17 @@ static inline bool is_in_digits(const hbc_product *product) {
            takes_digits(&product->right, &product->left);
 }
 
-/* Whether a matrix unit can take the integers. */
+/* Whether a matrix unit should take the integers. Two i16 operands make four products of bytes,
+ * which would not repay the zeros of a convolution's band. */
 static inline bool is_in_bytes(const hbc_product *product) {
-    return is_in_digits(product) || (is_byte(&product->left) && is_byte(&product->right));
+    const hbc_matrix *left = &product->left, *right = &product->right;
+    if (product->is_convolution)
+        return is_in_digits(product) || (is_byte(left) && is_byte(right));
+    return (is_byte(left) || left->type == HBC_I16) && (is_byte(right) || right->type == HBC_I16);
+}
+
+static inline bool splits_both(const hbc_product *product) {
+    return product->left.type == HBC_I16 && product->right.type == HBC_I16;
 }
 
 #endif
