@@ -12,6 +12,7 @@ add_library(hbimage SHARED
   codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c codecs/format.c
   codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c
   codecs/bitmap/encoder.c
+  codecs/jpeg/blocks.c codecs/jpeg/coefficients.c
   codecs/jpeg/coding.c codecs/jpeg/decoder.c codecs/jpeg/encoder.c codecs/jpeg/ending.c
   codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
   codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c

@@ -8,6 +8,7 @@
 #define IMAGEIO_CODECS_H
 
 #include "colour/colour.h"
+#include "hbimage_coefficients.h"
 #include "io/io.h"
 
 /* What a format's reader implements. Its errors go to the decoder's. */
@@ -46,6 +47,9 @@ typedef struct {
     int orientation; /* to apply; readers leave it alone */
     bool is_cmyk;    /* its rows come as RGB by the plain formula, unless the next is set */
 
+    /* Each further frequency that is wanted of such a JPEG may cost a scan of the whole picture. */
+    bool is_progressive;
+
     /* The converter sets this, with 4 for `channels`, to get CMYK itself. 255 is no ink. */
     bool gives_cmyk;
 
@@ -54,6 +58,15 @@ typedef struct {
     double scale;
     int scaled_width, scaled_height;
 } hbi_decoder;
+
+/* What a caller wants of a picture's coefficients. */
+typedef struct {
+    hbi_frequencies wanted[HBI_MOST_PLANES];
+    hbc_span mcu_columns;
+    /* The picture will shrink so many times or more, so the lowest bits of a progressive file may
+     * be left out. 1 asks for them all. */
+    double shrink;
+} hbi_coefficient_request;
 
 struct hbi_reader {
     size_t state_size; /* zeroed before `open` */
@@ -66,6 +79,11 @@ struct hbi_reader {
     bool (*finish)(hbi_decoder *decoder);
     /* Also called after `open` has failed. */
     void (*close)(hbi_decoder *decoder);
+
+    /* Only JPEG has these, which are as for hbi_picture_frame and the call that follows it. */
+    const hbi_frame *(*frame)(hbi_decoder *decoder);
+    bool (*start_coefficients)(hbi_decoder *decoder, const hbi_coefficient_request *request);
+    bool (*read_coefficients)(hbi_decoder *decoder, int mcu_rows, const hbi_plane_buffer *buffers);
 };
 
 extern const hbi_reader hbi_jpeg_reader, hbi_png_reader, hbi_webp_reader;
@@ -115,7 +133,7 @@ void hbi_converter_release(hbi_converter *converter);
 typedef struct {
     hbi_decoder decoder;
     hbi_image shape; /* of the picture that the rows make up; it has no pixels */
-    int rows_left;
+    int rows_left;   /* of pixels, or of MCUs if it comes as coefficients */
 
     hbi_converter *converter, own_converter;
     hbi_image unconverted; /* a row, if the converter reshapes it */
@@ -139,6 +157,16 @@ bool hbi_picture_start(hbi_picture_reader *reader, double shrink);
 /* After the last row, this checks the rest of the file. */
 bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows);
 void hbi_picture_close(hbi_picture_reader *reader);
+
+/* Returns NULL unless the picture can come as coefficients, which the converter never touches. The
+ * frame lasts until the reader is closed, and its steps are final once that has started. */
+const hbi_frame *hbi_picture_frame(hbi_picture_reader *reader);
+/* Call this in place of reading rows, for a picture that has a frame. Read or pass over every row
+ * of MCUs, since the rest of the file is checked after the last. Blocks that are lost from a
+ * salvaged picture are zero. */
+bool hbi_picture_start_coefficients(hbi_picture_reader *reader,
+                                    const hbi_coefficient_request *request,
+                                    hbi_coefficient_source *source);
 
 /* Makes room for the upright picture, and gives it its metadata. `copies` counts how many times the
  * caller will hold that much, for the limit on memory. Release the image even if this fails. */

@@ -112,6 +112,30 @@ bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
     return flowing && (reader->rows_left > 0 || decoder->reader->finish(decoder));
 }
 
+const hbi_frame *hbi_picture_frame(hbi_picture_reader *reader) {
+    hbi_decoder *decoder = &reader->decoder;
+    return decoder->reader->frame ? decoder->reader->frame(decoder) : NULL;
+}
+
+static bool read_coefficients(void *state, int mcu_rows, const hbi_plane_buffer *buffers) {
+    hbi_picture_reader *reader = state;
+    hbi_decoder *decoder = &reader->decoder;
+    if (mcu_rows == 0)
+        return true;
+    reader->rows_left -= mcu_rows;
+    return decoder->reader->read_coefficients(decoder, mcu_rows, buffers) &&
+           (reader->rows_left > 0 || decoder->reader->finish(decoder));
+}
+
+bool hbi_picture_start_coefficients(hbi_picture_reader *reader,
+                                    const hbi_coefficient_request *request,
+                                    hbi_coefficient_source *source) {
+    reader->is_started = true;
+    reader->rows_left = hbi_picture_frame(reader)->mcu_rows;
+    *source = (hbi_coefficient_source){read_coefficients, reader};
+    return reader->decoder.reader->start_coefficients(&reader->decoder, request);
+}
+
 void hbi_picture_close(hbi_picture_reader *reader) {
     hbi_decoder *decoder = &reader->decoder;
     if (decoder->state)

@@ -21,3 +21,9 @@ hb_add_imageio_suites(metadata colour_tags kept_metadata metadata orientation pr
 hb_add_imageio_suites(jobs accuracy alpha_and_light geometry samples scratch)
 hb_add_imageio_suites(library abi convolution_fallback resizer)
 target_link_libraries(test_imageio_files PRIVATE PkgConfig::STB)
+
+# These call what the library does not export, so they link its objects.
+foreach(topic jpeg_coefficients)
+  hb_add_suite(imageio_${topic} SOURCES codecs/test_${topic}.c $<TARGET_OBJECTS:hbimage>
+    LIBRARIES test_pictures hbi_pipelines hbimage_dependencies)
+endforeach()

@@ -2,25 +2,13 @@
  * damaged file and only warns. So it is fed by source.c, its warnings are judged by failure.c, and
  * what follows each scan is checked by ending.c. A file of one scan is streamed. One of several
  * scans is first read to its end by scans.c. */
-#include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/reader.h"
 
 #include <errno.h>
 #include <string.h>
 
-typedef struct {
-    struct jpeg_decompress_struct jpeg;
-    hbi_jpeg_feed feed;
-    hbi_jpeg_failure failure;
-    hbc_error cause;
-    hbi_jpeg_segments segments;
-    hbi_jpeg_rows rows;
-    int rows_read; /* of the current batch */
-    bool is_lossless;
-    bool is_lost; /* libjpeg has failed, and the rest is made up */
-} jpeg_state;
-
 static void keep_coding(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     if (decoder->is_cmyk)
         hbi_record_loss(decoder, "its CMYK inks");
     else if (state->is_lossless)
@@ -32,7 +20,7 @@ static void keep_coding(hbi_decoder *decoder) {
 }
 
 static bool open_jpeg(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     j_decompress_ptr jpeg = &state->jpeg;
     jpeg->err = hbi_jpeg_catch(&state->failure, decoder, &state->cause);
     if (setjmp(state->failure.escape))
@@ -45,6 +33,8 @@ static bool open_jpeg(hbi_decoder *decoder) {
         return hbc_fail(decoder->error, HBC_ERROR_DATA, "JPEG with %d components cannot be read",
                         jpeg->num_components);
     state->is_lossless = hbi_jpeg_is_lossless(jpeg);
+    state->has_several_scans = jpeg_has_multiple_scans(jpeg);
+    decoder->is_progressive = jpeg->progressive_mode;
     decoder->width = (int)jpeg->image_width;
     decoder->height = (int)jpeg->image_height;
     decoder->channels = jpeg->out_color_space == JCS_GRAYSCALE ? 1 : 3;
@@ -55,13 +45,13 @@ static bool open_jpeg(hbi_decoder *decoder) {
     return true;
 }
 
-static bool start_decompressor(hbi_decoder *decoder, double shrink) {
-    jpeg_state *state = decoder->state;
+static bool start_decompressor(hbi_decoder *decoder, double shrink, bool gives_blocks) {
+    hbi_jpeg_state *state = decoder->state;
     j_decompress_ptr jpeg = &state->jpeg;
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
-    jpeg->buffered_image = jpeg_has_multiple_scans(jpeg);
-    if (jpeg->buffered_image &&
+    jpeg->buffered_image = state->has_several_scans || gives_blocks;
+    if (state->has_several_scans &&
         !hbi_check_memory("a JPEG of several scans", hbi_jpeg_buffer_size(jpeg), decoder->options,
                           decoder->error))
         return false;
@@ -70,7 +60,8 @@ static bool start_decompressor(hbi_decoder *decoder, double shrink) {
     jpeg->do_block_smoothing = FALSE; /* see smoothing.c */
     /* Smoothing the colour at a reduced size would blur it more than the full decoding does. */
     jpeg->do_fancy_upsampling = jpeg->scale_denom == 1;
-    if (!jpeg->buffered_image)
+    hbi_jpeg_hold_blocks(jpeg, !state->has_several_scans);
+    if (!state->has_several_scans)
         hbi_jpeg_enter_scan(jpeg);
     jpeg_start_decompress(jpeg);
     state->rows = hbi_jpeg_prepare_rows(jpeg);
@@ -80,17 +71,24 @@ static bool start_decompressor(hbi_decoder *decoder, double shrink) {
     return true;
 }
 
-static bool start_output(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+static bool smooth(hbi_decoder *decoder) {
+    hbi_jpeg_state *state = decoder->state;
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
     hbi_jpeg_smooth(&state->jpeg);
+    return true;
+}
+
+static bool start_output(hbi_decoder *decoder) {
+    hbi_jpeg_state *state = decoder->state;
+    if (setjmp(state->failure.escape))
+        return hbi_give_up(decoder, &state->cause);
     jpeg_start_output(&state->jpeg, state->jpeg.input_scan_number);
     return true;
 }
 
 static bool return_to_first_scan(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     j_decompress_ptr jpeg = &state->jpeg;
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
@@ -103,22 +101,45 @@ static bool return_to_first_scan(hbi_decoder *decoder) {
     return true;
 }
 
-static bool read_scans(hbi_decoder *decoder, double shrink) {
-    jpeg_state *state = decoder->state;
-    hbi_jpeg_scans_read outcome = hbi_jpeg_read_scans(&state->jpeg, shrink, state->is_lossless);
+static bool read_scans(hbi_decoder *decoder, double shrink,
+                       const hbi_coefficient_request *request) {
+    hbi_jpeg_state *state = decoder->state;
+    hbi_jpeg_scans_read outcome = hbi_jpeg_read_scans(&state->jpeg, request, state->is_lossless);
     if (outcome == HBI_SCANS_IN_DOUBT && return_to_first_scan(decoder) &&
-        start_decompressor(decoder, shrink))
-        outcome = hbi_jpeg_read_scans(&state->jpeg, 1, state->is_lossless);
-    return outcome == HBI_SCANS_READ;
+        start_decompressor(decoder, shrink, true))
+        outcome = hbi_jpeg_read_scans(&state->jpeg, NULL, state->is_lossless);
+    return outcome == HBI_SCANS_READ && smooth(decoder);
 }
 
 static bool start_jpeg(hbi_decoder *decoder, double shrink) {
-    j_decompress_ptr jpeg = &((jpeg_state *)decoder->state)->jpeg;
-    return start_decompressor(decoder, shrink) &&
-           (!jpeg->buffered_image || (read_scans(decoder, shrink) && start_output(decoder)));
+    hbi_jpeg_state *state = decoder->state;
+    if (!start_decompressor(decoder, shrink, false))
+        return false;
+    hbi_coefficient_request shown = {.shrink = shrink};
+    for (int i = 0; i < state->jpeg.num_components; i++) {
+        int side = hbi_jpeg_block_size(&state->jpeg.comp_info[i]);
+        shown.wanted[i] = (hbi_frequencies){side, side, side == DCTSIZE ? 2 * side - 1 : side};
+    }
+    return !state->has_several_scans ||
+           (read_scans(decoder, shrink, &shown) && start_output(decoder));
 }
 
-static bool read_rows(jpeg_state *state, const hbi_image *rows) {
+/* The plain formula that turns CMYK into RGB is not linear, so it needs the pixels. */
+static const hbi_frame *frame_of(hbi_decoder *decoder) {
+    hbi_jpeg_state *state = decoder->state;
+    bool has_frame = !state->is_lossless && (!decoder->is_cmyk || decoder->gives_cmyk) &&
+                     hbi_jpeg_describe_frame(&state->jpeg, &state->frame);
+    return has_frame ? &state->frame : NULL;
+}
+
+static bool start_coefficients(hbi_decoder *decoder, const hbi_coefficient_request *request) {
+    hbi_jpeg_state *state = decoder->state;
+    state->request = *request;
+    return start_decompressor(decoder, 1, true) &&
+           (!state->has_several_scans || read_scans(decoder, 1, request)) && frame_of(decoder);
+}
+
+static bool read_rows(hbi_jpeg_state *state, const hbi_image *rows) {
     if (setjmp(state->failure.escape))
         return false;
     for (; state->rows_read < rows->height; state->rows_read++)
@@ -127,7 +148,7 @@ static bool read_rows(jpeg_state *state, const hbi_image *rows) {
 }
 
 static bool read_jpeg(hbi_decoder *decoder, const hbi_image *rows) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     state->rows_read = 0;
     state->is_lost = state->is_lost || !read_rows(state, rows);
     if (state->is_lost && !hbi_salvage(decoder, &state->cause))
@@ -137,7 +158,7 @@ static bool read_jpeg(hbi_decoder *decoder, const hbi_image *rows) {
 }
 
 static bool check_ending(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     if (setjmp(state->failure.escape))
         return hbi_salvage(decoder, &state->cause);
     if (!state->is_lost && !jpeg_input_complete(&state->jpeg)) {
@@ -159,11 +180,20 @@ static bool finish_jpeg(hbi_decoder *decoder) {
 }
 
 static void close_jpeg(hbi_decoder *decoder) {
-    jpeg_state *state = decoder->state;
+    hbi_jpeg_state *state = decoder->state;
     jpeg_destroy_decompress(&state->jpeg);
+    hbi_jpeg_release_blocks(&state->blocks);
     hbi_jpeg_release_segments(&state->segments);
 }
 
 const hbi_reader hbi_jpeg_reader = {
-    sizeof(jpeg_state), open_jpeg, start_jpeg, read_jpeg, finish_jpeg, close_jpeg,
+    sizeof(hbi_jpeg_state),
+    open_jpeg,
+    start_jpeg,
+    read_jpeg,
+    finish_jpeg,
+    close_jpeg,
+    frame_of,
+    start_coefficients,
+    hbi_jpeg_read_coefficients,
 };

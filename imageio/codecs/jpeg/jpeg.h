@@ -97,6 +97,35 @@ int64_t hbi_jpeg_buffer_size(j_decompress_ptr jpeg);
 /* 1, 2, 4 or 8: by how much to reduce in decoding. `shrink` is as for hbi_reader. */
 int hbi_jpeg_reduction(j_decompress_ptr jpeg, double shrink);
 
+/* Whether it is CMYK that stores 0 for no ink. */
+bool hbi_jpeg_inverts_inks(j_decompress_ptr jpeg);
+/* False if the picture cannot come as coefficients. Call it again for the final steps, once the
+ * scans that use them have begun. */
+bool hbi_jpeg_describe_frame(j_decompress_ptr jpeg, hbi_frame *frame);
+
+/* The blocks that libjpeg decodes in buffered-image mode. */
+
+typedef struct {
+    size_t width, height; /* in blocks, of what is held */
+    JBLOCKARRAY rows;
+    uint8_t *memory;
+} hbi_jpeg_block_array;
+
+/* Start from {0}. */
+typedef struct {
+    hbi_jpeg_block_array planes[MAX_COMPONENTS];
+    int plane_count;
+    bool is_streamed; /* only the row of MCUs that was decoded last is held */
+} hbi_jpeg_blocks;
+
+/* Call this before each start of the decompressor. */
+void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg, bool is_streamed);
+void hbi_jpeg_release_blocks(hbi_jpeg_blocks *blocks);
+/* Copies some blocks of a row to the buffer's first row of blocks. */
+void hbi_jpeg_copy_blocks(const hbi_jpeg_block_array *array, int row, hbc_span columns,
+                          hbi_frequencies wanted, const hbi_plane_buffer *to);
+void hbi_jpeg_clear_blocks(const hbi_jpeg_blocks *blocks);
+
 /* Reading a JPEG of several scans, and of a progressive one only those that a thumbnail shows. */
 
 typedef enum {
@@ -106,9 +135,10 @@ typedef enum {
 } hbi_jpeg_scans_read;
 
 /* Goes through the whole file, so that truncation is still found. The decompressor has been
- * started in buffered-image mode, and `shrink` is as for hbi_reader. It sets the escape for itself,
+ * started in buffered-image mode. With no request, it skips nothing. It sets the escape for itself,
  * and fails into the decoder's error. */
-hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless);
+hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg,
+                                        const hbi_coefficient_request *request, bool is_lossless);
 
 /* What follows the coded data of a scan. Both calls may escape. */
 

@@ -13,12 +13,10 @@ static uint8_t *new_row(j_decompress_ptr jpeg, size_t size) {
 
 hbi_jpeg_rows hbi_jpeg_prepare_rows(j_decompress_ptr jpeg) {
     size_t count = samples_in_row(jpeg);
-    hbi_reading reading = hbi_jpeg_failure_of(jpeg)->decoder->reading;
     return (hbi_jpeg_rows){
         .samples = jpeg->data_precision != 8 ? new_row(jpeg, count * sizeof(uint16_t)) : NULL,
         .cmyk = jpeg->out_color_space == JCS_CMYK ? new_row(jpeg, count) : NULL,
-        /* Adobe's files, which are nearly all, store 255 for no ink. Pillow assumes that all do. */
-        .ink_flip = jpeg->saw_Adobe_marker || reading == HBI_READ_AS_PILLOW ? 0 : UINT8_MAX,
+        .ink_flip = hbi_jpeg_inverts_inks(jpeg) ? UINT8_MAX : 0,
     };
 }
 

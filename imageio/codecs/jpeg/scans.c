@@ -16,23 +16,31 @@ static double shrink_of(j_decompress_ptr jpeg, const jpeg_component_info *compon
                          (double)component->v_samp_factor / jpeg->max_v_samp_factor);
 }
 
-/* How many coefficients, in zigzag order, make up a block at twice its final size. */
-static int coefficients_shown(const jpeg_component_info *component, double shrink) {
-    int diagonals = (int)fmin(ceil(2 * DCTSIZE / shrink), hbi_jpeg_block_size(component));
-    return diagonals == DCTSIZE ? DCTSIZE2 : diagonals * (diagonals + 1) / 2;
+/* Whether a coefficient that has arrived is known closely enough. Those known only to within a step
+ * s put an error of about s / (shrink * sqrt(3)) levels on the thumbnail. Those that would not be
+ * in a block of twice the final size count for much less, and their first bits will do. */
+static bool is_close_enough(const jpeg_component_info *component, int diagonal, int missing_bits,
+                            double shrink) {
+    return missing_bits == 0 || diagonal * shrink >= 2 * DCTSIZE ||
+           component->quant_table->quantval[1] << missing_bits <= shrink;
 }
 
-/* Whether every coefficient that shows has arrived, and closely enough. Those known only to within
- * a step s put an error of about s / (shrink * sqrt(3)) levels on the thumbnail. */
-static bool has_enough(j_decompress_ptr jpeg, int index, double picture_shrink) {
+/* Whether every frequency that is wanted has arrived, and closely enough. */
+static bool has_enough(j_decompress_ptr jpeg, int index, const hbi_coefficient_request *request) {
     const jpeg_component_info *component = &jpeg->comp_info[index];
-    double shrink = shrink_of(jpeg, component, picture_shrink);
-    int shown = coefficients_shown(component, shrink);
-    for (int k = 1; k < shown; k++) {
-        int missing_bits = jpeg->coef_bits[index][k];
-        if (missing_bits < 0 ||
-            (missing_bits > 0 && component->quant_table->quantval[1] << missing_bits > shrink))
-            return false;
+    hbi_frequencies wanted = request->wanted[index];
+    double shrink = shrink_of(jpeg, component, request->shrink);
+    const int *missing_bits = jpeg->coef_bits[index] + 1; /* in zigzag order */
+    for (int diagonal = 1; diagonal < wanted.diagonals; diagonal++) {
+        for (int i = 0; i <= diagonal; i++) {
+            int v = diagonal % 2 ? i : diagonal - i, u = diagonal - v;
+            if (v >= DCTSIZE || u >= DCTSIZE)
+                continue;
+            int missing = *missing_bits++;
+            if (v < wanted.down && u < wanted.across &&
+                (missing < 0 || !is_close_enough(component, diagonal, missing, shrink)))
+                return false;
+        }
     }
     return true;
 }
@@ -80,7 +88,8 @@ static bool is_last_scan(j_decompress_ptr jpeg, const progress *components,
 }
 
 /* False if the last scan was skipped and has no end marker: only decoding tells if it is whole. */
-static bool end_scan(j_decompress_ptr jpeg, progress *components, double shrink, bool is_lossless) {
+static bool end_scan(j_decompress_ptr jpeg, progress *components,
+                     const hbi_coefficient_request *request, bool is_lossless) {
     bool was_skipped = is_skipped(jpeg, components);
     hbi_jpeg_leftover leftover = was_skipped ? hbi_jpeg_skip_scan(jpeg) : hbi_jpeg_leave_scan(jpeg);
     if (leftover.count > HBI_JPEG_STRAY_BYTES_ALLOWED)
@@ -91,8 +100,9 @@ static bool end_scan(j_decompress_ptr jpeg, progress *components, double shrink,
         return false;
     else
         hbi_jpeg_check_last_scan(jpeg, leftover, is_lossless);
-    for (int i = 0; jpeg->progressive_mode && shrink > 1 && i < jpeg->num_components; i++)
-        components[i].has_enough = components[i].has_enough || has_enough(jpeg, i, shrink);
+    bool may_skip = jpeg->progressive_mode && request && request->shrink > 1;
+    for (int i = 0; may_skip && i < jpeg->num_components; i++)
+        components[i].has_enough = components[i].has_enough || has_enough(jpeg, i, request);
     return true;
 }
 
@@ -120,7 +130,8 @@ static bool may_hide_gap(j_decompress_ptr jpeg, const progress *components) {
     return may_have_skipped && is_short;
 }
 
-static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
+static hbi_jpeg_scans_read
+read_to_the_end(j_decompress_ptr jpeg, const hbi_coefficient_request *request, bool is_lossless) {
     const hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
     progress components[MAX_COMPONENTS] = {0};
     hbi_jpeg_failure_of(jpeg)->has_gap = false; /* one in the header took no scan */
@@ -134,7 +145,7 @@ static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg, double shrink,
         }
         if (event == JPEG_REACHED_SOS)
             begin_scan(jpeg, components);
-        else if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, shrink, is_lossless))
+        else if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, request, is_lossless))
             return HBI_SCANS_IN_DOUBT;
     }
     if (hbi_jpeg_failure_of(jpeg)->is_cut)
@@ -163,8 +174,9 @@ static bool keep_scans_so_far(j_decompress_ptr jpeg, bool is_lossless) {
     return true;
 }
 
-hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg, double shrink, bool is_lossless) {
+hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg,
+                                        const hbi_coefficient_request *request, bool is_lossless) {
     if (setjmp(hbi_jpeg_failure_of(jpeg)->escape))
         return keep_scans_so_far(jpeg, is_lossless) ? HBI_SCANS_READ : HBI_SCANS_FAILED;
-    return read_to_the_end(jpeg, shrink, is_lossless);
+    return read_to_the_end(jpeg, request, is_lossless);
 }

@@ -1,0 +1,157 @@
+/* The coefficients that the JPEG reader gives, against those that libjpeg reads alone. */
+#include "codecs/codecs.h"
+#include "files.h"
+#include "picture_files.h"
+#include "pictures.h"
+#include "random.h"
+#include "suite.h"
+
+#include <jpeglib.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+static const struct {
+    int channels;
+    jpeg_form form;
+} codings[] = {
+    {1},
+    {1, {.arithmetic = true}},
+    {1, {.progressive = true}},
+    {3, {1, 1}},
+    {3, {2, 1, .restarts = true}},
+    {3, {2, 2}},
+    {3, {4, 1}},
+    {3, {.uneven = true}},
+    {3, {.untransformed = true}},
+    {3, {.arithmetic = true}},
+    {3, {.progressive = true}},
+    {3, {.progressive = true, .arithmetic = true}},
+    {3, {.by_component = true}},
+    {4},
+};
+
+static hbi_coefficient_request random_request(rng *random, const hbi_frame *frame, bool is_whole) {
+    int first = random_between(random, 0, frame->mcu_columns - 1);
+    hbi_coefficient_request request = {
+        .mcu_columns = {first, random_between(random, 1, frame->mcu_columns - first)}, .shrink = 1};
+    for (int i = 0; i < frame->plane_count; i++) {
+        int down = is_whole ? 8 : random_between(random, 1, 8);
+        int across = is_whole ? 8 : random_between(random, 1, 8);
+        int least = is_whole ? 15 : MAX(down, across);
+        request.wanted[i] =
+            (hbi_frequencies){down, across, random_between(random, least, down + across - 1)};
+    }
+    return request;
+}
+
+static hbi_plane_buffer new_buffer(const hbi_frame *frame, const hbi_coefficient_request *request,
+                                   int plane, bool is_whole) {
+    hbi_frequencies wanted = request->wanted[plane];
+    ptrdiff_t blocks = request->mcu_columns.count * frame->planes[plane].across;
+    ptrdiff_t row = blocks * wanted.across + 8;
+    hbi_plane_buffer buffer = is_whole
+                                  ? (hbi_plane_buffer){NULL, blocks * 64, 8, 64}
+                                  : (hbi_plane_buffer){NULL, row * wanted.down, row, wanted.across};
+    buffer.data = free_after_test(
+        malloc(sizeof(int16_t) * buffer.block_row_stride * frame->planes[plane].down));
+    return buffer;
+}
+
+static bool block_is_equal(const JCOEF *block, const int16_t *given, ptrdiff_t row_stride,
+                           hbi_frequencies wanted) {
+    for (int v = 0; v < wanted.down; v++)
+        for (int u = 0; u < wanted.across && u + v < wanted.diagonals; u++)
+            if (given[v * row_stride + u] != block[8 * v + u])
+                return false;
+    return true;
+}
+
+static void check_mcu_row(j_decompress_ptr jpeg, jvirt_barray_ptr array, const hbi_plane *plane,
+                          int mcu_row, hbc_span mcus, hbi_frequencies wanted,
+                          hbi_plane_buffer given) {
+    for (int y = 0; y < plane->down; y++) {
+        JBLOCKROW blocks = jpeg->mem->access_virt_barray((j_common_ptr)jpeg, array,
+                                                         mcu_row * plane->down + y, 1, FALSE)[0];
+        for (int x = 0; x < mcus.count * plane->across; x++)
+            if (!block_is_equal(blocks[mcus.first * plane->across + x],
+                                given.data + y * given.block_row_stride + x * given.block_stride,
+                                given.row_stride, wanted))
+                ck_abort_msg("block %d differs in row %d of MCUs", x, mcu_row);
+    }
+}
+
+static void check_coefficients(hbi_picture_reader *reader, j_decompress_ptr jpeg, rng *random) {
+    jvirt_barray_ptr *arrays = jpeg_read_coefficients(jpeg);
+    const hbi_frame *frame = hbi_picture_frame(reader);
+    ck_assert_ptr_nonnull(frame);
+    bool is_whole = random_between(random, 0, 2) == 0;
+    hbi_coefficient_request request = random_request(random, frame, is_whole);
+    hbi_coefficient_source source;
+    ck_assert(hbi_picture_start_coefficients(reader, &request, &source));
+    hbi_plane_buffer buffers[HBI_MOST_PLANES];
+    for (int i = 0; i < frame->plane_count; i++) {
+        buffers[i] = new_buffer(frame, &request, i, is_whole);
+        ck_assert_mem_eq(frame->planes[i].steps, jpeg->comp_info[i].quant_table->quantval,
+                         sizeof frame->planes[i].steps);
+    }
+    for (int row = 0; row < frame->mcu_rows; row++) {
+        bool is_passed_over = random_between(random, 0, 4) == 0;
+        ck_assert(source.read(source.state, 1, is_passed_over ? NULL : buffers));
+        for (int i = 0; !is_passed_over && i < frame->plane_count; i++)
+            check_mcu_row(jpeg, arrays[i], &frame->planes[i], row, request.mcu_columns,
+                          request.wanted[i], buffers[i]);
+    }
+}
+
+static void check_file(hbi_worker *worker, const uint8_t *bytes, size_t size, rng *random) {
+    struct jpeg_error_mgr errors;
+    struct jpeg_decompress_struct jpeg = {.err = jpeg_std_error(&errors)};
+    jpeg_create_decompress(&jpeg);
+    jpeg_mem_src(&jpeg, bytes, size);
+    jpeg_read_header(&jpeg, TRUE);
+    hbi_options options = hbi_default_options();
+    hbi_findings findings = {0};
+    hbi_input input = {.bytes = bytes, .size = size, .findings = &findings};
+    hbc_error error = {0};
+    hbi_picture_reader reader;
+    ck_assert(hbi_picture_open(&reader, worker, &input, &options, HBI_READ_COLOUR_MANAGED, &error));
+    reader.decoder.gives_cmyk = reader.decoder.is_cmyk;
+    check_coefficients(&reader, &jpeg, random);
+    ck_assert_str_eq(findings.notes, "");
+    hbi_picture_close(&reader);
+    jpeg_destroy_decompress(&jpeg);
+}
+
+/* A picture's only plane has one block in an MCU, whatever its header says. */
+static void claim_four_blocks(uint8_t *bytes, size_t size) {
+    enum { SAMPLING_AFTER_LENGTH = 9 };
+    uint8_t *frame = memmem(bytes, size, "\x00\x0b\x08", 3);
+    frame[SAMPLING_AFTER_LENGTH] = 0x22;
+}
+
+START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
+    enter_temporary_folder();
+    rng random = {_i};
+    hbc_error error = {0};
+    hbi_context *context = hbi_context_open(NULL, &error);
+    hbi_worker *worker = hbi_worker_new(context, 1, &error);
+    for (int seed = 0; seed < seed_count(12); seed++) {
+        int most = seed == 0 ? 700 : 70;
+        hbi_image picture =
+            photo_like(random_between(&random, 1, most), random_between(&random, 1, most),
+                       codings[_i].channels, seed);
+        save_jpeg("in", &picture, codings[_i].form);
+        size_t size = 0;
+        uint8_t *bytes = (uint8_t *)read_file("in", &size);
+        if (picture.channels == 1 && seed % 2)
+            claim_four_blocks(bytes, size);
+        check_file(worker, bytes, size, &random);
+    }
+    hbi_worker_free(worker);
+    hbi_context_close(context);
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, the_reader_gives_the_coefficients_of_libjpeg, 0, HBC_COUNT(codings));
+}
