@@ -14,6 +14,7 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   convolve/convolver.c convolve/presets.c convolve/taps.c
   denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
   gaussian/gaussian.c normalise/normalise.c
+  reconstruct/reconstruct.c reconstruct/tables.c
   resize/band.c resize/exact.c resize/exact_band.c resize/filter.c resize/fine.c resize/integer.c
   resize/resizer.c
   tuning/choice.c tuning/tuning_file.c)

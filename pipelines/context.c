@@ -99,6 +99,11 @@ const char *hbi_context_schedule(const hbi_context *context) {
     return hbc_plugin_name(context->plugin);
 }
 
+bool context_is_portable(const hbi_context *context) {
+    return !strcmp(hbi_context_schedule(context), "portable") ||
+           !(hbc_cpu_features() & HBC_CPU_AVX2);
+}
+
 static void notify(const hbi_context *context, const char *what, const hbc_request *request,
                    const hbc_error *cause) {
     char message[2 * sizeof cause->message];

@@ -2,6 +2,7 @@
 
 #include "hbimage_pipelines.h"
 #include "pipeline_texts.h"
+#include "reconstruct/reconstruct.h"
 
 #include <assert.h>
 #include <string.h>
@@ -53,6 +54,13 @@ static const Descriptor descriptors[] = {
     {{"conv_layer", conv_layer_text}, {{"channels"}}},
     {{"attention", attention_text}},
     {{"alpha_resize", alpha_resize_text}, {{"channels"}}, {{FOR_VECTOR_UNITS, "channels=2,4"}}},
+    {{"jpeg_idct", jpeg_idct_text, .bindings = &jpeg_cosines, .binding_count = 1},
+     .precompiled = {{FOR_VECTOR_UNITS, ""}},
+     .falls_back_on_auto = true},
+    {{"jpeg_colour", jpeg_colour_text},
+     {{"across", 2}, {"down", 2}},
+     {{FOR_VECTOR_UNITS, "across=1,2 down=1"}, {FOR_VECTOR_UNITS, ""}},
+     .falls_back_on_auto = true},
 };
 
 const Descriptor *descriptor_at(size_t index) {

@@ -1,3 +1,4 @@
+#include "reconstruct/reconstruct.h"
 #include "resize/resizer.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ void hbi_worker_free(hbi_worker *worker) {
     if (worker->converter)
         worker->free_converter(worker->converter);
     release_resizes(worker);
+    release_reconstruction(worker);
     hbc_workspace_free(worker->workspace);
     free(worker);
 }
@@ -44,5 +46,6 @@ hbc_budget hbi_worker_lift_limit(hbi_worker *worker) {
 
 void hbi_worker_trim(hbi_worker *worker) {
     release_resizes(worker);
+    release_reconstruction(worker);
     hbc_workspace_trim(worker->workspace);
 }

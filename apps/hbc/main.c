@@ -88,8 +88,10 @@ static bool use_source(const options *chosen, hbc_source source, hbc_error *erro
     hbc_pipeline *unbound = hbc_pipeline_parse(&source, error);
     hbc_binding *bound =
         unbound ? load_bound(unbound, chosen->bound.items, chosen->bound.count, error) : NULL;
-    source.bindings = bound;
-    source.binding_count = chosen->bound.count;
+    if (chosen->bound.count > 0) { /* A built-in pipeline may have bindings of its own. */
+        source.bindings = bound;
+        source.binding_count = chosen->bound.count;
+    }
     source.tolerance = chosen->tolerance;
     bool done =
         bound && (chosen->interpret ? run_interpreted : use_schedule)(chosen, &source, error);

@@ -12,6 +12,7 @@
 #include "denoise/denoise.h"
 #include "gaussian/gaussian.h"
 #include "products/products.h"
+#include "reconstruct/reconstruct.h"
 #include "resize/resize.h"
 
 /* clang-format off */
@@ -30,6 +31,8 @@
     {GAUSSIAN, needs, gaussian_in_vectors}, \
     {DENOISE, needs, denoise_in_vectors}, \
     {CONVOLVE, needs, convolve_in_vectors}, \
+    {JPEG_IDCT, needs, jpeg_idct_in_vectors}, \
+    {JPEG_COLOUR, needs, jpeg_colour_in_vectors}, \
     {ATTENTION, needs, attention_in_vectors}, \
     {MATMUL, needs, matmul_in_vectors}
 

@@ -1,0 +1,348 @@
+/* A JPEG's pixels, a strip at a time.
+ *
+ * A strip is a few rows of MCUs, so that it stays in the cache. The source fills it with
+ * coefficients, and jpeg_idct.hb turns those of each plane into samples. jpeg_colour.hb then makes
+ * whichever rows the caller asks for, straight into the caller's image.
+ *
+ * In 4:2:0, the last row of pixels in a strip needs the first chroma of the next, and the first row
+ * of that strip needs the last chroma of this one. So each plane has room for one more row of
+ * blocks above its strip, and its last row of samples is carried there. */
+#include "reconstruct/reconstruct.h"
+
+#include "pictures.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+enum {
+    SIDE = HBI_BLOCK_SIDE,
+    BAND = SIDE + 1,        /* the rows that jpeg_idct.hb makes of a row of blocks */
+    CACHE_LINE = 64,        /* which is also the widest tile, in samples */
+    STRIP_BYTES = 96 << 10, /* of coefficients, unless one row of MCUs has more */
+    COLOUR_PLANES = 3,
+};
+
+/* Its columns count from the first MCU that the source gives, and its rows from the top. */
+typedef struct {
+    Quantiser quantiser;
+    hbc_span block_rows, block_columns; /* those that the rectangle needs */
+    int down;                           /* rows of blocks in an MCU */
+    int64_t width; /* of its samples in memory: whole tiles, so that no kernel meets an edge */
+    int16_t *coefficients;
+    uint8_t *samples; /* of the strip's first row of blocks, which has one more above it */
+} Plane;
+
+typedef struct Reconstruction {
+    hbi_frame frame;
+    hbi_rectangle part;
+    hbi_coefficient_source source;
+    const hbc_kernel *idct, *colour;
+    Plane planes[COLOUR_PLANES];
+    int left;          /* the picture's column at which the planes start */
+    hbc_span mcu_rows; /* those that the rectangle needs */
+    int strip_height;  /* in MCUs, at most */
+    hbc_span strip;    /* the MCU rows that were read last */
+    int next_row;
+
+    uint8_t *memory; /* this is kept from one picture to the next */
+    size_t capacity;
+} Reconstruction;
+
+static int64_t end_of(hbc_span span) {
+    return span.first + span.count;
+}
+
+static hbc_span span_between(int64_t first, int64_t end) {
+    return (hbc_span){first, MAX(end - first, 0)};
+}
+
+/* Choosing */
+
+static bool has_usual_sampling(const hbi_frame *frame) {
+    const hbi_plane *planes = frame->planes;
+    if (frame->colours != HBI_PLANES_YCBCR)
+        return frame->colours == HBI_PLANES_GREY;
+    for (int i = 1; i < COLOUR_PLANES; i++)
+        if (planes[i].across != 1 || planes[i].down != 1)
+            return false;
+    /* libjpeg only repeats chroma that is two samples wide or less. */
+    return planes->down <= planes->across &&
+           (planes->across == 1 || (planes->across == 2 && frame->width > 4));
+}
+
+static bool has_narrow_steps(const hbi_frame *frame) {
+    unsigned bits = 0;
+    for (int i = 0; i < frame->plane_count; i++)
+        for (int j = 0; j < HBI_BLOCK_SIZE; j++)
+            bits |= frame->planes[i].steps[j];
+    return bits <= INT16_MAX;
+}
+
+static bool load_kernels(hbi_context *context, const hbi_frame *frame, Reconstruction *job,
+                         hbc_error *error) {
+    const hbi_plane *luma = frame->planes;
+    Variant colour = {"jpeg_colour", {{"across", luma->across}, {"down", luma->down}}};
+    job->idct = context_kernel(context, (Variant){"jpeg_idct"}, error);
+    if (!job->idct || frame->plane_count == 1)
+        return job->idct != NULL;
+    job->colour = context_kernel(context, colour, error);
+    return job->colour != NULL;
+}
+
+/* `portable` may not shuffle bytes or multiply pairs, and libjpeg's own code is far faster. */
+bool hbi_can_reconstruct(hbi_worker *worker, const hbi_frame *frame) {
+    return has_usual_sampling(frame) && has_narrow_steps(frame) &&
+           !context_is_portable(worker->context) &&
+           load_kernels(worker->context, frame, &(Reconstruction){0}, &(hbc_error){0});
+}
+
+/* Planning */
+
+/* The blocks along one axis that some pixels need, of a plane with `factor` pixels to a sample. */
+static hbc_span blocks_needed(hbc_span pixels, int size, int factor) {
+    int reach = factor - 1;
+    int64_t first = MAX(pixels.first - reach, 0), last = MIN(end_of(pixels) + reach, size) - 1;
+    return span_between(first / factor / SIDE, last / factor / SIDE + 1);
+}
+
+/* An MCU is one block of chroma, which reaches at least as far as luma does. */
+hbc_span hbi_reconstruction_columns(const hbi_frame *frame, hbi_rectangle part) {
+    return blocks_needed(part.columns, frame->width, frame->planes->across);
+}
+
+static void plan_plane(Reconstruction *job, int number, hbc_span mcu_columns) {
+    const hbi_frame *frame = &job->frame;
+    const hbi_plane *given = &frame->planes[number];
+    Plane *plane = &job->planes[number];
+    plane->quantiser = quantiser_for(given->steps);
+    plane->down = given->down;
+    plane->width = roundup(mcu_columns.count * given->across * SIDE, CACHE_LINE);
+    plane->block_rows =
+        blocks_needed(job->part.rows, frame->height, frame->planes->down / given->down);
+    plane->block_columns =
+        blocks_needed(job->part.columns, frame->width, frame->planes->across / given->across);
+    plane->block_columns.first -= mcu_columns.first * given->across;
+}
+
+static size_t coefficient_bytes(const Plane *plane, int mcu_rows) {
+    return (size_t)mcu_rows * plane->down * SIDE * plane->width * sizeof(int16_t);
+}
+
+static size_t sample_bytes(const Plane *plane, int mcu_rows) {
+    return ((size_t)mcu_rows * plane->down + 1) * BAND * plane->width;
+}
+
+static bool reserve_memory(Reconstruction *job, size_t size, hbc_budget *budget, hbc_error *error) {
+    if (!hbi_charge(budget, (int64_t)size, error))
+        return false;
+    if (size <= job->capacity)
+        return true;
+    free(job->memory);
+    job->memory = aligned_alloc(CACHE_LINE, size);
+    job->capacity = job->memory ? size : 0;
+    if (!job->memory)
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    memset(job->memory, 0, size); /* kernels read the padding, though no pixel depends on it */
+    return true;
+}
+
+static bool place_planes(Reconstruction *job, hbc_budget *budget, hbc_error *error) {
+    Plane *end = job->planes + job->frame.plane_count;
+    size_t row_bytes = coefficient_bytes(job->planes, 1), size = 0;
+    for (const Plane *plane = job->planes + 1; plane < end; plane++)
+        row_bytes += coefficient_bytes(plane, 1);
+    int height = job->strip_height =
+        (int)MIN((int64_t)MAX(STRIP_BYTES / row_bytes, 1), job->mcu_rows.count);
+    for (const Plane *plane = job->planes; plane < end; plane++)
+        size += coefficient_bytes(plane, height) + sample_bytes(plane, height);
+    if (!reserve_memory(job, size, budget, error))
+        return false;
+    uint8_t *next = job->memory;
+    for (Plane *plane = job->planes; plane < end; plane++) {
+        plane->coefficients = (int16_t *)next;
+        next += coefficient_bytes(plane, height);
+        plane->samples = next + BAND * plane->width;
+        next += sample_bytes(plane, height);
+    }
+    return true;
+}
+
+bool hbi_reconstruction_begin(hbi_worker *worker, const hbi_frame *frame, hbi_rectangle part,
+                              hbi_coefficient_source source, hbc_error *error) {
+    if (!worker->reconstruction)
+        worker->reconstruction = calloc(1, sizeof *worker->reconstruction);
+    Reconstruction *job = worker->reconstruction;
+    if (!job)
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    hbc_span mcu_columns = hbi_reconstruction_columns(frame, part);
+    job->frame = *frame;
+    job->part = part;
+    job->source = source;
+    job->left = (int)mcu_columns.first * frame->mcu_width;
+    job->mcu_rows = blocks_needed(part.rows, frame->height, frame->planes->down);
+    job->strip = (hbc_span){0};
+    job->next_row = (int)part.rows.first;
+    for (int i = 0; i < frame->plane_count; i++)
+        plan_plane(job, i, mcu_columns);
+    return load_kernels(worker->context, frame, job, error) &&
+           place_planes(job, worker->budget, error);
+}
+
+void release_reconstruction(hbi_worker *worker) {
+    if (worker->reconstruction)
+        free(worker->reconstruction->memory);
+    free(worker->reconstruction);
+    worker->reconstruction = NULL;
+}
+
+/* From coefficients to samples */
+
+/* `y` is in the strip, or is the row above it. */
+static uint8_t *sample_row(const Reconstruction *job, const Plane *plane, int64_t y) {
+    int64_t band = y / SIDE - job->strip.first * plane->down;
+    return plane->samples + (band * BAND + y % SIDE) * plane->width;
+}
+
+static bool pass_over_to(Reconstruction *job, int64_t mcu_row) {
+    int count = (int)(mcu_row - end_of(job->strip));
+    job->strip = (hbc_span){mcu_row, 0};
+    return count == 0 || job->source.read(job->source.state, count, NULL);
+}
+
+static void carry_last_row(const Reconstruction *job, const Plane *plane) {
+    const uint8_t *last = sample_row(job, plane, end_of(job->strip) * plane->down * SIDE - 1);
+    memcpy(plane->samples - (BAND - SIDE + 1) * plane->width, last, plane->width);
+}
+
+static bool read_strip(Reconstruction *job) {
+    hbi_plane_buffer buffers[COLOUR_PLANES];
+    for (int i = 0; i < job->frame.plane_count; i++) {
+        const Plane *plane = &job->planes[i];
+        if (job->strip.count > 0)
+            carry_last_row(job, plane);
+        buffers[i] =
+            (hbi_plane_buffer){plane->coefficients, plane->width * SIDE, SIDE, HBI_BLOCK_SIZE};
+    }
+    if (!pass_over_to(job, MAX(end_of(job->strip), job->mcu_rows.first)))
+        return false;
+    job->strip.count = MIN(job->strip_height, end_of(job->mcu_rows) - job->strip.first);
+    return job->source.read(job->source.state, (int)job->strip.count, buffers);
+}
+
+/* `rows` count from the strip's first. */
+static bool has_doubt(const Plane *plane, hbc_span rows) {
+    uint64_t any = 0;
+    for (int64_t row = rows.first; row < end_of(rows); row++) {
+        const uint8_t *doubts = plane->samples + (row * BAND + SIDE) * plane->width;
+        for (int64_t x = plane->block_columns.first; x < end_of(plane->block_columns); x++) {
+            uint64_t of_block;
+            memcpy(&of_block, doubts + x * SIDE, sizeof of_block);
+            any |= of_block;
+        }
+    }
+    return any != 0;
+}
+
+static hbc_array table_array(int16_t *table) {
+    return hbc_dense_array(table, HBC_I16, 2, (int64_t[]){SIDE, SIDE});
+}
+
+static hbi_reconstruction_status transform(hbi_worker *worker, Plane *plane, hbc_error *error) {
+    const Reconstruction *job = worker->reconstruction;
+    int64_t top = job->strip.first * plane->down, height = job->strip.count * plane->down;
+    hbc_span rows = span_between(MAX(plane->block_rows.first - top, 0),
+                                 MIN(end_of(plane->block_rows) - top, height));
+    if (rows.count == 0)
+        return HBI_RECONSTRUCTED;
+    hbc_array inputs[] = {hbc_dense_array(plane->coefficients, HBC_I16, 4,
+                                          (int64_t[]){height, plane->width / SIDE, SIDE, SIDE}),
+                          table_array(plane->quantiser.steps),
+                          table_array(plane->quantiser.largest), jpeg_cosines.values};
+    hbc_array output = hbc_dense_array(plane->samples + rows.first * BAND * plane->width, HBC_U8, 3,
+                                       (int64_t[]){height, BAND, plane->width});
+    output.dims[0].window = rows;
+    if (!hbc_kernel_run(job->idct, inputs, &output, worker->workspace, error))
+        return HBI_RECONSTRUCTION_FAILED;
+    return has_doubt(plane, rows) ? HBI_RECONSTRUCTION_IN_DOUBT : HBI_RECONSTRUCTED;
+}
+
+static hbi_reconstruction_status next_strip(hbi_worker *worker, hbc_error *error) {
+    Reconstruction *job = worker->reconstruction;
+    hbi_reconstruction_status status =
+        read_strip(job) ? HBI_RECONSTRUCTED : HBI_RECONSTRUCTION_NO_SOURCE;
+    for (int i = 0; status == HBI_RECONSTRUCTED && i < job->frame.plane_count; i++)
+        status = transform(worker, &job->planes[i], error);
+    return status;
+}
+
+/* From samples to pixels */
+
+/* How many of the next rows of pixels have all their samples. */
+static int64_t rows_ready(const Reconstruction *job) {
+    int64_t end = end_of(job->strip) * job->frame.mcu_height - (job->frame.planes->down - 1);
+    if (end_of(job->strip) == end_of(job->mcu_rows))
+        end = end_of(job->part.rows);
+    return end - job->next_row;
+}
+
+static hbc_array plane_array(const Reconstruction *job, const Plane *plane) {
+    int64_t top = job->strip.first * plane->down, stride = BAND * plane->width;
+    hbc_span held = span_between(MAX(top - 1, 0), end_of(job->strip) * plane->down);
+    int64_t sizes[] = {(int64_t)job->frame.mcu_rows * plane->down, SIDE, plane->width};
+    hbc_array array =
+        hbc_dense_array(plane->samples + (held.first - top) * stride, HBC_U8, 3, sizes);
+    array.dims[0] = (hbc_dimension){sizes[0], stride, held};
+    return array;
+}
+
+static bool make_colours(hbi_worker *worker, const hbi_image *rows, hbc_error *error) {
+    const Reconstruction *job = worker->reconstruction;
+    int32_t height = job->frame.height, width = job->frame.width - job->left;
+    hbc_array inputs[] = {hbc_dense_array(&height, HBC_I32, 0, NULL),
+                          hbc_dense_array(&width, HBC_I32, 0, NULL),
+                          plane_array(job, &job->planes[0]), plane_array(job, &job->planes[1]),
+                          plane_array(job, &job->planes[2])};
+    hbc_array output = picture_array(rows, job->next_row, height);
+    output.dims[1].size = width;
+    output.dims[1].window.first = job->part.columns.first - job->left;
+    return hbc_kernel_run(job->colour, inputs, &output, worker->workspace, error);
+}
+
+static void copy_greys(const Reconstruction *job, const hbi_image *rows) {
+    int64_t x = job->part.columns.first - job->left;
+    for (int y = 0; y < rows->height; y++)
+        memcpy(hbi_row(rows, y), sample_row(job, job->planes, job->next_row + y) + x, rows->width);
+}
+
+static bool check_rows(const Reconstruction *job, const hbi_image *rows, hbc_error *error) {
+    return (rows->width == job->part.columns.count && rows->channels == job->frame.plane_count &&
+            !rows->is_16_bit && rows->height <= end_of(job->part.rows) - job->next_row) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "the rows do not fit the part of the JPEG");
+}
+
+hbi_reconstruction_status hbi_reconstruct_rows(hbi_worker *worker, const hbi_image *rows,
+                                               hbc_error *error) {
+    Reconstruction *job = worker->reconstruction;
+    if (!check_rows(job, rows, error))
+        return HBI_RECONSTRUCTION_FAILED;
+    for (int done = 0; done < rows->height;) {
+        while (rows_ready(job) <= 0) {
+            hbi_reconstruction_status status = next_strip(worker, error);
+            if (status != HBI_RECONSTRUCTED)
+                return status;
+        }
+        hbi_image some = hbi_rows(rows, done, (int)MIN(rows_ready(job), rows->height - done));
+        if (job->frame.plane_count == 1)
+            copy_greys(job, &some);
+        else if (!make_colours(worker, &some, error))
+            return HBI_RECONSTRUCTION_FAILED;
+        done += some.height;
+        job->next_row += some.height;
+    }
+    return HBI_RECONSTRUCTED;
+}
+
+bool hbi_reconstruction_finish(hbi_worker *worker) {
+    return pass_over_to(worker->reconstruction, worker->reconstruction->frame.mcu_rows);
+}
