@@ -17,6 +17,8 @@ add_library(hbimage SHARED
   codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
   codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c
   codecs/jpeg/source.c codecs/jpeg/verify.c
+  codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c codecs/jpeg/entropy/lanes.c
+  codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c codecs/jpeg/entropy/window.c
   codecs/png/decoder.c codecs/png/encoder.c codecs/png/metadata.c codecs/png/source.c
   codecs/png/text.c codecs/png/verify.c
   codecs/webp/decoder.c codecs/webp/encoder.c codecs/webp/quality.c codecs/webp/source.c

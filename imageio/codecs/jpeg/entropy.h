@@ -35,8 +35,8 @@ void hbi_entropy_free(hbi_entropy_decoder *decoder);
 bool hbi_entropy_begin(hbi_entropy_decoder *decoder, const hbi_scan *scan, hbi_source *source);
 /* This is as for hbi_coefficient_source. */
 bool hbi_entropy_read(hbi_entropy_decoder *decoder, int mcu_rows, const hbi_plane_buffer *buffers);
-/* Call this after the last row. It is in doubt unless a marker follows the last code's byte at
- * once, and leaves the source at that marker's prefix. */
+/* Call this after the last row. It is in doubt unless a marker or the end of the file follows the
+ * last code's byte at once, and leaves the source there: at the marker's prefix. */
 bool hbi_entropy_finish(hbi_entropy_decoder *decoder);
 
 #endif
