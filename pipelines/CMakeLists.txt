@@ -13,6 +13,7 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   biquad/section.c
   convolve/convolver.c convolve/presets.c convolve/taps.c
   denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
+  fold/fold.c fold/frequencies.c fold/plan.c fold/weights.c
   gaussian/gaussian.c normalise/normalise.c
   reconstruct/reconstruct.c reconstruct/tables.c
   resize/band.c resize/exact.c resize/exact_band.c resize/filter.c resize/fine.c resize/integer.c
@@ -21,7 +22,8 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
 target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
 if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights, and the scan of alpha
-  set_source_files_properties(resize/band.c resize/exact_band.c resize/filter.c resize/integer.c
+  set_source_files_properties(fold/weights.c
+    resize/band.c resize/exact_band.c resize/filter.c resize/integer.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 endif()
 

@@ -1,3 +1,4 @@
+#include "fold/fold.h"
 #include "reconstruct/reconstruct.h"
 #include "resize/resizer.h"
 
@@ -26,6 +27,7 @@ void hbi_worker_free(hbi_worker *worker) {
         worker->free_converter(worker->converter);
     release_resizes(worker);
     release_reconstruction(worker);
+    release_fold(worker);
     hbc_workspace_free(worker->workspace);
     free(worker);
 }
@@ -47,5 +49,6 @@ hbc_budget hbi_worker_lift_limit(hbi_worker *worker) {
 void hbi_worker_trim(hbi_worker *worker) {
     release_resizes(worker);
     release_reconstruction(worker);
+    release_fold(worker);
     hbc_workspace_trim(worker->workspace);
 }

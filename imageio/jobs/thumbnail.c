@@ -1,39 +1,19 @@
 /* From a file to thumbnails in memory, in one decoding and without holding the picture.
  *
- * The decoder is told how much the picture will shrink, so that a JPEG can be decoded at 1/2, 1/4
- * or 1/8 of its size. Its rows go through the resizer in batches, as they are stored. Only the
- * small results are then converted to sRGB, turned upright and padded. */
+ * A JPEG that shrinks enough goes from its coefficients straight to the thumbnails. Any other
+ * picture's rows go through the resizer in batches. Both work on the picture as it is stored, and
+ * only the small results are then converted to sRGB, turned upright and padded. */
+#include "hbimage_fold.h"
 #include "jobs/jobs.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-static double shrink_of(hbi_side side) {
-    return (side.end - side.start) / (double)side.size;
-}
-
-/* Returns the least by which any side of any thumbnail shrinks. A reduced decoding averages levels,
- * which suits neither linear light nor the pixels that nearest promises. */
-static double shrink_for_decoder(const hbi_decoder *decoder, const hbi_layout *layouts,
-                                 size_t count) {
-    const hbi_options *options = decoder->options;
-    if (options->exact || options->linear || options->filter == HBI_FILTER_NEAREST)
-        return 1;
-    double least = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        hbi_layout stored = hbi_stored_layout(
-            layouts[i], (hbi_size){decoder->width, decoder->height}, decoder->orientation);
-        least = fmin(least, fmin(shrink_of(stored.x), shrink_of(stored.y)));
-    }
-    return fmax(least, 1);
-}
-
 /* Resizing */
 
-static hbi_axis axis_of(hbi_side side, int decoded_size, double scale) {
-    return (hbi_axis){decoded_size, (int)side.size, side.start * scale, side.end * scale};
+static hbi_axis axis_of(hbi_side side, int size) {
+    return (hbi_axis){size, (int)side.size, side.start, side.end};
 }
 
 static bool awaits_conversion(const hbi_picture_reader *reader) {
@@ -59,31 +39,12 @@ static hbi_resizing plan_for(const hbi_picture_reader *reader, hbi_layout uprigh
     hbi_colour back = options->background;
     if (flattens)
         back = hbi_round_colour(hbi_background_in(&decoder->metadata, shape->channels, back));
-    return (hbi_resizing){{axis_of(stored.x, shape->width, decoder->scale),
-                           axis_of(stored.y, shape->height, decoder->scale), shape->channels,
-                           options->filter},
+    return (hbi_resizing){{axis_of(stored.x, shape->width), axis_of(stored.y, shape->height),
+                           shape->channels, options->filter},
                           options->linear,
                           flattens,
                           {back.red, back.green, back.blue},
                           .ignores_alpha = decoder->gives_cmyk && reader->is_left_unconverted};
-}
-
-static bool begin_resizing(hbi_worker *worker, const hbi_picture_reader *reader,
-                           const hbi_layout *layouts, size_t count, hbi_image *thumbnails) {
-    hbc_error *error = reader->decoder.error;
-    hbi_resizing *plans = calloc(count, sizeof *plans);
-    if (!plans)
-        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    bool flowing = true;
-    for (size_t i = 0; flowing && i < count; i++) {
-        plans[i] = plan_for(reader, layouts[i]);
-        hbi_image shape = reader->shape;
-        shape.width = plans[i].size.x.out_size;
-        flowing = hbi_image_like(&shape, plans[i].size.y.out_size, &thumbnails[i], error);
-    }
-    flowing = flowing && hbi_resize_begin(worker, plans, thumbnails, count, error);
-    free(plans);
-    return flowing;
 }
 
 /* Rows below a crop are read too, or damage there would pass unnoticed. */
@@ -97,6 +58,49 @@ static bool stream_rows(hbi_worker *worker, hbi_picture_reader *reader) {
     }
     hbi_image_free(&batch);
     return flowing;
+}
+
+static bool resize_rows(hbi_worker *worker, hbi_picture_reader *reader, const hbi_resizing *plans,
+                        size_t count, const hbi_image *thumbnails) {
+    return hbi_picture_start(reader, 1) &&
+           hbi_resize_begin(worker, plans, thumbnails, count, reader->decoder.error) &&
+           stream_rows(worker, reader);
+}
+
+static bool can_fold(hbi_picture_reader *reader, const hbi_resizing *plans, size_t count) {
+    const hbi_options *options = reader->decoder.options;
+    return !options->exact && hbi_can_fold(plans, count) && hbi_picture_frame(reader);
+}
+
+static bool fold_coefficients(hbi_worker *worker, hbi_picture_reader *reader,
+                              const hbi_resizing *plans, size_t count,
+                              const hbi_image *thumbnails) {
+    const hbi_frame *frame = hbi_picture_frame(reader);
+    hbi_coefficient_request request = {.mcu_columns = {0, frame->mcu_columns},
+                                       .shrink = hbi_least_shrink(plans, count)};
+    hbi_fold_frequencies(frame, plans, count, request.wanted);
+    hbi_coefficient_source source;
+    return hbi_picture_start_coefficients(reader, &request, &source) &&
+           hbi_fold(worker, frame, source, plans, thumbnails, count, reader->decoder.error);
+}
+
+static bool resize(hbi_worker *worker, hbi_picture_reader *reader, const hbi_layout *layouts,
+                   size_t count, hbi_image *thumbnails) {
+    hbc_error *error = reader->decoder.error;
+    hbi_resizing *plans = calloc(count, sizeof *plans);
+    if (!plans)
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    bool done = true;
+    for (size_t i = 0; done && i < count; i++) {
+        plans[i] = plan_for(reader, layouts[i]);
+        hbi_image shape = reader->shape;
+        shape.width = plans[i].size.x.out_size;
+        done = hbi_image_like(&shape, plans[i].size.y.out_size, &thumbnails[i], error);
+    }
+    done = done && (can_fold(reader, plans, count) ? fold_coefficients : resize_rows)(
+                       worker, reader, plans, count, thumbnails);
+    free(plans);
+    return done;
 }
 
 /* Finishing */
@@ -179,10 +183,8 @@ bool hbi_make_thumbnails(hbi_worker *worker, hbi_picture_reader *reader, const h
         hbi_picture_leave_unconverted(reader);
     int64_t held = 0;
     bool done = check_limits(decoder, layouts, count, what, &held) &&
-                hbi_picture_start(reader, shrink_for_decoder(decoder, layouts, count)) &&
                 hbi_begin_budget(worker, held, &reader->shape, decoder->options, decoder->error) &&
-                begin_resizing(worker, reader, layouts, count, thumbnails) &&
-                stream_rows(worker, reader);
+                resize(worker, reader, layouts, count, thumbnails);
     for (size_t i = 0; done && i < count; i++)
         done = finish(&thumbnails[i], &layouts[i], reader);
     hbi_end_budget(worker, what, decoder->options, decoder->error);

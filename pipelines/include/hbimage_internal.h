@@ -15,6 +15,7 @@ struct hbi_worker {
     struct Resize *resizes; /* one for each output */
     size_t resize_count, resize_capacity;
     struct Reconstruction *reconstruction; /* of a JPEG's pixels; NULL until the first */
+    struct Fold *fold;                     /* may be NULL */
 
     void *converter; /* imageio's last colour transform; may be NULL */
     void (*free_converter)(void *converter);

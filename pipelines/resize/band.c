@@ -86,6 +86,11 @@ int64_t band_offset(const Band *band, int output) {
            (int64_t)first[output / band->block] * band->group;
 }
 
+void band_fit_shift(Band *band, double largest) {
+    while (band->shift > 1 && ldexp(largest, band->shift) + 1 > LARGEST_WEIGHT)
+        band->shift--;
+}
+
 /* Turns weights into their running totals, and returns the largest weight's share of the whole. */
 static double accumulate(double *weights, int count) {
     double total = 0, largest = 0;
@@ -118,8 +123,7 @@ static void fill_weights(Band *band, const Sampler *sampler, double *totals) {
         largest = share > largest ? share : largest;
     }
 
-    while (band->shift > 1 && ldexp(largest, band->shift) + 1 > LARGEST_WEIGHT)
-        band->shift--;
+    band_fit_shift(band, largest);
     for (int i = 0; i < band->outputs; i++)
         quantise(totals + (size_t)i * sampler->most_taps, windows[i].count, band->shift,
                  (int16_t *)band->weights.data + band_offset(band, i));

@@ -67,6 +67,8 @@ bool band_begin(Band *band, Blocking blocking, int outputs, hbc_error *error);
 bool band_lay_out(Band *band, hbc_type type, size_t scratch_count, hbc_error *error);
 /* Where an output's window starts among the weights. */
 int64_t band_offset(const Band *band, int output);
+/* Lowers the shift until the largest weight, given as a share of the whole, fits in an i16. */
+void band_fit_shift(Band *band, double largest);
 
 bool band_build(Band *band, hbi_filter filter, hbi_axis axis, Blocking blocking, hbc_error *error);
 /* Pillow's weights, for some of the outputs. Inputs count from the first of `needed`. */

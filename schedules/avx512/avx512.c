@@ -44,6 +44,8 @@ static const hbc_entry entries[] = {
     {.pipeline = EXACT_DOWN, .needs = HBC_CPU_AVX512, .apply = exact_down_in_pairs},
     {.pipeline = MATMUL, .needs = HBC_CPU_AVX512_BF16, .apply = matmul_in_vectors},
     {.pipeline = ALPHA_RESIZE, .needs = HBC_CPU_AVX512_VNNI, .apply = alpha_resize_in_strips},
+    {.pipeline = FOLD_ACROSS, .needs = HBC_CPU_AVX512_VNNI, .apply = fold_across_in_vectors},
+    {.pipeline = FOLD_DOWN, .needs = HBC_CPU_AVX512_VNNI, .apply = fold_down_in_vectors},
     {.pipeline = CONVOLVE, .needs = HBC_CPU_AVX512_VNNI, .apply = convolve_in_vectors},
     {.pipeline = ATTENTION, .needs = HBC_CPU_AVX512_BF16, .apply = attention_in_vectors},
     PIPELINES_IN_VECTORS(HBC_CPU_AVX512),

@@ -10,6 +10,7 @@
 #include "biquad/biquad.h"
 #include "convolve/convolve.h"
 #include "denoise/denoise.h"
+#include "fold/fold.h"
 #include "gaussian/gaussian.h"
 #include "products/products.h"
 #include "reconstruct/reconstruct.h"
@@ -26,6 +27,9 @@
 /* The other resizes are not listed, because each plugin tunes them for itself. */
 #define PIPELINES_IN_VECTORS(needs) \
     WIDE_RESIZES_IN_VECTORS(needs), \
+    {FOLD_ACROSS, needs, fold_across_in_vectors}, \
+    {FOLD_DOWN, needs, fold_down_in_vectors}, \
+    {FOLD_COLOUR, needs, fold_colour_in_vectors}, \
     {BIQUAD, needs, biquad_in_vectors}, \
     {BIQUAD_F64, needs, biquad_f64_in_vectors}, \
     {GAUSSIAN, needs, gaussian_in_vectors}, \
