@@ -29,3 +29,16 @@ hb_add_fuzz_target(lists apps/batch/inputs/list_file.c)
 hb_add_fuzz_target(npy imageio/arrays/npy.c)
 hb_add_fuzz_target(sizes imageio/image/geometry.c imageio/image/size.c)
 hb_add_fuzz_target(weights imageio/arrays/weights_headings.c imageio/arrays/weights_text.c)
+
+# The entropy decoder is compared with libjpeg, which also writes the suite's files.
+find_package(JPEG REQUIRED)
+set(entropy decoder.c delivery.c lanes.c lookups.c states.c window.c)
+list(TRANSFORM entropy PREPEND imageio/codecs/jpeg/entropy/)
+hb_add_fuzz_target(entropy ${entropy} tests/fuzz/entropy_oracle.c
+  imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
+if(HB_FUZZ)
+  target_link_libraries(fuzz_entropy PRIVATE JPEG::JPEG)
+else()
+  target_sources(test_parser_entropy PRIVATE random_jpeg.c)
+  target_link_libraries(test_parser_entropy PRIVATE JPEG::JPEG)
+endif()
