@@ -25,7 +25,8 @@ typedef enum {
 
 typedef struct {
     const hbi_reader *reader;
-    void *state; /* the reader's own */
+    void *state;        /* the reader's own */
+    hbi_worker *worker; /* may be NULL */
     hbi_source *source;
     const hbi_options *options;
     hbi_reading reading;

@@ -45,7 +45,8 @@ static hbi_converter *converter_of(hbi_worker *worker, hbc_error *error) {
 
 bool hbi_picture_open(hbi_picture_reader *reader, hbi_worker *worker, const hbi_input *input,
                       const hbi_options *options, hbi_reading reading, hbc_error *error) {
-    *reader = (hbi_picture_reader){{.source = hbi_source_open(input, error),
+    *reader = (hbi_picture_reader){{.worker = worker,
+                                    .source = hbi_source_open(input, error),
                                     .options = options,
                                     .reading = reading,
                                     .findings = input->findings,

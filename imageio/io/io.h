@@ -53,6 +53,17 @@ void hbi_source_keep_copy(hbi_source *source, int64_t max_memory);
 /* Goes to a place that was reached before. False for a pipe of which no copy is kept. */
 bool hbi_source_return(hbi_source *source, int64_t place);
 
+/* A place, with the bytes that were available there. */
+typedef struct {
+    int64_t place;
+    size_t available;
+    const uint8_t *callers_bytes; /* those, unless they were in the source's buffer */
+} hbi_source_mark;
+
+hbi_source_mark hbi_source_mark_place(const hbi_source *source);
+/* Returns to the mark, so that each refill from there on ends where it did the first time. */
+bool hbi_source_restore(hbi_source *source, hbi_source_mark mark, hbc_error *error);
+
 /* Streams */
 
 /* Opens the input so that it can be sought in. A pipe or a stream is first copied to a temporary

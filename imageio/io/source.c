@@ -185,6 +185,23 @@ bool hbi_source_return(hbi_source *source, int64_t place) {
     return true;
 }
 
+hbi_source_mark hbi_source_mark_place(const hbi_source *source) {
+    bool is_in_buffer =
+        (uintptr_t)source->next - (uintptr_t)source->buffer <= sizeof source->buffer;
+    return (hbi_source_mark){hbi_source_place(source), source->available,
+                             is_in_buffer ? NULL : source->next};
+}
+
+bool hbi_source_restore(hbi_source *source, hbi_source_mark mark, hbc_error *error) {
+    if (!hbi_source_return(source, mark.place + (mark.callers_bytes ? (int64_t)mark.available : 0)))
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+    if (!mark.callers_bytes)
+        return fill(source, mark.available, error);
+    source->next = mark.callers_bytes;
+    source->available = mark.available;
+    return true;
+}
+
 /* Seekable streams */
 
 static bool spool(hbi_source *source, FILE *copy, hbc_error *error) {

@@ -19,6 +19,8 @@ struct hbi_worker {
 
     void *converter; /* imageio's last colour transform; may be NULL */
     void (*free_converter)(void *converter);
+    void *entropy_decoder; /* imageio's, for JPEG; may be NULL */
+    void (*free_entropy_decoder)(void *decoder);
 };
 
 /* Between these two, scratch memory is counted, and a call that would pass the limit fails as if

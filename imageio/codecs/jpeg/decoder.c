@@ -136,7 +136,8 @@ static bool start_coefficients(hbi_decoder *decoder, const hbi_coefficient_reque
     hbi_jpeg_state *state = decoder->state;
     state->request = *request;
     return start_decompressor(decoder, 1, true) &&
-           (!state->has_several_scans || read_scans(decoder, 1, request)) && frame_of(decoder);
+           (!state->has_several_scans || read_scans(decoder, 1, request)) && frame_of(decoder) &&
+           hbi_jpeg_take_scan(decoder);
 }
 
 static bool read_rows(hbi_jpeg_state *state, const hbi_image *rows) {
@@ -164,7 +165,9 @@ static bool check_ending(hbi_decoder *decoder) {
     if (!state->is_lost && !jpeg_input_complete(&state->jpeg)) {
         hbi_jpeg_check_last_scan(&state->jpeg, hbi_jpeg_leave_scan(&state->jpeg),
                                  state->is_lossless);
-        jpeg_finish_decompress(&state->jpeg);
+        /* This is when libjpeg tells of bytes that it dropped, if it has read the scan. */
+        if (!state->entropy)
+            jpeg_finish_decompress(&state->jpeg);
     }
     return true;
 }
