@@ -10,9 +10,9 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 add_library(hbimage SHARED
   arrays/npy.c arrays/weights_file.c arrays/weights_headings.c arrays/weights_text.c
   codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c codecs/format.c
-  codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c
+  codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c codecs/part.c
   codecs/bitmap/encoder.c
-  codecs/jpeg/blocks.c codecs/jpeg/coefficients.c
+  codecs/jpeg/blocks.c codecs/jpeg/coefficients.c codecs/jpeg/pixels.c codecs/jpeg/start.c
   codecs/jpeg/coding.c codecs/jpeg/decoder.c codecs/jpeg/encoder.c codecs/jpeg/ending.c
   codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
   codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c

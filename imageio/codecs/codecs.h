@@ -54,10 +54,8 @@ typedef struct {
     /* The converter sets this, with 4 for `channels`, to get CMYK itself. 255 is no ink. */
     bool gives_cmyk;
 
-    /* The rows come at `scale` times the full size, which is 1 unless the reader's `start` changes
-     * these. Their last pixel each way may be only partly inside the picture. */
-    double scale;
-    int scaled_width, scaled_height;
+    hbi_rectangle part; /* of the stored picture, that the caller wants */
+    bool has_shortcut;  /* to those pixels; a reader may set this in starting */
 } hbi_decoder;
 
 /* What a caller wants of a picture's coefficients. */
@@ -72,14 +70,17 @@ typedef struct {
 struct hbi_reader {
     size_t state_size; /* zeroed before `open` */
     bool (*open)(hbi_decoder *decoder);
-    /* The caller will shrink the picture `shrink` times or more, so finer detail may be left out.
-     * 1 asks for every pixel. */
-    bool (*start)(hbi_decoder *decoder, double shrink);
+    bool (*start)(hbi_decoder *decoder);
+    /* Gives the next whole rows. */
     bool (*read)(hbi_decoder *decoder, const hbi_image *rows);
     /* Checks what follows the last row. */
     bool (*finish)(hbi_decoder *decoder);
     /* Also called after `open` has failed. */
     void (*close)(hbi_decoder *decoder);
+
+    /* Gives the next rows of the decoder's part, and after the last passes over the rest. It may
+     * instead clear `has_shortcut`, and `read` then starts from the top. */
+    bool (*take_shortcut)(hbi_decoder *decoder, const hbi_image *rows, bool is_last);
 
     /* Only JPEG has these, which are as for hbi_picture_frame and the call that follows it. */
     const hbi_frame *(*frame)(hbi_decoder *decoder);
@@ -139,6 +140,9 @@ typedef struct {
     hbi_converter *converter, own_converter;
     hbi_image unconverted; /* a row, if the converter reshapes it */
     bool is_started, is_left_unconverted;
+
+    hbi_image whole_row; /* for one that is passed over or cut */
+    int whole_rows_read;
 } hbi_picture_reader;
 
 /* Reads the header and checks it against the limits. `worker` may be NULL. The options must last
@@ -151,13 +155,15 @@ bool hbi_picture_open_full_size(hbi_picture_reader *reader, hbi_worker *worker,
                                 const hbi_input *input, const hbi_options *options,
                                 hbc_error *error);
 /* These two may be called before reading, and may change the shape. The first is for a caller that
- * will use the converter itself, and the second for one that will shrink the picture so many times.
- */
+ * will use the converter itself. After the second, only that part of the upright picture is given,
+ * though damage elsewhere is still found. */
 void hbi_picture_leave_unconverted(hbi_picture_reader *reader);
-bool hbi_picture_start(hbi_picture_reader *reader, double shrink);
+void hbi_picture_crop(hbi_picture_reader *reader, hbi_rectangle upright);
 /* After the last row, this checks the rest of the file. */
 bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows);
 void hbi_picture_close(hbi_picture_reader *reader);
+/* The step of hbi_picture_read that gives rows as they are decoded, and counts them. */
+bool hbi_read_part(hbi_picture_reader *reader, const hbi_image *rows);
 
 /* Returns NULL unless the picture can come as coefficients, which the converter never touches. The
  * frame lasts until the reader is closed, and its steps are final once that has started. */

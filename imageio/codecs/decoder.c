@@ -3,6 +3,7 @@
 #include "codecs/codecs.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 static bool choose_reader(hbi_decoder *decoder) {
     if (decoder->source->available == 0) {
@@ -56,6 +57,7 @@ bool hbi_picture_open(hbi_picture_reader *reader, hbi_worker *worker, const hbi_
     if (!decoder->source || !reader->converter || !read_header(decoder, input->orientation) ||
         !hbi_converter_choose(reader->converter, decoder))
         return false;
+    decoder->part = (hbi_rectangle){{0, decoder->height}, {0, decoder->width}};
     reader->shape = hbi_converted_shape(reader->converter, hbi_decoder_shape(decoder));
     reader->rows_left = decoder->height;
     return true;
@@ -69,29 +71,38 @@ bool hbi_picture_open_full_size(hbi_picture_reader *reader, hbi_worker *worker,
     return is_open;
 }
 
-void hbi_picture_leave_unconverted(hbi_picture_reader *reader) {
-    reader->is_left_unconverted = true;
-    reader->shape = hbi_decoder_shape(&reader->decoder);
+static hbi_image shape_of_part(const hbi_decoder *decoder) {
+    hbi_image shape = hbi_decoder_shape(decoder);
+    shape.width = (int)decoder->part.columns.count;
+    shape.height = (int)decoder->part.rows.count;
+    return shape;
 }
 
-bool hbi_picture_start(hbi_picture_reader *reader, double shrink) {
+void hbi_picture_leave_unconverted(hbi_picture_reader *reader) {
+    reader->is_left_unconverted = true;
+    reader->shape = shape_of_part(&reader->decoder);
+}
+
+void hbi_picture_crop(hbi_picture_reader *reader, hbi_rectangle upright) {
     hbi_decoder *decoder = &reader->decoder;
+    decoder->part = hbi_stored_rectangle(upright, (hbi_size){decoder->width, decoder->height},
+                                         decoder->orientation);
+    reader->shape.width = (int)decoder->part.columns.count;
+    reader->shape.height = reader->rows_left = (int)decoder->part.rows.count;
+}
+
+static bool start(hbi_picture_reader *reader) {
+    hbi_decoder *decoder = &reader->decoder;
+    hbi_image decoded = shape_of_part(decoder);
     reader->is_started = true;
-    decoder->scale = 1;
-    decoder->scaled_width = decoder->width;
-    decoder->scaled_height = decoder->height;
-    if (!decoder->reader->start(decoder, shrink))
-        return false;
-    hbi_image decoded = hbi_decoder_shape(decoder);
-    reader->shape.width = decoded.width = decoder->scaled_width;
-    reader->shape.height = reader->rows_left = decoder->scaled_height;
-    return reader->is_left_unconverted || !hbi_converter_reshapes(reader->converter) ||
-           hbi_image_like(&decoded, 1, &reader->unconverted, decoder->error);
+    return decoder->reader->start(decoder) &&
+           (reader->is_left_unconverted || !hbi_converter_reshapes(reader->converter) ||
+            hbi_image_like(&decoded, 1, &reader->unconverted, decoder->error));
 }
 
 static bool read_converted(hbi_picture_reader *reader, const hbi_image *rows) {
     const hbi_image *decoded = reader->unconverted.pixels ? &reader->unconverted : rows;
-    if (!reader->decoder.reader->read(&reader->decoder, decoded))
+    if (!hbi_read_part(reader, decoded))
         return false;
     if (!reader->is_left_unconverted)
         hbi_convert(reader->converter, decoded, rows);
@@ -103,13 +114,12 @@ bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
     hbi_decoder *decoder = &reader->decoder;
     if (rows->height == 0)
         return true;
-    bool flowing = reader->is_started || hbi_picture_start(reader, 1);
+    bool flowing = reader->is_started || start(reader);
     int step = reader->unconverted.pixels ? 1 : rows->height;
     for (int y = 0; flowing && y < rows->height; y += step) {
         hbi_image part = hbi_rows(rows, y, step);
         flowing = read_converted(reader, &part);
     }
-    reader->rows_left -= rows->height;
     return flowing && (reader->rows_left > 0 || decoder->reader->finish(decoder));
 }
 
@@ -131,7 +141,6 @@ static bool read_coefficients(void *state, int mcu_rows, const hbi_plane_buffer 
 bool hbi_picture_start_coefficients(hbi_picture_reader *reader,
                                     const hbi_coefficient_request *request,
                                     hbi_coefficient_source *source) {
-    reader->is_started = true;
     reader->rows_left = hbi_picture_frame(reader)->mcu_rows;
     *source = (hbi_coefficient_source){read_coefficients, reader};
     return reader->decoder.reader->start_coefficients(&reader->decoder, request);
@@ -146,6 +155,7 @@ void hbi_picture_close(hbi_picture_reader *reader) {
     hbi_source_close(decoder->source);
     hbi_converter_release(&reader->own_converter);
     hbi_image_free(&reader->unconverted);
+    hbi_image_free(&reader->whole_row);
 }
 
 bool hbi_picture_new_upright(const hbi_picture_reader *reader, int copies, hbi_image *image) {
@@ -158,14 +168,16 @@ bool hbi_picture_new_upright(const hbi_picture_reader *reader, int copies, hbi_i
 }
 
 static bool read_turned(hbi_picture_reader *reader, const hbi_image *image) {
-    int orientation = reader->decoder.orientation;
-    hbi_image row = {0};
-    bool flowing = hbi_image_like(&reader->shape, 1, &row, reader->decoder.error);
-    for (int y = 0; flowing && y < reader->shape.height; y++) {
-        flowing = hbi_picture_read(reader, &row);
-        hbi_place_upright(&row, y, image, orientation);
+    int height = reader->shape.height;
+    hbi_image strip = {0};
+    bool flowing =
+        hbi_image_like(&reader->shape, MIN(height, HBI_STRIP_ROWS), &strip, reader->decoder.error);
+    for (int y = 0; flowing && y < height; y += strip.height) {
+        hbi_image rows = hbi_rows(&strip, 0, MIN(strip.height, height - y));
+        flowing = hbi_picture_read(reader, &rows);
+        hbi_place_upright(&rows, y, image, reader->decoder.orientation);
     }
-    hbi_image_free(&row);
+    hbi_image_free(&strip);
     return flowing;
 }
 
@@ -178,14 +190,33 @@ bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image 
             hbi_blob_set(&image->metadata->trailer, trailer->bytes, trailer->size, decoder->error));
 }
 
+/* A worker makes a JPEG's pixels faster, but opening a context takes time that only a large picture
+ * repays. If there is none to be had, libjpeg gives the same pixels. */
+static hbi_worker *worker_for(hbi_picture_reader *reader) {
+    enum { LEAST_PIXELS = 1 << 20 };
+    const hbi_frame *frame = hbi_picture_frame(reader);
+    if (!frame || (int64_t)frame->width * frame->height < LEAST_PIXELS)
+        return NULL;
+    hbc_error ignored = {0};
+    hbi_context *context = hbi_context_open(NULL, &ignored);
+    hbi_worker *worker = context ? hbi_worker_new(context, 1, &ignored) : NULL;
+    if (!worker)
+        hbi_context_close(context);
+    return worker;
+}
+
 bool hbi_decode(const hbi_input *input, const hbi_options *options, hbi_image *image,
                 hbc_error *error) {
     hbi_options chosen = hbi_options_or_default(options);
     hbi_picture_reader reader;
     *image = (hbi_image){0};
-    bool done = hbi_picture_open_full_size(&reader, NULL, input, &chosen, error) &&
-                hbi_picture_read_upright(&reader, 1, image);
+    bool done = hbi_picture_open_full_size(&reader, NULL, input, &chosen, error);
+    hbi_worker *worker = reader.decoder.worker = done ? worker_for(&reader) : NULL;
+    hbi_context *context = worker ? worker->context : NULL;
+    done = done && hbi_picture_read_upright(&reader, 1, image);
     hbi_picture_close(&reader);
+    hbi_worker_free(worker);
+    hbi_context_close(context);
     if (!done)
         hbi_image_free(image);
     return done;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { OPAQUE = UINT16_MAX, EIGHT_BIT_STEP = UINT16_MAX / UINT8_MAX };
 
@@ -11,9 +12,18 @@ typedef struct {
     uint16_t colours[3], alpha;
 } pixel;
 
+void *hbi_zeroed_memory(size_t count, size_t size) {
+    enum { HUGE_PAGE = 2 << 20 };
+    uint8_t *memory = calloc(count, size);
+    size_t lead = -(uintptr_t)memory % HUGE_PAGE;
+    if (memory && count * size >= lead + HUGE_PAGE)
+        madvise(memory + lead, (count * size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    return memory;
+}
+
 bool hbi_image_like(const hbi_image *shape, int height, hbi_image *image, hbc_error *error) {
     size_t stride = hbi_row_size(shape);
-    uint8_t *pixels = calloc(height, stride);
+    uint8_t *pixels = hbi_zeroed_memory(height, stride);
     if (!pixels) {
         hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory for %d x %d pixels", shape->width, height);
         return false;

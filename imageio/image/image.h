@@ -7,6 +7,9 @@
 
 /* Allocating pixels, and copying them between layouts of channels */
 
+/* This is calloc, for memory that will all be used. A large block is asked for in huge pages, since
+ * faulting small ones in can take a third of the time of decoding into them. */
+void *hbi_zeroed_memory(size_t count, size_t size);
 /* Gives zeroed, dense rows. */
 bool hbi_image_new(int width, int height, int channels, hbi_image *image, hbc_error *error);
 /* The same, with the width, channels and depth of `shape`, which needs no pixels. */
@@ -66,6 +69,8 @@ bool hbi_transposes(int orientation);
 hbi_image hbi_upright_shape(hbi_image stored, int orientation);
 /* Takes a layout of the upright picture to the picture as it is stored. */
 hbi_layout hbi_stored_layout(hbi_layout layout, hbi_size stored, int orientation);
+/* Does the same for a rectangle. */
+hbi_rectangle hbi_stored_rectangle(hbi_rectangle part, hbi_size stored, int orientation);
 /* Copies rows of the stored picture, from row `first` on, to their places in the upright one. */
 void hbi_place_upright(const hbi_image *rows, int first, const hbi_image *upright, int orientation);
 

@@ -38,18 +38,43 @@ hbi_layout hbi_stored_layout(hbi_layout layout, hbi_size stored, int orientation
                         mirrored_if(turns[orientation].mirrors_y, layout.y, stored.height)};
 }
 
+hbi_rectangle hbi_stored_rectangle(hbi_rectangle part, hbi_size stored, int orientation) {
+    if (turns[orientation].transposes)
+        part = (hbi_rectangle){part.columns, part.rows};
+    if (turns[orientation].mirrors_x)
+        part.columns.first = stored.width - part.columns.first - part.columns.count;
+    if (turns[orientation].mirrors_y)
+        part.rows.first = stored.height - part.rows.first - part.rows.count;
+    return part;
+}
+
+static inline void spread_pixels(const uint8_t *from, int count, size_t size, uint8_t *to,
+                                 ptrdiff_t step) {
+    for (int x = 0; x < count; x++)
+        memcpy(to + x * step, from + x * size, size);
+}
+
+/* A copy whose size is known takes no call. */
+static void spread_row(const uint8_t *from, int count, size_t size, uint8_t *to, ptrdiff_t step) {
+    if (size == 1)
+        spread_pixels(from, count, 1, to, step);
+    else if (size == 3)
+        spread_pixels(from, count, 3, to, step);
+    else
+        spread_pixels(from, count, size, to, step);
+}
+
 void hbi_place_upright(const hbi_image *rows, int first, const hbi_image *upright,
                        int orientation) {
     hbi_image stored = hbi_upright_shape(*upright, orientation);
     ptrdiff_t size = (ptrdiff_t)hbi_row_size(rows) / rows->width;
     ptrdiff_t along_x = turns[orientation].transposes ? upright->stride : size;
     ptrdiff_t along_y = turns[orientation].transposes ? size : upright->stride;
+    bool mirrors_x = turns[orientation].mirrors_x;
+    uint8_t *start = upright->pixels + (mirrors_x ? stored.width - 1 : 0) * along_x;
     for (int y = 0; y < rows->height; y++) {
         int to_y = turns[orientation].mirrors_y ? stored.height - 1 - first - y : first + y;
-        for (int x = 0; x < rows->width; x++) {
-            int to_x = turns[orientation].mirrors_x ? stored.width - 1 - x : x;
-            memcpy(upright->pixels + to_y * along_y + to_x * along_x, hbi_row(rows, y) + x * size,
-                   size);
-        }
+        spread_row(hbi_row(rows, y), rows->width, size, start + to_y * along_y,
+                   mirrors_x ? -along_x : along_x);
     }
 }

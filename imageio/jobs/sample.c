@@ -1,9 +1,7 @@
 /* From a file to a sample for training, in one of two ways. By our own rules it is made as a
- * thumbnail is. By Pillow's or torchvision's, the picture is held whole and resized to their exact
- * bytes. */
+ * thumbnail is. By Pillow's or torchvision's, the part of the picture that the crop draws on is
+ * held, and resized to their exact bytes. */
 #include "jobs/jobs.h"
-
-#include <math.h>
 
 /* Counts the sample in RGB, and a copy of it. */
 static int64_t sample_bytes(const hbi_layout *layout) {
@@ -59,17 +57,6 @@ static bool prepare_as_thumbnail(hbi_worker *worker, const hbi_input *input,
 
 /* As Pillow does it, which masks follow too */
 
-static bool start_reading(hbi_picture_reader *reader, const hbi_layout *layout) {
-    const hbi_decoder *decoder = &reader->decoder;
-    /* A reduced picture's last pixels are partial, and must stay at the right and the bottom. */
-    if (decoder->options->exact || decoder->options->filter == HBI_FILTER_NEAREST ||
-        decoder->orientation != HBI_UPRIGHT)
-        return true;
-    double shrink = fmin(decoder->width / (double)layout->x.resized,
-                         decoder->height / (double)layout->y.resized);
-    return hbi_picture_start(reader, fmax(shrink, 1));
-}
-
 /* Pillow does not scale 16-bit grey. */
 static void clip_to_8_bits(hbi_image *grey, const hbi_decoder *decoder) {
     const uint16_t *levels = (const uint16_t *)grey->pixels;
@@ -87,39 +74,44 @@ static hbi_image as_bytes(hbi_image image) {
     return image;
 }
 
-static bool resize_into_layout(hbi_worker *worker, const hbi_decoder *decoder,
-                               const hbi_image *picture, const hbi_layout *layout,
-                               int pillow_release, hbi_image *sample) {
+static hbi_resizing exact_plan(const hbi_decoder *decoder, const hbi_layout *layout,
+                               int pillow_release) {
+    hbi_size full = hbi_upright_size(decoder);
+    return (hbi_resizing){{{full.width, (int)layout->x.resized, 0, full.width},
+                           {full.height, (int)layout->y.resized, 0, full.height},
+                           decoder->channels,
+                           decoder->options->filter},
+                          .method = HBI_RESIZE_EXACT,
+                          .ignores_alpha = true,
+                          .left = (int)layout->x.first,
+                          .top = (int)layout->y.first,
+                          .pillow_release = pillow_release};
+}
+
+static bool resize_into_layout(hbi_worker *worker, hbi_resizing plan, const hbi_image *picture,
+                               const hbi_layout *layout, hbi_image *sample, hbc_error *error) {
     hbi_side x = layout->x, y = layout->y;
     hbi_image shape = *picture;
     shape.width = (int)x.padded;
-    if (!hbi_image_like(&shape, (int)y.padded, sample, decoder->error))
+    if (!hbi_image_like(&shape, (int)y.padded, sample, error))
         return false;
-    hbi_size full = hbi_upright_size(decoder);
     hbi_image in = as_bytes(*picture), out = as_bytes(hbi_rows(sample, (int)y.place, (int)y.size));
     out.pixels += x.place * out.channels;
     out.width = (int)x.size;
-    hbi_resizing plan = {{{in.width, (int)x.resized, 0, full.width * decoder->scale},
-                          {in.height, (int)y.resized, 0, full.height * decoder->scale},
-                          in.channels,
-                          decoder->options->filter},
-                         .method = HBI_RESIZE_EXACT,
-                         .ignores_alpha = true,
-                         .left = (int)x.first,
-                         .top = (int)y.first,
-                         .pillow_release = pillow_release};
-    return hbi_resize_whole(worker, &plan, &in, &out, decoder->error);
+    plan.size.channels = in.channels;
+    return hbi_exact_resize_needed(worker, &plan, &in, &out, error);
 }
 
-static bool resize_within_limit(hbi_worker *worker, const hbi_decoder *decoder,
+static bool resize_within_limit(const hbi_decoder *decoder, hbi_resizing plan,
                                 const hbi_image *picture, const hbi_layout *layout,
-                                int pillow_release, hbi_image *sample) {
+                                hbi_image *sample) {
+    hbi_worker *worker = decoder->worker;
     const hbi_options *options = decoder->options;
     hbc_error *error = decoder->error;
     int64_t held = (int64_t)hbi_row_size(picture) * picture->height + sample_bytes(layout);
     bool done = hbi_check_memory("holding the picture and the sample", held, options, error) &&
                 hbi_begin_budget(worker, held, picture, options, error) &&
-                resize_into_layout(worker, decoder, picture, layout, pillow_release, sample);
+                resize_into_layout(worker, plan, picture, layout, sample, error);
     hbi_end_budget(worker, "the sample", options, error);
     return done;
 }
@@ -140,26 +132,58 @@ static bool convert_to_rgb(hbi_image *image, hbc_error *error) {
     return true;
 }
 
+static bool is_only_cropped(hbi_side side, hbi_axis axis) {
+    return axis.out_size == axis.in_size && side.padded == side.size;
+}
+
+static bool resize_exactly(hbi_picture_reader *reader, const hbi_preparation *preparation,
+                           const hbi_layout *layout, hbi_image *sample) {
+    const hbi_decoder *decoder = &reader->decoder;
+    hbi_resizing plan = exact_plan(decoder, layout, preparation->pillow_release);
+    hbi_rectangle part;
+    if (!hbi_exact_input_needed(&plan, (int)layout->x.size, (int)layout->y.size, &part,
+                                decoder->error))
+        return false;
+    hbi_picture_crop(reader, part);
+    hbi_image picture = {0};
+    bool done = hbi_picture_read_upright(reader, 1, &picture);
+    if (done && picture.is_16_bit && !preparation->is_mask)
+        clip_to_8_bits(&picture, decoder);
+    if (is_only_cropped(layout->x, plan.size.x) && is_only_cropped(layout->y, plan.size.y)) {
+        *sample = picture;
+        return done;
+    }
+    done = done && resize_within_limit(decoder, plan, &picture, layout, sample);
+    hbi_image_free(&picture);
+    return done;
+}
+
+/* With `exact` off, a JPEG that shrinks a good deal is made as a thumbnail is, in the same layout.
+ */
+static bool takes_shortcuts(hbi_picture_reader *reader, const hbi_layout *layout) {
+    enum { LEAST_SHRINK = 4 };
+    const hbi_options *options = reader->decoder.options;
+    hbi_size full = hbi_upright_size(&reader->decoder);
+    return !options->exact && options->filter != HBI_FILTER_NEAREST &&
+           full.width >= LEAST_SHRINK * layout->x.resized &&
+           full.height >= LEAST_SHRINK * layout->y.resized && hbi_picture_frame(reader);
+}
+
 static bool prepare_exactly(hbi_worker *worker, const hbi_input *input,
                             const hbi_preparation *preparation, const hbi_options *options,
                             hbi_image *sample, hbc_error *error) {
     bool is_mask = preparation->is_mask;
     hbi_picture_reader reader;
-    hbi_decoder *decoder = &reader.decoder;
     hbi_layout layout;
-    hbi_image picture = {0};
-    bool done = hbi_picture_open(&reader, worker, input, options,
-                                 is_mask ? HBI_READ_INDICES : HBI_READ_AS_PILLOW, error) &&
-                lay_out(decoder, preparation, &layout) && start_reading(&reader, &layout) &&
-                hbi_picture_read_upright(&reader, 1, &picture);
-    if (done && picture.is_16_bit && !is_mask)
-        clip_to_8_bits(&picture, decoder);
-    done = done &&
-           resize_within_limit(worker, decoder, &picture, &layout, preparation->pillow_release,
-                               sample) &&
-           ((is_mask && sample->channels == 1) || convert_to_rgb(sample, error)) &&
-           hbi_metadata_copy(&decoder->metadata, &sample->metadata, error);
-    hbi_image_free(&picture);
+    bool done =
+        hbi_picture_open(&reader, worker, input, options,
+                         is_mask ? HBI_READ_INDICES : HBI_READ_AS_PILLOW, error) &&
+        lay_out(&reader.decoder, preparation, &layout) &&
+        (takes_shortcuts(&reader, &layout)
+             ? hbi_make_thumbnails(worker, &reader, &layout, 1, sample)
+             : resize_exactly(&reader, preparation, &layout, sample)) &&
+        ((is_mask && sample->channels == 1) || convert_to_rgb(sample, error)) &&
+        (sample->metadata || hbi_metadata_copy(&reader.decoder.metadata, &sample->metadata, error));
     hbi_picture_close(&reader);
     return done;
 }
@@ -175,6 +199,8 @@ bool hbi_prepare(hbi_worker *worker, const hbi_input *input, const hbi_preparati
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "linear light goes with neither a likeness nor a mask");
     chosen.keep_16_bits = false;
+    if (is_exact)
+        chosen.background = (hbi_colour){0}; /* Pillow pads with black */
     if (preparation->is_mask) {
         chosen.filter = HBI_FILTER_NEAREST;
         chosen.profile = HBI_PROFILE_IGNORE;

@@ -62,8 +62,7 @@ static bool stream_rows(hbi_worker *worker, hbi_picture_reader *reader) {
 
 static bool resize_rows(hbi_worker *worker, hbi_picture_reader *reader, const hbi_resizing *plans,
                         size_t count, const hbi_image *thumbnails) {
-    return hbi_picture_start(reader, 1) &&
-           hbi_resize_begin(worker, plans, thumbnails, count, reader->decoder.error) &&
+    return hbi_resize_begin(worker, plans, thumbnails, count, reader->decoder.error) &&
            stream_rows(worker, reader);
 }
 

@@ -36,6 +36,20 @@ static inline bool hbi_charge(hbc_budget *budget, int64_t bytes, hbc_error *erro
            hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
+/* Parts of pictures */
+
+/* A rectangle of pixels, which lies within the picture and is not empty. */
+typedef struct {
+    hbc_span rows, columns;
+} hbi_rectangle;
+
+/* Gives the input that a plan with the exact method needs, for an output of this size. */
+bool hbi_exact_input_needed(const hbi_resizing *plan, int width, int height, hbi_rectangle *part,
+                            hbc_error *error);
+/* This is hbi_resize_whole for such a plan, where `in` holds only that rectangle. */
+bool hbi_exact_resize_needed(hbi_worker *worker, const hbi_resizing *plan, const hbi_image *in,
+                             const hbi_image *out, hbc_error *error);
+
 /* Rows */
 
 static inline uint8_t *hbi_row(const hbi_image *image, int y) {

@@ -10,11 +10,6 @@
  * answer is no, since libjpeg gives the same bytes. */
 bool hbi_can_reconstruct(hbi_worker *worker, const hbi_frame *frame);
 
-/* A rectangle of pixels, which lies within the picture and is not empty. */
-typedef struct {
-    hbc_span rows, columns;
-} hbi_rectangle;
-
 /* The columns of MCUs that the source must give for the rectangle, with all their frequencies. */
 hbc_span hbi_reconstruction_columns(const hbi_frame *frame, hbi_rectangle part);
 

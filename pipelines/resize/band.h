@@ -71,9 +71,11 @@ int64_t band_offset(const Band *band, int output);
 void band_fit_shift(Band *band, double largest);
 
 bool band_build(Band *band, hbi_filter filter, hbi_axis axis, Blocking blocking, hbc_error *error);
-/* Pillow's weights, for some of the outputs. Inputs count from the first of `needed`. */
+/* The inputs on which some of Pillow's outputs draw. */
+hbc_span band_exact_inputs(hbi_filter filter, hbi_axis axis, hbc_span outputs);
+/* Pillow's weights, for some of the outputs. Inputs count from the first that they need. */
 bool band_build_exactly(Band *band, hbi_filter filter, hbi_axis axis, hbc_span outputs,
-                        Blocking blocking, hbc_span *needed, hbc_error *error);
+                        Blocking blocking, hbc_error *error);
 /* Describes the weights, the first groups and the shift, for the outputs of a span. */
 void band_arrays(const Band *band, hbc_span outputs, hbc_array arrays[3]);
 void band_release(Band *band);

@@ -75,8 +75,7 @@ static const hbc_kernel *kernel_of(const Resize *resize, Pass pass, hbc_error *e
     return context_kernel(resize->worker->context, variant, error);
 }
 
-/* `span` goes in as the outputs that are wanted, and comes out as the inputs that they need. */
-static bool build_band(Resize *resize, Pass pass, hbc_span *span, hbc_error *error) {
+static bool build_band(Resize *resize, Pass pass, hbc_span outputs, hbc_error *error) {
     const hbc_kernel *kernel = kernel_of(resize, pass, error);
     if (!kernel)
         return false;
@@ -85,8 +84,8 @@ static bool build_band(Resize *resize, Pass pass, hbc_span *span, hbc_error *err
     band->budget = resize->worker->budget;
     Blocking blocking =
         blocking_of(hbc_kernel_pipeline(kernel), pass == ACROSS ? "x_block" : "y_block");
-    return band_build_exactly(band, size->filter, pass == ACROSS ? size->x : size->y, *span,
-                              blocking, span, error);
+    return band_build_exactly(band, size->filter, pass == ACROSS ? size->x : size->y, outputs,
+                              blocking, error);
 }
 
 static bool reserve_on_device(ExactState *state, Reserve *memory, size_t bytes, hbc_error *error) {
@@ -133,15 +132,23 @@ static bool run_pass(const Resize *resize, Pass pass, const hbi_image *in, const
     return kernel && hbc_kernel_run(kernel, inputs, &output, resize->worker->workspace, error);
 }
 
-static bool resize_picture(Resize *resize, const hbi_image *in, hbc_error *error) {
+hbi_rectangle exact_input_needed(const hbi_resizing *plan, int width, int height) {
+    const hbi_resize_plan *size = &plan->size;
+    hbi_rectangle part = {{plan->top, height}, {plan->left, width}};
+    if (changes(size->x))
+        part.columns = band_exact_inputs(size->filter, size->x, part.columns);
+    if (goes_down(size))
+        part.rows = band_exact_inputs(size->filter, size->y, part.rows);
+    return part;
+}
+
+bool exact_resize_needed(Resize *resize, const hbi_image *in, hbc_error *error) {
     const hbi_resizing *plan = &resize->plan;
     hbc_span columns = {plan->left, resize->out.width}, rows = {plan->top, resize->out.height};
-    if ((changes(plan->size.x) && !build_band(resize, ACROSS, &columns, error)) ||
-        (goes_down(&plan->size) && !build_band(resize, DOWN, &rows, error)))
+    if ((changes(plan->size.x) && !build_band(resize, ACROSS, columns, error)) ||
+        (goes_down(&plan->size) && !build_band(resize, DOWN, rows, error)))
         return false;
-    hbi_image from = hbi_rows(in, (int)rows.first, (int)rows.count);
-    from.pixels += columns.first * in->channels;
-    from.width = (int)columns.count;
+    hbi_image from = *in;
     Passes passes = passes_of(resize);
     for (int i = 0; i + 1 < passes.count; i++) {
         hbi_image to = from;
@@ -151,6 +158,14 @@ static bool resize_picture(Resize *resize, const hbi_image *in, hbc_error *error
         from = to;
     }
     return run_pass(resize, passes.items[passes.count - 1], &from, &resize->out, error);
+}
+
+static bool resize_picture(Resize *resize, const hbi_image *in, hbc_error *error) {
+    hbi_rectangle part = exact_input_needed(&resize->plan, resize->out.width, resize->out.height);
+    hbi_image needed = hbi_rows(in, (int)part.rows.first, (int)part.rows.count);
+    needed.pixels += part.columns.first * in->channels;
+    needed.width = (int)part.columns.count;
+    return exact_resize_needed(resize, &needed, error);
 }
 
 /* The method */

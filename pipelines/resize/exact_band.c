@@ -75,34 +75,39 @@ static void place_nearest(const Sampler *sampler, hbc_span outputs, Window *wind
     }
 }
 
-/* Returns the inputs that they cover, from which they now count. */
-static hbc_span place_windows(const Sampler *sampler, hbc_span outputs, Window *windows) {
+static void place_windows(const Sampler *sampler, hbc_span outputs, Window *windows) {
     if (sampler->filter == HBI_FILTER_NEAREST)
         place_nearest(sampler, outputs, windows);
     else
         for (int i = 0; i < outputs.count; i++)
             windows[i] = sampler_window(sampler, (int)outputs.first + i);
-    int first = windows[0].first;
-    for (int i = 0; i < outputs.count; i++)
-        windows[i].first -= first;
-    Window last = windows[outputs.count - 1];
-    return (hbc_span){first, last.first + last.count};
+}
+
+hbc_span band_exact_inputs(hbi_filter filter, hbi_axis axis, hbc_span outputs) {
+    Sampler sampler = sampler_for(filter, axis);
+    Window first = {0}, last = {0};
+    place_windows(&sampler, (hbc_span){outputs.first, 1}, &first);
+    place_windows(&sampler, (hbc_span){outputs.first + outputs.count - 1, 1}, &last);
+    return (hbc_span){first.first, last.first + last.count - first.first};
 }
 
 bool band_build_exactly(Band *band, hbi_filter filter, hbi_axis axis, hbc_span outputs,
-                        Blocking blocking, hbc_span *needed, hbc_error *error) {
+                        Blocking blocking, hbc_error *error) {
     Sampler sampler = sampler_for(filter, axis);
     if (!band_begin(band, blocking, (int)outputs.count, error))
         return false;
     Window *windows = band->windows.data;
-    *needed = place_windows(&sampler, outputs, windows);
+    place_windows(&sampler, outputs, windows);
+    int first = windows[0].first;
+    for (int i = 0; i < outputs.count; i++)
+        windows[i].first -= first;
     if (!band_lay_out(band, HBC_I32, 3 * (size_t)sampler.most_taps, error))
         return false;
     double *scratch = band->scratch.data;
     sampler_prepare(&sampler, scratch);
     for (int i = 0; i < outputs.count; i++)
         fill_output(&sampler, (int)outputs.first + i,
-                    (Window){(int)needed->first + windows[i].first, windows[i].count},
+                    (Window){first + windows[i].first, windows[i].count},
                     scratch + 2 * (size_t)sampler.most_taps,
                     (int32_t *)band->weights.data + band_offset(band, i));
     return true;

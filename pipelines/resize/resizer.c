@@ -235,6 +235,20 @@ bool hbi_resize_whole(hbi_worker *worker, const hbi_resizing *plan, const hbi_im
     return begin(worker, plan, out, 1, true, error) && hbi_resize_push(worker, in, error);
 }
 
+bool hbi_exact_input_needed(const hbi_resizing *plan, int width, int height, hbi_rectangle *part,
+                            hbc_error *error) {
+    if (!check_plan(plan, error))
+        return false;
+    *part = exact_input_needed(plan, width, height);
+    return true;
+}
+
+bool hbi_exact_resize_needed(hbi_worker *worker, const hbi_resizing *plan, const hbi_image *in,
+                             const hbi_image *out, hbc_error *error) {
+    return begin(worker, plan, out, 1, true, error) &&
+           exact_resize_needed(worker->resizes, in, error);
+}
+
 /* The calls that each stand for one kind of plan */
 
 static bool resize_all(hbi_worker *worker, hbi_resizing plan, const hbi_image *in,

@@ -22,8 +22,14 @@ hb_add_imageio_suites(jobs accuracy alpha_and_light geometry samples scratch)
 hb_add_imageio_suites(library abi convolution_fallback resizer)
 target_link_libraries(test_imageio_files PRIVATE PkgConfig::STB)
 
-# These call what the library does not export, so they link its objects.
-foreach(topic jpeg_coefficients)
+# These call what the library does not export, so they link its objects. The linker lets
+# support/fast_paths.c stand between the JPEG reader and its fast paths.
+add_library(test_fast_paths OBJECT support/fast_paths.c)
+target_link_libraries(test_fast_paths PUBLIC test_pictures hbimage_dependencies)
+foreach(call hbi_can_reconstruct hbi_entropy_finish hbi_entropy_new hbi_reconstruction_finish)
+  target_link_options(test_fast_paths INTERFACE LINKER:--wrap=${call})
+endforeach()
+foreach(topic jpeg_coefficients jpeg_doubts jpeg_pixels)
   hb_add_suite(imageio_${topic} SOURCES codecs/test_${topic}.c $<TARGET_OBJECTS:hbimage>
-    LIBRARIES test_pictures hbi_pipelines hbimage_dependencies)
+    LIBRARIES test_fast_paths hbi_pipelines)
 endforeach()

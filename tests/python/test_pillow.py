@@ -108,6 +108,28 @@ def test_a_progressive_jpeg_that_stops_early_is_smoothed_alike(size, subsampling
         assert_same(ours, pixels_of(file), scan.start())
 
 
+@pytest.mark.parametrize("progressive", [False, True])
+@pytest.mark.parametrize("subsampling", [None, "4:4:4", "4:2:2", "4:2:0"])
+def test_jpegs_of_every_size_and_their_crops_equal_pillow(subsampling, progressive):
+    random = np.random.default_rng(1)
+    small = [(1 + i % 40, 1 + (7 * i + i // 40) % 40) for i in range(80)]
+    for seed, (width, height) in enumerate([*small, (701, 333)]):
+        array = noise(height, width, 3, seed=seed) if seed % 2 else photo(width, height, seed)
+        file = file_of(
+            array if subsampling else array[..., 0],
+            "JPEG",
+            quality=int(random.integers(20, 101)),
+            subsampling=subsampling or 0,
+            progressive=progressive,
+        )
+        whole = np.atleast_3d(pixels_of(file)).repeat(1 if subsampling else 3, axis=2)
+        assert_same(hbimage.load(file, None, None, "pillow"), whole, seed)
+        crop = tuple(int(random.integers(1, side + 1)) for side in (width, height))
+        left, top = (width - crop[0]) // 2, (height - crop[1]) // 2
+        expected = whole[top : top + crop[1], left : left + crop[0]]
+        assert_same(hbimage.load(file, None, crop, "pillow"), expected, (seed, crop))
+
+
 FIND_RELEASE = """
 import sys, numpy, hbimage
 sys.path[:] = [sys.argv[1], *(path for path in sys.path if "-packages" not in path)]

@@ -9,24 +9,13 @@
 #include <jerror.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/param.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64 };
 
 static hbi_jpeg_blocks *blocks_of(j_common_ptr jpeg) {
     hbi_jpeg_state *state = ((hbi_jpeg_failure *)jpeg->err)->decoder->state;
     return &state->blocks;
-}
-
-static size_t distance_to_multiple(const void *address, size_t unit) {
-    return -(uintptr_t)address % unit;
-}
-
-static void ask_for_huge_pages(uint8_t *memory, size_t size) {
-    size_t lead = distance_to_multiple(memory, HUGE_PAGE);
-    if (size >= lead + HUGE_PAGE)
-        madvise(memory + lead, (size - lead) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 }
 
 /* libjpeg asks for the planes in their order. */
@@ -37,11 +26,10 @@ static jvirt_barray_ptr request_array(j_common_ptr jpeg, int pool, boolean is_ze
     hbi_jpeg_block_array *array = &blocks->planes[blocks->plane_count++];
     *array = (hbi_jpeg_block_array){width, blocks->is_streamed ? most_rows : height};
     size_t size = sizeof(JBLOCK) * width * array->height;
-    array->memory = calloc(1, size + CACHE_LINE);
+    array->memory = hbi_zeroed_memory(1, size + CACHE_LINE);
     if (!array->memory)
         ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
-    ask_for_huge_pages(array->memory, size);
-    JBLOCKROW first = (JBLOCKROW)(array->memory + distance_to_multiple(array->memory, CACHE_LINE));
+    JBLOCKROW first = (JBLOCKROW)(array->memory + -(uintptr_t)array->memory % CACHE_LINE);
     array->rows = jpeg->mem->alloc_small(jpeg, pool, sizeof(JBLOCKROW) * array->height);
     for (size_t y = 0; y < array->height; y++)
         array->rows[y] = first + y * width;

@@ -116,6 +116,12 @@ static bool lose_the_rest(hbi_decoder *decoder) {
 
 /* Either */
 
+bool hbi_jpeg_start_coefficients(hbi_decoder *decoder, const hbi_coefficient_request *request) {
+    hbi_jpeg_state *state = decoder->state;
+    state->request = *request;
+    return hbi_jpeg_start(decoder, true) && hbi_jpeg_take_scan(decoder);
+}
+
 bool hbi_jpeg_try_coefficients(hbi_jpeg_state *state, int mcu_rows,
                                const hbi_plane_buffer *buffers) {
     if (state->entropy)

@@ -1,11 +1,13 @@
-/* Reads JPEG through libjpeg, which is lenient where we must not be: it makes up the pixels of a
- * damaged file and only warns. So it is fed by source.c, its warnings are judged by failure.c, and
- * what follows each scan is checked by ending.c. A file of one scan is streamed. One of several
- * scans is first read to its end by scans.c. */
+/* Reads JPEG, as coefficients (coefficients.c) or as pixels (pixels.c).
+ *
+ * libjpeg reads every header and passes every verdict. It is lenient where we must not be: it makes
+ * up the pixels of a damaged file and only warns. So it is fed by source.c, its warnings are judged
+ * by failure.c, and what follows each scan is checked by ending.c. A file of one scan is streamed.
+ * One of several scans is first read to its end by scans.c.
+ *
+ * Our own entropy decoder and our own reconstruction only save time. Wherever libjpeg might warn or
+ * give something else, they hand the file over to it. */
 #include "codecs/jpeg/reader.h"
-
-#include <errno.h>
-#include <string.h>
 
 static void keep_coding(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
@@ -45,117 +47,12 @@ static bool open_jpeg(hbi_decoder *decoder) {
     return true;
 }
 
-static bool start_decompressor(hbi_decoder *decoder, double shrink, bool gives_blocks) {
-    hbi_jpeg_state *state = decoder->state;
-    j_decompress_ptr jpeg = &state->jpeg;
-    if (setjmp(state->failure.escape))
-        return hbi_give_up(decoder, &state->cause);
-    jpeg->buffered_image = state->has_several_scans || gives_blocks;
-    if (state->has_several_scans &&
-        !hbi_check_memory("a JPEG of several scans", hbi_jpeg_buffer_size(jpeg), decoder->options,
-                          decoder->error))
-        return false;
-    jpeg->scale_num = 1;
-    jpeg->scale_denom = hbi_jpeg_reduction(jpeg, shrink);
-    jpeg->do_block_smoothing = FALSE; /* see smoothing.c */
-    /* Smoothing the colour at a reduced size would blur it more than the full decoding does. */
-    jpeg->do_fancy_upsampling = jpeg->scale_denom == 1;
-    hbi_jpeg_hold_blocks(jpeg, !state->has_several_scans);
-    if (!state->has_several_scans)
-        hbi_jpeg_enter_scan(jpeg);
-    jpeg_start_decompress(jpeg);
-    state->rows = hbi_jpeg_prepare_rows(jpeg);
-    decoder->scale = 1.0 / jpeg->scale_denom;
-    decoder->scaled_width = (int)jpeg->output_width;
-    decoder->scaled_height = (int)jpeg->output_height;
-    return true;
-}
-
-static bool smooth(hbi_decoder *decoder) {
-    hbi_jpeg_state *state = decoder->state;
-    if (setjmp(state->failure.escape))
-        return hbi_give_up(decoder, &state->cause);
-    hbi_jpeg_smooth(&state->jpeg);
-    return true;
-}
-
-static bool start_output(hbi_decoder *decoder) {
-    hbi_jpeg_state *state = decoder->state;
-    if (setjmp(state->failure.escape))
-        return hbi_give_up(decoder, &state->cause);
-    jpeg_start_output(&state->jpeg, state->jpeg.input_scan_number);
-    return true;
-}
-
-static bool return_to_first_scan(hbi_decoder *decoder) {
-    hbi_jpeg_state *state = decoder->state;
-    j_decompress_ptr jpeg = &state->jpeg;
-    if (setjmp(state->failure.escape))
-        return hbi_give_up(decoder, &state->cause);
-    if (!hbi_source_return(decoder->source, 0))
-        return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
-    jpeg_abort_decompress(jpeg);
-    state->failure.is_cut = false;
-    jpeg->src = hbi_jpeg_start_feed(&state->feed);
-    hbi_jpeg_reread_header(jpeg);
-    return true;
-}
-
-static bool read_scans(hbi_decoder *decoder, double shrink,
-                       const hbi_coefficient_request *request) {
-    hbi_jpeg_state *state = decoder->state;
-    hbi_jpeg_scans_read outcome = hbi_jpeg_read_scans(&state->jpeg, request, state->is_lossless);
-    if (outcome == HBI_SCANS_IN_DOUBT && return_to_first_scan(decoder) &&
-        start_decompressor(decoder, shrink, true))
-        outcome = hbi_jpeg_read_scans(&state->jpeg, NULL, state->is_lossless);
-    return outcome == HBI_SCANS_READ && smooth(decoder);
-}
-
-static bool start_jpeg(hbi_decoder *decoder, double shrink) {
-    hbi_jpeg_state *state = decoder->state;
-    if (!start_decompressor(decoder, shrink, false))
-        return false;
-    hbi_coefficient_request shown = {.shrink = shrink};
-    for (int i = 0; i < state->jpeg.num_components; i++) {
-        int side = hbi_jpeg_block_size(&state->jpeg.comp_info[i]);
-        shown.wanted[i] = (hbi_frequencies){side, side, side == DCTSIZE ? 2 * side - 1 : side};
-    }
-    return !state->has_several_scans ||
-           (read_scans(decoder, shrink, &shown) && start_output(decoder));
-}
-
 /* The plain formula that turns CMYK into RGB is not linear, so it needs the pixels. */
-static const hbi_frame *frame_of(hbi_decoder *decoder) {
+const hbi_frame *hbi_jpeg_frame(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
     bool has_frame = !state->is_lossless && (!decoder->is_cmyk || decoder->gives_cmyk) &&
                      hbi_jpeg_describe_frame(&state->jpeg, &state->frame);
     return has_frame ? &state->frame : NULL;
-}
-
-static bool start_coefficients(hbi_decoder *decoder, const hbi_coefficient_request *request) {
-    hbi_jpeg_state *state = decoder->state;
-    state->request = *request;
-    return start_decompressor(decoder, 1, true) &&
-           (!state->has_several_scans || read_scans(decoder, 1, request)) && frame_of(decoder) &&
-           hbi_jpeg_take_scan(decoder);
-}
-
-static bool read_rows(hbi_jpeg_state *state, const hbi_image *rows) {
-    if (setjmp(state->failure.escape))
-        return false;
-    for (; state->rows_read < rows->height; state->rows_read++)
-        hbi_jpeg_read_row(&state->jpeg, &state->rows, hbi_row(rows, state->rows_read));
-    return true;
-}
-
-static bool read_jpeg(hbi_decoder *decoder, const hbi_image *rows) {
-    hbi_jpeg_state *state = decoder->state;
-    state->rows_read = 0;
-    state->is_lost = state->is_lost || !read_rows(state, rows);
-    if (state->is_lost && !hbi_salvage(decoder, &state->cause))
-        return false;
-    hbi_fill_lost_rows(decoder, rows, state->rows_read);
-    return true;
 }
 
 static bool check_ending(hbi_decoder *decoder) {
@@ -190,13 +87,14 @@ static void close_jpeg(hbi_decoder *decoder) {
 }
 
 const hbi_reader hbi_jpeg_reader = {
-    sizeof(hbi_jpeg_state),
-    open_jpeg,
-    start_jpeg,
-    read_jpeg,
-    finish_jpeg,
-    close_jpeg,
-    frame_of,
-    start_coefficients,
-    hbi_jpeg_read_coefficients,
+    .state_size = sizeof(hbi_jpeg_state),
+    .open = open_jpeg,
+    .start = hbi_jpeg_start_pixels,
+    .read = hbi_jpeg_read_pixels,
+    .finish = finish_jpeg,
+    .close = close_jpeg,
+    .take_shortcut = hbi_jpeg_reconstruct,
+    .frame = hbi_jpeg_frame,
+    .start_coefficients = hbi_jpeg_start_coefficients,
+    .read_coefficients = hbi_jpeg_read_coefficients,
 };

@@ -2,18 +2,14 @@
 
 #include <sys/param.h>
 
-/* The field changed its name in version 7 of the library. */
-int hbi_jpeg_block_size(const jpeg_component_info *component) {
-#if JPEG_LIB_VERSION >= 70
-    return component->DCT_h_scaled_size;
-#else
-    return component->DCT_scaled_size;
-#endif
-}
-
-/* No public field says so, but its blocks are single samples. */
+/* No public field says so, but its blocks are single samples. The field for their size changed its
+ * name in version 7 of the library. */
 bool hbi_jpeg_is_lossless(j_decompress_ptr jpeg) {
-    return hbi_jpeg_block_size(jpeg->comp_info) == 1;
+#if JPEG_LIB_VERSION >= 70
+    return jpeg->comp_info->DCT_h_scaled_size == 1;
+#else
+    return jpeg->comp_info->DCT_scaled_size == 1;
+#endif
 }
 
 int64_t hbi_jpeg_buffer_size(j_decompress_ptr jpeg) {
@@ -74,24 +70,4 @@ bool hbi_jpeg_describe_frame(j_decompress_ptr jpeg, hbi_frame *frame) {
     for (int i = 0; i < jpeg->num_components; i++)
         frame->planes[i] = plane_of(&jpeg->comp_info[i], is_alone);
     return true;
-}
-
-/* How many reduced pixels a sample spans. libjpeg reduces subsampled colour less, but only by a
- * power of two that suits both directions: 4:2:0 gives 1, and 4:1:1 gives 4. */
-static int coarseness_of(j_decompress_ptr jpeg, const jpeg_component_info *component) {
-    int across = jpeg->max_h_samp_factor / component->h_samp_factor;
-    int down = jpeg->max_v_samp_factor / component->v_samp_factor;
-    return MAX(across, down) / (across % 2 == 0 && down % 2 == 0 ? 2 : 1);
-}
-
-/* Leaves twice the final size or more, so that the resize still has detail to filter, and colour
- * no coarser than the final size. The other multiples of 1/8 have no fast inverse transform. */
-int hbi_jpeg_reduction(j_decompress_ptr jpeg, double shrink) {
-    int margin = 2;
-    for (int i = 0; i < jpeg->num_components; i++)
-        margin = MAX(margin, coarseness_of(jpeg, &jpeg->comp_info[i]));
-    int reduction = hbi_jpeg_is_lossless(jpeg) ? 1 : DCTSIZE;
-    while (reduction > 1 && shrink < margin * reduction)
-        reduction /= 2;
-    return reduction;
 }

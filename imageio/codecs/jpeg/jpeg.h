@@ -88,15 +88,10 @@ int hbi_jpeg_next_code(hbi_source *source);
 
 /* What follows from a JPEG's frame header. */
 
-/* The side of a block once decoded. */
-int hbi_jpeg_block_size(const jpeg_component_info *component);
 /* Ask before starting the decompressor. */
 bool hbi_jpeg_is_lossless(j_decompress_ptr jpeg);
 /* The bytes that libjpeg holds for a file of several scans. Ask before starting too. */
 int64_t hbi_jpeg_buffer_size(j_decompress_ptr jpeg);
-/* 1, 2, 4 or 8: by how much to reduce in decoding. `shrink` is as for hbi_reader. */
-int hbi_jpeg_reduction(j_decompress_ptr jpeg, double shrink);
-
 /* Whether it is CMYK that stores 0 for no ink. */
 bool hbi_jpeg_inverts_inks(j_decompress_ptr jpeg);
 /* False if the picture cannot come as coefficients. Call it again for the final steps, once the

@@ -107,8 +107,7 @@ static void choose_transforms(const hbi_decoder *decoder, png_structp png) {
         png_set_strip_16(png);
 }
 
-static bool start_png(hbi_decoder *decoder, double shrink) {
-    (void)shrink;
+static bool start_png(hbi_decoder *decoder) {
     png_state *state = decoder->state;
     if (setjmp(png_jmpbuf(state->png)))
         return hbi_give_up(decoder, &state->cause);

@@ -192,8 +192,7 @@ static bool decode_frame(hbi_decoder *decoder, webp_state *state) {
     return hbi_salvage(decoder, &state->cause);
 }
 
-static bool start_webp(hbi_decoder *decoder, double shrink) {
-    (void)shrink;
+static bool start_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
     hbi_image shape = hbi_decoder_shape(decoder);
     return hbi_check_memory("reading WebP", memory_needed(decoder, state), decoder->options,

@@ -1,5 +1,6 @@
 /* The coefficients that the JPEG reader gives, against those that libjpeg reads alone. */
 #include "codecs/codecs.h"
+#include "fast_paths.h"
 #include "files.h"
 #include "picture_files.h"
 #include "pictures.h"
@@ -132,10 +133,9 @@ static void claim_four_blocks(uint8_t *bytes, size_t size) {
 START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
     enter_temporary_folder();
     rng random = {_i};
-    hbc_error error = {0};
-    hbi_context *context = hbi_context_open(NULL, &error);
-    hbi_worker *worker = hbi_worker_new(context, 1, &error);
-    for (int seed = 0; seed < seed_count(12); seed++) {
+    hbi_worker *worker = new_worker();
+    int seeds = seed_count(12);
+    for (int seed = 0; seed < seeds; seed++) {
         int most = seed == 0 ? 700 : 70;
         hbi_image picture =
             photo_like(random_between(&random, 1, most), random_between(&random, 1, most),
@@ -147,8 +147,9 @@ START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
             claim_four_blocks(bytes, size);
         check_file(worker, bytes, size, &random);
     }
-    hbi_worker_free(worker);
-    hbi_context_close(context);
+    jpeg_form form = codings[_i].form;
+    bool is_ours = !form.arithmetic && !form.progressive && !form.by_component;
+    ck_assert_int_eq(fast_path_counts.scans, is_ours ? seeds : 0);
 }
 END_TEST
 
