@@ -1,7 +1,9 @@
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(LCMS REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
@@ -19,8 +21,10 @@ add_library(hbimage SHARED
   codecs/jpeg/source.c codecs/jpeg/verify.c
   codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c codecs/jpeg/entropy/lanes.c
   codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c codecs/jpeg/entropy/window.c
-  codecs/png/decoder.c codecs/png/encoder.c codecs/png/metadata.c codecs/png/source.c
-  codecs/png/text.c codecs/png/verify.c
+  codecs/png/chunks.c codecs/png/decoder.c codecs/png/deflate_header.c codecs/png/deflater.c
+  codecs/png/encoder.c codecs/png/filter.c codecs/png/inflater.c codecs/png/metadata.c
+  codecs/png/rows.c codecs/png/samples.c codecs/png/source.c codecs/png/text.c codecs/png/unfilter.c
+  codecs/png/verify.c
   codecs/webp/decoder.c codecs/webp/encoder.c codecs/webp/quality.c codecs/webp/source.c
   colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
   colour/transfer.c
@@ -38,8 +42,8 @@ target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include> PRIVATE .)
 target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
-  PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::EXPAT PkgConfig::LCMS
-  PkgConfig::SNDFILE PkgConfig::WEBP m)
+  PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::DEFLATE PkgConfig::EXPAT PkgConfig::ISAL
+  PkgConfig::LCMS PkgConfig::SNDFILE PkgConfig::WEBP m)
 
 # libhbimage exports neither of these, so the apps link copies of their own.
 add_library(hbi_files STATIC io/atomic_file.c io/temporary_file.c)

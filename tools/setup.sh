@@ -7,8 +7,8 @@ build=$(realpath -m "${HB_BUILD_DIR:-$root/build}")
 
 # shellcheck disable=SC2034 # read by the scripts that source this
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf help2man
-    libarchive-dev libexpat1-dev libjansson-dev libjpeg-dev liblcms2-dev libpng-dev libsndfile1-dev
-    libstb-dev libwebp-dev zlib1g-dev)
+    libarchive-dev libdeflate-dev libexpat1-dev libisal-dev libjansson-dev libjpeg-dev liblcms2-dev
+    libpng-dev libsndfile1-dev libstb-dev libwebp-dev zlib1g-dev)
 
 say() {
     echo "tools/$(basename "$0"): $*" >&2

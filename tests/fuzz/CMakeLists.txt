@@ -42,3 +42,18 @@ else()
   target_sources(test_parser_entropy PRIVATE random_jpeg.c)
   target_link_libraries(test_parser_entropy PRIVATE JPEG::JPEG)
 endif()
+
+# PNG's fast path is compared with zlib and libpng.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(PNG_CODECS REQUIRED IMPORTED_TARGET libdeflate libisal libpng zlib)
+set(png chunks.c deflate_header.c inflater.c rows.c unfilter.c)
+list(TRANSFORM png PREPEND imageio/codecs/png/)
+hb_add_fuzz_target(png ${png} tests/imageio/support/png_parts.c
+  imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
+if(HB_FUZZ)
+  set(program fuzz_png)
+else()
+  set(program test_parser_png)
+endif()
+target_include_directories(${program} PRIVATE ../imageio/support)
+target_link_libraries(${program} PRIVATE PkgConfig::PNG_CODECS)

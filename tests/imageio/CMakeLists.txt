@@ -16,7 +16,8 @@ function(hb_add_imageio_suites room)
   endforeach()
 endfunction()
 
-hb_add_imageio_suites(codecs damage deep_jpeg depth endings files in_place jpeg png public_files webp)
+hb_add_imageio_suites(codecs damage deep_jpeg depth endings files in_place jpeg png png_writing
+  public_files webp)
 hb_add_imageio_suites(metadata colour_tags kept_metadata metadata orientation profiles resolution)
 hb_add_imageio_suites(jobs accuracy alpha_and_light geometry samples scratch)
 hb_add_imageio_suites(library abi convolution_fallback resizer)
@@ -33,3 +34,9 @@ foreach(topic jpeg_coefficients jpeg_doubts jpeg_pixels)
   hb_add_suite(imageio_${topic} SOURCES codecs/test_${topic}.c $<TARGET_OBJECTS:hbimage>
     LIBRARIES test_fast_paths hbi_pipelines)
 endforeach()
+
+hb_add_suite(imageio_png_fast_path
+  SOURCES codecs/test_png_fast_path.c support/png_parts.c $<TARGET_OBJECTS:hbimage>
+  LIBRARIES test_pictures hbi_pipelines hbimage_dependencies)
+target_link_options(test_imageio_png_fast_path PRIVATE
+  LINKER:--wrap=hbi_png_rows_start LINKER:--wrap=hbi_png_source_pass_chunks)

@@ -1,3 +1,5 @@
+/* libpng reads the header, and has the verdict on any damage. The fast path tries the pixels first.
+ * If it doubts, libpng starts on them from the top, and drops the rows that were already given. */
 #include "codecs/png/png_codec.h"
 
 #include <png.h>
@@ -14,6 +16,11 @@ typedef struct {
     bool is_lost;    /* libpng has failed, and the rest is made up */
     hbi_image whole; /* of an interlaced file, whose rows are finished only by its last pass */
     int next_row;
+
+    bool is_on_fast_path;
+    hbi_png_rows fast;
+    hbi_png_samples samples;
+    int rows_ahead; /* the fast path has given these, and libpng has not read them */
 } png_state;
 
 /* libpng reads on to the end of zlib's data within the call that gives the last row. */
@@ -107,10 +114,21 @@ static void choose_transforms(const hbi_decoder *decoder, png_structp png) {
         png_set_strip_16(png);
 }
 
+/* A salvaged picture shows just where libpng failed, and the fast path may get a little further. */
+static bool start_fast_path(hbi_decoder *decoder) {
+    png_state *state = decoder->state;
+    return !decoder->options->salvage &&
+           png_get_interlace_type(state->png, state->info) == PNG_INTERLACE_NONE &&
+           hbi_png_describe_samples(&state->samples, decoder, state->png, state->info) &&
+           hbi_png_rows_start(&state->fast, hbi_png_source_chunks(&state->feed),
+                              state->samples.stored);
+}
+
 static bool start_png(hbi_decoder *decoder) {
     png_state *state = decoder->state;
     if (setjmp(png_jmpbuf(state->png)))
         return hbi_give_up(decoder, &state->cause);
+    state->is_on_fast_path = start_fast_path(decoder);
     choose_transforms(decoder, state->png);
     state->passes = png_set_interlace_handling(state->png);
     png_read_update_info(state->png, state->info);
@@ -124,6 +142,8 @@ static bool start_png(hbi_decoder *decoder) {
 
 /* With `spreads`, each pass also covers the pixels of later ones, in case those never come. */
 static void read_passes(png_state *state, const hbi_image *rows, bool spreads) {
+    for (; state->rows_ahead > 0; state->rows_ahead--)
+        png_read_row(state->png, NULL, NULL);
     for (int pass = 0; pass < state->passes; pass++) {
         for (int y = 0; y < rows->height; y++) {
             uint8_t *row = hbi_row(rows, y);
@@ -153,8 +173,26 @@ static bool read_rows(hbi_decoder *decoder, const hbi_image *rows) {
     return true;
 }
 
+static bool try_fast_path(png_state *state, const hbi_image *rows) {
+    for (int y = 0; y < rows->height; y++) {
+        const uint8_t *stored = hbi_png_rows_next(&state->fast);
+        if (!stored)
+            return false;
+        hbi_image row = hbi_rows(rows, y, 1);
+        hbi_png_convert_row(&state->samples, stored, &row);
+    }
+    if (state->rows_ahead + rows->height == state->samples.stored.height &&
+        !hbi_png_source_pass_chunks(&state->feed, &state->fast.chunks))
+        return false;
+    state->rows_ahead += rows->height;
+    return true;
+}
+
 static bool read_png(hbi_decoder *decoder, const hbi_image *rows) {
     png_state *state = decoder->state;
+    state->is_on_fast_path = state->is_on_fast_path && try_fast_path(state, rows);
+    if (state->is_on_fast_path)
+        return true;
     if (state->passes == 1 || rows->height == decoder->height)
         return read_rows(decoder, rows);
     if (!state->whole.pixels &&
@@ -202,6 +240,7 @@ static bool finish_png(hbi_decoder *decoder) {
 static void close_png(hbi_decoder *decoder) {
     png_state *state = decoder->state;
     png_destroy_read_struct(&state->png, &state->info, NULL);
+    hbi_png_rows_release(&state->fast);
     hbi_image_free(&state->whole);
 }
 

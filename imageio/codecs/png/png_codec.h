@@ -1,8 +1,9 @@
-/* PNG, through libpng. */
+/* PNG, through libpng, which leaves the pixels of most files to fast_path.h. */
 #ifndef IMAGEIO_PNG_CODEC_H
 #define IMAGEIO_PNG_CODEC_H
 
 #include "codecs/codecs.h"
+#include "codecs/png/fast_path.h"
 
 #include <png.h>
 
@@ -30,10 +31,29 @@ typedef struct {
 bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count);
 /* Once the header is read, takes any EXIF and XMP that follow the pixels. */
 void hbi_png_source_look_ahead(hbi_png_source *feed);
+/* Once the header is read, gives the IDAT chunks for the fast path. If that gets to their end, the
+ * second call goes there too, and libpng can read no more. */
+hbi_png_chunks hbi_png_source_chunks(const hbi_png_source *feed);
+bool hbi_png_source_pass_chunks(hbi_png_source *feed, const hbi_png_chunks *chunks);
 /* After the last row: reads what libpng left of the IDAT chunk. False if the file ends first. */
 bool hbi_png_source_end_data(hbi_png_source *feed);
 /* Then reads the remaining chunks. False if they do not lead to a whole IEND. */
 bool hbi_png_source_end_file(hbi_png_source *feed);
+
+/* How the fast path's rows become the decoder's. */
+
+typedef struct {
+    hbi_png_storage stored;
+    bool is_looked_up;
+    uint8_t pixels[PNG_MAX_PALETTE_LENGTH][4]; /* for each stored value, if so */
+    bool rounds;                               /* 16 bits to 8, rather than cutting them */
+} hbi_png_samples;
+
+/* Call it before libpng is given its transforms. False if one colour is to become transparent,
+ * which is left to libpng. */
+bool hbi_png_describe_samples(hbi_png_samples *samples, const hbi_decoder *decoder, png_structp png,
+                              png_infop info);
+void hbi_png_convert_row(const hbi_png_samples *samples, const uint8_t *from, const hbi_image *to);
 
 /* Checks a PNG's pixels against zlib's checksum. libpng does not say whether it got that far. */
 

@@ -6,10 +6,10 @@
  * a fault are never lost. */
 #include "codecs/png/png_codec.h"
 
+#include <libdeflate.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
-#include <zlib.h>
 
 enum { NAME_AT = 4, NAME_SIZE = 4, CHECKSUM_SIZE = 4 };
 
@@ -47,13 +47,13 @@ static bool is_for_libpng(const hbi_png_source *feed) {
 /* Reads the body, into `kept` unless that is NULL, and the checksum. */
 static bool read_body(hbi_png_source *feed, uint8_t *kept, size_t size, bool *is_whole) {
     uint8_t piece[4096];
-    uLong checksum = crc32(0, feed->header + NAME_AT, NAME_SIZE);
+    uint32_t checksum = libdeflate_crc32(0, feed->header + NAME_AT, NAME_SIZE);
     for (size_t at = 0; at < size; at += sizeof piece) {
         size_t count = MIN(size - at, sizeof piece);
         uint8_t *bytes = kept ? kept + at : piece;
         if (!take(feed, bytes, count))
             return false;
-        checksum = crc32(checksum, bytes, count);
+        checksum = libdeflate_crc32(checksum, bytes, count);
     }
     if (!take(feed, piece, CHECKSUM_SIZE))
         return false;
@@ -98,7 +98,7 @@ static void begin_data(hbi_png_source *feed) {
         feed->data_start = hbi_source_place(feed->decoder->source) - (int64_t)sizeof feed->header;
     feed->has_reached_pixels = feed->is_in_data = true;
     feed->data_left = png_get_uint_32(feed->header);
-    feed->checksum = crc32(0, feed->header + NAME_AT, NAME_SIZE);
+    feed->checksum = libdeflate_crc32(0, feed->header + NAME_AT, NAME_SIZE);
 }
 
 /* Takes as much of the chunk as is at hand, up to `most`, into its checksum. */
@@ -107,7 +107,7 @@ static bool check_data(hbi_png_source *feed, size_t most, size_t *size) {
     if (most > 0 && source->available == 0 && !hbi_source_refill(source, feed->error))
         return false;
     *size = MIN(most, source->available);
-    feed->checksum = crc32(feed->checksum, source->next, *size);
+    feed->checksum = libdeflate_crc32(feed->checksum, source->next, *size);
     feed->data_left -= *size;
     return true;
 }
@@ -181,6 +181,20 @@ bool hbi_png_source_read(hbi_png_source *feed, uint8_t *bytes, size_t count) {
         bytes += of_header + of_body;
         count -= of_header + of_body;
     }
+    return true;
+}
+
+hbi_png_chunks hbi_png_source_chunks(const hbi_png_source *feed) {
+    return hbi_png_chunks_at(feed->decoder->source,
+                             feed->body_left - CHECKSUM_SIZE + feed->data_left);
+}
+
+bool hbi_png_source_pass_chunks(hbi_png_source *feed, const hbi_png_chunks *chunks) {
+    hbi_source *source = feed->decoder->source;
+    if (!hbi_source_return(source, hbi_source_place(source) + (int64_t)chunks->ahead))
+        return false;
+    feed->is_in_data = false;
+    feed->body_left = feed->data_left = 0;
     return true;
 }
 
