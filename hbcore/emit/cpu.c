@@ -40,41 +40,81 @@ void write_parallel_loop(Writer *writer, const Statement *loop) {
         scope_line(writer, around, "configure_tiles();");
 }
 
+/* A ring knows what it holds, so a thread may keep it from one step of a parallel loop to the next,
+ * and a stream from one run to the next. */
+void write_ring(Writer *writer, const Statement *start) {
+    const char *name = variable_in_c(writer->arena, start->ring->state);
+    if (!start->ring->is_true) {
+        scope_line(writer, writer->scope, "Ring *const %s = &(Ring){0};", name);
+        return;
+    }
+    scope_line(writer, writer->scope->function->body,
+               "Ring *const %s = worker->rings ? &worker->rings[%d] : &(Ring){0};", name,
+               writer->ring_count++);
+}
+
 static void write_ring_advance(Writer *writer, const Statement *allocation) {
     Arena *arena = writer->arena;
     Scope *scope = writer->scope;
     const Ring *ring = allocation->ring;
-    int rank = allocation->stage->buffer->rank;
+    Interval side = {index_constant(arena, 0), index_constant(arena, 0)};
     Text others = {0};
-    for (int d = 0; d < rank; d++)
-        if (d != ring->dimension) {
-            text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].first));
-            text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].last));
+    int count = 0;
+    for (int d = 0; d < allocation->stage->buffer->rank; d++) {
+        if (d == ring->dimension) {
+            side = allocation->box.sides[d];
+            continue;
         }
-    Interval side = allocation->box.sides[ring->dimension];
+        text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].first));
+        text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].last));
+        count += 2;
+    }
     const char *state = variable_in_c(arena, ring->state),
                *first = write_scalar(writer, side.first);
     const char *last = write_scalar(writer, side.last), *span = write_scalar(writer, ring->span);
+    const char *fresh = scope_declare(writer, scope, ring->fresh, false);
     scope_line(writer, scope,
-               "const i64 %s = slide(&%s, %s, %s, %s, %d, (i64[]){%s0}) / %" PRId64 ";",
-               scope_declare(writer, scope, ring->fresh, false), state, first, last, span,
-               2 * (rank - 1), text_string(&others), ring->alignment);
-    scope_line(writer, scope, "const i64 %s = %s.capacity;",
+               "const i64 %s = slide(%s, %s, %s, %s, %d, (i64[]){%s0}) / %" PRId64 ";", fresh,
+               state, first, last, span, count, text_string(&others), ring->alignment);
+    scope_line(writer, scope, "const i64 %s = %s->capacity;",
                scope_declare(writer, scope, ring->capacity, false), state);
+    if (!ring->is_true)
+        return;
+    scope_line(writer, scope, "if (worker->rings && %s * %" PRId64 " <= %s && !%s)", fresh,
+               ring->alignment, last, write_scalar(writer, ring->is_true));
+    scope_line(writer, scope, "    %s->true_from = %s + 1;", state, last);
+}
+
+/* Asks the worker once if the size is the same throughout the function, and else when it grows. */
+static const char *write_memory(Writer *writer, const Buffer *buffer, const char *call) {
+    Scope *scope = writer->scope, *top = scope->function->body;
+    bool is_fixed =
+        scope == top || generate_scalar(&writer->scalars, buffer->bytes)->free.count == 0;
+    const char *bytes = write_scalar(writer, buffer->bytes);
+    int slot = writer->slot_count++;
+    if (is_fixed) {
+        scope_line(writer, top, "u8 *const slot%d = worker->%s(worker, %d, %s);", slot, call, slot,
+                   bytes);
+        scope_line(writer, top, "if (!slot%d)", slot);
+        scope_line(writer, top, "    return 0;");
+        return formatted(writer->arena, "slot%d", slot);
+    }
+    scope_line(writer, top, "Slot slot%d = {0};", slot);
+    scope_line(writer, scope, "if (!has_room(&slot%d, worker, worker->%s, %d, %s))", slot, call,
+               slot, bytes);
+    scope_line(writer, scope, "    return 0;");
+    return formatted(writer->arena, "slot%d.memory", slot);
 }
 
 void write_cpu_allocation(Writer *writer, const Statement *allocation) {
-    Scope *scope = writer->scope;
     if (allocation->ring)
         write_ring_advance(writer, allocation);
+    bool lasts = allocation->ring && allocation->ring->is_true;
     for (int i = 0; i < allocation->buffers.count; i++) {
         const Buffer *buffer = allocation->buffers.items[i];
-        const char *bytes = write_scalar(writer, buffer->bytes);
-        const char *name = scope_declare(writer, scope, buffer->data, true);
-        scope_line(writer, scope, "u8 *const %s = worker->reserve(worker, %d, %s);", name,
-                   writer->slot_count++, bytes);
-        scope_line(writer, scope, "if (!%s)", name);
-        scope_line(writer, scope, "    return 0;");
+        const char *memory = write_memory(writer, buffer, lasts ? "keep" : "reserve");
+        scope_line(writer, writer->scope, "u8 *const %s = %s;",
+                   scope_declare(writer, writer->scope, buffer->data, true), memory);
     }
 }
 
@@ -106,10 +146,10 @@ const char *emit_for_cpu(Writer *writer) {
                      "/* Generated by hbcore " HB_VERSION
                      " for vectors of %d bytes. Needs -fwrapv. */\n"
                      "%s%s%s%s\n%s%s\nint hbc_kernel(const Array *arrays, Worker *worker) {\n%s    "
-                     "return 1;\n}\n",
+                     "return 1;\n}\n\nconst int hbc_ring_count = %d;\n",
                      writer->machine.target.vector_bytes, common_prelude, cpu_prelude,
                      uses_tiles(writer->program) ? amx_prelude : "",
                      writer->machine.target.features & HBC_LIBRARY_CBLAS ? blas_prelude : "",
                      text_string(&writer->machine.definitions), text_string(&writer->functions),
-                     entry->body->text.bytes);
+                     entry->body->text.bytes, writer->ring_count);
 }

@@ -48,6 +48,7 @@ void write_serial_loop(Writer *writer, const Statement *loop, Counter joint, con
         pragma = unroll_pragma(writer, write_scalar(writer, steps_of(writer->arena, joint.range)));
     Scope *body = scope_open(writer, writer->scope, "%sfor (i64 %s = %s; %s <= %s; %s++) {", pragma,
                              name, first, name, last, name);
+    body->is_loop = true;
     write_loop_body(writer, body, loop, joint);
 }
 
@@ -79,7 +80,7 @@ static void write_if(Writer *writer, const Statement *branch) {
         scope_close(writer, otherwise, "}");
 }
 
-/* Loads may run on past the end, as in scratch memory. */
+/* Loads may run on past the end, as in scratch memory, and on a CPU start before the beginning. */
 static void write_constant(Writer *writer, const Statement *allocation, const Buffer *buffer) {
     enum { PADDING = 64, BYTES_A_LINE = 32 };
     Arena *arena = writer->arena;
@@ -87,13 +88,17 @@ static void write_constant(Writer *writer, const Statement *allocation, const Bu
     bool is_gpu = writer->machine.target.is_gpu;
     const char *name = scope_declare(writer, writer->scope, buffer->data, true);
     const uint8_t *bytes = folded_bytes(arena, allocation, buffer);
+    int start = is_gpu ? 0 : PADDING;
     text_add(arena, text, "static %sconst u8 %s_values[%d] __attribute__((aligned(64))) = {",
-             is_gpu ? "__device__ " : "", name, (int)buffer->bytes->value + PADDING);
+             is_gpu ? "__device__ " : "", name, start + (int)buffer->bytes->value + PADDING);
+    if (!is_gpu)
+        text_add(arena, text, "[%d] =", start);
     for (int i = 0; i < buffer->bytes->value; i++)
         text_add(arena, text, "%s%d,", i % BYTES_A_LINE ? "" : "\n    ", bytes[i]);
     text_add(arena, text, "};\n");
     if (!is_gpu)
-        scope_line(writer, writer->scope, "u8 *const %s = (u8 *)%s_values;", name, name);
+        scope_line(writer, writer->scope, "u8 *const %s = (u8 *)%s_values + %d;", name, name,
+                   start);
 }
 
 static void write_allocation(Writer *writer, const Statement *allocation) {
@@ -102,17 +107,6 @@ static void write_allocation(Writer *writer, const Statement *allocation) {
                                                                                       allocation);
     for (int i = 0; allocation->is_folded && i < allocation->buffers.count; i++)
         write_constant(writer, allocation, allocation->buffers.items[i]);
-}
-
-/* A ring knows what it holds, so a thread may keep it from one step of a parallel loop to the next.
- */
-static void write_ring(Writer *writer, const Statement *start) {
-    Level level = start->stage->mapping->store;
-    bool is_of_thread =
-        level.owner && level.owner->mapping->loops.items[level.loop].kind == LOOP_PARALLEL;
-    scope_line(writer, is_of_thread ? writer->scope->function->body : writer->scope,
-               "Ring %s = {.capacity = 1, .last = -1};",
-               variable_in_c(writer->arena, start->ring->state));
 }
 
 void write_statements(Writer *writer, Scope *scope, Statements list) {

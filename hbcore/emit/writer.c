@@ -3,8 +3,8 @@
  * A value is written when it is first needed, in the outermost open scope that has all its
  * variables. If the inner loop over x needs y * stride, that line is added to the loop over y,
  * whose text has not yet been joined by the inner loop's. A value that reads memory is pinned to
- * the current scope. In a launch of a GPU, a number that all threads share is written in the
- * host's function instead. */
+ * the current scope, unless hoist.c moves it. In a launch of a GPU, a number that all threads share
+ * is written in the host's function instead. */
 #include "emit/writer.h"
 
 #include <inttypes.h>
@@ -109,7 +109,7 @@ static const char *address_in_scratch(Writer *writer, const Variable *data) {
 }
 
 /* A variable that this function has not declared belongs to the one that started it. */
-static Scope *scope_holding(Writer *writer, const Variable *variable) {
+Scope *scope_holding(Writer *writer, const Variable *variable) {
     Function *function = writer->scope->function;
     const Declaration *own = declaration_of(writer, function, variable)->pointer;
     if (own)
@@ -180,6 +180,11 @@ static const char *write_definition(Writer *writer, Value *value, Scope *scope) 
 }
 
 const char *write_value(Writer *writer, Value *value) {
+    if (writer->tile.hoisted.count) {
+        const char *place = table_cell_for(writer->arena, &writer->tile.hoisted, value)->constant;
+        if (place)
+            return place;
+    }
     Scope *scope = scope_for(writer, value);
     if (value->is_brief)
         return filled_in(writer, value, NULL);
@@ -225,7 +230,8 @@ void write_tile(Writer *writer, const Statement *tile) {
         note_staging(writer, tile->body.items[i]);
     Values statements = tile_statements(&writer->machine, tile);
     Table seen = {0};
-    writer->tile = (TileInHand){.statement = tile};
+    Table hoisted = hoist_invariants(writer, tile, statements);
+    writer->tile = (TileInHand){.statement = tile, .hoisted = hoisted};
     for (int i = 0; i < statements.count; i++)
         find_accumulators(writer, statements.items[i], &seen);
     for (int i = 0; i < statements.count; i++)

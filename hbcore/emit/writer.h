@@ -11,6 +11,7 @@ typedef struct {
     Scope *body;
     LIST(const Variable *) captured; /* from the function that starts it in parallel */
     int threads, shared_bytes;       /* of a block, if it runs on a GPU; else 0 */
+    int hoisted_bytes;               /* on its stack */
 } Function;
 
 /* Its text joins its parent's when it closes. Until then, the parent can still add lines above. */
@@ -18,6 +19,7 @@ struct Scope {
     Scope *parent;
     Function *function;
     int depth;
+    bool is_loop; /* of a stage, not of a sum */
     Text text;
 };
 
@@ -25,6 +27,7 @@ struct Scope {
 typedef struct {
     const Statement *statement;
     Values accumulators;
+    Table hoisted; /* by value: the C that reads it back */
 } TileInHand;
 
 /* What the host works out for the launches of a GPU. */
@@ -48,7 +51,7 @@ typedef struct {
     Table names;        /* by scope and value */
     Table continued;    /* by scope and accumulator: the name of the one that it adds on to */
     Text functions;
-    int name_count, slot_count;
+    int name_count, slot_count, ring_count;
 } Writer;
 
 /* writer.c */
@@ -59,6 +62,8 @@ void scope_line(Writer *writer, Scope *scope, const char *format, ...) HBC_PRINT
 /* Notes that the variable now exists in the scope, and returns its name. */
 const char *scope_declare(Writer *writer, Scope *scope, const Variable *variable, bool is_address);
 Cell *declaration_of(Writer *writer, const Function *function, const Variable *variable);
+/* The scope of this function in which the variable exists. */
+Scope *scope_holding(Writer *writer, const Variable *variable);
 Cell *name_in(Writer *writer, const Scope *scope, Value *value);
 /* Gives a value or a buffer's address a place among the numbers that the host passes to a GPU. */
 int new_host_number(Writer *writer, const void *key);
@@ -69,6 +74,9 @@ const char *write_value(Writer *writer, Value *value);
 const char *write_scalar(Writer *writer, Expr *e);
 const char *write_variable(Writer *writer, const Variable *variable);
 void write_tile(Writer *writer, const Statement *tile);
+
+/* hoist.c. Writes ahead of the tile's loops what they do not change, and returns where it is. */
+Table hoist_invariants(Writer *writer, const Statement *tile, Values statements);
 
 /* sums.c */
 
@@ -99,6 +107,7 @@ void write_serial_loop(Writer *writer, const Statement *loop, Counter joint, con
 
 /* cpu.c */
 void write_parallel_loop(Writer *writer, const Statement *loop);
+void write_ring(Writer *writer, const Statement *start);
 void write_cpu_allocation(Writer *writer, const Statement *allocation);
 void write_blas_call(Writer *writer, const Statement *call);
 const char *emit_for_cpu(Writer *writer);

@@ -247,6 +247,23 @@ HBC_EXPORT void hbc_workspace_set_budget(hbc_workspace *workspace, hbc_budget *b
 HBC_EXPORT bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs,
                                const hbc_array *output, hbc_workspace *workspace, hbc_error *error);
 
+/* Runs of one kernel on the same inputs, as for the strips of a picture. Each run continues from
+ * the last: it does not compute again the rows that the schedule's rings still hold, or the tables
+ * that do not depend on the output's rows. A stream serves one call at a time. */
+typedef struct hbc_stream hbc_stream;
+
+/* The kernel must outlast the stream's runs. */
+HBC_EXPORT hbc_stream *hbc_stream_new(const hbc_kernel *kernel, hbc_error *error);
+HBC_EXPORT void hbc_stream_free(hbc_stream *stream);
+/* Forgets the earlier runs, so that other inputs may follow. It keeps its memory. */
+HBC_EXPORT void hbc_stream_restart(hbc_stream *stream);
+/* As hbc_kernel_run, with the same result. The caller promises that no element of an input has
+ * another value than in the stream's earlier runs. Another size or scalar is an error. Windows may
+ * move anywhere, but each must still hold all that hbc_input_needed says. The workspace may serve
+ * other kernels between runs, and its budget counts the stream's memory too. */
+HBC_EXPORT bool hbc_stream_run(hbc_stream *stream, const hbc_array *inputs, const hbc_array *output,
+                               hbc_workspace *workspace, hbc_error *error);
+
 /* These work on any machine, whatever the schedule needs. Release the text with free(). */
 
 /* The generated C; or, if `after_pass` is not NULL, the program as that pass leaves it. */

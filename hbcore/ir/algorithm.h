@@ -55,7 +55,8 @@ struct Buffer {
 
     /* Of scratch memory, once flattened. */
     Placement *placements; /* one a term */
-    Expr *bytes;           /* negative if there are too many to count */
+    Expr *element_count;
+    Expr *bytes; /* negative if there are too many to count */
 };
 
 /* How a stage reads itself. Its body is select(variable < 0, start, step). */

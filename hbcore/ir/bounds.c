@@ -219,11 +219,10 @@ const Box *demand_on(Arena *arena, Demand *demand, const Buffer *buffer) {
     return table_cell_for(arena, &demand->boxes, buffer)->constant;
 }
 
-static Demand demand_of_window(Arena *arena, const Algorithm *algorithm, Box window) {
+Demand demand_of_box(Arena *arena, const Algorithm *algorithm, const Stage *reader, Box part) {
     Demand demand = {0};
-    const Buffer *output = algorithm_output(algorithm)->buffer;
-    table_cell_for(arena, &demand.boxes, output)->constant =
-        arena_copy(arena, &window, sizeof window);
+    table_cell_for(arena, &demand.boxes, reader->buffer)->constant =
+        arena_copy(arena, &part, sizeof part);
     for (int i = algorithm->stages.count - 1; i >= 0; i--) {
         const Stage *stage = algorithm->stages.items[i];
         const Box *box = demand_on(arena, &demand, stage->buffer);
@@ -236,8 +235,8 @@ static Demand demand_of_window(Arena *arena, const Algorithm *algorithm, Box win
 }
 
 Demand demand_of_output(Arena *arena, const Algorithm *algorithm) {
-    return demand_of_window(arena, algorithm,
-                            buffer_window(arena, algorithm_output(algorithm)->buffer));
+    const Stage *output = algorithm_output(algorithm);
+    return demand_of_box(arena, algorithm, output, buffer_window(arena, output->buffer));
 }
 
 Demand largest_demand(Arena *arena, const Algorithm *algorithm) {
@@ -246,5 +245,5 @@ Demand largest_demand(Arena *arena, const Algorithm *algorithm) {
     for (int d = 0; d < output->rank; d++)
         whole.sides[d] = (Interval){index_constant(arena, 0),
                                     index_offset(arena, output->dimensions[d].size, -1)};
-    return demand_of_window(arena, algorithm, whole);
+    return demand_of_box(arena, algorithm, output->stage, whole);
 }

@@ -24,7 +24,9 @@ typedef struct {
 void demand_add_reads(Arena *arena, Demand *demand, Expr *e, const Stage *stage, const Box *box);
 /* NULL if nothing reads the buffer. */
 const Box *demand_on(Arena *arena, Demand *demand, const Buffer *buffer);
-/* Everything that the output's window depends on, the output included. */
+/* Everything that a part of a stage depends on, that stage included. */
+Demand demand_of_box(Arena *arena, const Algorithm *algorithm, const Stage *reader, Box part);
+/* The same for the output's window. */
 Demand demand_of_output(Arena *arena, const Algorithm *algorithm);
 /* The same for the whole output, which holds every window. */
 Demand largest_demand(Arena *arena, const Algorithm *algorithm);

@@ -59,6 +59,7 @@ static void place_buffer(Arena *arena, const Statement *allocation, Buffer *buff
         stride = expr_binary(arena, OP_MUL, stride, extent);
         rough_count = expr_binary(arena, OP_MUL, rough_count, expr_cast(arena, HBC_F32, extent));
     }
+    buffer->element_count = stride;
     buffer->bytes = index_scale(arena, stride, hbc_type_size(buffer->type));
     if (range_within(buffer->bytes->range, (Range){INT32_MIN, INT32_MAX}))
         return;
@@ -71,6 +72,8 @@ static void place_buffer(Arena *arena, const Statement *allocation, Buffer *buff
 static Expr *ring_span(Arena *arena, const Statement *allocation) {
     int dimension = allocation->ring->dimension;
     int64_t block = 1;
+    if (dimension == NO_DIMENSION)
+        return index_constant(arena, 1);
     for (int i = 0; i < allocation->buffers.count; i++) {
         Layout layout = allocation->buffers.items[i]->layout;
         for (int j = 0; j < layout.count; j++)
@@ -149,16 +152,33 @@ static Expr *guarded_element(Arena *arena, Expr *load) {
     return element(arena, load, 3, operands);
 }
 
+/* A load that has strayed to another part of a scratch buffer does no harm. */
+static Expr *guarded_in_scratch(Arena *arena, Expr *load) {
+    const Buffer *buffer = load->buffer;
+    Expr *operands[] = {index_constant(arena, 0), scratch_element(arena, load)->operands[0],
+                        buffer->element_count};
+    return element(arena, load, 3, operands);
+}
+
+static Expr *unguarded_element(Arena *arena, Expr *load, const Statement *tile) {
+    bool is_external = load->buffer->external;
+    Expr *offset = is_external ? offset_over(arena, load, 0, load->count)
+                               : scratch_element(arena, load)->operands[0];
+    struct Expr parts = *element(arena, load, 1, &offset);
+    if (tile->tables_inside && (is_external ? is_stationary(load) : load->value != LOAD_MAY_STRAY))
+        parts.value = LOAD_IS_STEADY;
+    return expr_intern(arena, parts);
+}
+
 static Expr *flatten_load(Arena *arena, Expr *e, void *context) {
     const Statement *tile = context;
     if (e->op != OP_LOAD || buffer_is_table(e->buffer))
         return e;
-    if (!e->buffer->external)
-        return scratch_element(arena, e);
-    if (tile->at_edge)
+    if (tile->at_edge && e->buffer->external)
         return guarded_element(arena, e);
-    Expr *offset = offset_over(arena, e, 0, e->count);
-    return element(arena, e, 1, &offset);
+    if (tile->at_edge && e->value == LOAD_MAY_STRAY)
+        return guarded_in_scratch(arena, e);
+    return unguarded_element(arena, e, tile);
 }
 
 static void flatten_tile(Program *program, Statement *tile) {

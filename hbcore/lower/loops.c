@@ -93,12 +93,20 @@ static Box *boxes_at(Program *program, Level level, Reader reader) {
     return boxes;
 }
 
-/* The dimension that moves with the innermost loop. Any choice gives the right values. */
-static int sliding_dimension(const Stage *stage, const Box *box) {
+const Variable *first_row_of_output(const Program *program) {
+    return algorithm_output(program->algorithm)->buffer->dimensions[0].first->variable;
+}
+
+/* The dimension that moves with the innermost loop, or else from one run of a stream to the next.
+ * Any choice gives the right values. */
+static int sliding_dimension(const Program *program, const Stage *stage, const Box *box) {
     int best = 0, innermost = -1;
     for (int d = 0; d < stage->buffer->rank; d++) {
         VariableSet variables = box->sides[d].last->free;
-        int newest = variables.count ? variables.items[variables.count - 1]->id : -1;
+        const Variable *last = variables.count ? variables.items[variables.count - 1] : NULL;
+        int newest = set_has(variables, first_row_of_output(program)) ? 0 : -1;
+        if (last && last->kind != VARIABLE_ARGUMENT)
+            newest = last->id;
         if (newest > innermost)
             best = d, innermost = newest;
     }
@@ -114,11 +122,21 @@ static const Variable *local(Arena *arena, const Stage *stage, const char *name,
                         range);
 }
 
+Ring *ring_new(Arena *arena, const Stage *stage) {
+    Ring *ring = NEW(arena, Ring);
+    ring->state = local(arena, stage, "ring", (Range){0});
+    return ring;
+}
+
+void ring_add_variables(Arena *arena, const Stage *stage, Ring *ring) {
+    ring->capacity = local(arena, stage, "capacity", (Range){1, INT64_MAX});
+    ring->fresh = local(arena, stage, "fresh", type_range(HBC_I64));
+}
+
 static Statement *start_ring(Program *program, Stage *stage) {
     Arena *arena = program->arena;
     Statement *start = statement_new(arena, STATEMENT_RING, stage);
-    start->ring = NEW(arena, Ring);
-    start->ring->state = local(arena, stage, "ring", (Range){0});
+    start->ring = ring_new(arena, stage);
     realisation_of(program, stage)->allocation = statement_new(arena, STATEMENT_ALLOCATE, stage);
     realisation_of(program, stage)->allocation->ring = start->ring;
     return start;
@@ -127,10 +145,9 @@ static Statement *start_ring(Program *program, Stage *stage) {
 /* Computes only what the ring does not hold yet. */
 static Statement *build_fresh_part(Program *program, Nest nest, Ring *ring) {
     Arena *arena = program->arena;
-    ring->dimension = sliding_dimension(nest.stage, &nest.region);
+    ring->dimension = sliding_dimension(program, nest.stage, &nest.region);
     ring->alignment = tile_alignment(nest.stage->mapping, nest.stage->variables[ring->dimension]);
-    ring->capacity = local(arena, nest.stage, "capacity", (Range){1, INT64_MAX});
-    ring->fresh = local(arena, nest.stage, "fresh", type_range(HBC_I64));
+    ring_add_variables(arena, nest.stage, ring);
     Interval *side = &nest.region.sides[ring->dimension];
     side->first = index_scale(arena, expr_variable(arena, ring->fresh), ring->alignment);
     Statement *any_fresh = statement_new(arena, STATEMENT_IF, nest.stage);

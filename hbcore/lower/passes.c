@@ -24,6 +24,7 @@ static const struct {
     {"loops", build_loops, MAPPINGS | FINAL_SUMS, LOOPS},
     {"select", select_instructions, LOOPS, FINAL_BUFFERS},
     {"fold", fold_constants, FINAL_BUFFERS, 0},
+    {"streams", keep_between_runs, FINAL_BUFFERS, 0},
     {"edges", peel_edges, FINAL_BUFFERS, EDGES},
     {"flatten", flatten, FINAL_BUFFERS | EDGES, FLAT},
 };

@@ -113,7 +113,9 @@ static void print_statements(Printer *printer, Statements list) {
             print_line(printer, "if %s", expr_text(printer->arena, statement->condition));
             break;
         case STATEMENT_RING:
-            print_line(printer, "ring of %s", statement->stage->buffer->name);
+            print_line(printer, "%s %s",
+                       statement->ring->dimension == NO_DIMENSION ? "table" : "ring of",
+                       statement->stage->buffer->name);
             break;
         case STATEMENT_ALLOCATE: print_allocation(printer, statement); break;
         case STATEMENT_SUM_STEP:

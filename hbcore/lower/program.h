@@ -30,14 +30,23 @@ typedef struct {
     Expr *value;
 } Store;
 
+/* The `value` of an OP_LOAD or an OP_ELEMENT. */
+enum {
+    LOAD_MAY_STRAY = 1, /* it has lost a clamp, so it is only safe under a condition or a guard */
+    LOAD_IS_STEADY,     /* it is safe, and gives the same, wherever its variables are known */
+};
+
+enum { NO_DIMENSION = -1 };
+
 /* A stage's values along one dimension, kept modulo a power of two that grows as needed. */
 typedef struct {
-    int dimension;
+    int dimension; /* NO_DIMENSION if the whole box is its one element */
     int64_t alignment;
     Expr *span;               /* the capacity needed now */
     const Variable *state;    /* what it holds */
     const Variable *capacity; /* these two are set by each allocation */
     const Variable *fresh;    /* the first aligned block that it does not hold */
+    Expr *is_true; /* whether the fresh part may outlast the run; NULL if the ring never does */
 } Ring;
 
 struct Statement {
@@ -61,6 +70,8 @@ struct Statement {
     LIST(Store) stores;
     Exprs prefetches;
     bool at_edge; /* it may reach outside the caller's arrays */
+    /* Whether its steady loads of inputs are inside their windows; NULL if no load is steady. */
+    Expr *tables_inside;
 
     /* BLAS: the rows, columns and depth; and of the operands and the result, the first element of
      * the first two rows. */
@@ -108,8 +119,19 @@ void pad_sums(Program *program);
 void build_loops(Program *program);
 void select_instructions(Program *program);
 void fold_constants(Program *program);
+void keep_between_runs(Program *program);
 void peel_edges(Program *program);
 void flatten(Program *program);
+
+/* loops.c */
+Ring *ring_new(Arena *arena, const Stage *stage);
+/* Makes the variables that each allocation sets. */
+void ring_add_variables(Arena *arena, const Stage *stage, Ring *ring);
+/* Where the output's window starts in its outermost dimension, along which callers stream. */
+const Variable *first_row_of_output(const Program *program);
+
+/* edges.c. Whether the load is of the same elements in every tile. */
+bool is_stationary(Expr *load);
 
 /* fold.c. The contents of a folded stage's buffer, once it is flattened. */
 const uint8_t *folded_bytes(Arena *arena, const Statement *allocation, const Buffer *buffer);

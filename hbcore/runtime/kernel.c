@@ -6,7 +6,7 @@
 #include "runtime/cpu.h"
 #include "runtime/pipeline.h"
 #include "runtime/plugin.h"
-#include "runtime/workspace.h"
+#include "runtime/stream.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -16,6 +16,7 @@
 struct hbc_kernel {
     hbc_pipeline *pipeline;
     void *library;
+    int ring_count; /* of those that a stream keeps */
     KernelFunction *function;
     Queue *queue;    /* in its place, for a GPU */
     bool *is_copied; /* for each input */
@@ -129,10 +130,12 @@ static void load(Arena *arena, void *context) {
         request_tiles(arena);
     if (schedule->target.features & HBC_LIBRARY_CBLAS)
         *(void **)symbol_of(arena, kernel, "hbc_sgemm") = blas_product(arena->error);
-    if (schedule->target.is_gpu)
+    if (schedule->target.is_gpu) {
         load_on_device(arena, kernel);
-    else
-        kernel->function = (KernelFunction *)symbol_of(arena, kernel, "hbc_kernel");
+        return;
+    }
+    kernel->function = (KernelFunction *)symbol_of(arena, kernel, "hbc_kernel");
+    kernel->ring_count = *(const int *)symbol_of(arena, kernel, "hbc_ring_count");
 }
 
 hbc_kernel *hbc_kernel_load(const hbc_request *request, hbc_error *error) {
@@ -165,11 +168,13 @@ bool hbc_kernel_uses_device(const hbc_kernel *kernel) {
 typedef struct {
     const hbc_kernel *kernel;
     hbc_workspace *workspace;
+    hbc_stream *stream; /* or NULL */
 } Run;
 
 static void run(Call *call, void *context) {
     const Run *task = context;
     check_arguments(call, NULL);
+    Kept *kept = task->stream ? stream_continue(task->stream, call) : NULL;
     if (window_is_empty(call->output))
         return;
     int count = call->pipeline->algorithm->inputs.count + 1;
@@ -184,18 +189,34 @@ static void run(Call *call, void *context) {
     hbc_array *arrays = NEW_ARRAY(call->arena, hbc_array, count);
     for (int i = 0; i < count; i++)
         arrays[i] = *call_array(call, i);
-    if (!task->kernel->function(arrays, workspace_worker(task->workspace)))
-        arena_raise(call->arena, HBC_ERROR_SYSTEM, "out of memory for the stages of pipeline '%s'",
-                    call->pipeline->algorithm->name);
+    if (task->kernel->function(arrays, workspace_worker(task->workspace, kept)))
+        return;
+    if (task->stream)
+        stream_empty(task->stream);
+    arena_raise(call->arena, HBC_ERROR_SYSTEM, "out of memory for the stages of pipeline '%s'",
+                call->pipeline->algorithm->name);
+}
+
+static bool run_on(Run *task, const hbc_array *inputs, const hbc_array *output, hbc_error *error) {
+    Call call = {.pipeline = task->kernel->pipeline,
+                 .inputs = inputs,
+                 .output = output,
+                 .is_on_gpu = task->kernel->queue != NULL};
+    return call_run(call, error, run, task);
 }
 
 bool hbc_kernel_run(const hbc_kernel *kernel, const hbc_array *inputs, const hbc_array *output,
                     hbc_workspace *workspace, hbc_error *error) {
-    Call call = {.pipeline = kernel->pipeline,
-                 .inputs = inputs,
-                 .output = output,
-                 .is_on_gpu = kernel->queue != NULL};
-    return call_run(call, error, run, &(Run){kernel, workspace});
+    return run_on(&(Run){kernel, workspace}, inputs, output, error);
+}
+
+hbc_stream *hbc_stream_new(const hbc_kernel *kernel, hbc_error *error) {
+    return stream_new(kernel, kernel->ring_count, error);
+}
+
+bool hbc_stream_run(hbc_stream *stream, const hbc_array *inputs, const hbc_array *output,
+                    hbc_workspace *workspace, hbc_error *error) {
+    return run_on(&(Run){stream_kernel(stream), workspace, stream}, inputs, output, error);
 }
 
 static void interpret(Call *call, void *unused) {

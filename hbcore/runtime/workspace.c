@@ -14,7 +14,7 @@
 
 enum {
     ALIGNMENT = 64,
-    OVERREAD = 64, /* a load may start at the last byte */
+    PADDING = 64, /* at each end: a load may have only one byte within the buffer */
     MOST_THREADS = 1024,
     BATCHES_A_THREAD = 8,
 };
@@ -22,7 +22,6 @@ enum {
 struct Slot {
     char *memory;
     size_t capacity;
-    int64_t allowed; /* the budget covers this many bytes of it */
 };
 
 typedef struct {
@@ -42,46 +41,53 @@ typedef struct {
 
 struct hbc_workspace {
     DeviceSpace on_device;
-    hbc_budget *budget;       /* may be NULL */
-    Worker charged;           /* never runs; its slots hold the most that any thread was allowed */
+    hbc_budget *budget; /* may be NULL */
+    Slots charged; /* these have no memory; each capacity is the most that any thread was allowed */
     pthread_mutex_t charging; /* guards those two during a run */
+    Kept *kept;               /* by the stream whose run this is, or NULL */
     int size;
     Member members[];
 };
 
-static bool add_slots(Worker *worker, int count) {
-    struct Slot *slots = realloc(worker->slots, count * sizeof *slots);
-    if (!slots)
-        return false;
-    for (worker->slots = slots; worker->slot_count < count; worker->slot_count++)
-        slots[worker->slot_count] = (struct Slot){0};
-    return true;
+static struct Slot *slot_numbered(Slots *slots, int number) {
+    if (number < slots->count)
+        return &slots->items[number];
+    struct Slot *items = realloc(slots->items, (number + 1) * sizeof *items);
+    if (!items)
+        return NULL;
+    for (slots->items = items; slots->count <= number; slots->count++)
+        items[slots->count] = (struct Slot){0};
+    return &items[number];
 }
 
-static bool charge(hbc_workspace *workspace, int number, int64_t bytes) {
-    Worker *charged = &workspace->charged;
+void slots_release(Slots *slots) {
+    for (int i = 0; i < slots->count; i++)
+        free(slots->items[i].memory);
+    free(slots->items);
+    *slots = (Slots){0};
+}
+
+static bool charge(hbc_workspace *workspace, Slots *charged, int number, int64_t bytes) {
     hbc_budget *budget = workspace->budget;
+    if (!budget)
+        return true;
     pthread_mutex_lock(&workspace->charging);
-    bool fits = number < charged->slot_count || add_slots(charged, number + 1);
-    if (fits && bytes > charged->slots[number].allowed) {
-        budget->used += bytes - charged->slots[number].allowed;
-        charged->slots[number].allowed = bytes;
+    struct Slot *slot = slot_numbered(charged, number);
+    bool fits = slot != NULL;
+    if (fits && (size_t)bytes > slot->capacity) {
+        budget->used += bytes - (int64_t)slot->capacity;
+        slot->capacity = (size_t)bytes;
     }
     fits = fits && budget->used <= budget->limit;
     pthread_mutex_unlock(&workspace->charging);
     return fits;
 }
 
-static void *reserve(Worker *worker, int number, int64_t bytes) {
-    if (bytes < 0 || (number >= worker->slot_count && !add_slots(worker, number + 1)))
+static void *memory_of(Slots *slots, int number, int64_t bytes) {
+    struct Slot *slot = slot_numbered(slots, number);
+    if (!slot)
         return NULL;
-    struct Slot *slot = &worker->slots[number];
-    if (worker->workspace->budget && bytes > slot->allowed) {
-        if (!charge(worker->workspace, number, bytes))
-            return NULL;
-        slot->allowed = bytes;
-    }
-    size_t needed = (size_t)bytes + OVERREAD;
+    size_t needed = PADDING + (size_t)bytes + PADDING;
     if (needed > slot->capacity) {
         /* Sizes creep up from one step to the next, so leave some room. */
         size_t capacity = (needed + needed / 8 + ALIGNMENT) & -(size_t)ALIGNMENT;
@@ -93,7 +99,24 @@ static void *reserve(Worker *worker, int number, int64_t bytes) {
     }
     ASAN_UNPOISON_MEMORY_REGION(slot->memory, needed);
     ASAN_POISON_MEMORY_REGION(slot->memory + needed, slot->capacity - needed);
-    return slot->memory;
+    return slot->memory + PADDING;
+}
+
+static void *reserve(Worker *worker, int number, int64_t bytes) {
+    hbc_workspace *workspace = worker->workspace;
+    if (bytes < 0 || !charge(workspace, &workspace->charged, number, bytes))
+        return NULL;
+    return memory_of(&worker->slots, number, bytes);
+}
+
+/* The other threads of a stream have rings for one run only. */
+static void *keep(Worker *worker, int number, int64_t bytes) {
+    Kept *kept = worker->workspace->kept;
+    if (!kept)
+        return reserve(worker, number, bytes);
+    if (bytes < 0 || !charge(worker->workspace, &kept->charged, number, bytes))
+        return NULL;
+    return memory_of(worker->rings ? &kept->slots : &worker->slots, number, bytes);
 }
 
 static void *work(void *context) {
@@ -146,31 +169,18 @@ hbc_workspace *hbc_workspace_new(int threads, hbc_error *error) {
     }
     *workspace = (hbc_workspace){.charging = PTHREAD_MUTEX_INITIALIZER, .size = size};
     for (int i = 0; i < size; i++)
-        workspace->members[i] = (Member){.worker = {reserve, share, workspace, NULL, 0}};
+        workspace->members[i] = (Member){.worker = {reserve, keep, share, .workspace = workspace}};
     return workspace;
-}
-
-static void forget_charges(const Worker *worker) {
-    for (int slot = 0; slot < worker->slot_count; slot++)
-        worker->slots[slot].allowed = 0;
 }
 
 void hbc_workspace_set_budget(hbc_workspace *workspace, hbc_budget *budget) {
     workspace->budget = budget;
-    forget_charges(&workspace->charged);
-    for (int i = 0; i < workspace->size; i++)
-        forget_charges(&workspace->members[i].worker);
+    slots_release(&workspace->charged);
 }
 
 void hbc_workspace_trim(hbc_workspace *workspace) {
-    for (int i = 0; i < workspace->size; i++) {
-        Worker *worker = &workspace->members[i].worker;
-        for (int slot = 0; slot < worker->slot_count; slot++)
-            free(worker->slots[slot].memory);
-        free(worker->slots);
-        worker->slots = NULL;
-        worker->slot_count = 0;
-    }
+    for (int i = 0; i < workspace->size; i++)
+        slots_release(&workspace->members[i].worker.slots);
 }
 
 void hbc_workspace_free(hbc_workspace *workspace) {
@@ -178,13 +188,16 @@ void hbc_workspace_free(hbc_workspace *workspace) {
         return;
     device_space_release(&workspace->on_device);
     hbc_workspace_trim(workspace);
-    free(workspace->charged.slots);
+    slots_release(&workspace->charged);
     pthread_mutex_destroy(&workspace->charging);
     free(workspace);
 }
 
-Worker *workspace_worker(hbc_workspace *workspace) {
-    return &workspace->members[0].worker;
+Worker *workspace_worker(hbc_workspace *workspace, Kept *kept) {
+    Worker *first = &workspace->members[0].worker;
+    workspace->kept = kept;
+    first->rings = kept ? kept->rings : NULL;
+    return first;
 }
 
 DeviceSpace *workspace_on_device(hbc_workspace *workspace) {

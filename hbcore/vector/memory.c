@@ -39,6 +39,7 @@ static Address address_at(Access *access, Table *seen, Expr *element, const Poin
 
 Access access_at(Tiler *tiler, Expr *element, Points points) {
     Access access = {.tiler = tiler, .buffer = element->buffer};
+    access.is_steady = element->value == LOAD_IS_STEADY;
     access.addresses = NEW_ARRAY(tiler->machine->arena, Address, points.count);
     Table seen = {0};
     for (int i = 0; i < points.count; i++)
@@ -125,6 +126,20 @@ static void define_edge_functions(Machine *machine, const char *type) {
         machine_define(machine, "EDGE_FUNCTIONS(%s)\n", type);
 }
 
+/* Scratch memory is padded at both ends. A load that would miss even the padding has no lane that
+ * matters, so it may be made anywhere. */
+static Value *pointer_within_padding(Access *access, Address address) {
+    Machine *machine = access->tiler->machine;
+    Arena *arena = machine->arena;
+    Base base = *access->bases.items[address.base];
+    int size = hbc_type_size(access->buffer->type);
+    base.column = index_offset(arena, base.column, address.offset / size);
+    base.column =
+        expr_binary(arena, OP_MAX, base.column, index_constant(arena, -WIDEST_VECTOR / size));
+    base.column = expr_binary(arena, OP_MIN, base.column, base.count);
+    return base_pointer(access, &base);
+}
+
 /* Loads if `stored` is NULL. */
 static Value *transfer(Access *access, Address address, Shape shape, Value *stored) {
     Machine *machine = access->tiler->machine;
@@ -132,7 +147,8 @@ static Value *transfer(Access *access, Address address, Shape shape, Value *stor
     Base base = *access->bases.items[address.base];
     Value *operands[5];
     struct Value parts = {.shape = shape, .operands = operands, .pinned = true};
-    if (base.count) {
+    parts.is_steady_load = access->is_steady && !stored;
+    if (base.count && access->buffer->external) {
         define_edge_functions(machine, type);
         operands[parts.count++] = value_variable(machine, access->buffer->data, true);
         operands[parts.count++] = in_bytes(access, base.row, 0);
@@ -142,7 +158,8 @@ static Value *transfer(Access *access, Address address, Shape shape, Value *stor
             machine->arena,
             stored ? "store_edge_%s($0, $1, $2, $3, $4)" : "load_edge_%s($0, $1, $2, $3)", type);
     } else {
-        operands[parts.count++] = access_pointer(access, address);
+        operands[parts.count++] =
+            base.count ? pointer_within_padding(access, address) : access_pointer(access, address);
         parts.text = formatted(machine->arena, stored ? "AT(%s, $0) = $1" : "AT(%s, $0)", type);
     }
     if (stored)

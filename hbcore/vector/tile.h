@@ -96,6 +96,7 @@ typedef struct {
     Buffer *buffer;
     LIST(Base *) bases;
     Address *addresses;
+    bool is_steady; /* see LOAD_IS_STEADY */
 } Access;
 
 Access access_at(Tiler *tiler, Expr *element, Points points);

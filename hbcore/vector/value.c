@@ -45,12 +45,14 @@ const char *shape_name(Machine *machine, Shape shape) {
 static void inherit(Arena *arena, struct Value *value, Value *operand) {
     value->free = set_union(arena, value->free, operand->free);
     value->pinned |= operand->pinned;
+    value->is_tied |= operand->is_tied;
     int depth = operand->sum_depth + (operand->steps != NULL);
     value->sum_depth = depth > value->sum_depth ? depth : value->sum_depth;
 }
 
 static void analyse(Machine *machine, struct Value *value) {
     Arena *arena = machine->arena;
+    value->is_tied = value->steps || (value->pinned && !value->is_steady_load);
     for (int i = 0; i < value->count; i++)
         inherit(arena, value, value->operands[i]);
     if (value->steps) {
@@ -67,7 +69,8 @@ Value *value_intern(Machine *machine, struct Value parts) {
     Arena *arena = machine->arena;
     size_t text_length = strlen(parts.text), words = 2 + parts.count;
     intptr_t *key = arena_allocate(arena, words * sizeof *key + text_length);
-    key[0] = (parts.shape.lanes * TYPE_COUNT + parts.shape.type) * 2 + parts.continues;
+    key[0] = (parts.shape.lanes * TYPE_COUNT + parts.shape.type) * 4 + parts.continues * 2 +
+             parts.is_steady_load;
     key[1] = (intptr_t)parts.variable;
     for (int i = 0; i < parts.count; i++)
         key[2 + i] = (intptr_t)parts.operands[i];

@@ -30,11 +30,13 @@ struct Value {
     Instruction *on_tiles;    /* it is summed in an AMX tile, and is the address of the result */
     bool is_product;          /* of its two float operands */
     bool is_address;
-    bool is_brief;   /* written out at each use, not named */
-    bool pinned;     /* it reads memory that is only known to be there within its tile */
-    Value *repeated; /* the scalar in all its lanes, if that is known */
+    bool is_brief;       /* written out at each use, not named */
+    bool pinned;         /* it reads memory that is only known to be there within its tile */
+    bool is_steady_load; /* but this one may leave the tile; see LOAD_IS_STEADY */
+    Value *repeated;     /* the scalar in all its lanes, if that is known */
 
     VariableSet free;
+    bool is_tied;  /* it is pinned by more than steady loads */
     int sum_depth; /* of the accumulators among its operands */
 };
 

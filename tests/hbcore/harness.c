@@ -1,11 +1,12 @@
 #include "harness.h"
 #include "guarded.h"
+#include "hbcore_device.h"
 #include "runtime/pipeline.h"
 #include "runtime/plugin.h"
 
 #include <stdlib.h>
 
-enum { MOST_INPUTS = 10, CASES = 6 };
+enum { MOST_INPUTS = 10, CASES = 6, STRIPS = 6 };
 
 hbc_features target_number(int number) {
     static const hbc_features targets[TARGET_COUNT] = {
@@ -141,12 +142,58 @@ static hbc_array needed_part(Case *run, const hbc_pipeline *pipeline, int index)
     return part;
 }
 
+static void fail_to_match(const hbc_request *request, const char *run) {
+    ck_abort_msg("%s did not give the interpreter's bytes:\n%.1200s\n%.1800s", run,
+                 request->source.text,
+                 (char *)free_after_test(hbc_explain(request, &(hbc_error){0})));
+}
+
+/* A strip mostly follows the one before, and has its columns. */
+static void move_strip(rng *random, hbc_array *strip, int fixed_from) {
+    hbc_span *rows = &strip->dims[0].window;
+    int size = (int)strip->dims[0].size;
+    rows->first += rows->count;
+    if (rows->first == size || random_between(random, 0, 7) == 0)
+        rows->first = random_between(random, 0, size - 1);
+    rows->count = random_between(random, 1, (size - (int)rows->first + 2) / 3);
+    if (fixed_from > 1 && random_between(random, 0, 7) == 0) {
+        hbc_dimension *columns = &strip->dims[fixed_from - 1];
+        columns->window = (hbc_span){0, random_between(random, 1, (int)columns->size)};
+    }
+}
+
+/* Makes strips of the whole output, which is `expected`, each from only its own part of the inputs.
+ */
+static void check_stream(const hbc_request *request, const hbc_kernel *kernel, Case run,
+                         const hbc_array *expected) {
+    const hbc_pipeline *pipeline = hbc_kernel_pipeline(kernel);
+    hbc_error error = {0};
+    hbc_stream *stream = hbc_stream_new(kernel, &error);
+    hbc_workspace *workspace = hbc_workspace_new(random_between(run.random, 0, 3) ? 1 : 2, &error);
+    run.output.dims[0].window.count = 0;
+    for (int strip = 0; strip < STRIPS; strip++) {
+        move_strip(run.random, &run.output,
+                   algorithm_output(pipeline->algorithm)->buffer->fixed_from);
+        run.output = guarded_array(run.random, run.output, 0);
+        hbc_array wanted = guarded_copy(run.random, &run.output), parts[MOST_INPUTS];
+        copy_window(expected, &wanted, 0, 0, 0);
+        for (int i = 0; i < pipeline->algorithm->inputs.count; i++)
+            parts[i] = needed_part(&run, pipeline, i);
+        hbc_stream_run(stream, parts, &run.output, workspace, &error);
+        ASSERT_OK(error);
+        if (memcmp(wanted.data, run.output.data, array_bytes(&wanted)) != 0)
+            fail_to_match(request, "a stream");
+    }
+    hbc_workspace_free(workspace);
+    hbc_stream_free(stream);
+}
+
 static void check_case(const hbc_request *request, const hbc_kernel *kernel, Case *run,
-                       bool whole) {
+                       int number) {
     const hbc_pipeline *pipeline = hbc_kernel_pipeline(kernel);
     hbc_error error = {0};
     call_run((Call){.pipeline = pipeline, .inputs = run->inputs}, &error, choose_inputs, run);
-    choose_output(run, pipeline, whole);
+    choose_output(run, pipeline, number % 2 == 0);
     hbc_array expected = guarded_copy(run->random, &run->output), parts[MOST_INPUTS];
     hbc_interpret(pipeline, run->inputs, &expected, &error);
     for (int i = 0; i < pipeline->algorithm->inputs.count; i++)
@@ -156,15 +203,15 @@ static void check_case(const hbc_request *request, const hbc_kernel *kernel, Cas
     hbc_workspace_free(workspace);
     ASSERT_OK(error);
     if (memcmp(expected.data, run->output.data, array_bytes(&expected)) != 0)
-        ck_abort_msg("not the interpreter's bytes:\n%.1200s\n%.1800s", request->source.text,
-                     (char *)free_after_test(hbc_explain(request, &error)));
+        fail_to_match(request, "a run");
+    if (number == 0 && !hbc_kernel_uses_device(kernel))
+        check_stream(request, kernel, *run, &expected);
 }
 
 void assert_matches_interpreter(const hbc_request *request, rng *random, int largest_size) {
     hbc_kernel *kernel = load_or_skip(request);
     for (int i = 0; i < CASES; i++)
-        check_case(request, kernel, &(Case){.random = random, .largest_size = largest_size},
-                   i % 2 == 0);
+        check_case(request, kernel, &(Case){.random = random, .largest_size = largest_size}, i);
     hbc_kernel_free(kernel);
 }
 

@@ -22,8 +22,9 @@ hbc_features best_target_up_to(int number);
 /* The request lasts until the test ends. */
 hbc_request request_for(const char *text, hbc_features needs, void (*apply)(hbc_schedule *));
 
-/* Runs the kernel on several random sizes, strides, output windows and thread counts. Each input
- * has only its needed part in memory. Fails the test unless all bytes are the interpreter's. */
+/* Runs the kernel on several random sizes, strides, output windows and thread counts, and as a
+ * stream. Each input has only its needed part in memory. Fails the test unless all bytes are the
+ * interpreter's. */
 void assert_matches_interpreter(const hbc_request *request, rng *random, int largest_size);
 
 /* Compiles the kernel and runs it once, on that many threads. */

@@ -1,4 +1,4 @@
-/* Clamped indices cost nothing away from the edges. The random suites check their values. */
+/* Clamped indices cost nothing away from the edges, and stay in vectors at them. */
 #include "harness.h"
 
 static void in_tiles(hbc_schedule *schedule) {
@@ -10,7 +10,8 @@ static const char *const indices[] = {
     "clamp(x - 2, 0, w - 1)",
     "clamp(max(x - 2, 1 - x), 0, w - 1)",
     "min(w - 1, 2 * x)",
-    "clamp(x / 3 - 1, 0, w / 3) * 3 + x % 3",
+    "clamp(x / 4 - 1, 0, w / 4) * 4 + x % 4",
+    "clamp(min(max(x - 5, 4 - x), 2 * w + 4 - x), 0, w - 1)",
 };
 
 static char *after_edges(const char *index) {
@@ -32,12 +33,47 @@ static const char *usual_version(char *program, const char **guarded) {
     return strstr(program, "tile y_lane");
 }
 
-START_TEST(only_the_edge_tile_clamps_and_it_loops_along_that_axis) {
+START_TEST(only_the_edge_tile_clamps_and_it_blends_vectors) {
     const char *guarded, *usual = usual_version(after_edges(indices[_i]), &guarded);
     ck_assert_msg(!strstr(usual, "min(") && !strstr(usual, "max("), "%s", usual);
+    ASSERT_CONTAINS(guarded, "guarded tile y_lane < 2, x_lane < 16");
+    ASSERT_CONTAINS(guarded, "select(i8(");
+}
+END_TEST
+
+START_TEST(the_edge_tile_loops_where_its_lanes_have_no_fixed_pattern) {
+    const char *guarded;
+    usual_version(after_edges("clamp(x / 3 - 1, 0, w / 3) * 3 + x % 3"), &guarded);
     ASSERT_CONTAINS(guarded, "for x_lane in 0 .. 15");
     ASSERT_CONTAINS(guarded, "guarded tile y_lane < 2");
-    ASSERT_CONTAINS(guarded, "min(");
+}
+END_TEST
+
+static int lanes;
+
+static void with_a_stage_for_each_row(hbc_schedule *schedule) {
+    hbc_stage *out = hbc_stage_named(schedule, "out"), *row = hbc_stage_named(schedule, "row");
+    hbc_vectorize(out, "y", 2);
+    hbc_vectorize(out, "x", lanes);
+    hbc_vectorize(out, "c", 3);
+    hbc_compute_at(row, out, "y");
+    hbc_vectorize(row, "x", 16);
+}
+
+/* The stage's loads stray from its buffer, and the input's from its array. */
+START_TEST(blended_edges_of_pixels_have_the_interpreters_bytes) {
+    static const char *const types[] = {"u8", "f32", "i16", "u8"};
+    const char *index = indices[_i % HBC_COUNT(indices)];
+    const char *text = text_of("input in: %s[h, w, 3]\nrow(y, x, c) = in(y, x, c) * 2\n"
+                               "output out(y < h, x < w, c < 3) =\n"
+                               "    row(y, %s, c) - in(clamp(y - 1, 0, h - 1), %s, c)",
+                               types[_i % HBC_COUNT(types)], index, index);
+    lanes = _i == 0 ? 256 : 16;
+    hbc_request request = request_for(text, best_target_up_to(_i + 2), with_a_stage_for_each_row);
+    const char *program = free_after_test(hbc_emit(&request, "edges", &(hbc_error){0}));
+    ASSERT_CONTAINS(program, "for y_lane in 0 .. 1");
+    ASSERT_CONTAINS(program, text_of("guarded tile x_lane < %d, c_lane < 3", lanes));
+    assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 70);
 }
 END_TEST
 
@@ -49,7 +85,10 @@ START_TEST(a_clamp_on_data_stays_in_every_tile) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    tcase_add_loop_test(tests, only_the_edge_tile_clamps_and_it_loops_along_that_axis, 0,
+    tcase_add_loop_test(tests, only_the_edge_tile_clamps_and_it_blends_vectors, 0,
+                        HBC_COUNT(indices));
+    tcase_add_test(tests, the_edge_tile_loops_where_its_lanes_have_no_fixed_pattern);
+    tcase_add_loop_test(tests, blended_edges_of_pixels_have_the_interpreters_bytes, 0,
                         HBC_COUNT(indices));
     tcase_add_test(tests, a_clamp_on_data_stays_in_every_tile);
 }
