@@ -50,11 +50,11 @@ START_TEST(a_full_decoding_is_that_of_libjpeg) {
 }
 END_TEST
 
-/* The sides are no multiples of 8, so the last pixel of each reduced decoding is a partial one. */
+/* The sides are no multiples of 8, so the last block each way is a partial one. */
 START_TEST(shortcuts_stay_close_to_a_full_decoding) {
     photo_file(_i, 803, 601, NULL);
     hbi_image full = load_with_libjpeg("in.jpg");
-    const char *sizes[] = {"300", "160", "80", "33"}; /* decoded at 1, 1/2, 1/4 and 1/8 */
+    const char *sizes[] = {"300", "160", "80", "33"};
     for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
         hbi_image thumbnail = thumbnail_of("in.jpg", box_of(sizes[i], HBI_FIT_INSIDE), NULL);
         double psnr = psnr_from_exact(&thumbnail, &full);
@@ -78,9 +78,9 @@ START_TEST(exact_and_nearest_take_no_shortcut) {
 }
 END_TEST
 
-/* 801 pixels decode to 101 at 1/8. Taking those for the picture would move the end of the ramp by
+/* 801 pixels take 101 blocks. Taking all of those for the picture would move the end of the ramp by
  * 7 pixels, and so 7 levels. */
-START_TEST(a_reduced_decoding_does_not_shift_the_picture) {
+START_TEST(a_shortcut_does_not_shift_the_picture) {
     enter_temporary_folder();
     hbi_image ramp = flat_picture(801, 801, 1, 0);
     for (int y = 0; y < ramp.height; y++)
@@ -207,8 +207,8 @@ START_TEST(an_mpo_gives_its_first_picture) {
 }
 END_TEST
 
-/* At 4:1:1, reducing as far as the brightness allows would average these stripes away. */
-START_TEST(coarse_colour_is_reduced_less) {
+/* At 4:1:1, the frequencies that suffice for the brightness would lose these stripes. */
+START_TEST(coarse_colour_keeps_more_frequencies) {
     enter_temporary_folder();
     hbi_image stripes = flat_picture(640, 64, 3, 128);
     for (int i = 0; i < stripes.width * stripes.height; i++)
@@ -244,7 +244,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_full_decoding_is_that_of_libjpeg, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, shortcuts_stay_close_to_a_full_decoding, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, exact_and_nearest_take_no_shortcut, 0, 3);
-    tcase_add_loop_test(tests, a_reduced_decoding_does_not_shift_the_picture, 0, 2);
+    tcase_add_loop_test(tests, a_shortcut_does_not_shift_the_picture, 0, 2);
     tcase_add_test(tests, a_small_thumbnail_skips_fine_scans);
     tcase_add_loop_test(tests, cmyk_becomes_rgb_by_the_plain_formula_if_colour_is_ignored, 0, 2);
     tcase_add_loop_test(tests, a_truncated_jpeg_is_reported, 0, CODINGS);
@@ -252,6 +252,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_hole_in_the_data_is_reported);
     tcase_add_loop_test(tests, harmless_additions_to_a_jpeg_change_nothing, 0, 10);
     tcase_add_test(tests, an_mpo_gives_its_first_picture);
-    tcase_add_test(tests, coarse_colour_is_reduced_less);
+    tcase_add_test(tests, coarse_colour_keeps_more_frequencies);
     tcase_add_test(tests, kinds_of_jpeg_that_cannot_be_read_are_refused_by_name);
 }

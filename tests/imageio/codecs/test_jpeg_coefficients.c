@@ -153,6 +153,40 @@ START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
 }
 END_TEST
 
+/* Returns the low bits that the first frequency across lacks, or -1 if it has not come at all. */
+static int bits_missing(hbi_frequencies wanted, double shrink) {
+    hbi_options options = hbi_default_options();
+    hbc_error error = {0};
+    hbi_picture_reader reader;
+    ck_assert(hbi_picture_open(&reader, NULL, &(hbi_input){"in"}, &options, HBI_READ_AS_PILLOW, &error));
+    const hbi_frame *frame = hbi_picture_frame(&reader);
+    hbi_coefficient_request request = {{wanted}, {0, frame->mcu_columns}, shrink};
+    hbi_coefficient_source source;
+    hbi_plane_buffer buffer = new_buffer(frame, &request, 0, true);
+    ck_assert(hbi_picture_start_coefficients(&reader, &request, &source));
+    ck_assert(source.read(source.state, 1, &buffer));
+    int bits = 0;
+    for (int x = 0; x < frame->mcu_columns; x++)
+        bits |= buffer.data[x * HBI_BLOCK_SIZE + 1];
+    hbi_picture_close(&reader);
+    return bits ? __builtin_ctz(bits) : -1;
+}
+
+/* libjpeg's scans first send the lowest frequencies without two bits. Their step here is 2. */
+START_TEST(a_progressive_file_is_read_as_far_as_the_request_needs) {
+    enter_temporary_folder();
+    hbi_image picture = flat_picture(400, 8, 1, 0);
+    random_fill(&(rng){1}, picture.pixels, hbi_row_size(&picture) * picture.height);
+    save_jpeg("in", &picture, (jpeg_form){.progressive = true});
+    ck_assert_int_eq(bits_missing((hbi_frequencies){1, 1, 1}, 20), -1);
+    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 20), 2);
+    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 8), 2);
+    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 4), 1);
+    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 1), 0);
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_progressive_file_is_read_as_far_as_the_request_needs);
     tcase_add_loop_test(tests, the_reader_gives_the_coefficients_of_libjpeg, 0, HBC_COUNT(codings));
 }
