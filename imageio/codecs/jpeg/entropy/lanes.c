@@ -10,43 +10,31 @@
  * place in the MCU. From there that one was true as well, and it takes over. A lane that never fell
  * into step is passed by, and has cost only its time. A restart marker puts any lane in step.
  *
- * A step has no branch. Whatever is rare stalls the lane, which ends the batch: a long symbol, a
- * barrier, or a fault. Lanes that are out of step meet faults all the time, so those are only
- * counted, and cause doubt if the count grew while the lane was true. */
+ * A step has no branch. Whatever is rare stalls the lane until its bits are next loaded: a long
+ * symbol, a barrier, or a fault. Lanes that are out of step meet faults all the time, so those are
+ * only counted, and cause doubt if the count grew while the lane was true. */
 #include "codecs/jpeg/entropy/parts.h"
 
 #include <string.h>
 #include <sys/param.h>
 
 #define INLINED static inline __attribute__((always_inline))
-#define FOR_EACH_LANE(i) _Pragma("GCC unroll 8") for (int i = 0; i < LANES; i++)
 
 enum {
     STEPS_A_LOAD = 3,
-    LOADS_A_BATCH = 12,
-    BATCH_STEPS = STEPS_A_LOAD * LOADS_A_BATCH + 1, /* with one to end a stall */
-    BATCH_BITS = BATCH_STEPS * LONGEST_MOVE + 8 * BARRIER_SIZE,
+    LOADS_A_BATCH = 24,
+    /* A stall may follow each load's steps, and passes a symbol or a barrier. */
+    BATCH_BITS = LOADS_A_BATCH * (STEPS_A_LOAD * LONGEST_MOVE + 8 * BARRIER_SIZE + 8),
     SMALLEST_SHARE = 128,
     /* The lanes stop so many bytes short of a window's end, and can then finish their MCUs. */
     MARGIN = LARGEST_MCU + BATCH_BITS / 8 + 4 * BARRIER_SIZE,
 };
 
+_Static_assert(STEPS_A_LOAD *LONGEST_MOVE <= 56, "a load must serve its steps");
+_Static_assert(WINDOW_SIZE / BARRIER_SIZE < UINT16_MAX && MOST_BATCHES * LOADS_A_BATCH < UINT16_MAX,
+               "a lane counts barriers and faults in 16 bits");
+
 /* Steps */
-
-/* At least the first 56 bits are those from the position on. After them comes a one and then only
- * zeros, whose count tells how far the bits have been shifted since the start of their byte. */
-INLINED uint64_t load_bits(const hbi_scan_window *window, uint32_t position) {
-    uint64_t bits;
-    memcpy(&bits, window->bytes + position / 8, sizeof bits);
-#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-    bits = __builtin_bswap64(bits);
-#endif
-    return (bits | 1) << position % 8;
-}
-
-INLINED uint32_t position_after(uint32_t loaded_at, uint64_t bits) {
-    return loaded_at / 8 * 8 + __builtin_ctzll(bits);
-}
 
 /* A lane as it is kept in registers. */
 typedef struct {
@@ -55,29 +43,43 @@ typedef struct {
     int16_t *record;
 } cursor;
 
+/* At least the first 56 bits are those of the scan. After them come a one and then only zeros,
+ * whose count tells how far the bits have been shifted since they were loaded. */
+INLINED uint64_t load_bits(const uint8_t *bytes, size_t bits_used) {
+    uint64_t bits;
+    memcpy(&bits, bytes, sizeof bits);
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+    bits = __builtin_bswap64(bits);
+#endif
+    return (bits | 1) << bits_used;
+}
+
 INLINED const hbi_move *look_up(const cursor *at) {
     return at->state->lookup + (at->bits >> at->state->shift);
 }
 
-INLINED void make_move(const hbi_machine *machine, cursor *at, const hbi_move *move) {
+INLINED void make_move(cursor *at, const hbi_move *move) {
     unsigned length = move->length;
-    const hbi_state *state = machine->states + at->state->place + move->advance;
     uint16_t value = (at->bits >> (-length % 64)) + move->bias;
     at->bits <<= length;
-    at->state = state;
-    int16_t *record = at->record;
-    at->record += state->growth;
-    record[state->slot] = (int16_t)value;
+    at->state = at->state->place + move->advance;
+    at->record[at->state->slot] = (int16_t)value;
+    at->record = (int16_t *)((char *)at->record + at->state->growth);
 }
 
-INLINED cursor cursor_of(hbi_lanes *lanes, const hbi_lane *lane) {
-    return (cursor){load_bits(&lanes->window, lane->position), lanes->machine->states + lane->state,
-                    lanes->slots + lane->record};
+INLINED const uint8_t *byte_of(const hbi_lanes *lanes, const hbi_lane *lane) {
+    return lanes->window.bytes + lane->position / 8;
 }
 
-INLINED void keep_cursor(const hbi_lanes *lanes, hbi_lane *lane, const cursor *at) {
-    lane->state = at->state - lanes->machine->states;
-    lane->record = at->record - lanes->slots;
+INLINED cursor cursor_of(const hbi_lanes *lanes, const hbi_lane *lane) {
+    return (cursor){load_bits(byte_of(lanes, lane), lane->position % 8), lane->state, lane->record};
+}
+
+INLINED void keep_cursor(const hbi_lanes *lanes, hbi_lane *lane, cursor at,
+                         const uint8_t *loaded_from) {
+    lane->position = 8 * (loaded_from - lanes->window.bytes) + __builtin_ctzll(at.bits);
+    lane->state = at.state;
+    lane->record = at.record;
 }
 
 /* Stalls */
@@ -85,7 +87,7 @@ INLINED void keep_cursor(const hbi_lanes *lanes, hbi_lane *lane, const cursor *a
 static void start_new_mcu(const hbi_lanes *lanes, hbi_lane *lane) {
     lane->faults++;
     lane->record += lanes->machine->record.size;
-    lane->state = 0;
+    lane->state = lanes->machine->states;
 }
 
 /* What follows is no code. That is right only between MCUs, in the byte before a restart. */
@@ -97,28 +99,26 @@ static void pass_non_code(hbi_lanes *lanes, hbi_lane *lane) {
     } else if (lane->barrier == lanes->window.restarts) {
         start_new_mcu(lanes, lane);
     } else {
-        bool is_between_mcus = lanes->machine->states[lane->state].place == 0;
-        if (!is_between_mcus || lane->position > barrier)
+        if (lane->state->place != lanes->machine->states || lane->position > barrier)
             start_new_mcu(lanes, lane);
+        lane->state = lanes->machine->states;
         lane->position = barrier + 8 * BARRIER_SIZE;
         lane->barrier++;
-        lanes->slots[lane->record + SLOT_RESTARTED]++;
+        lane->record[SLOT_RESTARTED]++;
     }
 }
 
-static void end_stall(hbi_lanes *lanes, hbi_lane *lane) {
+__attribute__((noinline)) static void end_stall(hbi_lanes *lanes, hbi_lane *lane) {
     cursor at = cursor_of(lanes, lane);
-    int block = at.state->place / STATES_A_BLOCK, coefficient = at.state->place % STATES_A_BLOCK;
-    const hbi_lookups *lookups = lanes->machine->block_lookups[block];
-    hbi_move move =
-        hbi_huffman_decode(coefficient == 0 ? &lookups->dc_code : &lookups->ac_code, at.bits);
-    if (move.advance == STALLS || coefficient == HBI_BLOCK_SIZE) {
+    const hbi_huffman_code *code = lanes->machine->codes[at.state->code];
+    bool is_barrier = at.bits >> (64 - LONGEST_CODE) == UINT16_MAX;
+    hbi_move move = code && !is_barrier ? hbi_huffman_decode(code, at.bits) : (hbi_move){0};
+    if (move.length == 0) {
         pass_non_code(lanes, lane);
         return;
     }
-    make_move(lanes->machine, &at, &move);
-    keep_cursor(lanes, lane, &at);
-    lane->position += move.length;
+    make_move(&at, &move);
+    keep_cursor(lanes, lane, at, byte_of(lanes, lane));
 }
 
 static void step_alone(hbi_lanes *lanes, hbi_lane *lane) {
@@ -128,31 +128,48 @@ static void step_alone(hbi_lanes *lanes, hbi_lane *lane) {
         end_stall(lanes, lane);
         return;
     }
+    make_move(&at, move);
     lane->position += move->length;
-    make_move(lanes->machine, &at, move);
-    keep_cursor(lanes, lane, &at);
+    lane->state = at.state;
+    lane->record = at.record;
 }
 
 /* Batches */
 
-INLINED void run_batch_inlined(hbi_lanes *lanes, hbi_lane *restrict all) {
-    const hbi_machine *machine = lanes->machine;
+INLINED void run_batch_inlined(hbi_lanes *lanes, hbi_lane *all) {
     cursor at[LANES];
-    FOR_EACH_LANE(i) at[i] = cursor_of(lanes, &all[i]);
-    bool is_stalled = false;
-    for (int load = 0; load < LOADS_A_BATCH && !is_stalled; load++) {
+    const uint8_t *volatile bytes[LANES]; /* volatile leaves the registers to the cursors */
+#pragma GCC unroll 4
+    for (int i = 0; i < LANES; i++) {
+        at[i] = cursor_of(lanes, &all[i]);
+        bytes[i] = byte_of(lanes, &all[i]);
+    }
+    for (int load = 0; load < LOADS_A_BATCH; load++) {
 #pragma GCC unroll 4
         for (int step = 0; step < STEPS_A_LOAD; step++)
-            FOR_EACH_LANE(i) make_move(machine, &at[i], look_up(&at[i]));
-        FOR_EACH_LANE(i) {
-            all[i].position = position_after(all[i].position, at[i].bits);
-            at[i].bits = load_bits(&lanes->window, all[i].position);
-            is_stalled |= at[i].state->is_stalled;
+#pragma GCC unroll 4
+            for (int i = 0; i < LANES; i++)
+                make_move(&at[i], look_up(&at[i]));
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++) {
+            size_t used = __builtin_ctzll(at[i].bits);
+            const uint8_t *next = bytes[i] + used / 8;
+            bytes[i] = next;
+            at[i].bits = load_bits(next, used % 8);
+        }
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++) {
+            if (__builtin_expect_with_probability(at[i].state->is_stalled, false, 0.999)) {
+                keep_cursor(lanes, &all[i], at[i], bytes[i]);
+                end_stall(lanes, &all[i]);
+                at[i] = cursor_of(lanes, &all[i]);
+                bytes[i] = byte_of(lanes, &all[i]);
+            }
         }
     }
-    FOR_EACH_LANE(i) keep_cursor(lanes, &all[i], &at[i]);
-    if (is_stalled)
-        FOR_EACH_LANE(i) if (machine->states[all[i].state].is_stalled) end_stall(lanes, &all[i]);
+#pragma GCC unroll 4
+    for (int i = 0; i < LANES; i++)
+        keep_cursor(lanes, &all[i], at[i], bytes[i]);
 }
 
 #ifdef __x86_64__
@@ -174,9 +191,10 @@ static void run_batch(hbi_lanes *lanes, hbi_lane *all) {
 }
 
 /* A lane has room for a batch, and then the rest of an MCU, while its record is before this. */
-static uint32_t last_record(const hbi_lanes *lanes, int lane) {
-    int most_mcus = BATCH_STEPS / lanes->machine->block_count + 5;
-    return (lane + 1) * LANE_SLOTS - most_mcus * lanes->machine->record.size;
+static int16_t *last_record(hbi_lanes *lanes, int lane) {
+    int blocks = LOADS_A_BATCH * STEPS_A_LOAD, faults = LOADS_A_BATCH;
+    int most_mcus = blocks / lanes->machine->block_count + faults + 5;
+    return lanes->slots[lane] + LANE_SLOTS - most_mcus * lanes->machine->record.size;
 }
 
 static void place_lanes(hbi_lanes *lanes, uint32_t share_bits) {
@@ -186,17 +204,19 @@ static void place_lanes(hbi_lanes *lanes, uint32_t share_bits) {
         while (lane.barrier < window->restarts &&
                window->barriers[lane.barrier] + 8 * BARRIER_SIZE <= lane.position)
             lane.barrier++;
-        lane.record = i * LANE_SLOTS;
+        lane.record = lanes->slots[i];
         lanes->marks[0][i] = lane;
         /* A lane that started within a barrier might not notice it. */
         lanes->marks[0][i].position = MIN(lane.position, window->barriers[lane.barrier]);
     }
 }
 
-/* Runs until the lanes have nearly covered the bits before `end`, and returns their last mark. */
+/* Runs until at most one lane is short of the next one's start, or some lane can go no further.
+ * Returns the last mark. */
 static int run_together(hbi_lanes *lanes, uint32_t end) {
-    uint32_t last_records[LANES];
-    FOR_EACH_LANE(i) last_records[i] = last_record(lanes, i);
+    const int16_t *last_records[LANES];
+    for (int i = 0; i < LANES; i++)
+        last_records[i] = last_record(lanes, i);
     const hbi_lane *starts = lanes->marks[0];
     for (int mark = 1;; mark++) {
         hbi_lane *all = lanes->marks[mark];
@@ -204,11 +224,12 @@ static int run_together(hbi_lanes *lanes, uint32_t end) {
         run_batch(lanes, all);
         int behind = 0;
         bool must_stop = mark == MOST_BATCHES;
-        FOR_EACH_LANE(i) {
+#pragma GCC unroll 4
+        for (int i = 0; i < LANES; i++) {
             must_stop |= (all[i].position >= end) | (all[i].record >= last_records[i]);
             behind += i + 1 < LANES && all[i].position < starts[i + 1].position;
         }
-        if (must_stop || behind < 1)
+        if (must_stop || behind <= 1)
             return mark;
     }
 }
@@ -219,15 +240,16 @@ static int run_together(hbi_lanes *lanes, uint32_t end) {
 typedef struct {
     hbi_lane lane;
     int index;
-    uint32_t first_record;
-    uint32_t last_record; /* where its room or the scan ends */
-    uint16_t faults;      /* from before it was true */
+    int16_t *first_record;
+    int16_t *last_record; /* where its room or the scan ends */
+    int faults;           /* from before it was true */
 } leader;
 
-static leader leader_from(const hbi_lanes *lanes, int index, hbi_lane lane, uint32_t first_record,
-                          uint16_t faults) {
-    int64_t scan_end = first_record + lanes->mcus_left * lanes->machine->record.size;
-    return (leader){lane, index, first_record, MIN(scan_end, last_record(lanes, index)), faults};
+static leader leader_from(hbi_lanes *lanes, int index, hbi_lane lane, int16_t *first_record,
+                          int faults) {
+    int64_t room = last_record(lanes, index) - first_record;
+    int64_t needed = lanes->mcus_left * lanes->machine->record.size;
+    return (leader){lane, index, first_record, first_record + MIN(room, needed), faults};
 }
 
 static bool can_go_on(const leader *first) {
@@ -236,14 +258,13 @@ static bool can_go_on(const leader *first) {
 
 /* Returns the mark of the other lane that the leader comes to stand on, or NULL. */
 static const hbi_lane *catch_up(hbi_lanes *lanes, leader *first, int other, int last_mark) {
-    const hbi_state *states = lanes->machine->states;
     hbi_lane *lane = &first->lane;
     for (int m = 0; m <= last_mark && can_go_on(first); m++) {
         const hbi_lane *mark = &lanes->marks[m][other];
         while (lane->position < mark->position && can_go_on(first))
             step_alone(lanes, lane);
         if (lane->position == mark->position && can_go_on(first) &&
-            states[lane->state].place == states[mark->state].place)
+            lane->state->place == mark->state->place)
             return mark;
     }
     return NULL;
@@ -253,14 +274,14 @@ static const hbi_lane *catch_up(hbi_lanes *lanes, leader *first, int other, int 
 static bool close_run(hbi_lanes *lanes, leader *first) {
     hbi_lane *lane = &first->lane;
     int size = lanes->machine->record.size;
-    int64_t count = ((int64_t)lane->record - first->first_record) / size;
+    int64_t count = (lane->record - first->first_record) / size;
     if (count < lanes->mcus_left) {
-        for (uint32_t record = lane->record; lane->record == record;)
+        for (const int16_t *record = lane->record; lane->record == record;)
             step_alone(lanes, lane);
         count++;
     }
-    lanes->used[first->index] = lane->record + size - first->index * LANE_SLOTS;
-    lanes->runs[lanes->run_count++] = (hbi_run){lanes->slots + first->first_record, (int)count};
+    lanes->used[first->index] = lane->record + size - lanes->slots[first->index];
+    lanes->runs[lanes->run_count++] = (hbi_run){first->first_record, (int)count};
     lanes->mcus_left -= count;
     lanes->truth = (hbi_lane){.position = lane->position, .barrier = lane->barrier};
     return lane->faults == first->faults && lanes->mcus_left >= 0 &&
@@ -271,8 +292,8 @@ static bool join(hbi_lanes *lanes, int last_mark) {
     const hbi_lane *ends = lanes->marks[last_mark];
     int size = lanes->machine->record.size;
     for (int i = 0; i < LANES; i++)
-        lanes->used[i] = ends[i].record + size - i * LANE_SLOTS;
-    leader first = leader_from(lanes, 0, ends[0], 0, 0);
+        lanes->used[i] = ends[i].record + size - lanes->slots[i];
+    leader first = leader_from(lanes, 0, ends[0], lanes->slots[0], 0);
     for (int other = 1; other < LANES; other++) {
         const hbi_lane *mark = catch_up(lanes, &first, other, last_mark);
         if (!mark)
@@ -290,15 +311,16 @@ static bool join(hbi_lanes *lanes, int last_mark) {
 
 /* This is for the last few bytes of a scan. */
 static bool run_alone(hbi_lanes *lanes) {
-    leader first = leader_from(lanes, 0, lanes->truth, 0, 0);
+    leader first = leader_from(lanes, 0, lanes->truth, lanes->slots[0], 0);
     while (can_go_on(&first))
         step_alone(lanes, &first.lane);
     return close_run(lanes, &first);
 }
 
-/* The next share should fill half a lane's room, if it is like these bits and MCUs. */
+/* If the next share is like these bits and MCUs, its records stay in the cache. */
 static void choose_share(hbi_lanes *lanes, int64_t bits, int64_t mcus) {
-    int64_t share = bits / 8 * (LANE_SLOTS / 2 / lanes->machine->record.size) / mcus;
+    enum { USUAL_SLOTS = 36 << 10 };
+    int64_t share = bits / 8 * (USUAL_SLOTS / lanes->machine->record.size) / mcus;
     lanes->share = MIN(MAX(share, 2 * SMALLEST_SHARE), LARGEST_SHARE);
 }
 
@@ -316,7 +338,7 @@ void hbi_lanes_begin(hbi_lanes *lanes, const hbi_machine *machine, const hbi_sca
 
 static void clear_runs(hbi_lanes *lanes) {
     for (int i = 0; i < LANES; i++) {
-        memset(lanes->slots + i * LANE_SLOTS, 0, lanes->used[i] * sizeof *lanes->slots);
+        memset(lanes->slots[i], 0, lanes->used[i] * sizeof(int16_t));
         lanes->used[i] = 0;
     }
     lanes->run_count = 0;
@@ -330,7 +352,7 @@ bool hbi_lanes_run_round(hbi_lanes *lanes) {
     if (lanes->mcus_left <= 0 ||
         !hbi_scan_window_slide(window, lanes->truth.position / 8, lanes->truth.barrier, size))
         return false;
-    lanes->truth = (hbi_lane){.position = lanes->truth.position % 8};
+    lanes->truth = (hbi_lane){lanes->machine->states, lanes->slots[0], lanes->truth.position % 8};
 
     /* No batch may reach the scan's last byte, whose spare bits could pass for symbols. */
     int64_t end = 8 * (int64_t)window->size - (window->is_last ? BATCH_BITS + 8 : 8 * MARGIN);

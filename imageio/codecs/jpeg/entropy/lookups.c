@@ -140,8 +140,7 @@ static hbi_move joined(hbi_move first, hbi_move rest) {
     return fits ? (hbi_move){length, advance} : first;
 }
 
-/* After a symbol come the skips of the bits that it leaves. Those of n bits are at `fewer + 2^n`.
- */
+/* A symbol is followed by the skips of the n bits that it leaves, which are at `fewer + 2^n`. */
 static void fill_skips(hbi_move *skips, int bits, const hbi_huffman_code *code,
                        const hbi_move *fewer) {
     fill(skips, 1U << bits, stall);

@@ -90,13 +90,14 @@ static inline int hbi_block_slot(const hbi_record_plane *plane, int y, int x) {
 }
 
 /* What a move leads to. */
-typedef struct {
-    uint16_t slot;   /* takes the move's value */
-    uint16_t growth; /* is the record's size if the move ended an MCU, or else 0 */
-    uint16_t place;  /* STATES_A_BLOCK times the block in the MCU, plus its next coefficient */
-    uint8_t shift;   /* leaves the index in the lookup, of the next 64 bits */
+typedef struct hbi_state {
+    uint16_t slot; /* takes the move's value */
     bool is_stalled;
+    uint8_t shift;    /* leaves the index in the lookup, of the next 64 bits */
+    uint8_t code;     /* which of the machine's codes comes next */
+    ptrdiff_t growth; /* is the record's size in bytes if the move ended an MCU, or else 0 */
     const hbi_move *lookup;
+    const struct hbi_state *place; /* the next move's advance counts from here */
 } hbi_state;
 
 enum { STATES_A_BLOCK = STALLS + HBI_BLOCK_SIZE + 1 };
@@ -105,7 +106,7 @@ typedef struct {
     hbi_state states[MOST_MCU_BLOCKS * STATES_A_BLOCK]; /* at the place plus the move's advance */
     hbi_record_layout record;
     int block_count;
-    const hbi_lookups *block_lookups[MOST_MCU_BLOCKS];
+    const hbi_huffman_code *codes[1 + 2 * MOST_MCU_BLOCKS]; /* none, then each block's DC and AC */
     hbi_lookups lookups[HBI_MOST_PLANES];
 } hbi_machine;
 
@@ -147,13 +148,16 @@ bool hbi_scan_window_finish(hbi_scan_window *window);
 
 /* Lanes */
 
-enum { LANE_SLOTS = (96 << 10) + 200, MOST_BATCHES = 4096 };
+enum {
+    LANE_SLOTS = (96 << 10) + 200, /* the odd part keeps the lanes off each other's cache sets */
+    MOST_BATCHES = 1024
+};
 
 typedef struct {
+    const hbi_state *state;
+    int16_t *record;   /* of the MCU that it is in */
     uint32_t position; /* in bits, in the window */
-    uint32_t record;   /* the first slot of the MCU that it is in */
-    uint32_t barrier;  /* the index of the next */
-    uint16_t state;
+    uint16_t barrier;  /* the index of the next */
     uint16_t faults;
 } hbi_lane;
 
@@ -174,7 +178,7 @@ typedef struct {
     size_t share;
     hbi_lane marks[MOST_BATCHES + 1][LANES]; /* the lanes at first, and after each batch */
     uint32_t used[LANES];                    /* each lane's slots are zero from here on */
-    int16_t slots[LANES * LANE_SLOTS];
+    int16_t slots[LANES][LANE_SLOTS];
 } hbi_lanes;
 
 /* They start zeroed. */

@@ -50,8 +50,14 @@ static bool is_near_end(int coefficient) {
     return coefficient + FURTHEST_MOVE >= HBI_BLOCK_SIZE;
 }
 
+/* This is in the machine's `codes`. A lane that ran past its block has none. */
+static int index_of_code(int block, int coefficient) {
+    return coefficient == HBI_BLOCK_SIZE ? 0 : 1 + 2 * block + (coefficient > 0);
+}
+
 /* The state that waits at a coefficient, and stores nothing. */
-static hbi_state waiting_at(const block_plan *plan, int block, int coefficient) {
+static hbi_state waiting_at(const hbi_machine *machine, const block_plan *plan, int block,
+                            int coefficient) {
     const hbi_lookups *lookups = plan->lookups;
     const hbi_move *lookup = is_near_end(coefficient) ? lookups->single : lookups->ac;
     int bits = AC_BITS;
@@ -61,18 +67,21 @@ static hbi_state waiting_at(const block_plan *plan, int block, int coefficient) 
         lookup = lookups->stalls, bits = 1;
     else if (coefficient >= plan->first_skipped && !is_near_end(coefficient))
         lookup = lookups->skips, bits = SKIP_BITS;
-    return (hbi_state){SLOT_DISCARDED, 0,     block * STATES_A_BLOCK + coefficient,
-                       64 - bits,      false, lookup};
+    return (hbi_state){.slot = SLOT_DISCARDED,
+                       .shift = 64 - bits,
+                       .code = index_of_code(block, coefficient),
+                       .lookup = lookup,
+                       .place = machine->states + block * STATES_A_BLOCK + coefficient};
 }
 
 static void fill_row(hbi_machine *machine, const block_plan *plans, int block) {
     hbi_state *row = machine->states + block * STATES_A_BLOCK;
     int next = (block + 1) % machine->block_count;
-    hbi_state ended = waiting_at(&plans[next], next, 0);
-    ended.growth = next == 0 ? machine->record.size : 0;
+    hbi_state ended = waiting_at(machine, &plans[next], next, 0);
+    ended.growth = next == 0 ? machine->record.size * sizeof(int16_t) : 0;
 
     for (int k = 0; k <= HBI_BLOCK_SIZE; k++)
-        row[k] = row[STALLS + k] = waiting_at(&plans[block], block, k);
+        row[k] = row[STALLS + k] = waiting_at(machine, &plans[block], block, k);
     for (int k = HBI_BLOCK_SIZE + 1; k < ENDS_BLOCK; k++)
         row[k] = row[STALLS + HBI_BLOCK_SIZE];
     for (int k = 0; k <= HBI_BLOCK_SIZE; k++)
@@ -105,7 +114,9 @@ bool hbi_machine_prepare(hbi_machine *machine, const hbi_scan *scan) {
         for (int i = 0; i < plane->across * plane->down; i++, count++) {
             plans[count] =
                 plan_block(plane, hbi_block_slot(plane, i / plane->across, i % plane->across));
-            plans[count].lookups = machine->block_lookups[count] = lookups;
+            plans[count].lookups = lookups;
+            machine->codes[index_of_code(count, 0)] = &lookups->dc_code;
+            machine->codes[index_of_code(count, 1)] = &lookups->ac_code;
             if (!is_near_end(plans[count].first_skipped))
                 hbi_lookups_add_skips(lookups);
         }
