@@ -30,6 +30,11 @@ static bool changes(hbi_axis axis) {
     return axis.out_size != axis.in_size || axis.start != 0 || axis.end != axis.in_size;
 }
 
+/* A side that does not change draws on no neighbours. */
+static hbi_filter filter_along(const hbi_resize_plan *size, hbi_axis axis) {
+    return changes(axis) ? size->filter : HBI_FILTER_NEAREST;
+}
+
 /* With nothing to change, the vertical pass is the copy. */
 static bool goes_down(const hbi_resize_plan *size) {
     return changes(size->y) || !changes(size->x);
@@ -84,8 +89,8 @@ static bool build_band(Resize *resize, Pass pass, hbc_span outputs, hbc_error *e
     band->budget = resize->worker->budget;
     Blocking blocking =
         blocking_of(hbc_kernel_pipeline(kernel), pass == ACROSS ? "x_block" : "y_block");
-    return band_build_exactly(band, size->filter, pass == ACROSS ? size->x : size->y, outputs,
-                              blocking, error);
+    hbi_axis axis = pass == ACROSS ? size->x : size->y;
+    return band_build_exactly(band, filter_along(size, axis), axis, outputs, blocking, error);
 }
 
 static bool reserve_on_device(ExactState *state, Reserve *memory, size_t bytes, hbc_error *error) {
@@ -134,12 +139,9 @@ static bool run_pass(const Resize *resize, Pass pass, const hbi_image *in, const
 
 hbi_rectangle exact_input_needed(const hbi_resizing *plan, int width, int height) {
     const hbi_resize_plan *size = &plan->size;
-    hbi_rectangle part = {{plan->top, height}, {plan->left, width}};
-    if (changes(size->x))
-        part.columns = band_exact_inputs(size->filter, size->x, part.columns);
-    if (goes_down(size))
-        part.rows = band_exact_inputs(size->filter, size->y, part.rows);
-    return part;
+    return (hbi_rectangle){
+        band_exact_inputs(filter_along(size, size->y), size->y, (hbc_span){plan->top, height}),
+        band_exact_inputs(filter_along(size, size->x), size->x, (hbc_span){plan->left, width})};
 }
 
 bool exact_resize_needed(Resize *resize, const hbi_image *in, hbc_error *error) {

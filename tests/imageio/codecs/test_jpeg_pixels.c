@@ -171,8 +171,9 @@ START_TEST(a_crop_is_unchanged_by_reading_only_what_it_needs) {
     int count = 2 * seed_count(10);
     for (int i = 0; i < count; i++) {
         hbi_input input = {i % 2 ? "in.png" : "in.jpg", .orientation = _i};
-        hbi_size size = {random_between(&random, 1, 200),
-                         i % 3 ? random_between(&random, 1, 200) : 94};
+        hbi_image upright = hbi_upright_shape(picture, _i); /* either side may keep its size */
+        hbi_size size = {i % 3 ? random_between(&random, 1, 200) : upright.width,
+                         i % 5 ? random_between(&random, 1, 200) : upright.height};
         hbi_size crop = {random_between(&random, 1, size.width),
                          random_between(&random, 1, size.height)};
         hbi_preparation preparation = {HBI_LIKE_PILLOW, .size = size, .crop = crop};
@@ -210,8 +211,7 @@ START_TEST(the_public_files_have_the_pixels_of_libjpeg) {
     if (!folder || !*folder)
         skip_test("HB_TEST_FILES does not name the folder of public test files");
     glob_t found;
-    ck_assert_int_eq(glob(text_of("%s/*/*.jp*g", folder), 0, NULL, &found),
-                     0);
+    ck_assert_int_eq(glob(text_of("%s/*/*.jp*g", folder), 0, NULL, &found), 0);
     hbi_worker *worker = new_worker();
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
