@@ -164,16 +164,21 @@ START_TEST(a_list_in_utf16_is_refused) {
 }
 END_TEST
 
+/* In the last of these, libjpeg supplies the coefficients. */
+typedef enum { JPEG_PIXELS, PNG_PIXELS, ARITHMETIC_COEFFICIENTS, STREAMS } stream;
+
 /* In kilobytes: the most that any run of this test has taken. */
-static long peak_memory_at(bool is_png, int height) {
+static long peak_memory_at(stream kind, int height) {
     hbi_image tall = photo_like(2000, 1, 1, 1);
     tall.height = height;
     tall.stride = 0;
-    if (is_png)
+    if (kind == PNG_PIXELS)
         save_png("in", &tall);
     else
-        save_jpeg("in", &tall, (jpeg_form){.quality = 20});
-    return peak_memory_after("\"$0\" - -o out.png -s 16! --exact < in", APP_PATH("hbthumb"));
+        save_jpeg("in", &tall, (jpeg_form){.quality = 20, .arithmetic = kind != JPEG_PIXELS});
+    const char *exact = kind == ARITHMETIC_COEFFICIENTS ? "" : "--exact";
+    return peak_memory_after(text_of("\"$0\" - -o out.png -s 16! %s < in", exact),
+                             APP_PATH("hbthumb"));
 }
 
 /* The taller picture has 50 MB of pixels, all of which 16 rows of output depend on. */
@@ -196,5 +201,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, lists_are_read_as_people_save_them, 0, HBC_COUNT(lists));
     tcase_add_test(tests, a_line_that_names_a_file_stands_as_it_is);
     tcase_add_test(tests, a_list_in_utf16_is_refused);
-    tcase_add_loop_test(tests, memory_does_not_grow_with_the_height, 0, 2);
+    tcase_add_loop_test(tests, memory_does_not_grow_with_the_height, 0, STREAMS);
 }
