@@ -45,10 +45,10 @@ static bool add_band(const Case *sizes, bool is_across, bool is_exact, const hbc
     int to = sizes->sizes[is_across ? OUT_WIDTH : OUT_HEIGHT];
     hbi_axis axis = {from, to, 0, from};
     Blocking blocking = blocking_of(pipeline, is_across ? "x_block" : "y_block");
-    hbc_span outputs = {0, to}, needed;
+    hbc_span outputs = {0, to};
     Band band = {0};
     bool built = is_exact ? band_build_exactly(&band, HBI_FILTER_LANCZOS3, axis, outputs, blocking,
-                                               &needed, error)
+                                               error)
                           : band_build(&band, HBI_FILTER_LANCZOS3, axis, blocking, error);
     if (built) {
         hbc_array tables[3];
