@@ -2,6 +2,7 @@
 #include "runtime/pipeline.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 _Noreturn static void refuse(Call *call, const Buffer *buffer, const char *format, ...)
     HBC_PRINTF(3, 4);
@@ -75,14 +76,16 @@ static void check_data(Call *call, const Buffer *buffer) {
  * every run, so they get a loop that the C compiler vectorises. */
 static int64_t surely_allowed(const Buffer *input, const void *row, int64_t count) {
     enum { BATCH = 8 };
-    if (input->type != HBC_I16 || input->ascending)
+    if (input->type != HBC_I16 || input->ascending || count < 2 * BATCH)
         return 0;
     const int16_t *values = row;
-    int16_t low = (int16_t)input->allowed.low, high = (int16_t)input->allowed.high, outside = 0;
-    int64_t whole = count & -BATCH;
-    for (int64_t i = 0; i < whole; i++)
-        outside |= (int16_t)((values[i] < low) | (values[i] > high));
-    return outside ? 0 : whole;
+    int16_t least = INT16_MAX, most = INT16_MIN;
+    int64_t half = count / 2 & -BATCH;
+    for (int64_t i = 0; i < half; i++) { /* in halves, so that each step waits on fewer others */
+        least = MIN(least, MIN(values[i], values[half + i]));
+        most = MAX(most, MAX(values[i], values[half + i]));
+    }
+    return range_within((Range){least, most}, input->allowed) ? 2 * half : 0;
 }
 
 static void check_row(Call *call, const Buffer *input, const void *row, int64_t count) {
@@ -141,8 +144,8 @@ static bool find_needed(Call *call, int index, hbc_span *needed) {
     for (int d = 0; any && d < input->rank; d++) {
         int64_t size = call->inputs[index].dims[d].size, first = 0, last = size - 1;
         if (input->dimensions[d].first->op != OP_CONSTANT) {
-            int64_t low = evaluate_once(call, demand->sides[d].first);
-            int64_t high = evaluate_once(call, demand->sides[d].last);
+            int64_t low = value_of_bound(call, demand->sides[d].first);
+            int64_t high = value_of_bound(call, demand->sides[d].last);
             first = low > first ? low : first;
             last = high < last ? high : last;
         }
@@ -170,8 +173,8 @@ static void check_window(Call *call, int index) {
 
 void check_coordinates(Call *call, const Buffer *buffer, const Box *demand) {
     for (int d = 0; demand && d < buffer->rank; d++) {
-        Range side = {evaluate_once(call, demand->sides[d].first),
-                      evaluate_once(call, demand->sides[d].last)};
+        Range side = {value_of_bound(call, demand->sides[d].first),
+                      value_of_bound(call, demand->sides[d].last)};
         if (!range_within(side, COORDINATES))
             refuse(call, buffer, "would be read beyond the range of i32 in dimension %d%s", d,
                    buffer->stage ? "" : ", so the schedule cannot copy it");
@@ -184,6 +187,7 @@ void check_arguments(Call *call, void *unused) {
     check_inputs_but_for_data(call);
     check_shape(call, algorithm_output(algorithm)->buffer);
     check_data(call, algorithm_output(algorithm)->buffer);
+    evaluate_bounds(call);
     for (int i = 0; i < algorithm->stages.count; i++)
         check_coordinates(call, algorithm->stages.items[i]->buffer,
                           call->pipeline->stage_demand[i]);
@@ -219,6 +223,7 @@ static void answer(Call *call, void *context) {
     Question *question = context;
     check_inputs_but_for_data(call);
     check_shape(call, algorithm_output(call->pipeline->algorithm)->buffer);
+    evaluate_bounds(call);
     find_needed(call, question->index, question->needed);
 }
 

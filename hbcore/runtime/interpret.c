@@ -85,7 +85,7 @@ static int64_t evaluate_sum(Call *call, Expr *e) {
     return total;
 }
 
-static int64_t evaluate_with(Call *call, Expr *e, int64_t (*operand)(Call *, Expr *)) {
+static inline int64_t evaluate_with(Call *call, Expr *e, int64_t (*operand)(Call *, Expr *)) {
     switch (e->op) {
     case OP_CONSTANT: return e->value;
     case OP_VARIABLE:
@@ -111,14 +111,16 @@ int64_t evaluate(Call *call, Expr *e) {
     return evaluate_with(call, e, evaluate);
 }
 
-/* Bounds share their parts so much that walking them as a tree would take exponential time. */
-int64_t evaluate_once(Call *call, Expr *e) {
-    if (e->op != OP_MIN && e->op != OP_MAX)
-        return evaluate_with(call, e, evaluate_once);
-    Cell *known = table_cell_for(call->arena, &call->known, e);
-    if (!known->constant)
-        remember(call, known, evaluate_with(call, e, evaluate_once));
-    return *(const int64_t *)known->constant;
+int64_t value_of_bound(Call *call, Expr *e) {
+    return call->bounds[call->pipeline->places[e->id]];
+}
+
+/* Bounds share their parts so much that walking them as trees would take exponential time. */
+void evaluate_bounds(Call *call) {
+    Exprs bounds = call->pipeline->bounds;
+    call->bounds = NEW_ARRAY(call->arena, int64_t, bounds.count + 1);
+    for (int i = 0; i < bounds.count; i++)
+        call->bounds[i + 1] = evaluate_with(call, bounds.items[i], value_of_bound);
 }
 
 static void fill_output(Call *call, int dimension, int64_t *at, int64_t offset) {

@@ -9,17 +9,37 @@ typedef struct {
     const hbc_source *source;
 } Parsing;
 
+static void list_parts(hbc_pipeline *pipeline, Expr *e) {
+    if (pipeline->places[e->id])
+        return;
+    for (int i = 0; i < e->count; i++)
+        list_parts(pipeline, e->operands[i]);
+    APPEND(&pipeline->arena, pipeline->bounds, e);
+    pipeline->places[e->id] = pipeline->bounds.count;
+}
+
+static const Box *listed_demand(hbc_pipeline *pipeline, Demand *demand, const Buffer *buffer) {
+    const Box *box = demand_on(&pipeline->arena, demand, buffer);
+    for (int d = 0; box && d < buffer->rank; d++) {
+        list_parts(pipeline, box->sides[d].first);
+        list_parts(pipeline, box->sides[d].last);
+    }
+    return box;
+}
+
 static void parse(Arena *arena, void *context) {
     Parsing *parsing = context;
     hbc_pipeline *pipeline = parsing->pipeline;
     Algorithm *algorithm = pipeline->algorithm = parse_algorithm(arena, parsing->source);
     Demand demand = demand_of_output(arena, algorithm);
+    pipeline->places = NEW_ARRAY(arena, int, arena->expressions.count);
     pipeline->input_demand = NEW_ARRAY(arena, const Box *, algorithm->inputs.count);
     for (int i = 0; i < algorithm->inputs.count; i++)
-        pipeline->input_demand[i] = demand_on(arena, &demand, algorithm->inputs.items[i]);
+        pipeline->input_demand[i] = listed_demand(pipeline, &demand, algorithm->inputs.items[i]);
     pipeline->stage_demand = NEW_ARRAY(arena, const Box *, algorithm->stages.count);
     for (int i = 0; i < algorithm->stages.count; i++)
-        pipeline->stage_demand[i] = demand_on(arena, &demand, algorithm->stages.items[i]->buffer);
+        pipeline->stage_demand[i] =
+            listed_demand(pipeline, &demand, algorithm->stages.items[i]->buffer);
 }
 
 hbc_pipeline *hbc_pipeline_parse(const hbc_source *source, hbc_error *error) {

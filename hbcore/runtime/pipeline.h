@@ -9,6 +9,10 @@ struct hbc_pipeline {
     Algorithm *algorithm;
     /* In terms of the output's window; NULL for what the output does not read. */
     const Box **input_demand, **stage_demand;
+    /* The distinct parts of those boxes' sides, operands first, and by id the place of each,
+     * from 1. */
+    Exprs bounds;
+    int *places;
 };
 
 typedef struct {
@@ -17,7 +21,8 @@ typedef struct {
     const hbc_array *inputs, *output;
     bool is_on_gpu;
     int64_t *variables;    /* by id */
-    Table known;           /* values of stages, and of bounds */
+    Table known;           /* values of stages */
+    int64_t *bounds;       /* the values of the pipeline's */
     LIST(int64_t *) saved; /* the variables, for each scan that is being computed */
     int depth;
 } Call;
@@ -28,8 +33,9 @@ const hbc_array *call_array(const Call *call, int number);
 
 /* interpret.c */
 int64_t evaluate(Call *call, Expr *e);
-/* For an expression with no variables but arguments. */
-int64_t evaluate_once(Call *call, Expr *e);
+/* Works out all the pipeline's bounds. The shapes and the tables must have been checked. */
+void evaluate_bounds(Call *call);
+int64_t value_of_bound(Call *call, Expr *e);
 /* Computes the output's window. The arguments must have been checked. */
 void interpret_output(Call *call);
 
