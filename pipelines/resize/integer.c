@@ -24,14 +24,29 @@ static bool plan_pass(const Resize *resize, IntegerPass *pass, hbi_resize_plan s
                       hbc_error *error) {
     Variant variant = {resize->weights_alpha ? "alpha_resize" : "resize",
                        {{"channels", size.channels}}};
-    pass->kernel = context_kernel(resize->worker->context, variant, error);
-    if (!pass->kernel)
+    const hbc_kernel *kernel = context_kernel(resize->worker->context, variant, error);
+    if (!kernel)
         return false;
+    if (kernel != pass->kernel) {
+        hbc_stream_free(pass->stream);
+        pass->stream = NULL;
+    }
+    pass->kernel = kernel;
     const hbc_pipeline *pipeline = hbc_kernel_pipeline(pass->kernel);
     pass->size = size;
     pass->x.budget = pass->y.budget = resize->worker->budget;
     return band_build(&pass->x, size.filter, size.x, blocking_of(pipeline, "x_block"), error) &&
            band_build(&pass->y, size.filter, size.y, blocking_of(pipeline, "y_block"), error);
+}
+
+/* Each strip then finds the weights packed, and the rows that it shares with the last interleaved.
+ */
+static bool begin_stream(IntegerPass *pass, hbc_error *error) {
+    if (pass->stream)
+        hbc_stream_restart(pass->stream);
+    else
+        pass->stream = hbc_stream_new(pass->kernel, error);
+    return pass->stream != NULL;
 }
 
 /* These are in the order of resize.hb. */
@@ -59,11 +74,20 @@ bool integer_rows_needed(const IntegerPass *pass, hbc_span out_rows, hbc_span *i
     return true;
 }
 
-bool integer_run(const Resize *resize, const IntegerPass *pass, const hbi_image *in, int in_first,
-                 const hbi_image *out, int out_first, hbc_error *error) {
+/* `stream` is NULL unless all runs since it began were on one picture. */
+static bool run_pass(const Resize *resize, const IntegerPass *pass, hbc_stream *stream,
+                     const hbi_image *in, int in_first, const hbi_image *out, int out_first,
+                     hbc_error *error) {
     hbc_array inputs[INPUT_COUNT], output = rows_array(out, out_first, pass->size.y.out_size);
     describe_inputs(pass, in, in_first, (hbc_span){out_first, out->height}, inputs);
-    return hbc_kernel_run(pass->kernel, inputs, &output, resize->worker->workspace, error);
+    hbc_workspace *workspace = resize->worker->workspace;
+    return stream ? hbc_stream_run(stream, inputs, &output, workspace, error)
+                  : hbc_kernel_run(pass->kernel, inputs, &output, workspace, error);
+}
+
+bool integer_run(const Resize *resize, const IntegerPass *pass, const hbi_image *in, int in_first,
+                 const hbi_image *out, int out_first, hbc_error *error) {
+    return run_pass(resize, pass, NULL, in, in_first, out, out_first, error);
 }
 
 /* Faint areas
@@ -199,7 +223,9 @@ static bool make_strip(Resize *resize, const hbi_image *in, int in_first, int co
     int first = resize->rows_made, end = first + count;
     hbi_image strip = hbi_rows(&resize->out, first, count);
     resize->rows_made = end;
-    if (!integer_run(resize, &resize->integer.pass, in, in_first, &strip, first, error))
+    const IntegerPass *pass = &resize->integer.pass;
+    hbc_stream *stream = resize->is_whole ? NULL : pass->stream;
+    if (!run_pass(resize, pass, stream, in, in_first, &strip, first, error))
         return false;
     if (resize->plan.flattens && resize->has_alpha)
         flatten(&strip, resize->plan.background);
@@ -361,7 +387,8 @@ bool integer_begin(Resize *resize, hbc_error *error) {
     bool on_device = hbc_kernel_uses_device(state->pass.kernel);
     state->strip_height = choose_strip_height(&size, on_device);
     begin_window(resize, &resize->window, size.x.in_size);
-    return (!state->narrows || begin_narrowing(resize, on_device, error)) &&
+    return begin_stream(&state->pass, error) &&
+           (!state->narrows || begin_narrowing(resize, on_device, error)) &&
            move_to_next_strip(resize, error);
 }
 
@@ -373,6 +400,7 @@ bool integer_push(Resize *resize, const hbi_image *rows, hbc_error *error) {
 }
 
 void integer_release(IntegerState *state) {
+    hbc_stream_free(state->pass.stream);
     band_release(&state->pass.x);
     band_release(&state->pass.y);
     band_release(&state->narrowing.x);

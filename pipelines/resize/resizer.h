@@ -11,6 +11,7 @@ typedef struct {
     const hbc_kernel *kernel;
     hbi_resize_plan size;
     Band x, y;
+    hbc_stream *stream; /* of that kernel, for the strips of a picture; NULL until it is needed */
 } IntegerPass;
 
 typedef struct {
