@@ -72,13 +72,17 @@ static void set_up(j_compress_ptr jpeg, rng *random, const jpeg_design *design) 
 typedef struct {
     int blocks_left;
     int most_coefficients, most_bits;
+    bool has_no_eobs;
 } stretch;
 
 static void fill_block(rng *random, stretch *style, JCOEF *block) {
     static const int counts[] = {0, 1, 3, 8, 20, 150};
     if (style->blocks_left-- == 0)
         *style = (stretch){random_between(random, 0, 1500), counts[random_between(random, 0, 5)],
-                           random_between(random, 1, 10)};
+                           random_between(random, 1, 10), random_between(random, 0, 4) == 0};
+    /* These two are 16 apart in the order of coding, which is as far as one symbol goes. */
+    if (style->has_no_eobs)
+        block[6 * DCTSIZE + 3] = block[DCTSIZE2 - 1] = 1;
     for (int i = random_between(random, 0, style->most_coefficients); i > 0; i--) {
         int largest = (1 << random_between(random, 1, style->most_bits)) - 1;
         int side = random_between(random, 0, 1) ? 7 : random_between(random, 0, 3);

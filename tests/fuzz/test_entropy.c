@@ -49,8 +49,12 @@ static size_t place_of(file input, const char *marker) {
 }
 
 static size_t start_of_scan(file input) {
-    size_t header = place_of(input, "\xFF\xDA");
-    return header + 2 + input.bytes[header + 3];
+    size_t at = 2;
+    for (uint8_t marker = 0; marker != 0xDA;) {
+        marker = input.bytes[at + 1];
+        at += 2 + 256 * input.bytes[at + 2] + input.bytes[at + 3];
+    }
+    return at;
 }
 
 static jpeg_design colour_design(int width, int height, int restart_interval) {
@@ -107,7 +111,7 @@ END_TEST
 
 static file damaged(rng *random, file input) {
     size_t at = random_between(random, (int)start_of_scan(input), (int)input.size - 1);
-    size_t some = MIN((size_t)random_between(random, 1, 3), input.size - at);
+    size_t some = random_between(random, 1, (int)MIN(3, input.size - at));
     uint8_t noise[3], flipped = input.bytes[at] ^ 1 << random_between(random, 0, 7);
     uint8_t marker[] = {0xFF, random_between(random, 0xD0, 0xD9)};
     random_fill(random, noise, sizeof noise);
@@ -181,10 +185,15 @@ START_TEST(a_marker_may_straddle_two_buffers) {
 }
 END_TEST
 
-/* A row of grey blocks, with the standard tables, whose coded bytes are `piece` so many times. */
-static entropy_outcome outcome_of_codes(int blocks, const char *piece, size_t size, int times) {
+static jpeg_design grey_row(int blocks, int restart_interval) {
+    return (jpeg_design){8 * blocks, 8, 1, {{1, 1}}, restart_interval, STANDARD_TABLES};
+}
+
+/* The coded bytes are `piece` so many times. */
+static entropy_outcome outcome_of_codes(jpeg_design design, const char *piece, size_t size,
+                                        int times) {
     rng random = {6};
-    file input = file_from(&random, (jpeg_design){8 * blocks, 8, 1, {{1, 1}}});
+    file input = file_from(&random, design);
     size_t start = start_of_scan(input);
     input = spliced(input, start, input.size - 2 - start, "", 0);
     for (int i = 0; i < times; i++)
@@ -193,21 +202,32 @@ static entropy_outcome outcome_of_codes(int blocks, const char *piece, size_t si
 }
 
 START_TEST(the_last_byte_may_be_padded_with_zeros) {
-    ck_assert_int_eq(outcome_of_codes(1, "\x28", 1, 1), DECODED); /* 00 1010 00 */
+    ck_assert_int_eq(outcome_of_codes(grey_row(1, 0), "\x28", 1, 1), DECODED); /* 00 1010 00 */
 }
 END_TEST
 
 /* Each block adds 2047: 111111110 11111111111, and an EOB, 1010. */
 START_TEST(a_dc_that_overflows_is_doubted) {
-    ck_assert_int_eq(outcome_of_codes(16, "\xFF\x00\x7F\xFA", 4, 16), DECODED);
-    ck_assert_int_eq(outcome_of_codes(17, "\xFF\x00\x7F\xFA", 4, 17), IN_DOUBT);
+    ck_assert_int_eq(outcome_of_codes(grey_row(16, 0), "\xFF\x00\x7F\xFA", 4, 16), DECODED);
+    ck_assert_int_eq(outcome_of_codes(grey_row(17, 0), "\xFF\x00\x7F\xFA", 4, 17), IN_DOUBT);
 }
 END_TEST
 
 /* After a DC of 00, each 11111111001 is 16 zeros. */
 START_TEST(a_run_past_the_last_coefficient_is_doubted) {
-    ck_assert_int_eq(outcome_of_codes(1, "\x3F\xCF\xF9\xFF\x00\x35", 6, 1), DECODED);
-    ck_assert_int_eq(outcome_of_codes(1, "\x3F\xCF\xF9\xFF\x00\x3F\xE7", 7, 1), IN_DOUBT);
+    ck_assert_int_eq(outcome_of_codes(grey_row(1, 0), "\x3F\xCF\xF9\xFF\x00\x35", 6, 1), DECODED);
+    ck_assert_int_eq(outcome_of_codes(grey_row(1, 0), "\x3F\xCF\xF9\xFF\x00\x3F\xE7", 7, 1),
+                     IN_DOUBT);
+}
+END_TEST
+
+/* The first block has a DC of 101 1010, 48 zeros, and then 1111111111101011, for 14 more zeros and
+ * a value of one bit. That bit is in a byte of its own. */
+START_TEST(a_value_cut_short_by_a_restart_is_doubted) {
+    static const char whole[] = "\xB5\xFE\x7F\xCF\xF9\xFF\x00\xEB\xFF\x00\xFF\xD0\x2B";
+    static const char cut[] = "\xB5\xFE\x7F\xCF\xF9\xFF\x00\xEB\xFF\xD0\x2B";
+    ck_assert_int_eq(outcome_of_codes(grey_row(2, 1), whole, sizeof whole - 1, 1), DECODED);
+    ck_assert_int_eq(outcome_of_codes(grey_row(2, 1), cut, sizeof cut - 1, 1), IN_DOUBT);
 }
 END_TEST
 
@@ -246,6 +266,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_last_byte_may_be_padded_with_zeros);
     tcase_add_test(tests, a_dc_that_overflows_is_doubted);
     tcase_add_test(tests, a_run_past_the_last_coefficient_is_doubted);
+    tcase_add_test(tests, a_value_cut_short_by_a_restart_is_doubted);
     tcase_add_test(tests, tables_and_mcus_that_libjpeg_refuses_are_doubted);
     tcase_add_test(tests, mutated_jpeg_files_do_the_entropy_decoder_no_harm);
 }
