@@ -25,7 +25,7 @@ set(test_environment
 # `tools/test thorough` sanitizes them.
 set(compiling_suites amx_variants biquad biquad_emulated convolutions convolve convolve_emulated
   denoise denoise_emulated exact_resize filter_suites fine_resize gaussian gaussian_emulated
-  hardware_check hbdenoise hbfilter hbthumb_accelerators layers matrix_units product_suites products
+  hardware_check hbdenoise hbfilter hbthumb_accelerators lanes layers matrix_units product_suites products
   random_expressions random_gpu_schedules random_schedules recognition resize resize_emulated rules
   specialised_suites spellings toeplitz tutorial workload_suites workloads)
 # These take longest with an empty cache, so the everyday tier leaves them to `tools/test all`.

@@ -237,6 +237,8 @@ typedef struct hbc_product {
     bool is_convolution;
     bool has_outer_sum;             /* over `h` */
     const struct hbc_product *next; /* or NULL */
+    int rows;                       /* of the result, as its `columns` are */
+    bool is_output;                 /* so the result's layout is the caller's */
 } hbc_product;
 
 /* Rewrites each matrix product and convolution, however it is spelled, as three such stages, and

@@ -12,6 +12,14 @@ Buffer *buffer_new(Arena *arena, const char *name, hbc_type type, int rank) {
     return buffer;
 }
 
+Buffer *buffer_of_literals(Arena *arena, hbc_type type, const void *numbers, int count) {
+    Buffer *buffer = buffer_new(arena, "literals", type, 1);
+    hbc_array values = hbc_dense_array((void *)numbers, type, 1, (int64_t[]){count});
+    buffer->values = arena_copy(arena, &values, sizeof values);
+    buffer->is_literal = true;
+    return buffer;
+}
+
 Expr *argument_field(Arena *arena, const Buffer *buffer, int array, int dimension, Field field,
                      int64_t least) {
     static const char *const fields[] = {"size", "stride", "first", "count", "aligned"};
@@ -51,12 +59,23 @@ void buffer_make_external(Arena *arena, Buffer *buffer, int array) {
     }
 }
 
+static Expr *within_size(Arena *arena, Expr *index, Expr *size) {
+    return expr_binary(arena, OP_MIN, expr_binary(arena, OP_MAX, index, index_constant(arena, 0)),
+                       index_offset(arena, size, -1));
+}
+
 Box buffer_window(Arena *arena, const Buffer *buffer) {
     Box box = {0};
     for (int d = 0; d < buffer->rank; d++) {
         const Dimension *dimension = &buffer->dimensions[d];
         Expr *end = index_add(arena, dimension->first, dimension->count);
-        box.sides[d] = (Interval){dimension->first, index_offset(arena, end, -1)};
+        Interval *side = &box.sides[d];
+        *side = (Interval){dimension->first, index_offset(arena, end, -1)};
+        /* A kernel runs only on an output window that has some of the array. Saying so lets a tile
+         * that covers a constant size know its coordinates. */
+        if (buffer->stage && dimension->size->op == OP_CONSTANT)
+            *side = (Interval){within_size(arena, side->first, dimension->size),
+                               within_size(arena, side->last, dimension->size)};
     }
     return box;
 }

@@ -45,6 +45,7 @@ struct Buffer {
     Stage *stage; /* NULL for an input */
     const Variable *data;
     const hbc_array *values; /* dense, if they are known when compiling */
+    bool is_literal;         /* it is only those values, which go into the code */
     Expr *definition;        /* if the selector derived it: its value, as a body of the stage */
 
     /* Of the caller's arrays. */
@@ -93,13 +94,15 @@ typedef struct {
 } Algorithm;
 
 Buffer *buffer_new(Arena *arena, const char *name, hbc_type type, int rank);
+/* A table of one dimension. It keeps the pointer, and must be read only within it. */
+Buffer *buffer_of_literals(Arena *arena, hbc_type type, const void *numbers, int count);
 /* Makes a buffer the kernel's array number `array`, given the `size` of each dimension. */
 void buffer_make_external(Arena *arena, Buffer *buffer, int array);
 Expr *argument_field(Arena *arena, const Buffer *buffer, int array, int dimension, Field field,
                      int64_t least);
-/* Scalars and ascending tables can be read anywhere, even to work out bounds. */
+/* Scalars, literals and ascending tables can be read anywhere, even to work out bounds. */
 static inline bool buffer_is_table(const Buffer *buffer) {
-    return !buffer->stage && (buffer->ascending || buffer->rank == 0);
+    return !buffer->stage && (buffer->ascending || buffer->is_literal || buffer->rank == 0);
 }
 Box buffer_window(Arena *arena, const Buffer *buffer);
 

@@ -155,6 +155,9 @@ Expr *expr_sum(Arena *arena, const Variable *variable, Expr *body) {
 }
 
 Expr *expr_load(Arena *arena, Buffer *buffer, Expr *const *indices) {
+    if (buffer->is_literal && indices[0]->op == OP_CONSTANT)
+        return expr_constant(arena, buffer->type,
+                             scalar_read(buffer->type, buffer->values->data, indices[0]->value));
     struct Expr parts = {.op = OP_LOAD, .type = buffer->type, .buffer = buffer};
     parts.count = buffer->rank;
     parts.operands = indices;
@@ -168,6 +171,8 @@ Expr *expr_like(Arena *arena, Expr *model, Expr *const *operands) {
         return expr_cast(arena, model->type, operands[0]);
     if (model->op == OP_SELECT)
         return expr_select(arena, operands[0], operands[1], operands[2]);
+    if (model->op == OP_LOAD)
+        return expr_load(arena, model->buffer, operands);
     if (model->op == OP_LINEAR) {
         Expr *total = index_constant(arena, model->value);
         for (int i = 0; i < model->count; i++)

@@ -152,6 +152,10 @@ Exprs expr_find(Arena *arena, Expr *e, Op op);
 /* The sums that lie within no other sum. */
 Exprs outermost_sums(Arena *arena, Expr *e);
 
+enum { MOST_CASES = 4 }; /* of a variable whose values are worked out apart, as channels are */
+/* Whether `e` has a select whose condition depends on the variable alone. */
+bool chooses_by(Arena *arena, Expr *e, const Variable *variable);
+
 /* print.c */
 const char *expr_text(Arena *arena, Expr *e);
 /* "2 * a - b + 3", given the text of each operand of an OP_LINEAR. */

@@ -108,3 +108,14 @@ Exprs outermost_sums(Arena *arena, Expr *e) {
     add_outermost(arena, e, &(Table){0}, &sums);
     return sums;
 }
+
+bool chooses_by(Arena *arena, Expr *e, const Variable *variable) {
+    Exprs selects = expr_find(arena, e, OP_SELECT);
+    for (int i = 0; i < selects.count; i++) {
+        Expr *condition = selects.items[i]->operands[0];
+        if (!condition->needs_data && condition->free.count == 1 &&
+            set_has(condition->free, variable))
+            return true;
+    }
+    return false;
+}

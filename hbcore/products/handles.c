@@ -8,7 +8,7 @@
 static int known_length(const Box *needed, const Stage *stage, const char *name) {
     for (int d = 0; d < stage->buffer->rank; d++) {
         Interval side = needed->sides[d];
-        if (!strcmp(stage->variables[d]->name, name) && expr_is(side.first, 0) &&
+        if (!strcmp(stage->variables[d]->name, name) && side.first->range.low == 0 &&
             side.last->range.high < UINT16_MAX)
             return (int)side.last->range.high + 1;
     }
@@ -86,12 +86,15 @@ const hbc_product *hbc_find_products(hbc_schedule *schedule) {
     schedule->finds_products = true;
     for (int i = 0; i < finder.products.count; i++) {
         const Product *found = finder.products.items[i];
-        hbc_product product = {matrix_for(schedule, &demand, found->left, found->result),
-                               matrix_for(schedule, &demand, found->right, found->result),
-                               matrix_for(schedule, &demand, found->result, found->result),
-                               found->is_convolution,
-                               found->h != NULL,
-                               schedule->products};
+        hbc_product product = {
+            matrix_for(schedule, &demand, found->left, found->result),
+            matrix_for(schedule, &demand, found->right, found->result),
+            matrix_for(schedule, &demand, found->result, found->result),
+            found->is_convolution,
+            found->h != NULL,
+            schedule->products,
+            known_length(demand_on(arena, &demand, found->result->buffer), found->result, "row"),
+            found->result->buffer->external};
         schedule->products = arena_copy(arena, &product, sizeof product);
     }
     return schedule->products;

@@ -25,6 +25,15 @@ static bool is_short(Interval side) {
     return expr_is(side.first, 0) && side.last->op == OP_CONSTANT && side.last->value < 4;
 }
 
+/* Whether the stage does different things for each of a few values of the variable. In a tile that
+ * has them all, each register computes only its own. */
+static bool has_cases(const Site *site, const Box *needed, int dimension) {
+    Interval side = needed->sides[dimension];
+    if (site->stage->scan || side.first->range.low != 0 || side.last->range.high >= MOST_CASES)
+        return false;
+    return chooses_by(site->arena, site->stage->body, site->stage->variables[dimension]);
+}
+
 /* A block has 128 steps of the last of these variables, and one of each other. */
 static void spread_over_gpu(const Site *site, Names variables) {
     const char *name = variables.items[variables.count - 1], *blocks = variables.items[0];
@@ -38,12 +47,13 @@ static void spread_over_gpu(const Site *site, Names variables) {
     give(site, apply_sharing, (Directive){DIRECTIVE_THREADS, .words = {threads}});
 }
 
-/* The variables up to `last` whose values can be computed in any order. Their loops go first. */
-static Names independent_variables(const Site *site, int last) {
+/* The variables from `first` to `last` whose values can be computed in any order. Their loops go
+ * first. */
+static Names independent_variables(const Site *site, int first, int last) {
     const Stage *stage = site->stage;
     Names independent = {0};
     Text order = {0};
-    for (int d = 0; d <= last; d++)
+    for (int d = first; d <= last; d++)
         if (!runs_in_order(stage, stage->variables[d])) {
             APPEND(site->arena, independent, stage->variables[d]->name);
             text_join(site->arena, &order, ",", stage->variables[d]->name);
@@ -55,8 +65,8 @@ static Names independent_variables(const Site *site, int last) {
     return independent;
 }
 
-static void share_out(const Site *site, int last) {
-    Names variables = independent_variables(site, last);
+static void share_out(const Site *site, int first, int last) {
+    Names variables = independent_variables(site, first, last);
     if (site->schedule->target.is_gpu && variables.count == 0)
         fail_at(site, "on a GPU, a scan needs a variable whose values are independent");
     if (site->schedule->target.is_gpu)
@@ -77,7 +87,10 @@ static void schedule_plainly(const Site *site, const Box *needed) {
     int size = hbc_type_size(buffer->type), bytes = target.is_gpu ? 4 : target.vector_bytes;
     if (!runs_in_order(stage, stage->variables[d]))
         vectorize(site, d, bytes > size ? bytes / size : 1);
-    share_out(site, d);
+    int first = 0;
+    for (; !target.is_gpu && first < d && has_cases(site, needed, first); first++)
+        vectorize(site, first, (int)needed->sides[first].last->range.high + 1);
+    share_out(site, first, d);
 }
 
 void schedule_table(const Site *site) {
@@ -86,7 +99,7 @@ void schedule_table(const Site *site) {
     vectorize(site, last - 1, 4);
     vectorize(site, last, 4);
     if (site->schedule->target.is_gpu)
-        share_out(site, last);
+        share_out(site, 0, last);
 }
 
 static bool is_scheduled_product(const Site *site) {

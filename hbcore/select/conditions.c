@@ -24,6 +24,17 @@ static bool is_unwidened(Arena *arena, Expr *const *a) {
            hbc_type_size(a[0]->operands[0]->type) >= hbc_type_size(a[0]->type);
 }
 
+static bool is_constant(Arena *arena, Expr *const *a) {
+    (void)arena;
+    return a[0]->op == OP_CONSTANT;
+}
+
+/* Whether multiplying by the constant takes more than one shift. */
+static bool is_no_shift(Arena *arena, Expr *const *a) {
+    (void)arena;
+    return a[0]->value < -1 || (a[0]->value > 0 && a[0]->value & (a[0]->value - 1));
+}
+
 static bool is_axis(Arena *arena, Expr *const *a) {
     (void)arena;
     return a[0]->variable->kind == VARIABLE_AXIS;
@@ -145,6 +156,7 @@ static const struct {
     const char *name;
     bool (*holds)(Arena *, Expr *const *);
 } known[] = {
+    {"constant", is_constant},     {"no_shift", is_no_shift},
     {"integer", is_integer},       {"half", is_half},
     {"narrow", is_narrow},         {"axis", is_axis},
     {"serial", is_serial},         {"invariant", is_invariant},

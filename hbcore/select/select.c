@@ -1,5 +1,6 @@
 /* The pass that chooses instructions: one e-graph for each stage's tile. */
-#include "select/egraph.h"
+#include "select/cases.h"
+#include "select/narrow.h"
 #include "select/producers.h"
 
 typedef LIST(ParsedRule) RuleSet;
@@ -58,8 +59,13 @@ static void select_tile(Program *program, Statement *tile) {
     RuleSet rules = rules_in_force(program, tile->stage->mapping);
     Site site = {program->arena, program->schedule, program->algorithm, NULL, tile->stage};
     Graph graph = {.arena = program->arena};
+    for (int i = 0; i < tile->stores.count; i++) {
+        Store *store = &tile->stores.items[i];
+        store->value = in_cases(program, tile, store->value);
+        graph_add(&graph, store->value);
+    }
     for (int i = 0; i < tile->stores.count; i++)
-        graph_add(&graph, tile->stores.items[i].value);
+        offer_narrow_forms(&graph, tile->stores.items[i].value, program->schedule->target);
     Report report = saturate(&graph, rules.items, rules.count);
     Expr **best = extract(&graph, program->schedule->target);
     for (int i = 0; i < tile->stores.count; i++) {

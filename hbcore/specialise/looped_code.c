@@ -28,19 +28,6 @@ static Buffer *add_table(const KnownSum *sum, hbc_type type, const Weights *numb
     return added.stage->buffer;
 }
 
-/* Adds a variable to sum over, and a loop for it whose steps have `depth` terms side by side. */
-static const Variable *add_variable(const KnownSum *sum, int side, int count, int depth) {
-    Arena *arena = sum->site.arena;
-    Mapping *mapping = sum->site.stage->mapping;
-    const char *name = formatted(arena, "%s__%d", sum->problem.names[side], mapping->sums.count);
-    const Variable *variable =
-        variable_counting(arena, VARIABLE_SUM, name, index_constant(arena, count));
-    APPEND(arena, mapping->sums, (Loop){name, variable, depth});
-    if (depth > 1)
-        APPEND(arena, mapping->axes, (Loop){name, variable, 1, depth, LOOP_VECTOR});
-    return variable;
-}
-
 /* The data at these values of the two variables. */
 static Expr *data_at(const KnownSum *sum, Expr *const place[SIDES]) {
     int first = sum->variables[OUTER] ? OUTER : INNER;

@@ -264,3 +264,15 @@ Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variabl
     insert_before(site, helper);
     return helper;
 }
+
+const Variable *add_variable(const KnownSum *sum, int side, int count, int depth) {
+    Arena *arena = sum->site.arena;
+    Mapping *mapping = sum->site.stage->mapping;
+    const char *name = formatted(arena, "%s__%d", sum->problem.names[side], mapping->sums.count);
+    const Variable *variable =
+        variable_counting(arena, VARIABLE_SUM, name, index_constant(arena, count));
+    APPEND(arena, mapping->sums, (Loop){name, variable, depth});
+    if (depth > 1)
+        APPEND(arena, mapping->axes, (Loop){name, variable, 1, depth, LOOP_VECTOR});
+    return variable;
+}

@@ -21,15 +21,15 @@ static bool stays_within(const KnownSum *sum, ResultIndex index) {
     return stays;
 }
 
-/* Beyond their table, the weights are 0. */
-static Expr *zero_beyond_table(const KnownSum *sum, Expr *value) {
+/* Beyond their table the weights are 0, which leaves any constant that `value` adds to the sum. */
+static Expr *zero_beyond_table(const KnownSum *sum, Expr *value, Expr *constant) {
     Arena *arena = sum->site.arena;
     for (int i = 0; i < sum->result_indices.count; i++) {
         ResultIndex index = sum->result_indices.items[i];
         Expr *lap = index_div(arena, expr_variable(arena, index.variable), index.count);
         if (!stays_within(sum, index))
             value = expr_select(arena, expr_binary(arena, OP_EQ, lap, index_constant(arena, 0)),
-                                value, expr_constant(arena, value->type, 0));
+                                value, constant ? constant : expr_constant(arena, value->type, 0));
     }
     return value;
 }
@@ -75,7 +75,31 @@ static Expr *planned(Program *program, const KnownSum *sum) {
         return NULL;
     add_figures(&program->figures, &sum->problem, plan);
     sum->site.stage->mapping->inexact = true;
-    return zero_beyond_table(sum, plan->network ? network_code(sum, plan) : looped_code(sum, plan));
+    return zero_beyond_table(sum, plan->network ? network_code(sum, plan) : looped_code(sum, plan),
+                             NULL);
+}
+
+/* The sum with the constant that rounds it, if there is one; else the sum alone. */
+static Expr *with_its_constant(Arena *arena, Expr *body, Expr *sum, Expr **constant) {
+    Exprs additions = expr_find(arena, body, OP_ADD);
+    for (int i = 0; i < 2 * additions.count; i++) {
+        Expr *const *operands = additions.items[i / 2]->operands;
+        if (operands[i % 2] == sum && operands[!(i % 2)]->op == OP_CONSTANT) {
+            *constant = operands[!(i % 2)];
+            return additions.items[i / 2];
+        }
+    }
+    return sum;
+}
+
+static void write_in_butterflies(Program *program, const KnownSum *sum) {
+    Arena *arena = program->arena;
+    Stage *stage = sum->site.stage;
+    Expr *constant = NULL, *old = with_its_constant(arena, stage->body, sum->whole, &constant);
+    describe_weights(sum, &program->plans);
+    text_add(arena, &program->plans, "  plan: butterflies of even and odd terms, in pairs\n");
+    stage->body = expr_replace(arena, stage->body, old,
+                               zero_beyond_table(sum, butterfly_code(sum, constant), constant));
 }
 
 static void specialise_sum(Program *program, Stage *stage, Expr *e) {
@@ -87,6 +111,10 @@ static void specialise_sum(Program *program, Stage *stage, Expr *e) {
         return;
     text_add(arena, &program->plans, "\nstage %s: the sum over %s has known weights\n",
              stage->buffer->name, e->variable->name);
+    if (!obstacle && suits_butterflies(&sum)) {
+        write_in_butterflies(program, &sum);
+        return;
+    }
     Expr *replacement = obstacle ? NULL : planned(program, &sum);
     if (!replacement)
         text_add(arena, &program->plans, "  plan: as written, since %s\n",

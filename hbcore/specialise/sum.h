@@ -30,10 +30,19 @@ Expr *result_number(const KnownSum *sum);
 /* Puts a stage just before the sum's own, with a name made from `kind`. */
 Stage *add_helper(const KnownSum *sum, const char *kind, int rank, const Variable *const *variables,
                   Expr *body);
+/* Adds a variable to sum over, and a loop for it whose steps have `depth` terms side by side. */
+const Variable *add_variable(const KnownSum *sum, int side, int count, int depth);
 Expr *float_constant(Arena *arena, double number);
 
 /* network_code.c and looped_code.c. Each adds the stages and loops that it needs. */
 Expr *network_code(const KnownSum *sum, const Plan *plan);
 Expr *looped_code(const KnownSum *sum, const Plan *plan);
+
+/* butterflies.c */
+/* Whether the schedule multiplies pairs, and has all the results of a symmetric matrix in a tile.
+ */
+bool suits_butterflies(const KnownSum *sum);
+/* The sum plus `addend`, which may be NULL. */
+Expr *butterfly_code(const KnownSum *sum, Expr *addend);
 
 #endif

@@ -162,6 +162,10 @@ Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b) {
         return float_arithmetic(machine, e->op, a, b);
     if (e->op == OP_DIV || e->op == OP_MOD)
         return divide(machine, e, a, b);
+    if (e->op != OP_MUL && (a->pinned || b->pinned)) { /* a product may become a shift */
+        a = value_hidden(machine, a);
+        b = value_hidden(machine, b);
+    }
     bool may_wrap = (e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL) &&
                     range_within(type_range(e->type), e->range);
     return may_wrap ? wrapping(machine, e->op, a, b) : infix(machine, e->op, a, b);

@@ -72,6 +72,23 @@ const char *instruction_function(Machine *machine, Instruction *instruction, Sha
     return name;
 }
 
+/* gcc builds such a constant again at each use, from a scalar register, in three instructions. What
+ * it cannot see through, it keeps in a register or on the stack. */
+Value *value_hidden(Machine *machine, Value *value) {
+    Shape shape = value->shape;
+    if (!(machine->target.features & HBC_CPU_AVX2) || hbc_type_size(shape.type) > 2 ||
+        shape_bytes(shape) < BLOCK || value->pinned || value->free.count > 0)
+        return value;
+    const char *type = shape_name(machine, shape),
+               *name = formatted(machine->arena, "hidden_%s", type);
+    if (machine_lacks(machine, name))
+        machine_define(machine,
+                       "static inline %s %s(%s a) {\n"
+                       "    __asm__(\"\" : \"+v\"(a));\n    return a;\n}\n",
+                       type, name, type);
+    return VALUE(machine, shape, formatted(machine->arena, "%s($0)", name), value);
+}
+
 static void define_fused(Machine *machine, const char *name, Shape shape) {
     int bytes = shape_bytes(shape);
     machine_define(machine,

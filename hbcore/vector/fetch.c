@@ -125,10 +125,33 @@ static Value *fetch_by_pieces(Access *access, const Wanted *wanted, int piece, M
     return value_shuffle(access->tiler->machine, joined, joined, from, wanted->size);
 }
 
+/* If scratch memory has to be shuffled anyway, it is loaded in whole blocks. Such a load may serve
+ * several shuffles, and can take its bytes from a store that is still on its way. */
+static Value *fetch_aligned(Access *access, const Wanted *wanted) {
+    Address start = lowest_used(wanted->bytes, wanted->size);
+    if (access->buffer->external || wanted->size < BLOCK ||
+        access->bases.items[start.base]->memory || access_alignment(access, start.base) < BLOCK)
+        return NULL;
+    int64_t skipped = floor_mod(start.offset, BLOCK);
+    if (reach_of(wanted->bytes, wanted->size) > wanted->size - skipped)
+        return NULL;
+    start.offset -= skipped;
+    int from[WIDEST_VECTOR] = {0};
+    for (int i = 0; i < wanted->size; i++)
+        from[i] = wanted->bytes[i].base == UNUSED ? UNUSED
+                                                  : (int)(wanted->bytes[i].offset - start.offset);
+    if (movement_of(from, wanted->size) > MOVES_CHEAPLY)
+        return NULL;
+    Value *window = access_load(access, start, shape_of_bytes(wanted->size));
+    return value_shuffle(access->tiler->machine, window, window, from, wanted->size);
+}
+
 Value *fetch_directly(Access *access, const Wanted *wanted) {
     Value *value = fetch_by_pieces(access, wanted, wanted->size, MOVES_NOTHING);
     if (!value)
         value = fetch_repeating(access, wanted);
+    if (!value)
+        value = fetch_aligned(access, wanted);
     for (int piece = wanted->size; !value && (piece >= BLOCK || piece == wanted->size); piece /= 2)
         value = fetch_by_pieces(access, wanted, piece, MOVES_CHEAPLY);
     return value;

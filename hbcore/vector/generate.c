@@ -13,6 +13,10 @@ int lanes_in_register(const Tiler *tiler, hbc_type type) {
     return tiler->machine->target.vector_bytes / hbc_type_size(type);
 }
 
+bool takes_any_order(const Tiler *tiler) {
+    return !tiler->machine->target.is_gpu && tiler->stage && !on_matrix_unit(tiler->stage->mapping);
+}
+
 static Value **new_values(Tiler *tiler, int count) {
     return NEW_ARRAY(tiler->machine->arena, Value *, count);
 }
@@ -121,7 +125,7 @@ static Value *combine(Machine *machine, Expr *e, Value *const *operands) {
     }
 }
 
-static Value **generate_lanewise(Tiler *tiler, Expr *e, Points points, int lanes) {
+Value **generate_lanewise(Tiler *tiler, Expr *e, Points points, int lanes) {
     Value ***inputs = NEW_ARRAY(tiler->machine->arena, Value **, e->count);
     for (int j = 0; j < e->count; j++)
         inputs[j] = generate(tiler, e->operands[j], points, lanes);
@@ -135,43 +139,36 @@ static Value **generate_lanewise(Tiler *tiler, Expr *e, Points points, int lanes
     return values;
 }
 
-/* Which operand of a select all these points take; 0 if only running can tell. */
-static int sure_choice(Tiler *tiler, Expr *select, const Point *points, int lanes) {
-    Expr *condition = select->operands[0];
-    if (condition->needs_data)
-        return 0;
-    Expr *first = expr_at(tiler, condition, points);
-    for (int i = 1; i < lanes; i++)
-        if (!points[i].unused && expr_at(tiler, condition, &points[i]) != first)
-            return 0;
-    return first->op != OP_CONSTANT ? 0 : first->value ? 1 : 2;
-}
-
-static Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes) {
-    Value **values = generate_lanewise(tiler, e, points, lanes);
-    for (int i = 0; i < points.count / lanes; i++) {
-        int choice = sure_choice(tiler, e, points.items + i * lanes, lanes);
-        if (choice)
-            values[i] = generate(tiler, e->operands[choice], points, lanes)[i];
+/* A literal is nearly always read at a constant index, and so is gone by now. */
+static Value *literal_address(Machine *machine, const Buffer *buffer) {
+    const char *name = variable_in_c(machine->arena, buffer->data);
+    if (machine_lacks(machine, name)) {
+        machine_define(machine, "static const %s %s[] = {", hbc_type_name(buffer->type), name);
+        for (int i = 0; i < buffer->values->dims[0].size; i++)
+            machine_define(machine, "%d,", (int)scalar_read(buffer->type, buffer->values->data, i));
+        machine_define(machine, "};\n");
     }
-    return values;
+    return value_intern(machine,
+                        (struct Value){.shape = {HBC_I64, 1}, .text = name, .is_brief = true});
 }
 
 /* A table's ends repeat, so it can be read anywhere. */
 static Value **read_table(Tiler *tiler, Expr *load) {
     Machine *machine = tiler->machine;
     Arena *arena = machine->arena;
-    Expr *index = index_constant(arena, 0);
-    if (load->count > 0) {
+    const Buffer *table = load->buffer;
+    Expr *index = load->count > 0 ? load->operands[0] : index_constant(arena, 0);
+    if (table->ascending) {
         Expr *last = index_offset(arena, load->buffer->dimensions[0].size, -1);
-        index =
-            expr_binary(arena, OP_MIN, expr_binary(arena, OP_MAX, load->operands[0], index), last);
+        index = expr_binary(arena, OP_MIN,
+                            expr_binary(arena, OP_MAX, index, index_constant(arena, 0)), last);
     }
     Value **values = new_values(tiler, 1);
-    values[0] =
-        VALUE(machine, ((Shape){load->type, 1}),
-              formatted(arena, "((const %s *)$0)[$1]", hbc_type_name(load->type)),
-              value_variable(machine, load->buffer->data, true), generate_scalar(tiler, index));
+    values[0] = VALUE(machine, ((Shape){load->type, 1}),
+                      formatted(arena, "((const %s *)$0)[$1]", hbc_type_name(load->type)),
+                      table->is_literal ? literal_address(machine, table)
+                                        : value_variable(machine, table->data, true),
+                      generate_scalar(tiler, index));
     return values;
 }
 

@@ -14,6 +14,7 @@ Value *value_as(Machine *machine, Value *value, hbc_type type) {
     Shape from = value->shape, to = {type, bytes_in(value) / hbc_type_size(type)};
     const char *from_name = shape_name(machine, from), *to_name = shape_name(machine, to);
     struct Value parts = {.shape = to, .count = 1, .operands = &value, .is_brief = true};
+    parts.reordering = value->reordering;
     /* A C cast keeps the bits, except to or from a scalar float. */
     if (machine->target.is_gpu && (from.type == HBC_F32 || type == HBC_F32))
         parts.text = type == HBC_F32 ? "__uint_as_float($0)" : "__float_as_uint($0)";
@@ -51,6 +52,16 @@ static bool is_identity(const int *from, int bytes) {
     return true;
 }
 
+static const Reordering *as_reordering(Arena *arena, Value *a, const int *from, int bytes) {
+    Reordering reordering = {a};
+    for (int i = 0; i < bytes; i++) {
+        if (from[i] == UNUSED || from[i] / BLOCK != i / BLOCK)
+            return NULL;
+        reordering.from[i] = from[i];
+    }
+    return bytes == bytes_in(a) ? arena_copy(arena, &reordering, sizeof reordering) : NULL;
+}
+
 Value *value_shuffle(Machine *machine, Value *a, Value *b, const int *from, int bytes) {
     Arena *arena = machine->arena;
     if (bytes == bytes_in(a) && is_identity(from, bytes))
@@ -72,7 +83,11 @@ Value *value_shuffle(Machine *machine, Value *a, Value *b, const int *from, int 
     for (int i = 0; i < shape.lanes; i++)
         text_add(arena, &text, ", %d", elements[i]);
     text_add(arena, &text, ")");
-    return VALUE(machine, shape, text.bytes, a, b);
+    struct Value parts = {
+        .shape = shape, .text = text.bytes, .count = 2, .operands = (Value *[]){a, b}};
+    parts.reordering = as_reordering(arena, a, from, bytes);
+    parts.cost = shuffle_cost(machine->target, a, b, from, bytes, size);
+    return value_intern(machine, parts);
 }
 
 static Value *consecutive(Machine *machine, Value *a, Value *b, int start, int bytes) {

@@ -55,6 +55,13 @@ Expr *expr_at(Tiler *tiler, Expr *e, const Point *point);
 Value **generate(Tiler *tiler, Expr *e, Points points, int lanes);
 Value *generate_scalar(Tiler *tiler, Expr *e);
 int lanes_in_register(const Tiler *tiler, hbc_type type);
+/* For an operation whose operands are all wanted at the same points. */
+Value **generate_lanewise(Tiler *tiler, Expr *e, Points points, int lanes);
+/* A matrix unit needs its points in whole blocks, and a GPU's thread has no lanes to order. */
+bool takes_any_order(const Tiler *tiler);
+
+/* select.c */
+Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes);
 
 /* instructions.c */
 /* What it must be computed at, which may be more than was asked for. */
@@ -100,7 +107,8 @@ typedef struct {
 } Access;
 
 Access access_at(Tiler *tiler, Expr *element, Points points);
-/* On a GPU, the power of two up to 16 bytes that a base is surely a multiple of. */
+/* The power of two up to 16 bytes that a base is surely a multiple of. For the caller's arrays,
+ * this holds only on a GPU. */
 int access_alignment(const Access *access, int base);
 Value *access_pointer(Access *access, Address address);
 Value *access_load(Access *access, Address address, Shape shape);

@@ -19,6 +19,12 @@ typedef struct {
 typedef const struct Value Value;
 typedef LIST(Value *) Values;
 
+/* A shuffle of one register that keeps each byte within its block. */
+typedef struct {
+    Value *source;
+    int from[WIDEST_VECTOR];
+} Reordering;
+
 struct Value {
     Shape shape;
     const char *text; /* $0, $1... stand for the operands; $s for an accumulator itself */
@@ -34,6 +40,8 @@ struct Value {
     bool pinned;         /* it reads memory that is only known to be there within its tile */
     bool is_steady_load; /* but this one may leave the tile; see LOAD_IS_STEADY */
     Value *repeated;     /* the scalar in all its lanes, if that is known */
+    const Reordering *reordering; /* that its bytes are, or NULL */
+    int cost;                     /* of a shuffle */
 
     VariableSet free;
     bool is_tied;  /* it is pinned by more than steady loads */
@@ -80,6 +88,12 @@ Value *value_repeat(Machine *machine, Value *value, int times);
 /* Pads with zeros to at least this many bytes. */
 Value *value_padded(Machine *machine, Value *value, int bytes);
 
+/* cost.c */
+/* Of a shuffle that moves elements of so many bytes. */
+int shuffle_cost(Target target, Value *a, Value *b, const int *from, int bytes, int element);
+/* Both lists hold the same numbers. `other` may be NULL, and loses a tie. */
+Value **cheaper_values(Machine *machine, Value **usual, Value **other, int count);
+
 /* arithmetic.c */
 /* `e` is a binary operation, here on one register of each operand. */
 Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b);
@@ -95,6 +109,8 @@ Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high)
 /* assembly.c */
 /* C for a * b + c in floats, rounded once; NULL if the target has no such instruction. */
 const char *fused_text(Machine *machine, Shape shape, const char *a, const char *b, const char *c);
+/* The same value. If it is a vector of narrow constants, the C compiler no longer sees that. */
+Value *value_hidden(Machine *machine, Value *value);
 /* The name of a C function that runs the instruction. Its accumulator, if any, comes first. */
 const char *instruction_function(Machine *machine, Instruction *instruction, Shape result,
                                  Value *const *operands);

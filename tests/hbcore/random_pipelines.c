@@ -80,3 +80,34 @@ const char *random_clamps(rng *random) {
                    "output out(y < h, x < w) = u8(clamp(%s >> 7, 0, 255)) ^ edge(y, x)\n",
                    edge, taps, term, clamped_read(random, "wide", "x"));
 }
+
+static const char *any_sample(rng *random) {
+    const char *at = ANY(random, "x", "x", "x + 1", "x / 2", "(x + 1) / 2", "2 * x");
+    return text_of(
+        ANY(random, "i32(a(y, %s))", "i32(b(y, %s))", "(i32(a(y, %s)) - 128)", "i32(d(y, %s))"),
+        at);
+}
+
+static const char *any_fixed_point(rng *random) {
+    int shift = random_between(random, 1, 20), largest = 2 << shift;
+    int half = random_between(random, 0, 2) ? 1 << shift >> 1 : random_between(random, 0, largest);
+    const char *total = text_of("%d", half);
+    for (int terms = random_between(random, 1, 3); terms > 0; terms--) {
+        const char *sign = ANY(random, "+", "-");
+        int factor = random_between(random, 1, largest);
+        total = text_of("%s %s %d * %s", total, sign, factor, any_sample(random));
+    }
+    return text_of("((%s) >> %d)", total, shift);
+}
+
+const char *random_channels(rng *random, int channels) {
+    const char *value = any_fixed_point(random);
+    for (int c = channels - 2; c >= 0; c--)
+        value = text_of("select(c == %d, %s, %s)", c, any_fixed_point(random), value);
+    value = text_of("%s + %s", any_sample(random), value);
+    value =
+        text_of(ANY(random, "u8(clamp(%s, 0, 255))", "u8(clamp(%s, 0, 255))", "i16(%s)"), value);
+    return text_of("input a: u8[h, w]\ninput b: i8[h, w]\ninput d: i16[h, w] in -700..900\n"
+                   "output out(y < h, x < w, c < %d) = %s\n",
+                   channels, value);
+}

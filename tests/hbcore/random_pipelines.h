@@ -9,5 +9,7 @@ const char *random_scan(rng *random);
 
 /* Stages that read an input and each other through clamped and mirrored indices. */
 const char *random_clamps(rng *random);
+/* Channels, each of which weights samples in fixed point in its own way. */
+const char *random_channels(rng *random, int channels);
 
 #endif

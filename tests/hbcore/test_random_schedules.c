@@ -183,6 +183,15 @@ START_TEST(any_legal_schedule_of_scans_or_clamps_gives_the_interpreters_bytes) {
 }
 END_TEST
 
+START_TEST(any_legal_schedule_of_channels_gives_the_interpreters_bytes) {
+    rng random = {(uint64_t)_i};
+    hbc_request request =
+        request_for(random_channels(&random, 2 + _i % 3), target_number(_i + 1), replay);
+    choose_schedule(&random, &request);
+    assert_matches_interpreter(&request, &random, 70);
+}
+END_TEST
+
 START_TEST(the_plain_schedule_gives_the_interpreters_bytes) {
     hbc_request request = request_for(pipelines[_i], best_target_up_to(_i), hbc_schedule_plainly);
     assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, 150);
@@ -194,6 +203,8 @@ void add_tests(TCase *tests) {
                         seed_count(TARGET_COUNT * HBC_COUNT(pipelines)));
     tcase_add_loop_test(tests, any_legal_schedule_of_scans_or_clamps_gives_the_interpreters_bytes,
                         0, seed_count(8));
+    tcase_add_loop_test(tests, any_legal_schedule_of_channels_gives_the_interpreters_bytes, 0,
+                        seed_count(2));
     tcase_add_loop_test(tests, the_plain_schedule_gives_the_interpreters_bytes, 0,
                         HBC_COUNT(pipelines));
 }

@@ -67,6 +67,18 @@ static int64_t saturated(const char *name, int64_t value) {
     return value > range.high ? range.high : value;
 }
 
+static int64_t in_each_lane(const char *mnemonic, const char *type, int64_t a, int64_t b) {
+    if (!strcmp(mnemonic, "vpmulhrsw"))
+        return as_type(type, ((a * b >> 14) + 1) >> 1);
+    if (strstr(mnemonic, "mul"))
+        return as_type(type, strstr(mnemonic, "mulh") ? a * b >> 16 : a * b);
+    if (strstr(mnemonic, "avg"))
+        return (a + b + 1) >> 1;
+    if (strstr(mnemonic, "add") || strstr(mnemonic, "sub"))
+        return saturated(type, strstr(mnemonic, "add") ? a + b : a - b);
+    return (a < b) == (strstr(mnemonic, "min") != NULL) ? a : b;
+}
+
 /* Goes by the mnemonic alone, so a wrong type in the compiler's table shows. */
 static int64_t execute(World *world, Expr *e) {
     static const struct {
@@ -76,6 +88,7 @@ static int64_t execute(World *world, Expr *e) {
         {"vpdpbusd", "u8", "i8", "i32", 4},
         {"vpdpwssd", "i16", "i16", "i32", 2},
         {"vpmaddwd", "i16", "i16", "i32", 2},
+        {"vpmaddubsw", "u8", "i8", "i16", 2},
         {"vdpbf16ps", "bf16", "bf16", "f32", 2},
         {"vpackssdw", "i32", NULL, "i16", 0},
         {"vpacksswb", "i16", NULL, "i8", 0},
@@ -88,6 +101,19 @@ static int64_t execute(World *world, Expr *e) {
         {"vpmovsxbd", "i8", NULL, "i32", 0},
         {"vpmovsxwd", "i16", NULL, "i32", 0},
         {"vpmulhrsw", "i16", "i16", "i16", 0},
+        {"vpmullw", "i16", "i16", "i16", 0},
+        {"vpmulhw", "i16", "i16", "i16", 0},
+        {"vpmulhuw", "u16", "u16", "u16", 0},
+        {"vpavgb", "u8", "u8", "u8", 0},
+        {"vpavgw", "u16", "u16", "u16", 0},
+        {"vpaddusb", "u8", "u8", "u8", 0},
+        {"vpaddsb", "i8", "i8", "i8", 0},
+        {"vpaddusw", "u16", "u16", "u16", 0},
+        {"vpaddsw", "i16", "i16", "i16", 0},
+        {"vpsubusb", "u8", "u8", "u8", 0},
+        {"vpsubsb", "i8", "i8", "i8", 0},
+        {"vpsubusw", "u16", "u16", "u16", 0},
+        {"vpsubsw", "i16", "i16", "i16", 0},
         {"vpminub", "u8", "u8", "u8", 0},
         {"vpminsw", "i16", "i16", "i16", 0},
         {"vpminuw", "u16", "u16", "u16", 0},
@@ -130,16 +156,14 @@ static int64_t execute(World *world, Expr *e) {
                  as_type(manual[row].b, evaluate(world, e->operands[1]));
     }
     if (manual[row].group)
-        return as_type(manual[row].result, total);
+        return (strcmp(mnemonic, "vpmaddubsw") ? as_type : saturated)(manual[row].result, total);
     int64_t a = evaluate(world, e->operands[0]), b = evaluate(world, e->operands[e->count - 1]);
     if (!manual[row].b)
         return saturated(manual[row].result, as_type(manual[row].a, a));
-    if (!strcmp(mnemonic, "vpmulhrsw"))
-        return as_type("i16", ((as_type("i16", a) * as_type("i16", b) >> 14) + 1) >> 1);
-    bool is_float = !strcmp(manual[row].a, "f32");
-    bool less = is_float ? bits_float(a) < bits_float(b)
-                         : as_type(manual[row].a, a) < as_type(manual[row].b, b);
-    return less == (strstr(mnemonic, "min") != NULL) ? a : b;
+    if (!strcmp(manual[row].a, "f32"))
+        return (bits_float(a) < bits_float(b)) == !strcmp(mnemonic, "vminps") ? a : b;
+    return in_each_lane(mnemonic, manual[row].result, as_type(manual[row].a, a),
+                        as_type(manual[row].b, b));
 }
 
 static int64_t evaluate(World *world, Expr *e) {
@@ -210,6 +234,20 @@ static void add_matrices(Search *search) {
     }
 }
 
+static void add_limits_of_x86(Search *search) {
+    static const struct {
+        hbc_type type;
+        int64_t value;
+    } constants[] = {{HBC_I16, -91},   {HBC_I32, -32769}, {HBC_I32, -32768}, {HBC_I32, 32767},
+                     {HBC_I32, 32768}, {HBC_U32, 65535},  {HBC_U32, 65536}};
+    for (size_t i = 0; i < HBC_COUNT(constants); i++)
+        APPEND(search->arena, search->values,
+               expr_constant(search->arena, constants[i].type, constants[i].value));
+    add_loads(search, HBC_I8, (Range){-64, 64});
+    add_loads(search, HBC_I8, (Range){-64, 65});
+    add_loads(search, HBC_I32, (Range){INT16_MIN, INT16_MAX + 1});
+}
+
 static void fill_pools(Search *search) {
     Arena *arena = search->arena;
     const Variable *variables[] = {
@@ -223,6 +261,8 @@ static void fill_pools(Search *search) {
             add_loads(search, (hbc_type)type, type_range(type));
     if (search->rule.rule->place != PLACE_MEMORY)
         add_matrices(search);
+    if (search->rule.rule->needs == HBC_CPU_AVX2)
+        add_limits_of_x86(search);
     /* Ranges on either side of each limit that a rule has. */
     add_loads(search, HBC_I16, (Range){INT16_MIN, 32639});
     add_loads(search, HBC_I16, (Range){INT16_MIN, 32640});

@@ -5,6 +5,9 @@
 #define BOUNDED_INPUTS(range) "input a: u8[m, n]\ninput b: i16[n, p] in " range "\n"
 #define PRODUCT "output out(i < m, j < p) = sum(k < n: i32(a(i, k)) * i32(b(k, j)))"
 #define COMMUTED "output out(i < m, j < p) = sum(k < n: i32(b(k, j)) * i32(a(i, k)) * 3 + 1)"
+#define PAIRS_OF_BYTES(range)                                                                      \
+    "input a: u8[m, n]\ninput b: i8[n, p] in " range "\n"                                          \
+    "output out(i < m, j < p) = sum(k < n: i16(a(i, k)) * i16(b(k, j)))"
 #define POINTWISE(type, value) "input a: " type "[m, p]\noutput out(i < m, j < p) = " value
 
 static const struct {
@@ -29,6 +32,16 @@ static const struct {
     {POINTWISE("i16", "i8(clamp(a(i, j) >> 6, -128, 127))"), 1, 0, "vpacksswb", true},
     {POINTWISE("i32", "u16(clamp(a(i, j) >> 14, 0, 65535))"), 2, 0, "vpackusdw", true},
     {POINTWISE("i32", "u8(clamp(a(i, j) >> 22, 0, 256))"), 1, 0, "vpackuswb", false},
+    {POINTWISE("i16", "i16((i32(a(i, j)) * 13173 + 16384) >> 15)"), 1, 0, "vpmulhrsw", true},
+    {POINTWISE("i16", "i16((i32(a(i, j)) * -13173) >> 16)"), 2, 0, "vpmulhw", true},
+    {POINTWISE("i16", "i16((i32(a(i, j)) * 40000) >> 16)"), 1, 0, "vpmulhw", false},
+    {POINTWISE("u16", "u16((u32(a(i, j)) * 43691) >> 16)"), 1, 0, "vpmulhuw", true},
+    {POINTWISE("u8", "u8((i32(a(i, j)) + i32(a(i, j + 1)) + 1) >> 1)"), 1, 0, "vpavgb", true},
+    {POINTWISE("u8", "u8(clamp(i32(a(i, j)) - i32(a(i, j + 1)), 0, 255))"), 2, 0, "vpsubusb", true},
+    {POINTWISE("i16", "i16(clamp(i32(a(i, j)) + i32(a(i, j + 1)), -32768, 32767))"), 1, 0,
+     "vpaddsw", true},
+    {PAIRS_OF_BYTES("-64..64"), 1, 2, "vpmaddubsw", true},
+    {PAIRS_OF_BYTES("-64..65"), 1, 2, "vpmaddubsw", false},
 };
 
 static int group;

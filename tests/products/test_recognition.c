@@ -231,7 +231,23 @@ START_TEST(cblas_refuses_another_layout) {
     assert_refused(&request, "product1", "nor its operands be packed");
 }
 
+static const char *const small_products[] = {
+    "input a: i16[h, w, 8, 8]\ninput m: i16[8, 8]\n"
+    "t(y, x, r, u) = i16(sum(v < 8: i32(m(r, v)) * i32(a(y, x, v, u))) >> 11)\n"
+    "output out(y < h, x < w, r < 8, c < 8) = sum(u < 8: i32(t(y, x, r, u)) * i32(m(c, u)))",
+    "input a: f32[n, 9, 5]\ninput b: f32[n, 5, 8]\n"
+    "output out(z < n, i < 9, j < 8) = sum(k < 5: a(z, i, k) * b(z, k, j))",
+};
+
+START_TEST(many_small_products_have_their_batch_in_the_tile) {
+    hbc_request request = request_on("avx2", small_products[_i]);
+    ASSERT_CONTAINS(explanation_of(&request), _i ? "\"row\", 9)" : "\"b1\", 2)");
+    assert_matches_interpreter(&request, &(rng){(uint64_t)_i}, _i ? 70 : 7);
+}
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, many_small_products_have_their_batch_in_the_tile, 0,
+                        HBC_COUNT(small_products));
     tcase_add_loop_test(tests, a_sum_that_is_nearly_a_product_is_left_alone, 0,
                         UNIT_COUNT * HBC_COUNT(near_misses));
     tcase_add_loop_test(tests, wide_integers_are_a_product_in_vectors, 0, UNIT_COUNT);

@@ -2,7 +2,11 @@
  * A tile of the result stays in registers for the whole sum. */
 #include "products.h"
 
+#include <stdio.h>
+#include <string.h>
+
 enum { TILE = 16, TILE_BYTES = 64, TASK_COLUMNS = 1024, CONVOLUTION_ROWS = 4 };
+enum { SMALL_SIDE = 8, SMALL_TASK = 32 }; /* the second counts matrices */
 
 typedef struct {
     int rows, columns; /* of the result's tile */
@@ -77,6 +81,70 @@ static int sums_for_each(const hbc_product *product, int terms, int depth) {
     return depth == 4 && !(is_byte(&product->left) && is_byte(&product->right)) ? 2 : 1;
 }
 
+/* Many small products, such as the transforms of a picture's blocks. */
+static bool is_batch_of_small(const hbc_product *product) {
+    return *product->result.outer && !product->is_convolution && !product->has_outer_sum &&
+           product->rows > 0 && product->rows <= TILE && product->result.columns > 0 &&
+           product->result.columns <= SMALL_SIDE && product->left.columns > 0 &&
+           product->left.columns <= TILE;
+}
+
+/* The last of the outer variables. */
+static Words batch_of(const hbc_matrix *matrix) {
+    Words name;
+    const char *last = strrchr(matrix->outer, 'b');
+    snprintf(name.text, sizeof name.text, "%.*s", (int)strcspn(last, ","), last);
+    return name;
+}
+
+/* Puts the same row of so many matrices side by side. */
+static void pack_batch(const hbc_matrix *matrix, int count) {
+    Words batch = batch_of(matrix), layout;
+    int before = (int)(strrchr(matrix->outer, 'b') - matrix->outer);
+    snprintf(layout.text, sizeof layout.text, "%.*s%.8s/%d, row, %.8s%%%d, column", before,
+             matrix->outer, batch.text, count, batch.text, count);
+    hbc_pack(matrix->stage, layout.text);
+}
+
+static void copy_small(const hbc_matrix *operand, const hbc_product *product, int rows, int count) {
+    if (operand->is_result)
+        return;
+    hbc_vectorize(operand->stage, "row", rows);
+    hbc_vectorize(operand->stage, "column", operand->columns);
+    if (!operand->is_batched)
+        return;
+    hbc_compute_at(operand->stage, product->result.stage, "task");
+    if (!strcmp(operand->outer, product->result.outer)) {
+        hbc_vectorize(operand->stage, batch_of(operand).text, count);
+        pack_batch(operand, count);
+    }
+}
+
+/* A tile is whole matrices, and enough of them for their rows to fill the lanes. */
+static void small_products(hbc_schedule *schedule, const hbc_product *product, int depth) {
+    const hbc_matrix *result = &product->result;
+    int count = (depth > 1 ? 2 : 1) * float_lanes(schedule) / SMALL_SIDE;
+    count = count > 1 ? count : 1;
+    Words batch = batch_of(result);
+    hbc_vectorize(result->stage, batch.text, count);
+    hbc_vectorize(result->stage, "row", product->rows);
+    hbc_vectorize(result->stage, "column", result->columns);
+    hbc_vectorize(result->stage, "k", depth);
+    hbc_split(result->stage, batch.text, batch.text, "in_task", SMALL_TASK / count);
+    hbc_reorder(result->stage, after_outer(result, "in_task, row, column").text);
+    Words outer = after_outer(result, "%s", "");
+    *strrchr(outer.text, ',') = '\0';
+    if (strchr(outer.text, ','))
+        fused(result->stage, outer.text, "task");
+    else
+        hbc_split(result->stage, batch.text, "task", "once", 1);
+    hbc_parallel(result->stage, "task");
+    if (!product->is_output)
+        pack_batch(result, count);
+    copy_small(&product->left, product, product->rows, count);
+    copy_small(&product->right, product, product->left.columns, count);
+}
+
 static void product_in_vectors(hbc_schedule *schedule, const hbc_product *product) {
     int terms = product->left.type == HBC_F32 ? hbc_parameter(schedule, "terms", 0) : 0;
     int lanes = float_lanes(schedule), depth = depth_in_vectors(schedule, product, terms);
@@ -86,9 +154,12 @@ static void product_in_vectors(hbc_schedule *schedule, const hbc_product *produc
         vectors /= 2;
     int rows = product->is_convolution ? CONVOLUTION_ROWS : registers / vectors;
     hbc_set_precision(product->result.stage, terms ? HBC_BF16 : HBC_F32, terms ? terms : 1);
-    schedule_product(
-        schedule, product,
-        (Shape){rows > 12 ? 12 : rows, vectors * lanes, depth, vectors * lanes, depth});
+    if (is_batch_of_small(product))
+        small_products(schedule, product, depth);
+    else
+        schedule_product(
+            schedule, product,
+            (Shape){rows > 12 ? 12 : rows, vectors * lanes, depth, vectors * lanes, depth});
 }
 
 static void product_on_amx(hbc_schedule *schedule, const hbc_product *product, int usual_terms) {
