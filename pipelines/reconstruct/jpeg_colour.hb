@@ -19,9 +19,9 @@ cr_tall(y, x) = select(down == 1, 4 * cr_plane(y, x), 3 * cr_plane(y / 2, x) +
 
 # Halves are rounded up and down by turns.
 bias(x) = select(down == 1, 4 + 4 * i16(x % 2), 8 - i16(x % 2)) - (128 << 4)
-u(y, x) = select(across == 1, cb_plane(y, x) - 128,
+u(y, x) = select(across == 1, i16(cb(y / 8, y % 8, x)) - 128,
     (3 * cb_tall(y, x / 2) + cb_tall(y, (x - 1) / 2 + x % 2) + bias(x)) >> 4)
-v(y, x) = select(across == 1, cr_plane(y, x) - 128,
+v(y, x) = select(across == 1, i16(cr(y / 8, y % 8, x)) - 128,
     (3 * cr_tall(y, x / 2) + cr_tall(y, (x - 1) / 2 + x % 2) + bias(x)) >> 4)
 
 output out(y < height, x < width, c < 3) = u8(clamp(i32(luma(y / 8, y % 8, x)) + ((32768 +

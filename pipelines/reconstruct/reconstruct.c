@@ -125,8 +125,15 @@ static void plan_plane(Reconstruction *job, int number, hbc_span mcu_columns) {
     plane->block_columns.first -= mcu_columns.first * given->across;
 }
 
+/* The source may write a little past each row. */
+static hbi_plane_buffer coefficients_of(const Plane *plane) {
+    ptrdiff_t stride = plane->width + CACHE_LINE / sizeof(int16_t);
+    return (hbi_plane_buffer){plane->coefficients, SIDE * stride, stride, SIDE};
+}
+
 static size_t coefficient_bytes(const Plane *plane, int mcu_rows) {
-    return (size_t)mcu_rows * plane->down * SIDE * plane->width * sizeof(int16_t);
+    return (size_t)mcu_rows * plane->down * coefficients_of(plane).block_row_stride *
+           sizeof(int16_t);
 }
 
 static size_t sample_bytes(const Plane *plane, int mcu_rows) {
@@ -221,8 +228,7 @@ static bool read_strip(Reconstruction *job) {
         const Plane *plane = &job->planes[i];
         if (job->strip.count > 0)
             carry_last_row(job, plane);
-        buffers[i] =
-            (hbi_plane_buffer){plane->coefficients, plane->width * SIDE, SIDE, HBI_BLOCK_SIZE};
+        buffers[i] = coefficients_of(plane);
     }
     if (!pass_over_to(job, MAX(end_of(job->strip), job->mcu_rows.first)))
         return false;
@@ -244,6 +250,15 @@ static bool has_doubt(const Plane *plane, hbc_span rows) {
     return any != 0;
 }
 
+static hbc_array coefficient_array(const Plane *plane, int64_t block_rows) {
+    hbi_plane_buffer buffer = coefficients_of(plane);
+    hbc_array array =
+        hbc_dense_array(buffer.data, HBC_I16, 3, (int64_t[]){block_rows, SIDE, plane->width});
+    array.dims[0].stride = buffer.block_row_stride;
+    array.dims[1].stride = buffer.row_stride;
+    return array;
+}
+
 static hbc_array table_array(int16_t *table) {
     return hbc_dense_array(table, HBC_I16, 2, (int64_t[]){SIDE, SIDE});
 }
@@ -255,9 +270,7 @@ static hbi_reconstruction_status transform(hbi_worker *worker, Plane *plane, hbc
                                  MIN(end_of(plane->block_rows) - top, height));
     if (rows.count == 0)
         return HBI_RECONSTRUCTED;
-    hbc_array inputs[] = {hbc_dense_array(plane->coefficients, HBC_I16, 4,
-                                          (int64_t[]){height, plane->width / SIDE, SIDE, SIDE}),
-                          table_array(plane->quantiser.steps),
+    hbc_array inputs[] = {coefficient_array(plane, height), table_array(plane->quantiser.steps),
                           table_array(plane->quantiser.largest), jpeg_cosines.values};
     hbc_array output = hbc_dense_array(plane->samples + rows.first * BAND * plane->width, HBC_U8, 3,
                                        (int64_t[]){height, BAND, plane->width});

@@ -7,7 +7,7 @@ foreach(name biquad convolve denoise gaussian resize)
   endforeach()
 endforeach()
 
-foreach(name exact_resize fine_resize noise_meter workloads)
+foreach(name exact_resize fine_resize noise_meter reconstruct workloads)
   hb_add_suite(${name} SOURCES test_${name}.c fixtures.c LIBRARIES hbcheck)
 endforeach()
 

@@ -5,8 +5,8 @@
 
 #include "shorthand.h"
 
-#define JPEG_IDCT "jpeg_idct: scaled.v, tall.v, level.u, doubt.r, out.by"
-#define JPEG_COLOUR "jpeg_colour: cb_plane, cr_plane, u, v, out.c"
+#define JPEG_IDCT "jpeg_idct: scaled, tall.v, wide.u, level, doubt.r, out.by"
+#define JPEG_COLOUR "jpeg_colour: u, v, out.c"
 
 void jpeg_idct_in_vectors(hbc_schedule *schedule);
 void jpeg_colour_in_vectors(hbc_schedule *schedule);
