@@ -41,6 +41,9 @@ class Library(Protocol[Image]):
     denoise(image, sigma, block_bits)
     convolve(image, rows, weights)
     thumbnail(path, side), which gives RGB of the size that `size_inside` says
+    crop(path, crop), which gives RGB
+
+    A library with `thumbnail_settings` is told which to use in its `thumbnail_setting`.
 
     Each returns an image, and must have done all its work by then. crop_file(source, target, crop)
     goes from file to file. Settings come in lists, each cheapest first. Four channels are straight
@@ -109,10 +112,25 @@ def _work(library: object, image: Image, name: str, words: list[str]) -> Callabl
     return partial(getattr(library, name), image, *arguments)
 
 
+def _crop_of(words: list[str], quality: int = 0) -> Crop:
+    width, height, left, top, side = map(int, words[:-1])
+    return Crop((width, height), (left, top, left + side, top + side), words[-1], quality)
+
+
+def _crop_in_memory(library: Any, request: str) -> Any:
+    _, *words, path = request.split(" ", 7)
+    return library.crop(Path(path), _crop_of(words))
+
+
+def _crops_in_memory(library: Any, request: str, clock: Clock) -> float:
+    _, *words, folder = request.split(" ", 7)
+    jobs = [partial(library.crop, path, _crop_of(words)) for path in sorted(Path(folder).iterdir())]
+    return sum(_seconds(job, clock) for job in jobs)
+
+
 def _crop_files(library: Any, request: str, clock: Clock) -> float:
-    _, *numbers, filter_name, extension, quality, folder = request.split(" ", 9)
-    width, height, left, top, side = map(int, numbers)
-    crop = Crop((width, height), (left, top, left + side, top + side), filter_name, int(quality))
+    _, *words, extension, quality, folder = request.split(" ", 9)
+    crop = _crop_of(words, int(quality))
     out = Path(folder).with_name("out")
     jobs = [(path, out / f"{path.stem}.{extension}") for path in sorted(Path(folder).iterdir())]
     return _seconds(lambda: [library.crop_file(*job, crop) for job in jobs], clock)
@@ -156,6 +174,13 @@ def serve(library: Library[Image], clock: Clock = time.perf_counter) -> None:
             reply(_settings(library, command.removesuffix("-settings")))
         elif command == "crop-files":
             reply(_crop_files(library, request, clock))
+        elif command == "crop-in-memory":
+            _reply_with_pixels(library, _crop_in_memory(library, request))
+        elif command == "crops-in-memory":
+            reply(_crops_in_memory(library, request, clock))
+        elif command == "thumbnail-setting":
+            vars(library)["thumbnail_setting"] = words[0]
+            reply("set")
         elif command == "thumbnail-files":
             reply(_thumbnail_files(library, request, clock))
         elif command == "thumbnail-file":

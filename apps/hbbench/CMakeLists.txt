@@ -12,7 +12,7 @@ file(GLOB rooms CONFIGURE_DEPENDS peers/*.c photos/*.c report/*.c suites/*.c)
 add_executable(hbbench main.c ${rooms} $<TARGET_OBJECTS:hbimage>
   ${PROJECT_SOURCE_DIR}/apps/common/picture_arguments.c)
 target_include_directories(hbbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
-  ${PROJECT_SOURCE_DIR}/imageio/include)
+  ${PROJECT_SOURCE_DIR}/imageio ${PROJECT_SOURCE_DIR}/imageio/include)
 target_link_libraries(hbbench PRIVATE hbbench_parts hbimage_dependencies markdown_text
   JPEG::JPEG PNG::PNG resolv ${CMAKE_DL_LIBS})
 add_dependencies(hbbench hbprep hbthumb)

@@ -47,8 +47,9 @@ void spoil_picture(const void *task) {
 }
 
 /* Leaves the request in `own`, to be timed. `setting` is NULL if the request needs none. */
-static bool fetch_and_judge(library *own, const picture_task *work, const char *setting,
-                            finding *found, hbc_error *error) {
+static bool fetch_and_judge(library *own, const void *task, const char *setting, finding *found,
+                            hbc_error *error) {
+    const picture_task *work = task;
     free(own->request);
     own->request = formatted("%s%s%s", work->request, setting ? " " : "", setting ? setting : "");
     return peer_ask_pixels(own->peer, &work->out, error, "%s", own->request) &&
@@ -74,17 +75,17 @@ typedef struct {
 } attempt;
 
 /* A method's settings come cheapest first, so the first that is accurate enough ends the sweep. */
-static bool sweep_method(library *own, const picture_task *work, char *settings, attempt *best,
-                         hbc_error *error) {
+static bool sweep_method(library *own, const settings_sweep *sweep, const void *task,
+                         char *settings, attempt *best, hbc_error *error) {
     for (bool is_accurate = false; settings && !is_accurate;) {
         finding found = {0};
         attempt next = {strsep(&settings, ","), 0, INFINITY};
-        if (!fetch_and_judge(own, work, next.setting, &found, error))
+        if (!sweep->judge(own, task, next.setting, &found, error))
             return false;
         free(found.crop);
         next.db = found.db;
         is_accurate = next.db >= own->rules->required.least_to_compare;
-        if (is_accurate && !time_request(own, work, &next.seconds, error))
+        if (is_accurate && !sweep->time(own, task, &next.seconds, error))
             return false;
         if (next.seconds < best->seconds || (isinf(best->seconds) && next.db > best->db))
             *best = next;
@@ -93,18 +94,17 @@ static bool sweep_method(library *own, const picture_task *work, char *settings,
 }
 
 /* The library lists its methods with spaces between, and the settings of each with commas. */
-static bool sweep_settings(library *own, const picture_task *work, finding *found,
-                           hbc_error *error) {
-    const char *reply = peer_ask(own->peer, error, "%.*s-settings",
-                                 (int)strcspn(work->request, " "), work->request);
+bool sweep_settings(library *own, const settings_sweep *sweep, const void *task, finding *found,
+                    hbc_error *error) {
+    const char *reply = peer_ask(own->peer, error, "%s-settings", sweep->operation);
     if (!reply)
         return false;
     char *methods = formatted("%s", reply), *rest = methods;
     attempt best = {"", -INFINITY, INFINITY};
     bool answered = true;
     while (answered && rest)
-        answered = sweep_method(own, work, strsep(&rest, " "), &best, error);
-    answered = answered && fetch_and_judge(own, work, best.setting, found, error);
+        answered = sweep_method(own, sweep, task, strsep(&rest, " "), &best, error);
+    answered = answered && sweep->judge(own, task, best.setting, found, error);
     snprintf(found->note, sizeof found->note, "%s%s", best.setting,
              isinf(best.seconds) ? "; too coarse" : "");
     free(methods);
@@ -114,9 +114,13 @@ static bool sweep_settings(library *own, const picture_task *work, finding *foun
 static bool check_picture(void *state, const void *task, finding *found, hbc_error *error) {
     library *own = state;
     const picture_task *work = task;
-    return peer_load(own->peer, &work->in, error) &&
-           (work->sweeps_settings ? sweep_settings(own, work, found, error)
-                                  : fetch_and_judge(own, work, NULL, found, error));
+    char *operation = formatted("%.*s", (int)strcspn(work->request, " "), work->request);
+    settings_sweep sweep = {operation, fetch_and_judge, time_request};
+    bool done = peer_load(own->peer, &work->in, error) &&
+                (work->sweeps_settings ? sweep_settings(own, &sweep, work, found, error)
+                                       : fetch_and_judge(own, work, NULL, found, error));
+    free(operation);
+    return done;
 }
 
 void enter_picture_libraries(benchmark *bench, const char *const *names, size_t count) {

@@ -12,12 +12,29 @@ GAPS = (2, 2.5, 3, 3.5, 4, 5, 6, 0)
 CUT_OFFS = (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.01)
 
 
+def shrink_by_steps(header: pyvips.Image, size: tuple[int, int], setting: str) -> pyvips.Image:
+    """What its thumbnail does, with a choice of the kernel and of the factor left for that."""
+    number, kernel = setting.split(":")
+    gap, options = float(number), {}
+    if header.get("vips-loader") == "jpegload":
+        room = min(header.width / size[0], header.height / size[1]) / gap
+        options["shrink"] = next((factor for factor in (8, 4, 2) if factor <= room), 1)
+    image = pyvips.Image.new_from_file(header.filename, access="sequential", **options)
+    scale, vscale = size[0] / image.width, size[1] / image.height
+    return image.resize(scale, vscale=vscale, kernel=kernel, gap=gap)
+
+
 class Libvips:
     resize_settings = ([f"gap:{gap}" for gap in GAPS],)
     blur_settings = (
         [f"approximate:{cut_off}" for cut_off in CUT_OFFS],
         [f"{precision}:{cut_off}" for precision in ("integer", "float") for cut_off in CUT_OFFS],
     )
+    thumbnail_settings = (
+        ["1:linear", *(f"{gap}:lanczos3" for gap in (1, 1.5, 2, 3, 4, 8))],
+        ["thumbnail"],
+    )
+    thumbnail_setting = "thumbnail"
 
     def version(self) -> str:
         return ".".join(str(pyvips.version(part)) for part in range(3))
@@ -40,7 +57,12 @@ class Libvips:
     def thumbnail(self, path: Path, side: int) -> pyvips.Image:
         header = pyvips.Image.new_from_file(str(path))
         width, height = size_inside(header.width, header.height, side)
-        lazy = pyvips.Image.thumbnail(str(path), width, height=height, size="force", no_rotate=True)
+        if self.thumbnail_setting == "thumbnail":
+            lazy = pyvips.Image.thumbnail(
+                str(path), width, height=height, size="force", no_rotate=True
+            )
+        else:
+            lazy = shrink_by_steps(header, (width, height), self.thumbnail_setting)
         if lazy.interpretation != "srgb":
             lazy = lazy.colourspace("srgb")
         return (lazy[:3] if lazy.hasalpha() else lazy).copy_memory()

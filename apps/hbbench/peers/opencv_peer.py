@@ -12,13 +12,12 @@ from protocol import serve, size_inside
 # In sigmas. Shorter kernels are faster.
 REACHES = (1.5, 1.75, 2, 2.125, 2.25, 2.5, 3)
 
-# As in Pillow and libvips, the JPEG decoder leaves at least this factor for the resize.
-THUMBNAIL_GAP = 2
 REDUCED_READS = {
     8: cv2.IMREAD_REDUCED_COLOR_8,
     4: cv2.IMREAD_REDUCED_COLOR_4,
     2: cv2.IMREAD_REDUCED_COLOR_2,
 }
+INTERPOLATIONS = {"area": cv2.INTER_AREA, "linear": cv2.INTER_LINEAR}
 JPEG_FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 
 
@@ -32,7 +31,7 @@ def jpeg_size(file: BinaryIO) -> tuple[int, int]:
         file.seek(-3 if marker == 0xFF else length - 2, 1)  # 0xFF may pad a marker.
 
 
-def plan_thumbnail(path: Path, side: int) -> tuple[int, tuple[int, int]]:
+def plan_thumbnail(path: Path, side: int, gap: float) -> tuple[int, tuple[int, int]]:
     """The mode to read in and the final size. OpenCV has no call that reads only a header."""
     with path.open("rb") as file:
         if file.read(2) != b"\xff\xd8":
@@ -40,7 +39,7 @@ def plan_thumbnail(path: Path, side: int) -> tuple[int, tuple[int, int]]:
             width, height = struct.unpack(">14xII", file.read(22))
             return cv2.IMREAD_COLOR, size_inside(width, height, side)
         width, height = jpeg_size(file)
-    room = max(width, height) / (THUMBNAIL_GAP * side)
+    room = max(width, height) / (gap * side)
     modes = (mode for factor, mode in REDUCED_READS.items() if factor <= room)
     return next(modes, cv2.IMREAD_COLOR), size_inside(width, height, side)
 
@@ -51,7 +50,7 @@ def resize_channels(image: Any, width: int, height: int, setting: str) -> Any:
     if gap and float(gap) * width < image.shape[1]:
         between = round(float(gap) * width), round(float(gap) * height)
         image = cv2.resize(image, between, interpolation=cv2.INTER_AREA)
-    interpolation = cv2.INTER_AREA if method == "area" else cv2.INTER_LANCZOS4
+    interpolation = INTERPOLATIONS.get(method, cv2.INTER_LANCZOS4)
     return cv2.resize(image, (width, height), interpolation=interpolation)
 
 
@@ -66,6 +65,9 @@ class OpenCV:
         [f"GaussianBlur:{reach}" for reach in REACHES],
         [f"sepFilter2D:{reach}" for reach in REACHES],
     )
+    # The JPEG decoder leaves at least this factor for the resize.
+    thumbnail_settings = (("1:linear", "1:area", "2:area", "4:area", "4:area+lanczos4:1.25"),)
+    thumbnail_setting = "2:area"
 
     def version(self) -> str:
         return str(cv2.__version__)
@@ -83,9 +85,10 @@ class OpenCV:
         return cv2.cvtColor(resized, cv2.COLOR_mRGBA2RGBA)
 
     def thumbnail(self, path: Path, side: int) -> Any:
-        mode, size = plan_thumbnail(path, side)
+        gap, method = self.thumbnail_setting.split(":", 1)
+        mode, size = plan_thumbnail(path, side, float(gap))
         image = cv2.imread(str(path), mode | cv2.IMREAD_IGNORE_ORIENTATION)
-        small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+        small = resize_channels(image, *size, method)
         return cv2.cvtColor(small, cv2.COLOR_BGR2RGB)
 
     def convolve(self, image: Any, rows: int, weights: list[float]) -> Any:

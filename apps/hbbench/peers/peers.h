@@ -23,13 +23,25 @@ typedef struct {
  * state and release. */
 void enter_library(benchmark *bench, const char *script, const char *name, contender how);
 
+/* A library has several settings for an operation, such as "blur". */
+typedef struct {
+    const char *operation;
+    /* Does the work on that setting, and leaves the library ready to be timed on it. */
+    bool (*judge)(library *own, const void *task, const char *setting, finding *found,
+                  hbc_error *error);
+    bool (*time)(void *state, const void *task, double *seconds, hbc_error *error);
+} settings_sweep;
+
+/* Leaves it on its fastest setting that is accurate enough to be compared, or failing that on its
+ * most accurate, and notes which. */
+bool sweep_settings(library *own, const settings_sweep *sweep, const void *task, finding *found,
+                    hbc_error *error);
+
 /* A suite whose work is from one picture to another starts its task with this. */
 typedef struct {
     hbi_image in, out;
-    char *request; /* for a library, as in "blur 8" */
-    /* The request still lacks a setting. Each library runs on its fastest one that is accurate
-     * enough to be compared, or failing that on its most accurate. */
-    bool sweeps_settings;
+    char *request;        /* for a library, as in "blur 8" */
+    bool sweeps_settings; /* the request still lacks a setting */
 } picture_task;
 
 void spoil_picture(const void *task);
@@ -71,12 +83,17 @@ typedef bool file_maker(void *state, const files_task *work, const char *extensi
 bool check_files(file_maker *make, void *state, const files_task *work, finding *found,
                  hbc_error *error);
 
-/* bare_decoders.c has libjpeg and libpng decode to RGB rows that nobody keeps, which is the least
- * that a thumbnail could cost with them. */
+/* bare_decoders.c calls libjpeg and libpng directly, so that no code of ours is in what it gives.
+ */
 
-/* The file must be one that decodes. A JPEG is reduced as far as leaves twice `side` on its longer
- * side, as hbimage does. */
+/* Decodes to rows that nobody keeps, which is the least that a thumbnail could cost with them. A
+ * JPEG is reduced as far as leaves `side` on its longer side. */
 bool decode_and_discard(const char *path, bool is_png, int side, hbc_error *error);
+/* Gives the stored pixels, as grey or RGB. An image that has pixels must come from the same file.
+ * Release them with free(), even if this fails. */
+bool decode_with_libjpeg(const char *path, hbi_image *image, hbc_error *error);
+/* With its defaults, as most programs do. */
+bool write_with_libpng(const hbi_image *rgb, const char *path, hbc_error *error);
 bool is_progressive(const char *path);
 const char *bare_decoders_version(void);
 

@@ -8,13 +8,15 @@ from protocol import Crop, serve, size_inside
 
 # A box filter shrinks first, and leaves at least this factor for Lanczos.
 GAPS = (2, 2.5, 3, 3.5, 4, 5, 6)
-# That of Image.thumbnail: shortcuts leave at least this factor for Lanczos to do.
-THUMBNAIL_GAP = 2
+# Shortcuts leave at least this factor for the filter. Image.thumbnail's own is 2:lanczos.
+THUMBNAIL_SETTINGS = ("1:bilinear", *(f"{gap}:lanczos" for gap in (1, 1.5, 2, 3, 4, 8)))
 
 
 class Pillow:
     resize_settings = ([*(f"gap:{gap}" for gap in GAPS), "default"],)
     blur_settings = (("boxes:2", "boxes:3", "boxes:4"),)
+    thumbnail_settings = (THUMBNAIL_SETTINGS,)
+    thumbnail_setting = "2:lanczos"
 
     def version(self) -> str:
         return str(PIL.__version__)
@@ -34,19 +36,24 @@ class Pillow:
 
     def thumbnail(self, path: Path, side: int) -> Image.Image:
         """The steps of Image.thumbnail, which rounds the size in another way."""
+        number, name = self.thumbnail_setting.split(":")
+        gap, method = float(number), Image.Resampling[name.upper()]
         with Image.open(path) as file:
             width, height = size_inside(file.width, file.height, side)
-            draft = file.draft("RGB", (THUMBNAIL_GAP * width, THUMBNAIL_GAP * height))
+            draft = file.draft("RGB", (int(gap * width), int(gap * height)))
             box = draft[1] if draft else None
             image = file if file.mode in ("RGB", "L") else file.convert("RGB")
-            small = image.resize((width, height), Image.Resampling.LANCZOS, box, THUMBNAIL_GAP)
+            small = image.resize((width, height), method, box, gap)
         return small if small.mode == "RGB" else small.convert("RGB")
 
-    def crop_file(self, source: Path, target: Path, crop: Crop) -> None:
+    def crop(self, source: Path, crop: Crop) -> Image.Image:
         """The calls of torchvision's ImageFolder, Resize and CenterCrop."""
         with Image.open(source) as image:
             resized = image.convert("RGB").resize(crop.size, Image.Resampling[crop.filter.upper()])
-        resized.crop(crop.box).save(target, quality=crop.quality)
+        return resized.crop(crop.box)
+
+    def crop_file(self, source: Path, target: Path, crop: Crop) -> None:
+        self.crop(source, crop).save(target, quality=crop.quality)
 
     def blur(self, image: Image.Image, sigma: float, setting: str) -> Image.Image:
         # The call behind ImageFilter.GaussianBlur, which always asks it for three boxes.

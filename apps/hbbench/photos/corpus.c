@@ -1,4 +1,5 @@
 #include "benchmark.h"
+#include "peers/peers.h"
 #include "photos.h"
 #include "reference_resize.h"
 
@@ -16,16 +17,17 @@ typedef struct {
 
 struct corpus {
     string_list originals, links;
+    char *folder;
+    int side;
     answer *answers;
 };
 
 /* `size` may be NULL, for the size that a thumbnail should have. */
-static bool work_out_answer(const char *path, const extent *size, answer *right) {
+static bool work_out_answer(const char *path, int side, const extent *size, answer *right) {
     hbi_image rgb;
     if (!decode_to_rgb(path, &rgb))
         return false;
-    right->size =
-        size ? *size : fit_inside(size_of(&rgb), (extent){THUMBNAIL_SIDE, THUMBNAIL_SIDE});
+    right->size = size ? *size : fit_inside(size_of(&rgb), (extent){side, side});
     right->samples = allocated(
         reference_resize_whole(&rgb, right->size.width, right->size.height, HBI_FILTER_LANCZOS3));
     free(rgb.pixels);
@@ -37,7 +39,7 @@ static bool fill(corpus *photos, const string_list *paths, const char *folder, h
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s: %s", folder, strerror(errno));
     for (char **path = paths->items; *path; path++) {
         size_t index = photos->links.count;
-        if (!work_out_answer(*path, NULL, &photos->answers[index]))
+        if (!work_out_answer(*path, photos->side, NULL, &photos->answers[index]))
             continue;
         list_add(&photos->originals, "%s", *path);
         const char *link = list_add(&photos->links, "%s/%zu.jpg", folder, index);
@@ -47,13 +49,30 @@ static bool fill(corpus *photos, const string_list *paths, const char *folder, h
     return photos->links.count > 0 || none_decodes(error);
 }
 
-corpus *corpus_new(const string_list *photos, const char *folder, hbc_error *error) {
+corpus *corpus_new(const string_list *photos, int side, const char *folder, hbc_error *error) {
     corpus *made = allocated(calloc(1, sizeof *made));
+    made->folder = formatted("%s", folder);
+    made->side = side;
     made->answers = allocated(calloc(photos->count, sizeof *made->answers));
     if (fill(made, photos, folder, error))
         return made;
     corpus_free(made);
     return NULL;
+}
+
+bool corpus_save_as_png(const corpus *photos, hbc_error *error) {
+    bool done = true;
+    for (size_t i = 0; done && i < photos->links.count; i++) {
+        const char *link = photos->links.items[i];
+        hbi_image rgb;
+        if (unlink(link) != 0)
+            return hbc_fail(error, HBC_ERROR_SYSTEM, "%s: %s", link, strerror(errno));
+        if (!decode_to_rgb(photos->originals.items[i], &rgb))
+            return none_decodes(error);
+        done = write_with_libpng(&rgb, link, error);
+        free(rgb.pixels);
+    }
+    return done;
 }
 
 void corpus_free(corpus *photos) {
@@ -62,6 +81,7 @@ void corpus_free(corpus *photos) {
     for (size_t i = 0; i < photos->links.count; i++)
         free(photos->answers[i].samples);
     free(photos->answers);
+    free(photos->folder);
     list_free(&photos->originals);
     list_free(&photos->links);
     free(photos);
@@ -69,6 +89,18 @@ void corpus_free(corpus *photos) {
 
 const string_list *corpus_links(const corpus *photos) {
     return &photos->links;
+}
+
+const string_list *corpus_originals(const corpus *photos) {
+    return &photos->originals;
+}
+
+const char *corpus_folder(const corpus *photos) {
+    return photos->folder;
+}
+
+int corpus_side(const corpus *photos) {
+    return photos->side;
 }
 
 extent corpus_thumbnail_size(const corpus *photos, size_t index) {
@@ -89,7 +121,7 @@ bool corpus_score_one(const corpus *photos, size_t index, const hbi_image *thumb
     extent size = size_of(thumbnail);
     int misfit = abs(size.width - usual->size.width) + abs(size.height - usual->size.height);
     answer own = {0};
-    if (misfit > 1 || (misfit == 1 && !work_out_answer(original, &size, &own)))
+    if (misfit > 1 || (misfit == 1 && !work_out_answer(original, photos->side, &size, &own)))
         return hbc_fail(error, HBC_ERROR_DATA, "it is %dx%d, not %dx%d", size.width, size.height,
                         usual->size.width, usual->size.height);
     hbi_image rgb = crop_to_rgb(thumbnail, size);

@@ -1,4 +1,5 @@
 #include "benchmark.h"
+#include "peers/peers.h"
 #include "photos.h"
 #include "reference_resize.h"
 
@@ -6,18 +7,20 @@
 #include <stdlib.h>
 
 /* Each input is a window of the shrunken photo, a little further along its diagonal. */
-static bool write_windows(const hbi_image *photo, const char *folder, string_list *inputs,
-                          hbc_error *error) {
+static bool write_windows(const hbi_image *photo, int quality, const char *folder,
+                          string_list *inputs, hbc_error *error) {
     enum { SHIFT = 3, MARGIN = SHIFT * INPUTS_PER_PHOTO };
     hbi_image shrunk = new_image((extent){INPUT_WIDTH + MARGIN, INPUT_HEIGHT + MARGIN}, 3);
+    hbi_options options = hbi_default_options();
+    options.quality = quality;
     hbi_context *context = hbi_context_open(NULL, error);
     hbi_resizer *resizer = context ? hbi_resizer_new(context, 1, error) : NULL;
     bool done = resizer && hbi_resize(resizer, photo, &shrunk, HBI_FILTER_LANCZOS3, error);
     for (int i = 0; done && i < INPUTS_PER_PHOTO; i++) {
         hbi_image window = {shrunk.pixels + SHIFT * i * (shrunk.stride + 3), INPUT_WIDTH,
                             INPUT_HEIGHT, 3, shrunk.stride};
-        done = hbi_encode_file(&window, list_add(inputs, "%s/%zu.jpg", folder, inputs->count), NULL,
-                               error);
+        done = hbi_encode_file(&window, list_add(inputs, "%s/%zu.jpg", folder, inputs->count),
+                               &options, error);
     }
     hbi_resizer_free(resizer);
     hbi_context_close(context);
@@ -25,13 +28,13 @@ static bool write_windows(const hbi_image *photo, const char *folder, string_lis
     return done;
 }
 
-bool make_crop_inputs(const string_list *photos, const char *folder, string_list *inputs,
-                      hbc_error *error) {
+bool make_crop_inputs(const string_list *photos, int quality, const char *folder,
+                      string_list *inputs, hbc_error *error) {
     bool done = true;
     for (size_t i = 0; done && i < photos->count; i++) {
         hbi_image photo;
         if (decode_to_rgb(photos->items[i], &photo)) {
-            done = write_windows(&photo, folder, inputs, error);
+            done = write_windows(&photo, quality, folder, inputs, error);
             free(photo.pixels);
         }
     }
@@ -43,23 +46,30 @@ static hbi_axis cropped_axis(int length, int resized, int first) {
     return (hbi_axis){length, CROP_SIDE, first * step, (first + CROP_SIDE) * step};
 }
 
-static bool score_crop(const char *input, const char *output, crop_plan plan, double *db,
-                       hbc_error *error) {
-    hbi_image in = {0}, crop = {0};
-    bool done = hbi_decode(&(hbi_input){input}, NULL, &in, error) &&
-                hbi_decode(&(hbi_input){output}, NULL, &crop, error);
-    if (done && (crop.width != CROP_SIDE || crop.height != CROP_SIDE || crop.channels != 3))
-        done = hbc_fail(error, HBC_ERROR_DATA, "wrong output: %dx%d with %d channels", crop.width,
-                        crop.height, crop.channels);
+bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double *db,
+                hbc_error *error) {
+    if (crop->width != CROP_SIDE || crop->height != CROP_SIDE || crop->channels != 3)
+        return hbc_fail(error, HBC_ERROR_DATA, "wrong output: %dx%d with %d channels", crop->width,
+                        crop->height, crop->channels);
+    hbi_image in = {0};
+    bool done = decode_with_libjpeg(input, &in, error);
     if (done) {
         hbi_resize_plan resize = {cropped_axis(in.width, plan.resized.width, plan.left),
                                   cropped_axis(in.height, plan.resized.height, plan.top), 3,
                                   plan.filter};
         double *exact = allocated(reference_resize(&in, &resize));
-        *db = fmin(reference_psnr(&crop, exact), MOST_DB);
+        *db = fmin(reference_psnr(crop, exact), MOST_DB);
         free(exact);
     }
-    hbi_image_free(&in);
+    free(in.pixels);
+    return done;
+}
+
+static bool score_file(const char *input, const char *output, crop_plan plan, double *db,
+                       hbc_error *error) {
+    hbi_image crop = {0};
+    bool done = hbi_decode(&(hbi_input){output}, NULL, &crop, error) &&
+                score_crop(input, &crop, plan, db, error);
     hbi_image_free(&crop);
     return done;
 }
@@ -75,7 +85,7 @@ bool score_crops(const string_list *inputs, const char *folder, const char *exte
             done =
                 hbc_fail(error, HBC_ERROR_DATA, "wrong output: there is no %zu.%s", i, extension);
         else if (i % INPUTS_PER_PHOTO == 0)
-            done = score_crop(inputs->items[i], output, plan, &one, error);
+            done = score_file(inputs->items[i], output, plan, &one, error);
         *db += one * INPUTS_PER_PHOTO / (double)inputs->count;
         free(output);
     }

@@ -1,6 +1,7 @@
 #include "photos.h"
 
 #include "hidden_folders.h"
+#include "peers/peers.h"
 #include "printable.h"
 
 #include <err.h>
@@ -79,18 +80,47 @@ bool none_decodes(hbc_error *error) {
     return false;
 }
 
-bool decode_to_rgb(const char *path, hbi_image *rgb) {
+string_list photos_coded_as(const string_list *photos, jpeg_coding coding) {
+    string_list chosen = {0};
+    for (size_t i = 0; i < photos->count; i++)
+        if (is_progressive(photos->items[i]) == (coding == PROGRESSIVE))
+            list_add(&chosen, "%s", photos->items[i]);
+    return chosen;
+}
+
+const char *coding_name(jpeg_coding coding) {
+    return coding == PROGRESSIVE ? "progressive" : "baseline";
+}
+
+hbi_options options_as_stored(void) {
     hbi_options options = hbi_default_options();
-    options.exact = true;
     options.profile = HBI_PROFILE_IGNORE;
+    options.no_rotate = true;
+    return options;
+}
+
+/* libjpeg only warns of most damage, so our own reader says whether the file is sound. */
+bool decode_photo(const char *path, hbi_image *photo) {
+    hbi_options options = options_as_stored();
     hbc_error cause = {0};
+    hbi_image ours = {0};
+    bool is_sound = hbi_decode(&(hbi_input){.path = path}, &options, &ours, &cause);
+    hbi_image_free(&ours);
+    *photo = (hbi_image){0};
+    if (is_sound && decode_with_libjpeg(path, photo, &cause))
+        return true;
+    free(photo->pixels);
+    leave_out(path, cause.message);
+    return false;
+}
+
+bool decode_to_rgb(const char *path, hbi_image *rgb) {
     hbi_image photo;
-    if (!hbi_decode(&(hbi_input){.path = path}, &options, &photo, &cause)) {
-        leave_out(path, cause.message);
+    if (!decode_photo(path, &photo))
         return false;
-    }
-    *rgb = crop_to_rgb(&photo, size_of(&photo));
-    hbi_image_free(&photo);
+    *rgb = photo.channels == 3 ? photo : crop_to_rgb(&photo, size_of(&photo));
+    if (photo.channels != 3)
+        free(photo.pixels);
     return true;
 }
 

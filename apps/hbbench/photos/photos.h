@@ -12,8 +12,19 @@
  * Fails if there is none. */
 bool find_photos(const char *folder, int most, string_list *photos, hbc_error *error);
 
-/* Says on standard error why a photo that does not decode is left out. Release the pixels with
- * free(). */
+/* The two are never timed together, since they take quite different work. */
+typedef enum { BASELINE, PROGRESSIVE, JPEG_CODINGS } jpeg_coding;
+
+/* Release the list. Any sequential file counts as baseline. */
+string_list photos_coded_as(const string_list *photos, jpeg_coding coding);
+const char *coding_name(jpeg_coding coding);
+
+/* Every contender takes a photo as it is stored, with no profile or orientation applied. */
+hbi_options options_as_stored(void);
+/* Gives libjpeg's own pixels, in grey or RGB, so that hbimage is never compared with itself. Says
+ * on standard error why a photo that does not decode is left out. Release the pixels with free().
+ */
+bool decode_photo(const char *path, hbi_image *photo);
 bool decode_to_rgb(const char *path, hbi_image *rgb);
 /* Does the same for the largest file that decodes. */
 bool decode_largest_photo(const string_list *photos, hbi_image *rgb, hbc_error *error);
@@ -48,11 +59,17 @@ enum { THUMBNAIL_SIDE = 256, THUMBNAIL_QUALITY = 85 };
 typedef struct corpus corpus;
 
 /* Links the photos that decode into a new folder, as 0.jpg, 1.jpg and so on, so that no two
- * thumbnails share a name and no program takes part of a name for an option. */
-corpus *corpus_new(const string_list *photos, const char *folder, hbc_error *error);
+ * thumbnails share a name and no program takes part of a name for an option. The thumbnails are to
+ * fit a square of `side`. */
+corpus *corpus_new(const string_list *photos, int side, const char *folder, hbc_error *error);
+/* Replaces each link with a PNG of its photo, under the same name. */
+bool corpus_save_as_png(const corpus *photos, hbc_error *error);
 void corpus_free(corpus *photos);
 const string_list *corpus_links(const corpus *photos);
+const string_list *corpus_originals(const corpus *photos);
 
+const char *corpus_folder(const corpus *photos);
+int corpus_side(const corpus *photos);
 extent corpus_thumbnail_size(const corpus *photos, size_t index);
 /* Shows the first right answer. */
 char *corpus_excerpt(const corpus *photos);
@@ -74,11 +91,19 @@ typedef struct {
     hbi_filter filter;
 } crop_plan;
 
-/* Writes 0.jpg, 1.jpg and so on, all different, into a folder that exists. */
-bool make_crop_inputs(const string_list *photos, const char *folder, string_list *inputs,
-                      hbc_error *error);
+/* That of torchvision's Resize(256) and CenterCrop(224). */
+#define TORCHVISION_CROP                                                                           \
+    { {341, 256}, 58, 16, HBI_FILTER_BILINEAR }
 
-/* The mean quality against float64, of one input from each photo. Fails if any crop is missing. */
+/* Writes 0.jpg, 1.jpg and so on, all different, into a folder that exists. Their colour is 4:2:0
+ * below a quality of 90, and otherwise 4:4:4. */
+bool make_crop_inputs(const string_list *photos, int quality, const char *folder,
+                      string_list *inputs, hbc_error *error);
+
+/* The quality against float64. */
+bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double *db,
+                hbc_error *error);
+/* The mean quality, of one input from each photo. Fails if any crop is missing. */
 bool score_crops(const string_list *inputs, const char *folder, const char *extension,
                  crop_plan plan, double *db, hbc_error *error);
 

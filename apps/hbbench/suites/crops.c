@@ -14,7 +14,7 @@ typedef struct {
 
 /* vipsthumbnail can crop only to the box that it covers, so the second case does that. */
 static const crop_case cases[] = {
-    {"like torchvision, 256 then 224", true, {{341, 256}, 58, 16, HBI_FILTER_BILINEAR}},
+    {"like torchvision, 256 then 224", true, TORCHVISION_CROP},
     {"default, 224 then 224", false, {{299, 224}, 37, 0, HBI_FILTER_LANCZOS3}},
 };
 
@@ -99,8 +99,9 @@ json_t *run_crop_suite(const settings *chosen, hbc_error *error) {
     char *out_folder = formatted("%s/out", chosen->scratch);
     string_list inputs = {0};
     crop_task work = {{&inputs, out_folder, 1, score}, .in_folder = in_folder};
-    bool has_inputs = renew_folder(in_folder, error) &&
-                      make_crop_inputs(&chosen->photos, in_folder, &inputs, error);
+    bool has_inputs =
+        renew_folder(in_folder, error) &&
+        make_crop_inputs(&chosen->photos, HBI_USUAL_QUALITY, in_folder, &inputs, error);
     json_t *record = has_inputs ? benchmark_finish(run_cases(chosen, work), error) : NULL;
     list_free(&inputs);
     free(out_folder);

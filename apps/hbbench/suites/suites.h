@@ -19,7 +19,8 @@ int run_suites(const settings *chosen, char **names, hbc_error *error);
 /* Gives the suite's entry for a results file, or NULL if it could not be set up. */
 typedef json_t *suite_function(const settings *chosen, hbc_error *error);
 
-suite_function run_resize_suite, run_alpha_suite, run_exact_suite, run_decode_suite, run_crop_suite,
+suite_function run_resize_suite, run_alpha_suite, run_exact_suite, run_decode_suite,
+    run_accuracy_suite, run_full_decode_suite, run_crop_suite, run_exact_crop_suite,
     run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite, run_convolve_suite,
     run_sparse_suite, run_matmul_suite, run_chain_suite, run_workload_suite, run_scaling_suite,
     run_compile_suite;
@@ -42,6 +43,16 @@ static inline const char *schedule_at(const settings *chosen, size_t index) {
         return chosen->schedules.items[index];
     return index == 0 ? "auto" : NULL;
 }
+
+/* decode.c also serves the other suites of thumbnails. */
+
+/* Makes a corpus of the chosen photos that are coded so, in a new folder of the scratch one. It is
+ * NULL if none of them decodes, which is no failure. */
+bool gather_corpus(const settings *chosen, jpeg_coding coding, int side, corpus **photos,
+                   hbc_error *error);
+/* Gives the quality of our thumbnail of one photo, and its excerpt unless `crop` is NULL. */
+bool score_our_thumbnail(hbi_worker *worker, const corpus *photos, size_t index, double *db,
+                         char **crop, hbc_error *error);
 
 /* schedules.c enters the library's calls as contenders. */
 

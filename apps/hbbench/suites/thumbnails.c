@@ -22,6 +22,7 @@ static void write_for_hbthumb(string_list *command, const files_task *work, cons
                               int threads, const string_list *inputs) {
     list_add(command, "--format=%s", extension);
     list_add(command, "--icc=ignore"); /* as the peer does */
+    list_add(command, "--no-rotate");
     list_add(command, "-s%d", THUMBNAIL_SIDE);
     list_add(command, "-q%d", THUMBNAIL_QUALITY);
     list_add(command, "-j%d", threads);
@@ -33,6 +34,7 @@ static void write_for_hbthumb(string_list *command, const files_task *work, cons
 static void write_for_vips(string_list *command, const files_task *work, const char *extension,
                            int threads, const string_list *inputs) {
     list_add(command, "--vips-concurrency=%d", threads);
+    list_add(command, "--no-rotate");
     list_add(command, "--size=%dx%d>", THUMBNAIL_SIDE, THUMBNAIL_SIDE);
     add_vips_output(command, work->out_folder, extension);
     add_inputs(command, inputs);
@@ -49,7 +51,24 @@ static void run_case(benchmark *bench, const settings *chosen, const char *what,
     free(out_folder);
 }
 
-static benchmark *run_cases(const settings *chosen, const corpus *photos, const corpus *small) {
+static bool run_photos(benchmark *bench, const settings *chosen, jpeg_coding coding,
+                       hbc_error *error) {
+    corpus *photos = NULL;
+    if (!gather_corpus(chosen, coding, THUMBNAIL_SIDE, &photos, error))
+        return false;
+    if (!photos)
+        return true;
+    size_t count = corpus_links(photos)->count;
+    char *what = formatted("%zu %s photo%s", count, coding_name(coding), count == 1 ? "" : "s");
+    if (chosen->cores > 1)
+        run_case(bench, chosen, what, photos, chosen->cores);
+    run_case(bench, chosen, what, photos, 1);
+    free(what);
+    corpus_free(photos);
+    return true;
+}
+
+static benchmark *run_cases(const settings *chosen, const corpus *small, hbc_error *error) {
     benchmark *bench =
         benchmark_new((benchmark_rules){rounds_or(chosen, USUAL_ROUNDS), 1, USUAL_STANDARDS},
                       "Thumbnails: JPEG to %d pixels at quality %d, whole processes",
@@ -57,13 +76,10 @@ static benchmark *run_cases(const settings *chosen, const corpus *photos, const 
     for (size_t i = 0; schedule_at(chosen, i); i++)
         enter_app(bench, "hbthumb", schedule_at(chosen, i), write_for_hbthumb);
     enter_vipsthumbnail(bench, write_for_vips, NULL, true);
-
+    if (!run_photos(bench, chosen, BASELINE, error) ||
+        !run_photos(bench, chosen, PROGRESSIVE, error))
+        return bench;
     char what[32];
-    size_t count = corpus_links(photos)->count;
-    snprintf(what, sizeof what, "%zu photo%s", count, count == 1 ? "" : "s");
-    if (chosen->cores > 1)
-        run_case(bench, chosen, what, photos, chosen->cores);
-    run_case(bench, chosen, what, photos, 1);
     snprintf(what, sizeof what, "one of %dx%d", small_photo_size.width, small_photo_size.height);
     rules_of(bench)->rounds = rounds_or(chosen, USUAL_SMALL_ROUNDS);
     run_case(bench, chosen, what, small, chosen->cores);
@@ -77,7 +93,7 @@ static corpus *new_small_corpus(const settings *chosen, hbc_error *error) {
     string_list files = {0};
     char *folder = formatted("%s/small", chosen->scratch);
     corpus *small = hbi_encode_file(&crop, list_add(&files, "%s.jpg", folder), NULL, error)
-                        ? corpus_new(&files, folder, error)
+                        ? corpus_new(&files, THUMBNAIL_SIDE, folder, error)
                         : NULL;
     free(folder);
     list_free(&files);
@@ -86,12 +102,8 @@ static corpus *new_small_corpus(const settings *chosen, hbc_error *error) {
 }
 
 json_t *run_thumbnail_suite(const settings *chosen, hbc_error *error) {
-    char *folder = formatted("%s/photos", chosen->scratch);
-    corpus *photos = corpus_new(&chosen->photos, folder, error);
-    corpus *small = photos ? new_small_corpus(chosen, error) : NULL;
-    json_t *record = small ? benchmark_finish(run_cases(chosen, photos, small), error) : NULL;
+    corpus *small = new_small_corpus(chosen, error);
+    json_t *record = small ? benchmark_finish(run_cases(chosen, small, error), error) : NULL;
     corpus_free(small);
-    corpus_free(photos);
-    free(folder);
     return record;
 }

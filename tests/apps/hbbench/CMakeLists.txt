@@ -35,5 +35,5 @@ hb_add_suite(workload_suites SOURCES test_workload_suites.c LIBRARIES hbcheck Pk
 add_dependencies(test_workload_suites hbbench)
 
 hb_add_suite(picture_suites SOURCES test_picture_suites.c bench.c
-  LIBRARIES hbimage PkgConfig::JANSSON)
+  LIBRARIES test_pictures PkgConfig::JANSSON)
 add_dependencies(test_picture_suites hbbench)

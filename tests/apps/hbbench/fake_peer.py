@@ -34,6 +34,9 @@ class Fake:
         self.blur_settings = [["9/1", "2/4", "0/6", "0/1"], ["3/2", "0/5"], ["0/7"]]
         if fault == "coarse":
             self.blur_settings = [["9/1", "2/2"], ["3/1"]]
+        self.thumbnail_setting = "70/1"
+        if fault == "settings":
+            self.thumbnail_settings = [["255/1", "70/3", "70/1"], ["71/2"]]
 
     def version(self) -> str:
         return "fake 1.0"
@@ -58,10 +61,17 @@ class Fake:
         return b"".join(pixels[start : start + channels] for start in starts), width, height
 
     def thumbnail(self, path: Path, side: int) -> Picture:
-        """Flat grey, in the size of the tests' photo."""
-        self.now += 1
+        """Flat grey, in the size of the tests' photo. The setting is its level and its seconds."""
+        level, seconds = map(int, self.thumbnail_setting.split("/"))
+        self.now += seconds
         width, height = size_inside(300, 200, side)
-        return bytes([70]) * (3 * width * height), width, height
+        return bytes([level]) * (3 * width * height), width, height
+
+    def crop(self, source: Path, crop: Crop) -> Picture:
+        """Flat grey."""
+        self.now += 1
+        side = crop.box[2] - crop.box[0]
+        return bytes([70]) * (3 * side * side), side, side
 
     def crop_file(self, source: Path, target: Path, crop: Crop) -> None:
         """Copies the source, which is of the wrong size."""

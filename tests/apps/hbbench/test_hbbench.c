@@ -103,7 +103,7 @@ START_TEST(thumbnails_are_timed_on_a_folder_as_people_keep_them) {
     outcome result = RUN_BENCH("thumbnails", "--schedule=portable");
     ASSERT_STATUS(result, 0);
     ASSERT_CONTAINS(result.err, "cut.jpg");
-    ASSERT_CONTAINS(result.out, "3 photos, 1 core");
+    ASSERT_CONTAINS(result.out, "3 baseline photos, 1 core");
     ASSERT_CONTAINS(result.out, "one of 500x375");
     ASSERT_CONTAINS(result.out, "vipsthumbnail: fake 8.18");
     double db = stored("thumbnails", "hbthumb portable", "db");
