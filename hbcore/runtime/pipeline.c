@@ -89,11 +89,15 @@ typedef struct {
 
 static const hbc_array *with_bound_values(Arena *arena, const Algorithm *algorithm,
                                           const hbc_array *given) {
-    hbc_array *inputs = NEW_ARRAY(arena, hbc_array, algorithm->inputs.count);
-    for (int i = 0; i < algorithm->inputs.count; i++)
-        inputs[i] =
-            algorithm->inputs.items[i]->values ? *algorithm->inputs.items[i]->values : given[i];
-    return inputs;
+    hbc_array *inputs = NULL;
+    for (int i = 0; i < algorithm->inputs.count; i++) {
+        if (!algorithm->inputs.items[i]->values)
+            continue;
+        if (!inputs)
+            inputs = arena_copy(arena, given, algorithm->inputs.count * sizeof *given);
+        inputs[i] = *algorithm->inputs.items[i]->values;
+    }
+    return inputs ? inputs : given;
 }
 
 static void start_call(Arena *arena, void *context) {
