@@ -59,6 +59,11 @@ static const char *const pipelines[] = {
     "mixed(y, x) = sum(r < 4: a(x, y + r) * f64(b(y, x + r)))\n"
     "total(y, x) = scan(x: a(y, 0), total(y, x - 2) + mixed(y, x))\n"
     "output out(y < h, x < w) = total(y, x) - f64(f32(mixed(y, x)))\n",
+    /* Two products of i16 with a small table, whose shuffles can leave the loops. */
+    "input in: i16[h, w]\ninput basis: i16[8, 8]\n"
+    "down(y, x) = i16(sum(v < 8: i32(basis(y % 8, v)) * i32(in(y / 8 * 8 + v, x))) >> 15)\n"
+    "output out(y < h, x < w) =\n"
+    "    sum(u < 8: i32(down(y, x / 8 * 8 + u)) * i32(basis(x % 8, u) >> 1))\n",
 };
 
 #endif
