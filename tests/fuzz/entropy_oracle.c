@@ -38,7 +38,7 @@ static bool is_ours(const struct jpeg_decompress_struct *jpeg) {
     for (int p = 0; is_in_order && p < jpeg->num_components; p++)
         is_in_order = jpeg->cur_comp_info[p] == &jpeg->comp_info[p];
     return is_in_order && !jpeg->progressive_mode && !jpeg->arith_code &&
-           jpeg->data_precision == 8 && jpeg->Ss == 0 &&
+           jpeg->data_precision == 8 &&
            (int64_t)jpeg->image_width * jpeg->image_height <= MOST_PIXELS;
 }
 
@@ -67,6 +67,7 @@ static void describe_scan(oracle *truth) {
 static void read_scan(oracle *truth) {
     struct jpeg_decompress_struct *jpeg = &truth->jpeg;
     int rows_a_call = jpeg->num_components == 1 ? jpeg->comp_info[0].v_samp_factor : 1;
+    truth->has_warned = false; /* of the headers, which are not the entropy decoder's concern */
     for (int status = 0; status != JPEG_SCAN_COMPLETED && !truth->has_warned;) {
         status = jpeg_consume_input(jpeg);
         truth->good_rows += rows_a_call - truth->has_warned;
@@ -83,7 +84,8 @@ static bool consult_libjpeg(oracle *truth, const uint8_t *bytes, size_t size) {
         return truth->planes;
     jpeg_mem_src(jpeg, bytes, size);
     jpeg_read_header(jpeg, TRUE);
-    if (truth->has_warned || !is_ours(jpeg))
+    bool is_cut = jpeg->src->next_input_byte + jpeg->src->bytes_in_buffer != bytes + size;
+    if (is_cut || !is_ours(jpeg))
         return false;
     truth->scan_start = size - jpeg->src->bytes_in_buffer;
     jpeg->buffered_image = jpeg->raw_data_out = TRUE;
