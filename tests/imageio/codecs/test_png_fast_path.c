@@ -221,7 +221,7 @@ static void check_sound_file(int seed, png_kind kind, int width, int height) {
 
 START_TEST(every_kind_width_and_filter_gives_the_pixels_of_libpng) {
     enter_temporary_folder();
-    for (int seed = 0; seed < seed_count(1500); seed++)
+    for (int seed = 0; seed < seed_count(*SANITIZERS ? 300 : 1500); seed++)
         check_sound_file(seed, png_kinds[seed % PNG_KINDS], 1 + seed / PNG_KINDS % 100,
                          1 + seed % 53);
 }
@@ -302,7 +302,8 @@ static hbi_blob damaged_file(rng *random, damage how) {
 
 START_TEST(damaged_files_have_the_outcome_that_libpng_gives) {
     enter_temporary_folder();
-    int count = seed_count(20000), fast = 0, handed_over = 0, failed = 0;
+    /* Each file takes fresh pages under a sanitizer, which makes it thirty times as slow. */
+    int count = seed_count(*SANITIZERS ? 500 : 20000), fast = 0, handed_over = 0, failed = 0;
     for (int seed = 0; seed < count; seed++) {
         rng random = {seed};
         hbi_blob file = damaged_file(&random, seed % DAMAGES);
