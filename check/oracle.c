@@ -62,7 +62,8 @@ Oracle *oracle_new(const Task *task, hbc_error *error) {
     oracle->task = task;
     hbc_array shape = task->output;
     shape.data = NULL;
-    assert(shape.rank >= 2 && (shape.type == HBC_U8 || shape.type == HBC_F32));
+    assert(shape.rank >= 2 &&
+           (shape.type == HBC_U8 || shape.type == HBC_I16 || shape.type == HBC_F32));
     if (task->workload->exact) {
         oracle->expected[oracle->window_count++] = shape;
         oracle->exact = task->workload->exact(task);
@@ -95,6 +96,8 @@ static double element(const hbc_array *array, int64_t row, int64_t column) {
                     columns_of(array).first;
     if (array->type == HBC_F32)
         return ((const float *)array->data)[index];
+    if (array->type == HBC_I16)
+        return ((const int16_t *)array->data)[index];
     return ((const uint8_t *)array->data)[index];
 }
 

@@ -12,6 +12,8 @@
     ROW(fast_denoise)                                                                              \
     ROW(exact_across)                                                                              \
     ROW(exact_down)                                                                                \
+    ROW(fold_across)                                                                               \
+    ROW(fold_down)                                                                                 \
     ROW(convolve)                                                                                  \
     ROW(downsample)                                                                                \
     ROW(upsample)                                                                                  \

@@ -3,7 +3,7 @@
  * work from the list in workloads.c.
  *
  * To add a pipeline, define a Workload in a new file of this folder, and give it a row in that
- * list. normalise.c is the shortest example. The output must be u8 or f32, in two or more
+ * list. normalise.c is the shortest example. The output must be u8, i16 or f32, in two or more
  * dimensions. */
 #ifndef CHECK_WORKLOADS_H
 #define CHECK_WORKLOADS_H
@@ -20,7 +20,7 @@ hbc_array allocate_like(hbc_array shape);
 hbc_array copy_of(const hbc_array *array);
 /* Advances a generator whose state starts as any seed. */
 uint32_t next_random(uint64_t *state);
-/* These hold any bytes for u8, and numbers from -1 to 1 for f32. */
+/* These hold any bytes for integers, and numbers from -1 to 1 for f32. */
 hbc_array random_array(hbc_type type, int rank, const int64_t *sizes, uint64_t seed);
 hbc_array random_matrix(hbc_type type, int64_t rows, int64_t columns, uint64_t seed);
 #define RANDOM_MEAN_SQUARE (1.0 / 3) /* of those numbers */

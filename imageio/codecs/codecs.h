@@ -48,9 +48,6 @@ typedef struct {
     int orientation; /* to apply; readers leave it alone */
     bool is_cmyk;    /* its rows come as RGB by the plain formula, unless the next is set */
 
-    /* Each further frequency that is wanted of such a JPEG may cost a scan of the whole picture. */
-    bool is_progressive;
-
     /* The converter sets this, with 4 for `channels`, to get CMYK itself. 255 is no ink. */
     bool gives_cmyk;
 

@@ -3,8 +3,8 @@
  * The inverse DCT, the upsampling of colour and the resize are all linear and separable. So a plane
  * of the thumbnail is Wy C Wx', where C is the matrix of the plane's coefficients and each W is the
  * three in one along an axis. High frequencies get almost no weight, so C holds only the low ones.
- * For example, 4000 x 3000 pixels are 500 x 375 blocks. Reduced 16 times, each block keeps 2 x 2
- * frequencies, and C is 1000 x 750.
+ * For example, 4000 x 3000 pixels are 500 x 375 blocks. Reduced 16 times, each block keeps 3 x 3
+ * frequencies, and C is 1500 x 1125.
  *
  * C arrives a batch of rows at a time, and fold_across.hb narrows those at once, so only narrow
  * rows wait in a window. When every plane has the rows for a strip of output, fold_down.hb makes
@@ -15,13 +15,19 @@
 
 #include <sys/param.h>
 
-static hbc_array matrix_of(void *data, int64_t rows, int64_t columns, int64_t stride) {
-    hbc_array array = hbc_dense_array(data, HBC_I16, 2, (int64_t[]){rows, columns});
+/* Describes some rows of a matrix that is `height` tall in all. */
+static hbc_array matrix_rows(void *data, hbc_span rows, int height, int width, int64_t stride) {
+    hbc_array array = hbc_dense_array(data, HBC_I16, 2, (int64_t[]){height, width});
     array.dims[0].stride = stride;
+    array.dims[0].window = rows;
     return array;
 }
 
 /* Making a thumbnail */
+
+static int height_of_matrix(const Fold *fold, int p) {
+    return fold->frame->mcu_rows * fold->batches[p].mcu_height;
+}
 
 static int first_row_read(const Band *band, int output) {
     return ((const int32_t *)band->first.data)[output / band->block] * band->group;
@@ -31,32 +37,27 @@ static int end_of_rows_read(const Band *band, int output) {
     return first_row_read(band, output) + (int)band->taps;
 }
 
-/* Narrows those rows of the batch that the rest of the thumbnail reads. */
+/* Adds the batch to the plane's window, unless the rest of the thumbnail reads none of it. */
 static bool narrow(const Fold *fold, Thumbnail *thumbnail, int p, hbc_span mcu_rows,
                    hbc_error *error) {
     const Batch *batch = &fold->batches[p];
     PlaneInMaking *plane = &thumbnail->planes[p];
-    const Weights *weights = plane->weights;
-    int top = (int)mcu_rows.first * batch->mcu_height,
-        count = (int)mcu_rows.count * batch->mcu_height;
-    int needed = first_row_read(&weights->y, thumbnail->rows_made);
-    if (top + count <= needed || top >= end_of_rows_read(&weights->y, thumbnail->out.height - 1))
+    const Band *x = &plane->weights->x, *y = &plane->weights->y;
+    hbc_span rows = {mcu_rows.first * batch->mcu_height, mcu_rows.count * batch->mcu_height};
+    int end = (int)(rows.first + rows.count), needed = first_row_read(y, thumbnail->rows_made);
+    if (end <= needed || rows.first >= end_of_rows_read(y, thumbnail->out.height - 1))
         return true;
-    int first = MIN(needed, top), padded = roundup(count, TILE_ROWS);
-    if (!hbi_window_slide(&plane->narrowed, first, top - first + padded, error))
+    int first = MIN(needed, (int)rows.first), height = height_of_matrix(fold, p);
+    if (!hbi_window_slide(&plane->narrowed, first, end - first, error))
         return false;
-    hbi_image room = hbi_window_extend(&plane->narrowed, count);
-    hbc_array inputs[] = {
-        matrix_of(batch->memory.data, padded, batch->stride, batch->stride),
-        matrix_of(plane->steps.data, batch->held.down, batch->stride, batch->stride),
-        weights->x_arrays[0], weights->x_arrays[1], weights->x_arrays[2]};
-    hbc_array output = matrix_of(room.pixels, padded, weights->x.blocks * weights->x.block,
-                                 room.stride / (ptrdiff_t)sizeof(int16_t));
-    return hbc_kernel_run(fold->across, inputs, &output, fold->worker->workspace, error);
-}
-
-static int height_of_matrix(const Fold *fold, int p) {
-    return fold->frame->mcu_rows * fold->batches[p].mcu_height;
+    hbi_image room = hbi_window_extend(&plane->narrowed, (int)rows.count);
+    hbc_array inputs[5] = {
+        matrix_rows(batch->memory.data, rows, height, batch->stride, batch->stride),
+        hbc_dense_array(plane->steps.data, HBC_I16, 2, (int64_t[]){batch->held.down, STEP_PERIOD})};
+    band_arrays(x, (hbc_span){0, x->outputs}, inputs + 2);
+    hbc_array output =
+        matrix_rows(room.pixels, rows, height, thumbnail->out.width, room.stride / 2);
+    return hbc_stream_run(plane->narrowing, inputs, &output, fold->worker->workspace, error);
 }
 
 static bool has_rows_for(const Fold *fold, const Thumbnail *thumbnail, int output) {
@@ -74,13 +75,12 @@ static bool make_plane(const Fold *fold, const Thumbnail *thumbnail, int p, hbc_
     const PlaneInMaking *plane = &thumbnail->planes[p];
     const hbi_image *narrowed = &plane->narrowed.rows;
     int width = narrowed->width;
-    hbc_array inputs[4] = {matrix_of(narrowed->pixels, height_of_matrix(fold, p), width,
-                                     narrowed->stride / (ptrdiff_t)sizeof(int16_t))};
-    inputs[0].dims[0].window = (hbc_span){plane->narrowed.first, narrowed->height};
+    hbc_span held = {plane->narrowed.first, narrowed->height};
+    hbc_array inputs[4] = {matrix_rows(narrowed->pixels, held, height_of_matrix(fold, p), width,
+                                       narrowed->stride / 2)};
     band_arrays(&plane->weights->y, rows, inputs + 1);
-    hbc_array output = matrix_of((int16_t *)fold->strip.data + p * rows.count * width,
-                                 thumbnail->out.height, width, width);
-    output.dims[0].window = rows;
+    hbc_array output = matrix_rows((int16_t *)fold->strip.data + p * rows.count * width, rows,
+                                   thumbnail->out.height, width, width);
     return hbc_kernel_run(fold->down, inputs, &output, fold->worker->workspace, error);
 }
 

@@ -7,6 +7,21 @@
 
 /* Frequencies */
 
+enum {
+    ALL_DIAGONALS = 2 * HBI_BLOCK_SIDE - 1,
+    STEP_PERIOD = 480, /* as in fold_across.hb */
+};
+
+/* Pixels for each of a plane's samples. */
+typedef struct {
+    int across, down;
+} Upsampling;
+
+static inline Upsampling upsampling_of(const hbi_frame *frame, int plane) {
+    return (Upsampling){frame->mcu_width / HBI_BLOCK_SIDE / frame->planes[plane].across,
+                        frame->mcu_height / HBI_BLOCK_SIDE / frame->planes[plane].down};
+}
+
 /* How a plane's coefficients lie along an axis. */
 typedef struct {
     int upsampling;    /* pixels for each sample */
@@ -23,21 +38,14 @@ hbi_frequencies frequencies_shown(const hbi_frame *frame, int plane, const hbi_r
 /* A block's average has the weights of its pixels, so those sum to 2^shift for each output. */
 bool band_build_folded(Band *band, hbi_filter filter, hbi_axis axis, PlaneAxis plane,
                        Blocking blocking, hbc_error *error);
-/* Copies the weights into the layout of fold_across.hb, and describes its three arrays. The band
- * must outlive them. */
-bool band_arrays_side_by_side(const Band *band, Reserve *memory, hbc_array arrays[3],
-                              hbc_error *error);
 
 /* The plan */
 
-/* Buffers are padded to whole tiles of the built-in schedules, so that no tile needs guards. */
-enum { TILE_ROWS = HBI_STRIP_ROWS, TILE_COLUMNS = 64 };
+/* Rows are padded to whole tiles of the built-in schedules, so that those need no guards. */
+enum { TILE_COLUMNS = 64 };
 
 typedef struct {
     Band x, y;
-    Reserve side_by_side;
-    hbc_array x_arrays[3];
-    int32_t x_shift;
 } Weights;
 
 /* One plane of one thumbnail. */
@@ -45,6 +53,7 @@ typedef struct {
     const Weights *weights; /* its own, or those of the plane before if that is sampled alike */
     Weights own_weights;
     Reserve steps;
+    hbc_stream *narrowing; /* which arranges the weights once for all the batches */
     hbi_row_window narrowed;
 } PlaneInMaking;
 
@@ -57,7 +66,7 @@ typedef struct {
 /* The latest batch of a plane's coefficients, as a matrix. */
 typedef struct {
     hbi_frequencies held;
-    int mcu_height, columns, stride; /* in coefficients */
+    int mcu_height, stride; /* in coefficients */
     Reserve memory;
 } Batch;
 

@@ -6,7 +6,7 @@ tunable group = 1
 
 input in: i16[rows, width]
 
-input y_weights: i16[out_height, y_groups * group] in -32639..32639
+input y_weights: i16[out_height, y_groups * group]
 input y_first: i32[y_blocks] ascending
 input y_shift: i32 in 1..22
 

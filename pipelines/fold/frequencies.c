@@ -1,12 +1,12 @@
-/* Chooses the frequencies that a thumbnail needs. The others are never decoded. */
+/* Chooses the frequencies that a thumbnail needs. The others are never decoded.
+ *
+ * Frequency u has u half waves in a block of 8 samples, so a plane that shrinks s times can show
+ * those below 8 / s. But cutting a block's series short makes steps at its edges, whose pattern
+ * beats against fine stripes. It takes about three times as many to leave no moire. */
 #include "fold/fold.h"
 
 #include <math.h>
 #include <sys/param.h>
-
-static double step_of(hbi_axis axis) {
-    return (axis.end - axis.start) / axis.out_size;
-}
 
 double hbi_least_shrink(const hbi_resizing *plans, size_t count) {
     double least = INFINITY;
@@ -16,7 +16,7 @@ double hbi_least_shrink(const hbi_resizing *plans, size_t count) {
 }
 
 /* Sums of coefficients are sums of levels, which suits neither linear light nor the pixels that
- * nearest promises. */
+ * nearest promises. A picture that hardly shrinks is as quick to reconstruct exactly. */
 bool hbi_can_fold(const hbi_resizing *plans, size_t count) {
     const double least_shrink = 1.5;
     for (size_t i = 0; i < count; i++)
@@ -25,16 +25,29 @@ bool hbi_can_fold(const hbi_resizing *plans, size_t count) {
     return hbi_least_shrink(plans, count) >= least_shrink;
 }
 
-static int diagonals_for(double step, int plane) {
-    return (int)fmin(ceil((plane == 0 ? 24 : 16) / step + 1), 2 * HBI_BLOCK_SIDE - 1);
+/* A progressive file usually sends the averages first, then two more diagonals of brightness, and
+ * then all the rest. Each step takes several times as long as those before, and is left out where
+ * the most detailed photos keep 51 dB without it. */
+static int most_diagonals_of_progressive(double shrink, bool is_colour) {
+    if (shrink >= (is_colour ? 16 : 32))
+        return 1;
+    return !is_colour && shrink >= 7 ? 3 : ALL_DIAGONALS;
+}
+
+/* Colour has less fine detail than brightness, and shows its errors less. */
+static int diagonals_for(const hbi_frame *frame, int plane, double shrink) {
+    bool has_colour_planes =
+        frame->colours == HBI_PLANES_YCBCR || frame->colours == HBI_PLANES_YCCK;
+    bool is_colour = has_colour_planes && (plane == 1 || plane == 2);
+    int most =
+        frame->is_progressive ? most_diagonals_of_progressive(shrink, is_colour) : ALL_DIAGONALS;
+    return (int)fmin(ceil((is_colour ? 2 : 3) * HBI_BLOCK_SIDE / shrink + 1), most);
 }
 
 hbi_frequencies frequencies_shown(const hbi_frame *frame, int plane, const hbi_resize_plan *plan) {
-    const hbi_plane *blocks = &frame->planes[plane];
-    int down =
-        diagonals_for(step_of(plan->y) * HBI_BLOCK_SIDE * blocks->down / frame->mcu_height, plane);
-    int across =
-        diagonals_for(step_of(plan->x) * HBI_BLOCK_SIDE * blocks->across / frame->mcu_width, plane);
+    Upsampling upsampling = upsampling_of(frame, plane);
+    int down = diagonals_for(frame, plane, step_of(plan->y) / upsampling.down),
+        across = diagonals_for(frame, plane, step_of(plan->x) / upsampling.across);
     return (hbi_frequencies){MIN(down, HBI_BLOCK_SIDE), MIN(across, HBI_BLOCK_SIDE),
                              MAX(down, across)};
 }
@@ -48,6 +61,8 @@ void hbi_fold_frequencies(const hbi_frame *frame, const hbi_resizing *plans, siz
             all = (hbi_frequencies){MAX(all.down, one.down), MAX(all.across, one.across),
                                     MAX(all.diagonals, one.diagonals)};
         }
+        while (STEP_PERIOD % all.across != 0)
+            all.across++;
         wanted[p] = all;
     }
 }

@@ -24,6 +24,11 @@ static bool reserve_numbers(const Fold *fold, Reserve *memory, size_t count, hbc
            (reserve(memory, count, sizeof(int16_t)) || out_of_memory(error));
 }
 
+/* Rows that are a power of two apart would compete for the same places in the cache. */
+static int stride_for(int columns) {
+    return roundup(columns, TILE_COLUMNS) + TILE_COLUMNS / 2;
+}
+
 /* Planning the picture */
 
 static bool load_kernels(Fold *fold, hbc_error *error) {
@@ -54,12 +59,13 @@ static void choose_mix(Fold *fold) {
 /* A batch is a multiple of 64 rows of pixels, which fills whole tiles with the usual frequencies.
  */
 static int choose_batch_height(const Fold *fold) {
-    enum { PIXEL_ROWS = 64, IN_CACHE = 1 << 19, WORTH_A_GPU = 1 << 24 }; /* the last two in bytes */
+    enum { PIXEL_ROWS = 64 };
+    enum { BYTES_IN_CACHE = 1 << 19, BYTES_WORTH_A_GPU = 1 << 24 };
     const hbi_frame *frame = fold->frame;
     int64_t least = howmany(PIXEL_ROWS, frame->mcu_height), bytes = 0;
     for (int p = 0; p < frame->plane_count; p++)
         bytes += least * fold->batches[p].mcu_height * fold->batches[p].stride * sizeof(int16_t);
-    int64_t target = hbc_kernel_uses_device(fold->across) ? WORTH_A_GPU : IN_CACHE;
+    int64_t target = hbc_kernel_uses_device(fold->across) ? BYTES_WORTH_A_GPU : BYTES_IN_CACHE;
     return (int)MIN(least * MAX(target / bytes, 1), frame->mcu_rows);
 }
 
@@ -69,15 +75,13 @@ static bool plan_batches(Fold *fold, const hbi_resizing *plans, size_t count, hb
     hbi_fold_frequencies(frame, plans, count, held);
     for (int p = 0; p < frame->plane_count; p++) {
         int columns = frame->mcu_columns * frame->planes[p].across * held[p].across;
-        fold->batches[p] =
-            (Batch){held[p], frame->planes[p].down * held[p].down, columns,
-                    roundup(columns + HBI_BLOCK_SIDE, TILE_COLUMNS) + TILE_COLUMNS / 2,
-                    fold->batches[p].memory};
+        fold->batches[p] = (Batch){held[p], frame->planes[p].down * held[p].down,
+                                   stride_for(columns + HBI_BLOCK_SIDE), fold->batches[p].memory};
     }
     fold->batch_mcu_rows = choose_batch_height(fold);
     for (int p = 0; p < frame->plane_count; p++) {
         Batch *batch = &fold->batches[p];
-        size_t rows = (size_t)fold->batch_mcu_rows * batch->mcu_height + TILE_ROWS;
+        size_t rows = (size_t)fold->batch_mcu_rows * batch->mcu_height;
         if (!reserve_numbers(fold, &batch->memory, rows * batch->stride, error))
             return false;
     }
@@ -90,8 +94,7 @@ static bool build_weights(const Fold *fold, int p, const hbi_resize_plan *plan, 
                           hbc_error *error) {
     const hbi_frame *frame = fold->frame;
     hbi_frequencies held = fold->batches[p].held, shown = frequencies_shown(frame, p, plan);
-    int across = frame->mcu_width / HBI_BLOCK_SIDE / frame->planes[p].across,
-        down = frame->mcu_height / HBI_BLOCK_SIDE / frame->planes[p].down;
+    int across = upsampling_of(frame, p).across, down = upsampling_of(frame, p).down;
     bool is_smooth = across <= 2 && down <= 2; /* as libjpeg has it */
     PlaneAxis x = {across, is_smooth && across == 2, held.across, shown.across},
               y = {down, is_smooth && down == 2, held.down, shown.down};
@@ -101,11 +104,9 @@ static bool build_weights(const Fold *fold, int p, const hbi_resize_plan *plan, 
     y_blocking.largest_shift = LARGEST_Y_SHIFT;
     weights->x.budget = weights->y.budget = fold->worker->budget;
     if (!band_build_folded(&weights->x, plan->filter, plan->x, x, x_blocking, error) ||
-        !band_build_folded(&weights->y, plan->filter, plan->y, y, y_blocking, error) ||
-        !band_arrays_side_by_side(&weights->x, &weights->side_by_side, weights->x_arrays, error))
+        !band_build_folded(&weights->y, plan->filter, plan->y, y, y_blocking, error))
         return false;
-    weights->x_shift = weights->x.shift - FINER_BITS;
-    weights->x_arrays[2].data = &weights->x_shift;
+    weights->x.shift -= FINER_BITS;
     return true;
 }
 
@@ -113,16 +114,16 @@ static bool build_weights(const Fold *fold, int p, const hbi_resize_plan *plan, 
 static bool spread_steps(const Fold *fold, int p, hbi_frequencies shown, Reserve *steps,
                          hbc_error *error) {
     const Batch *batch = &fold->batches[p];
-    if (!reserve_numbers(fold, steps, (size_t)batch->held.down * batch->stride, error))
+    if (!reserve_numbers(fold, steps, (size_t)batch->held.down * STEP_PERIOD, error))
         return false;
     for (int v = 0; v < batch->held.down; v++) {
-        int16_t *row = (int16_t *)steps->data + (ptrdiff_t)v * batch->stride;
+        int16_t *row = (int16_t *)steps->data + (ptrdiff_t)v * STEP_PERIOD;
         for (int u = 0; u < batch->held.across; u++) {
             bool is_shown = v < shown.down && u < shown.across && u + v < shown.diagonals;
             row[u] = (int16_t)(is_shown ? fold->frame->planes[p].steps[v * HBI_BLOCK_SIDE + u] : 0);
         }
-        for (int filled = batch->held.across; filled < batch->stride; filled *= 2)
-            memcpy(row + filled, row, MIN(filled, batch->stride - filled) * sizeof *row);
+        for (int filled = batch->held.across; filled < STEP_PERIOD; filled *= 2)
+            memcpy(row + filled, row, MIN(filled, STEP_PERIOD - filled) * sizeof *row);
     }
     return true;
 }
@@ -141,10 +142,14 @@ static bool plan_plane(const Fold *fold, Thumbnail *thumbnail, int p, const hbi_
     if ((!shares && !build_weights(fold, p, plan, &plane->own_weights, error)) ||
         !spread_steps(fold, p, frequencies_shown(fold->frame, p, plan), &plane->steps, error))
         return false;
-    const Band *x = &plane->weights->x;
+    if (!plane->narrowing)
+        plane->narrowing = hbc_stream_new(fold->across, error);
+    if (!plane->narrowing)
+        return false;
+    hbc_stream_restart(plane->narrowing);
     hbi_image shape = {NULL, padded_width(thumbnail), .channels = 1, .is_16_bit = true};
-    size_t stride = MAX(shape.width, x->blocks * x->block) + TILE_COLUMNS / 2;
-    hbi_window_begin(&plane->narrowed, &shape, stride * sizeof(int16_t), fold->worker->budget);
+    hbi_window_begin(&plane->narrowed, &shape, stride_for(shape.width) * sizeof(int16_t),
+                     fold->worker->budget);
     return true;
 }
 
@@ -160,7 +165,7 @@ static bool plan_thumbnails(Fold *fold, const hbi_resizing *plans, const hbi_ima
             if (!plan_plane(fold, thumbnail, p, &plans[i].size, error))
                 return false;
     }
-    fold->strip_rows = (hbc_kernel_uses_device(fold->down) ? 32 : 2) * TILE_ROWS;
+    fold->strip_rows = (hbc_kernel_uses_device(fold->down) ? 32 : 4) * HBI_STRIP_ROWS;
     return reserve_numbers(fold, &fold->strip, widest * fold->strip_rows * fold->frame->plane_count,
                            error);
 }
@@ -197,7 +202,7 @@ Fold *plan_fold(hbi_worker *worker, const hbi_frame *frame, const hbi_resizing *
 static void release_plane(PlaneInMaking *plane) {
     band_release(&plane->own_weights.x);
     band_release(&plane->own_weights.y);
-    free(plane->own_weights.side_by_side.data);
+    hbc_stream_free(plane->narrowing);
     free(plane->steps.data);
     hbi_window_release(&plane->narrowed);
 }

@@ -10,25 +10,28 @@
 #include <string.h>
 #include <sys/param.h>
 
+typedef float Floats __attribute__((vector_size(16), aligned(4)));
+
+/* A number for each frequency. Building weights would otherwise be a third of the fold's time. */
+typedef union {
+    float of[HBI_BLOCK_SIDE];
+    Floats halves[2];
+} BlockWeights;
+
 typedef struct {
     Sampler sampler;
     PlaneAxis plane;
     int sample_count;
     /* By sample and frequency, scaled so that frequency 0 has 1 throughout. */
-    float basis[HBI_BLOCK_SIDE][HBI_BLOCK_SIDE];
+    BlockWeights basis[HBI_BLOCK_SIDE];
     double *pixel_weights, *sample_weights; /* for one output at a time */
 } Folding;
 
 static void fill_basis(Folding *folding) {
     for (int i = 0; i < HBI_BLOCK_SIDE; i++)
         for (int u = 0; u < folding->plane.used; u++)
-            folding->basis[i][u] =
+            folding->basis[i].of[u] =
                 u == 0 ? 1 : (float)(M_SQRT2 * cos((i + 0.5) * u * M_PI / HBI_BLOCK_SIDE));
-}
-
-/* libjpeg interpolates a pixel from 3/4 of its own sample and 1/4 of this one. */
-static int farther_sample(const Folding *folding, int pixel) {
-    return MIN(MAX(pixel / 2 + (pixel % 2 ? 1 : -1), 0), folding->sample_count - 1);
 }
 
 static Window blocks_under(const Folding *folding, Window pixels) {
@@ -42,56 +45,71 @@ static Window blocks_under(const Folding *folding, Window pixels) {
     return (Window){first / HBI_BLOCK_SIDE, last / HBI_BLOCK_SIDE - first / HBI_BLOCK_SIDE + 1};
 }
 
-/* Fills in the weights of the blocks' samples, which are not yet normalised. */
-static void weigh_samples(const Folding *folding, int output, Window pixels, Window blocks) {
-    double *samples = folding->sample_weights;
-    int first = blocks.first * HBI_BLOCK_SIDE, upsampling = folding->plane.upsampling;
-    memset(samples, 0, sizeof *samples * blocks.count * HBI_BLOCK_SIDE);
-    if (upsampling == 1) {
-        sampler_weights(&folding->sampler, output, pixels, samples + (pixels.first - first));
-        return;
-    }
-    sampler_weights(&folding->sampler, output, pixels, folding->pixel_weights);
-    for (int i = 0; i < pixels.count; i++) {
-        int pixel = pixels.first + i;
-        double weight = folding->pixel_weights[i];
-        if (folding->plane.interpolates) {
-            samples[pixel / 2 - first] += 0.75 * weight;
-            samples[farther_sample(folding, pixel) - first] += 0.25 * weight;
-        } else {
-            samples[pixel / upsampling - first] += weight;
-        }
+/* libjpeg interpolates a pixel from 3/4 of its own sample and 1/4 of the nearer neighbour. At
+ * either end of the row, its own sample stands in for that neighbour. */
+static void undo_interpolation(const Folding *folding, const double *restrict pixels,
+                               Window samples, double *restrict weights) {
+    for (ptrdiff_t i = 0; i < samples.count; i++)
+        weights[i] = 0.75 * (pixels[2 * i] + pixels[2 * i + 1]) +
+                     0.25 * (pixels[2 * i - 1] + pixels[2 * i + 2]);
+    if (samples.first == 0)
+        weights[0] += 0.25 * pixels[0];
+    ptrdiff_t last = folding->sample_count - 1 - samples.first;
+    if (last < samples.count)
+        weights[last] += 0.25 * pixels[2 * last + 1];
+    if (last + 1 < samples.count)
+        weights[last + 1] = 0;
+}
+
+static void undo_repetition(int upsampling, const double *pixels, int count, double *weights) {
+    for (int i = 0; i < count; i++) {
+        weights[i] = 0;
+        for (int k = 0; k < upsampling; k++)
+            weights[i] += *pixels++;
     }
 }
 
-typedef struct {
-    float of[HBI_BLOCK_SIDE];
-} BlockWeights;
+/* Returns the weights of the blocks' samples, which are not yet normalised. */
+static const double *weigh_samples(const Folding *folding, int output, Window window,
+                                   Window blocks) {
+    Window samples = {blocks.first * HBI_BLOCK_SIDE, blocks.count * HBI_BLOCK_SIDE};
+    int upsampling = folding->plane.upsampling;
+    double *pixels = folding->pixel_weights + 1; /* with a zero on either side */
+    memset(pixels - 1, 0, sizeof *pixels * ((size_t)samples.count * upsampling + 2));
+    sampler_weights(&folding->sampler, output, window,
+                    pixels + (window.first - samples.first * upsampling));
+    if (upsampling == 1)
+        return pixels;
+    if (folding->plane.interpolates)
+        undo_interpolation(folding, pixels, samples, folding->sample_weights);
+    else
+        undo_repetition(upsampling, pixels, samples.count, folding->sample_weights);
+    return folding->sample_weights;
+}
 
 static BlockWeights transform(const Folding *folding, const double *samples) {
     BlockWeights weights = {0};
     for (int i = 0; i < HBI_BLOCK_SIDE; i++)
-        for (int u = 0; u < HBI_BLOCK_SIDE; u++)
-            weights.of[u] += (float)samples[i] * folding->basis[i][u];
+        for (int half = 0; half < 2; half++)
+            weights.halves[half] += (float)samples[i] * folding->basis[i].halves[half];
     return weights;
 }
 
-/* Fills in the weights of an output's blocks, and returns the largest one's share of the whole. */
+/* Fills in the weights of an output's blocks, and returns a bound on the largest one's share of the
+ * whole. */
 static double weigh_blocks(const Folding *folding, int output, BlockWeights *weights) {
     Window pixels = sampler_window(&folding->sampler, output),
            blocks = blocks_under(folding, pixels);
-    weigh_samples(folding, output, pixels, blocks);
-    BlockWeights largest = {0};
+    const double *samples = weigh_samples(folding, output, pixels, blocks);
     double total = 0;
+    float largest = 0;
     for (int i = 0; i < blocks.count; i++) {
-        weights[i] = transform(folding, folding->sample_weights + (ptrdiff_t)i * HBI_BLOCK_SIDE);
+        weights[i] = transform(folding, samples + (ptrdiff_t)i * HBI_BLOCK_SIDE);
         total += weights[i].of[0];
-        for (int u = 0; u < HBI_BLOCK_SIDE; u++)
-            largest.of[u] = MAX(largest.of[u], fabsf(weights[i].of[u]));
+        Floats *halves = weights[i].halves, squares = halves[0] * halves[0] + halves[1] * halves[1];
+        largest = MAX(largest, MAX(MAX(squares[0], squares[1]), MAX(squares[2], squares[3])));
     }
-    for (int u = 1; u < HBI_BLOCK_SIDE; u++)
-        largest.of[0] = MAX(largest.of[0], largest.of[u]);
-    return largest.of[0] / total;
+    return sqrtf(largest) / total;
 }
 
 static int32_t nearest(double number) {
@@ -105,10 +123,12 @@ static void quantise(const BlockWeights *weights, int count, int held, int shift
     for (int i = 0; i < count; i++)
         total += weights[i].of[0];
     double scale = (1 << shift) / total;
+    int32_t before = 0;
     for (int i = 0; i < count; i++, row += held) {
-        int32_t before = nearest(so_far * scale);
         so_far += weights[i].of[0];
-        row[0] = (int16_t)(nearest(so_far * scale) - before);
+        int32_t after = nearest(so_far * scale);
+        row[0] = (int16_t)(after - before);
+        before = after;
         for (int u = 1; u < held; u++)
             row[u] = (int16_t)nearest(weights[i].of[u] * scale);
     }
@@ -146,35 +166,16 @@ bool band_build_folded(Band *band, hbi_filter filter, hbi_axis axis, PlaneAxis p
     if (!band_begin(band, blocking, axis.out_size, error))
         return false;
     size_t most_blocks = place_windows(band, &folding), most_taps = folding.sampler.most_taps;
-    size_t for_one_output = 3 * most_taps + most_blocks * HBI_BLOCK_SIDE,
+    size_t most_samples = most_blocks * HBI_BLOCK_SIDE;
+    size_t for_one_output = 2 * most_taps + most_samples * (1 + plane.upsampling) + 2,
            for_all = band->outputs * most_blocks * (sizeof(BlockWeights) / sizeof(double));
     if (!band_lay_out(band, HBC_I16, for_one_output + for_all, error))
         return false;
     double *scratch = band->scratch.data;
     sampler_prepare(&folding.sampler, scratch);
-    folding.pixel_weights = scratch + 2 * most_taps;
-    folding.sample_weights = scratch + 3 * most_taps;
+    folding.sample_weights = scratch + 2 * most_taps;
+    folding.pixel_weights = folding.sample_weights + most_samples;
     fill_basis(&folding);
     fill_weights(band, &folding, (BlockWeights *)(scratch + for_one_output), most_blocks);
-    return true;
-}
-
-bool band_arrays_side_by_side(const Band *band, Reserve *memory, hbc_array arrays[3],
-                              hbc_error *error) {
-    int64_t block = band->block, group = band->group, taps = band->taps;
-    size_t bytes = band->blocks * block * taps * sizeof(int16_t);
-    if (!hbi_charge(band->budget, (int64_t)bytes, error) || !reserve(memory, bytes, 1))
-        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    memset(memory->data, 0, bytes);
-    for (int64_t x = 0; x < band->outputs; x++) {
-        const int16_t *from = (const int16_t *)band->weights.data + x * taps;
-        int16_t *to = (int16_t *)memory->data + x / block * block * taps + x % block * group;
-        for (int64_t i = 0; i < group; i++)
-            for (int64_t r = 0; r < taps; r += group)
-                to[r * block + i] = from[r + i];
-    }
-    band_arrays(band, (hbc_span){0, band->outputs}, arrays);
-    arrays[0] = hbc_dense_array(memory->data, HBC_I16, 4,
-                                (int64_t[]){band->blocks, taps / group, block, group});
     return true;
 }

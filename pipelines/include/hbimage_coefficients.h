@@ -29,6 +29,7 @@ typedef struct {
     int mcu_columns, mcu_rows;
     hbi_plane_colours colours;
     bool inverts_inks; /* CMYK and YCCK that store 0 for no ink */
+    bool is_progressive; /* each further frequency that is wanted may then cost a whole scan */
     int plane_count;
     hbi_plane planes[HBI_MOST_PLANES];
 } hbi_frame;

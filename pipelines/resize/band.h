@@ -19,6 +19,11 @@ typedef struct {
     double *sines, *cosines; /* `most_taps` of each, for Lanczos */
 } Sampler;
 
+/* Returns the distance between outputs, in inputs. */
+static inline double step_of(hbi_axis axis) {
+    return (axis.end - axis.start) / axis.out_size;
+}
+
 Sampler sampler_for(hbi_filter filter, hbi_axis axis);
 /* `memory` has room for twice `most_taps` numbers, and must outlive the sampler. */
 void sampler_prepare(Sampler *sampler, double *memory);

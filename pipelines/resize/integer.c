@@ -13,11 +13,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* Returns the distance between outputs, in inputs. */
-static double step_of(hbi_axis axis) {
-    return (axis.end - axis.start) / axis.out_size;
-}
-
 /* One pass */
 
 static bool plan_pass(const Resize *resize, IntegerPass *pass, hbi_resize_plan size,

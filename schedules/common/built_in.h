@@ -44,6 +44,9 @@
     {RESIZE, needs, resize_on_amx}, \
     {EXACT_ACROSS, needs, exact_across_on_amx}, \
     {EXACT_DOWN, needs, exact_down_on_amx}, \
+    {FOLD_ACROSS, needs, fold_across_on_amx}, \
+    {FOLD_DOWN, needs, fold_down_on_amx}, \
+    {FOLD_COLOUR, needs, fold_colour_in_vectors}, \
     {BIQUAD, needs, biquad_on_amx}, \
     {BIQUAD_F64, needs, biquad_f64_in_vectors}, \
     {GAUSSIAN, needs, gaussian_on_amx}, \
@@ -57,6 +60,9 @@
     {RESIZE, needs, resize_in_threads}, \
     {EXACT_ACROSS, needs, exact_across_in_threads}, \
     {EXACT_DOWN, needs, exact_down_in_threads}, \
+    {FOLD_ACROSS, needs, fold_across_in_threads}, \
+    {FOLD_DOWN, needs, fold_down_in_threads}, \
+    {FOLD_COLOUR, needs, fold_colour_in_threads}, \
     {BIQUAD, needs, biquad_in_threads}, \
     {BIQUAD_F64, needs, biquad_f64_in_threads}, \
     {GAUSSIAN, needs, gaussian_in_threads}, \
@@ -68,6 +74,9 @@
     {RESIZE, needs, resize_on_tensor_cores}, \
     {EXACT_ACROSS, needs, exact_across_on_tensor_cores}, \
     {EXACT_DOWN, needs, exact_down_on_tensor_cores}, \
+    {FOLD_ACROSS, needs, fold_across_on_tensor_cores}, \
+    {FOLD_DOWN, needs, fold_down_on_tensor_cores}, \
+    {FOLD_COLOUR, needs, fold_colour_in_threads}, \
     {BIQUAD, needs, biquad_on_tensor_cores}, \
     {BIQUAD_F64, needs, biquad_f64_in_threads}, \
     {GAUSSIAN, needs, gaussian_on_tensor_cores}, \

@@ -19,7 +19,7 @@ endfunction()
 hb_add_imageio_suites(codecs damage deep_jpeg depth endings files in_place jpeg png png_writing
   public_files webp)
 hb_add_imageio_suites(metadata colour_tags kept_metadata metadata orientation profiles resolution)
-hb_add_imageio_suites(jobs accuracy alpha_and_light geometry samples scratch)
+hb_add_imageio_suites(jobs accuracy alpha_and_light fold geometry samples scratch)
 hb_add_imageio_suites(library abi convolution_fallback resizer)
 target_link_libraries(test_imageio_files PRIVATE PkgConfig::STB)
 

@@ -132,7 +132,7 @@ static benchmark *new_workload_benchmark(const Workload *workload, benchmark_rul
     char *name = formatted("%s", workload->name);
     for (char *hyphen; (hyphen = strchr(name, '-'));)
         *hyphen = '_';
-    if (smallest.output.type == HBC_U8)
+    if (smallest.output.type != HBC_F32)
         rules.required.most = MOST_DB;
     benchmark *bench = benchmark_new(rules, "The pipeline %s: %s, one thread", name,
                                      hbc_type_name(smallest.output.type));

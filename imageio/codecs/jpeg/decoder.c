@@ -36,7 +36,6 @@ static bool open_jpeg(hbi_decoder *decoder) {
                         jpeg->num_components);
     state->is_lossless = hbi_jpeg_is_lossless(jpeg);
     state->has_several_scans = jpeg_has_multiple_scans(jpeg);
-    decoder->is_progressive = jpeg->progressive_mode;
     decoder->width = (int)jpeg->image_width;
     decoder->height = (int)jpeg->image_height;
     decoder->channels = jpeg->out_color_space == JCS_GRAYSCALE ? 1 : 3;

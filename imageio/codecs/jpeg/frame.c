@@ -63,6 +63,7 @@ bool hbi_jpeg_describe_frame(j_decompress_ptr jpeg, hbi_frame *frame) {
         .mcu_height = DCTSIZE * (is_alone ? 1 : jpeg->max_v_samp_factor),
         .colours = colours_of(jpeg),
         .inverts_inks = hbi_jpeg_inverts_inks(jpeg),
+        .is_progressive = jpeg->progressive_mode,
         .plane_count = jpeg->num_components,
     };
     frame->mcu_columns = howmany(frame->width, frame->mcu_width);

@@ -12,4 +12,14 @@ void fold_across_in_vectors(hbc_schedule *schedule);
 void fold_down_in_vectors(hbc_schedule *schedule);
 void fold_colour_in_vectors(hbc_schedule *schedule);
 
+void fold_across_on_amx(hbc_schedule *schedule);
+void fold_down_on_amx(hbc_schedule *schedule);
+
+void fold_across_in_threads(hbc_schedule *schedule);
+void fold_down_in_threads(hbc_schedule *schedule);
+void fold_colour_in_threads(hbc_schedule *schedule);
+
+void fold_across_on_tensor_cores(hbc_schedule *schedule);
+void fold_down_on_tensor_cores(hbc_schedule *schedule);
+
 #endif
