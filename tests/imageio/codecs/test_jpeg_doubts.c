@@ -161,6 +161,8 @@ static trial random_trial(rng *random, const file *in) {
     how.options.salvage = random_between(random, 0, 1);
     how.options.replaces_input = random_between(random, 0, 7) == 0;
     how.options.max_pixels = 8 * (int64_t)in->picture.width * in->picture.height;
+    /* A pipe's copy takes this much room at once, which is slow under AddressSanitizer. */
+    how.options.max_memory = MAX(how.options.max_pixels, 1 << 16);
     return how;
 }
 
