@@ -193,7 +193,7 @@ bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image 
 /* A worker makes a JPEG's pixels faster, but opening a context takes time that only a large picture
  * repays. If there is none to be had, libjpeg gives the same pixels. */
 static hbi_worker *worker_for(hbi_picture_reader *reader) {
-    enum { LEAST_PIXELS = 1 << 20 };
+    enum { LEAST_PIXELS = 1 << 21 };
     const hbi_frame *frame = hbi_picture_frame(reader);
     if (!frame || (int64_t)frame->width * frame->height < LEAST_PIXELS)
         return NULL;

@@ -188,7 +188,7 @@ END_TEST
 
 START_TEST(decoding_opens_a_worker_only_for_a_large_picture) {
     enter_temporary_folder();
-    hbi_image picture = flat_picture(_i ? 2500 : 250, _i ? 2000 : 200, 1, 77);
+    hbi_image picture = flat_picture(_i ? 2000 : 200, _i ? 1100 : 110, 1, 77);
     save_jpeg("in", &picture, (jpeg_form){0});
     hbi_image made = decoded("in"), expected = load_with_libjpeg("in");
     ck_assert(have_same_pixels(&made, &expected));
