@@ -47,7 +47,8 @@ install(DIRECTORY ${HB_KERNEL_DIR} DESTINATION ${CMAKE_INSTALL_LIBDIR}/hbimage)
 # machine. The app compiles any other kernel when it first needs it.
 hb_add_kernels(hbthumb_kernels here auto "resize channels=1,3" "alpha_resize channels=4"
   fold_across fold_down "fold_colour channels=3")
-hb_add_kernels(hbprep_kernels here auto "resize channels=3" "exact_across channels=3" exact_down)
+hb_add_kernels(hbprep_kernels here auto "resize channels=3" "exact_across channels=3" exact_down
+  jpeg_idct jpeg_colour "jpeg_colour across=1 down=1")
 hb_add_kernels(hbiir_kernels here auto "gaussian channels=3 factor=1,4" biquad)
 hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3")
 hb_add_kernels(hbfilter_kernels here auto "convolve channels=3")

@@ -21,8 +21,9 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   tuning/choice.c tuning/tuning_file.c)
 target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
-if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights, and the scan of alpha
-  set_source_files_properties(fold/weights.c
+if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights, and a few scans
+  set_source_files_properties(reconstruct/reconstruct.c
+    fold/weights.c
     resize/band.c resize/exact_band.c resize/filter.c resize/integer.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 endif()

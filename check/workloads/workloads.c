@@ -17,6 +17,8 @@
     ROW(convolve)                                                                                  \
     ROW(downsample)                                                                                \
     ROW(upsample)                                                                                  \
+    ROW(jpeg_idct)                                                                                 \
+    ROW(jpeg_colour)                                                                               \
     ROW(conv_layer)                                                                                \
     ROW(attention)                                                                                 \
     ROW(normalise)

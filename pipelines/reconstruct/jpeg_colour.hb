@@ -1,12 +1,12 @@
 # RGB from the planes of a JPEG, with the bytes of libjpeg's fancy upsampling and colour conversion.
 const across = 2  # pixels for each sample of chroma: 1 and 1, 2 and 1, or 2 and 2
 const down = 2
-input height: i32 in 1..65535
-input width: i32 in 1..65535
 # The planes are in rows of blocks, and may reach past the picture.
 input luma: u8[luma_rows, 8, luma_width]
 input cb: u8[chroma_rows, 8, chroma_width]
 input cr: u8[chroma_rows, 8, chroma_width]
+input height: i32 in 1..65535
+input width: i32 in 1..65535
 
 cb_plane(y, x) = i16(cb(y / 8, y % 8, clamp(x, 0, (width - 1) / across)))
 cr_plane(y, x) = i16(cr(y / 8, y % 8, clamp(x, 0, (width - 1) / across)))

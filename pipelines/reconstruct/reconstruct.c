@@ -17,10 +17,11 @@
 
 enum {
     SIDE = HBI_BLOCK_SIDE,
-    BAND = SIDE + 1,        /* the rows that jpeg_idct.hb makes of a row of blocks */
-    CACHE_LINE = 64,        /* which is also the widest tile, in samples */
-    STRIP_BYTES = 96 << 10, /* of coefficients, unless one row of MCUs has more */
+    BAND = SIDE + 1,         /* the rows that jpeg_idct.hb makes of a row of blocks */
+    CACHE_LINE = 64,         /* which is also the widest tile, in samples */
+    STRIP_BYTES = 128 << 10, /* of coefficients, unless one row of MCUs has more */
     COLOUR_PLANES = 3,
+    IDCT_INPUTS = 4,
 };
 
 /* Its columns count from the first MCU that the source gives, and its rows from the top. */
@@ -31,6 +32,7 @@ typedef struct {
     int64_t width; /* of its samples in memory: whole tiles, so that no kernel meets an edge */
     int16_t *coefficients;
     uint8_t *samples; /* of the strip's first row of blocks, which has one more above it */
+    hbc_array inputs[IDCT_INPUTS], output; /* of jpeg_idct.hb, for a whole strip */
 } Plane;
 
 typedef struct Reconstruction {
@@ -44,6 +46,8 @@ typedef struct Reconstruction {
     int strip_height;  /* in MCUs, at most */
     hbc_span strip;    /* the MCU rows that were read last */
     int next_row;
+    int32_t height, width; /* of the picture, from `left` on */
+    hbc_array colour_inputs[COLOUR_PLANES + 2];
 
     uint8_t *memory; /* this is kept from one picture to the next */
     size_t capacity;
@@ -175,6 +179,33 @@ static bool place_planes(Reconstruction *job, hbc_budget *budget, hbc_error *err
     return true;
 }
 
+static void describe_transform(Plane *plane, int64_t block_rows) {
+    hbi_plane_buffer buffer = coefficients_of(plane);
+    plane->inputs[0] =
+        hbc_dense_array(buffer.data, HBC_I16, 3, (int64_t[]){block_rows, SIDE, plane->width});
+    plane->inputs[0].dims[0].stride = buffer.block_row_stride;
+    plane->inputs[0].dims[1].stride = buffer.row_stride;
+    plane->inputs[1] = block_array(plane->quantiser.steps);
+    plane->inputs[2] = block_array(plane->quantiser.largest);
+    plane->inputs[3] = jpeg_cosines.values;
+    plane->output = hbc_dense_array(NULL, HBC_U8, 3, (int64_t[]){block_rows, BAND, plane->width});
+}
+
+/* A small picture has many short calls, so their arrays are described once. */
+static void describe_arrays(Reconstruction *job) {
+    for (int i = 0; i < job->frame.plane_count; i++) {
+        Plane *plane = &job->planes[i];
+        describe_transform(plane, (int64_t)job->strip_height * plane->down);
+        int64_t sizes[] = {(int64_t)job->frame.mcu_rows * plane->down, SIDE, plane->width};
+        job->colour_inputs[i] = hbc_dense_array(NULL, HBC_U8, HBC_COUNT(sizes), sizes);
+        job->colour_inputs[i].dims[0].stride = BAND * plane->width;
+    }
+    job->height = job->frame.height;
+    job->width = job->frame.width - job->left;
+    job->colour_inputs[COLOUR_PLANES] = hbc_dense_array(&job->height, HBC_I32, 0, NULL);
+    job->colour_inputs[COLOUR_PLANES + 1] = hbc_dense_array(&job->width, HBC_I32, 0, NULL);
+}
+
 bool hbi_reconstruction_begin(hbi_worker *worker, const hbi_frame *frame, hbi_rectangle part,
                               hbi_coefficient_source source, hbc_error *error) {
     if (!worker->reconstruction)
@@ -192,8 +223,11 @@ bool hbi_reconstruction_begin(hbi_worker *worker, const hbi_frame *frame, hbi_re
     job->next_row = (int)part.rows.first;
     for (int i = 0; i < frame->plane_count; i++)
         plan_plane(job, i, mcu_columns);
-    return load_kernels(worker->context, frame, job, error) &&
-           place_planes(job, worker->budget, error);
+    if (!load_kernels(worker->context, frame, job, error) ||
+        !place_planes(job, worker->budget, error))
+        return false;
+    describe_arrays(job);
+    return true;
 }
 
 void release_reconstruction(hbi_worker *worker) {
@@ -250,19 +284,6 @@ static bool has_doubt(const Plane *plane, hbc_span rows) {
     return any != 0;
 }
 
-static hbc_array coefficient_array(const Plane *plane, int64_t block_rows) {
-    hbi_plane_buffer buffer = coefficients_of(plane);
-    hbc_array array =
-        hbc_dense_array(buffer.data, HBC_I16, 3, (int64_t[]){block_rows, SIDE, plane->width});
-    array.dims[0].stride = buffer.block_row_stride;
-    array.dims[1].stride = buffer.row_stride;
-    return array;
-}
-
-static hbc_array table_array(int16_t *table) {
-    return hbc_dense_array(table, HBC_I16, 2, (int64_t[]){SIDE, SIDE});
-}
-
 static hbi_reconstruction_status transform(hbi_worker *worker, Plane *plane, hbc_error *error) {
     const Reconstruction *job = worker->reconstruction;
     int64_t top = job->strip.first * plane->down, height = job->strip.count * plane->down;
@@ -270,12 +291,9 @@ static hbi_reconstruction_status transform(hbi_worker *worker, Plane *plane, hbc
                                  MIN(end_of(plane->block_rows) - top, height));
     if (rows.count == 0)
         return HBI_RECONSTRUCTED;
-    hbc_array inputs[] = {coefficient_array(plane, height), table_array(plane->quantiser.steps),
-                          table_array(plane->quantiser.largest), jpeg_cosines.values};
-    hbc_array output = hbc_dense_array(plane->samples + rows.first * BAND * plane->width, HBC_U8, 3,
-                                       (int64_t[]){height, BAND, plane->width});
-    output.dims[0].window = rows;
-    if (!hbc_kernel_run(job->idct, inputs, &output, worker->workspace, error))
+    plane->output.data = plane->samples + rows.first * BAND * plane->width;
+    plane->output.dims[0].window = rows;
+    if (!hbc_kernel_run(job->idct, plane->inputs, &plane->output, worker->workspace, error))
         return HBI_RECONSTRUCTION_FAILED;
     return has_doubt(plane, rows) ? HBI_RECONSTRUCTION_IN_DOUBT : HBI_RECONSTRUCTED;
 }
@@ -299,27 +317,21 @@ static int64_t rows_ready(const Reconstruction *job) {
     return end - job->next_row;
 }
 
-static hbc_array plane_array(const Reconstruction *job, const Plane *plane) {
-    int64_t top = job->strip.first * plane->down, stride = BAND * plane->width;
-    hbc_span held = span_between(MAX(top - 1, 0), end_of(job->strip) * plane->down);
-    int64_t sizes[] = {(int64_t)job->frame.mcu_rows * plane->down, SIDE, plane->width};
-    hbc_array array =
-        hbc_dense_array(plane->samples + (held.first - top) * stride, HBC_U8, 3, sizes);
-    array.dims[0] = (hbc_dimension){sizes[0], stride, held};
-    return array;
+/* The window is the strip, with the row of blocks above it if there is one. */
+static void show_strip(const Reconstruction *job, const Plane *plane, hbc_array *array) {
+    int64_t top = job->strip.first * plane->down;
+    array->dims[0].window = span_between(MAX(top - 1, 0), end_of(job->strip) * plane->down);
+    array->data = sample_row(job, plane, array->dims[0].window.first * SIDE);
 }
 
 static bool make_colours(hbi_worker *worker, const hbi_image *rows, hbc_error *error) {
-    const Reconstruction *job = worker->reconstruction;
-    int32_t height = job->frame.height, width = job->frame.width - job->left;
-    hbc_array inputs[] = {hbc_dense_array(&height, HBC_I32, 0, NULL),
-                          hbc_dense_array(&width, HBC_I32, 0, NULL),
-                          plane_array(job, &job->planes[0]), plane_array(job, &job->planes[1]),
-                          plane_array(job, &job->planes[2])};
-    hbc_array output = picture_array(rows, job->next_row, height);
-    output.dims[1].size = width;
+    Reconstruction *job = worker->reconstruction;
+    for (int i = 0; i < COLOUR_PLANES; i++)
+        show_strip(job, &job->planes[i], &job->colour_inputs[i]);
+    hbc_array output = picture_array(rows, job->next_row, job->height);
+    output.dims[1].size = job->width;
     output.dims[1].window.first = job->part.columns.first - job->left;
-    return hbc_kernel_run(job->colour, inputs, &output, worker->workspace, error);
+    return hbc_kernel_run(job->colour, job->colour_inputs, &output, worker->workspace, error);
 }
 
 static void copy_greys(const Reconstruction *job, const hbi_image *rows) {

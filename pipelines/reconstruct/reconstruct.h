@@ -14,6 +14,7 @@ typedef struct {
 
 /* No step may be over INT16_MAX. */
 Quantiser quantiser_for(const uint16_t *steps);
+hbc_array block_array(int16_t *numbers);
 
 void release_reconstruction(hbi_worker *worker);
 

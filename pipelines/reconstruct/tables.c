@@ -28,3 +28,7 @@ Quantiser quantiser_for(const uint16_t *steps) {
     }
     return quantiser;
 }
+
+hbc_array block_array(int16_t *numbers) {
+    return hbc_dense_array(numbers, HBC_I16, 2, (int64_t[]){HBI_BLOCK_SIDE, HBI_BLOCK_SIDE});
+}
