@@ -111,11 +111,23 @@ static bool has_clamp(Arena *arena, Expr *load, VariableSet lanes) {
     return false;
 }
 
+static bool holds_a_blend(Arena *arena, Expr *e) {
+    Exprs loads = expr_find(arena, e, OP_LOAD);
+    for (int i = 0; i < loads.count; i++)
+        if (loads.items[i]->value == LOAD_MAY_STRAY)
+            return true;
+    return false;
+}
+
+/* A gather takes its lanes one by one anyway, so blending it or its index would only add code. */
 static Expr *blend_load(Arena *arena, Expr *e, void *context) {
     Blender *blender = context;
-    if (e->op != OP_LOAD || buffer_is_table(e->buffer) || !has_clamp(arena, e, blender->lanes))
+    if (e->op != OP_LOAD)
         return e;
-    for (int d = 0; d < e->count; d++) /* a gather takes its lanes one by one anyway */
+    blender->failed |= holds_a_blend(arena, e);
+    if (buffer_is_table(e->buffer) || !has_clamp(arena, e, blender->lanes))
+        return e;
+    for (int d = 0; d < e->count; d++)
         blender->failed |= e->operands[d]->needs_data;
     blender->loads = 0;
     return blender->failed ? e : blended(arena, e, blender);

@@ -42,8 +42,10 @@ START_TEST(only_the_edge_tile_clamps_and_it_blends_vectors) {
 END_TEST
 
 START_TEST(the_edge_tile_loops_where_its_lanes_have_no_fixed_pattern) {
+    static const char *const irregular[] = {"clamp(x / 3 - 1, 0, w / 3) * 3 + x % 3",
+                                            "in(y, max(x - 1, 0))"};
     const char *guarded;
-    usual_version(after_edges("clamp(x / 3 - 1, 0, w / 3) * 3 + x % 3"), &guarded);
+    usual_version(after_edges(irregular[_i]), &guarded);
     ASSERT_CONTAINS(guarded, "for x_lane in 0 .. 15");
     ASSERT_CONTAINS(guarded, "guarded tile y_lane < 2");
 }
@@ -87,7 +89,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, only_the_edge_tile_clamps_and_it_blends_vectors, 0,
                         HBC_COUNT(indices));
-    tcase_add_test(tests, the_edge_tile_loops_where_its_lanes_have_no_fixed_pattern);
+    tcase_add_loop_test(tests, the_edge_tile_loops_where_its_lanes_have_no_fixed_pattern, 0, 2);
     tcase_add_loop_test(tests, blended_edges_of_pixels_have_the_interpreters_bytes, 0,
                         HBC_COUNT(indices));
     tcase_add_test(tests, a_clamp_on_data_stays_in_every_tile);
