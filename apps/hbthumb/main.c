@@ -45,9 +45,7 @@ static const option_spec options[] = {
      AS_FLAG(thumb_settings, enlarges)},
     {0, "filter", "F", "%s (default lanczos3)",
      AS_CHOICE(thumb_settings, batch.image.filter, filter_names)},
-    {0, "exact", NULL,
-     "decode JPEG in full; use it for screenshots and text, where the default shortcuts give only "
-     "31 to 39 dB (46 dB on the worst of 16 photos)",
+    {0, "exact", NULL, "decode all of a JPEG's pixels first, as other programs do; slower",
      AS_FLAG(thumb_settings, batch.image.exact)},
     {0, "linear", NULL, "resize in linear light", AS_FLAG(thumb_settings, batch.image.linear)},
 };

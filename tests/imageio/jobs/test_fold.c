@@ -1,4 +1,5 @@
-/* Thumbnails that are made from a JPEG's coefficients, against a full decoding and float64. */
+/* Thumbnails that are made from a JPEG's coefficients, against a full decoding and float64.
+ * This source makes two suites, of which the slower takes the emulated schedules. */
 #include "emulators.h"
 #include "files.h"
 #include "picture_files.h"
@@ -198,7 +199,8 @@ static void compare_sizes(hbi_worker *worker, int kind, rng *random) {
 }
 
 START_TEST(the_bytes_depend_on_neither_schedule_nor_threads_nor_other_sizes) {
-    use_emulators();
+    if (IS_EMULATED_SUITE)
+        use_emulators();
     require_features(schedules[_i].needs);
     enter_temporary_folder();
     hbc_error error = {0};
@@ -206,8 +208,7 @@ START_TEST(the_bytes_depend_on_neither_schedule_nor_threads_nor_other_sizes) {
     hbi_worker *worker = context ? hbi_worker_new(context, 1 + _i % 3, &error) : NULL;
     ck_assert_msg(worker, "%s", error.message);
     rng random = {_i};
-    bool is_emulated = schedules[_i].needs & (HBC_CPU_AMX | HBC_GPU_CUDA);
-    for (int kind = 0; kind < (int)HBC_COUNT(kinds); kind += is_emulated ? 3 : 1)
+    for (int kind = 0; kind < (int)HBC_COUNT(kinds); kind += IS_EMULATED_SUITE ? 3 : 1)
         if (!kinds[kind].form.progressive) /* the largest size decides which scans are read */
             compare_sizes(worker, kind, &random);
     if (schedules[_i].multiply_adds)
@@ -218,7 +219,12 @@ START_TEST(the_bytes_depend_on_neither_schedule_nor_threads_nor_other_sizes) {
 END_TEST
 
 void add_tests(TCase *tests) {
-    enum { GREY_AND_USUAL_KINDS = 4 };
+    enum { GREY_AND_USUAL_KINDS = 4, NATIVE_SCHEDULES = 3 };
+    tcase_add_loop_test(tests, the_bytes_depend_on_neither_schedule_nor_threads_nor_other_sizes,
+                        IS_EMULATED_SUITE ? NATIVE_SCHEDULES : 0,
+                        IS_EMULATED_SUITE ? HBC_COUNT(schedules) : NATIVE_SCHEDULES);
+    if (IS_EMULATED_SUITE)
+        return;
     tcase_add_loop_test(tests, every_sampling_filter_fit_and_orientation_is_near_a_full_decoding, 0,
                         HBC_COUNT(kinds));
     tcase_add_loop_test(tests, a_photo_is_within_52_db_of_float64_at_any_reduction, 0,
@@ -227,6 +233,4 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, fine_stripes_make_no_moire, 0, 2);
     tcase_add_loop_test(tests, coloured_text_is_as_near_to_the_original_as_with_exact, 1,
                         GREY_AND_USUAL_KINDS);
-    tcase_add_loop_test(tests, the_bytes_depend_on_neither_schedule_nor_threads_nor_other_sizes, 0,
-                        HBC_COUNT(schedules));
 }
