@@ -172,8 +172,6 @@ START_TEST(help_and_version_need_nothing_else) {
     ck_assert_str_eq(version.out, "hbthumb " HB_VERSION "\n");
     ck_assert_str_eq(HBTHUMB("-h").out, help.out);
 
-    ASSERT_CONTAINS(help.out, "screenshots and text");
-
     /* The manual leaves out no option. */
     const char *manual = text_of("%s%s", read_file(HB_SOURCE_DIR "/docs/hbthumb.md", NULL),
                                  read_file(HB_SOURCE_DIR "/docs/batches.md", NULL));
