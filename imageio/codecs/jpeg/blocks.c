@@ -2,8 +2,13 @@
  *
  * libjpeg hands over coefficients only in arrays of the whole picture, which it reaches through its
  * memory manager, one row of MCUs at a time. A file of one scan visits each row once. So its arrays
- * here have a single row of MCUs, which stands for each in turn. A file of several scans needs them
- * whole, and gets fresh memory from the system, which is zero already and comes in huge pages. */
+ * here have a single row of MCUs, which stands for each in turn.
+ *
+ * A file of several scans needs them whole, at 128 bytes a block. But a small thumbnail reads only
+ * the scans of a progressive file's first six coefficients, and would spend a third of its time on
+ * memory that stays zero. So such a plane starts out packed: six rows of blocks lie over each
+ * other, each shifted so that its six coefficients fall in the others' gaps. It is unpacked if a
+ * scan with more has to be decoded after all. */
 #include "codecs/jpeg/reader.h"
 
 #include <jerror.h>
@@ -11,46 +16,71 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, PACKED_DIAGONALS = 3 };
 
-static hbi_jpeg_blocks *blocks_of(j_common_ptr jpeg) {
-    hbi_jpeg_state *state = ((hbi_jpeg_failure *)jpeg->err)->decoder->state;
-    return &state->blocks;
+/* No two sums of a place and a shift are equal. Damaged codes can reach further into a block, and
+ * then spoil those that lie over it. */
+static const int packed_places[HBI_JPEG_PACKED_COEFFICIENTS] = {0, 1, 2, 8, 9, 16};
+static const int packed_shifts[] = {0, 3, 24, 27, 44, 47};
+
+static hbi_jpeg_state *state_of(j_common_ptr jpeg) {
+    return ((hbi_jpeg_failure *)jpeg->err)->decoder->state;
 }
 
-/* libjpeg asks for the planes in their order. */
+/* There is room for a shifted block at the end. */
+static void allocate(j_common_ptr jpeg, hbi_jpeg_block_array *array, bool is_packed) {
+    size_t layers = is_packed ? HBC_COUNT(packed_shifts) : 1;
+    size_t blocks = array->width * howmany(array->height, layers) + 1;
+    JBLOCKARRAY rows = jpeg->mem->alloc_small(jpeg, JPOOL_IMAGE, sizeof(JBLOCKROW) * array->height);
+    uint8_t *memory = hbi_zeroed_memory(1, sizeof(JBLOCK) * blocks + CACHE_LINE);
+    if (!memory)
+        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
+    JBLOCKROW first = (JBLOCKROW)(memory + -(uintptr_t)memory % CACHE_LINE);
+    for (size_t y = 0; y < array->height; y++)
+        rows[y] = (JBLOCKROW)(first[y / layers * array->width] + packed_shifts[y % layers]);
+    *array = (hbi_jpeg_block_array){array->width, array->height, rows, memory, is_packed};
+}
+
+/* libjpeg asks for the planes in their order, and wants them zeroed and kept for the picture. */
 static jvirt_barray_ptr request_array(j_common_ptr jpeg, int pool, boolean is_zeroed,
                                       JDIMENSION width, JDIMENSION height, JDIMENSION most_rows) {
+    (void)pool;
     (void)is_zeroed;
-    hbi_jpeg_blocks *blocks = blocks_of(jpeg);
-    hbi_jpeg_block_array *array = &blocks->planes[blocks->plane_count++];
-    *array = (hbi_jpeg_block_array){width, blocks->is_streamed ? most_rows : height};
-    size_t size = sizeof(JBLOCK) * width * array->height;
-    array->memory = hbi_zeroed_memory(1, size + CACHE_LINE);
-    if (!array->memory)
-        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
-    JBLOCKROW first = (JBLOCKROW)(array->memory + -(uintptr_t)array->memory % CACHE_LINE);
-    array->rows = jpeg->mem->alloc_small(jpeg, pool, sizeof(JBLOCKROW) * array->height);
-    for (size_t y = 0; y < array->height; y++)
-        array->rows[y] = first + y * width;
+    hbi_jpeg_state *state = state_of(jpeg);
+    int plane = state->blocks.plane_count++;
+    hbi_jpeg_block_array *array = &state->blocks.planes[plane];
+    *array = (hbi_jpeg_block_array){width, state->has_several_scans ? height : most_rows};
+    allocate(jpeg, array,
+             state->jpeg.progressive_mode && state->request.shrink > 1 &&
+                 state->request.wanted[plane].diagonals <= PACKED_DIAGONALS);
     return (jvirt_barray_ptr)array;
+}
+
+void hbi_jpeg_unpack_blocks(j_decompress_ptr jpeg, int plane) {
+    hbi_jpeg_block_array *array = &state_of((j_common_ptr)jpeg)->blocks.planes[plane];
+    hbi_jpeg_block_array packed = *array;
+    if (!packed.is_packed)
+        return;
+    allocate((j_common_ptr)jpeg, array, false);
+    for (size_t y = 0; y < array->height; y++)
+        for (size_t x = 0; x < array->width; x++)
+            for (size_t k = 0; k < HBC_COUNT(packed_places); k++)
+                array->rows[y][x][packed_places[k]] = packed.rows[y][x][packed_places[k]];
+    free(packed.memory);
 }
 
 static JBLOCKARRAY access_array(j_common_ptr jpeg, jvirt_barray_ptr handle, JDIMENSION first,
                                 JDIMENSION count, boolean will_write) {
-    const hbi_jpeg_blocks *blocks = blocks_of(jpeg);
     const hbi_jpeg_block_array *array = (const hbi_jpeg_block_array *)handle;
-    if (!blocks->is_streamed)
+    if (state_of(jpeg)->has_several_scans)
         return array->rows + first;
     if (will_write)
         memset(array->rows[0], 0, sizeof(JBLOCK) * array->width * count);
     return array->rows;
 }
 
-void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg, bool is_streamed) {
-    hbi_jpeg_blocks *blocks = blocks_of((j_common_ptr)jpeg);
-    hbi_jpeg_release_blocks(blocks);
-    blocks->is_streamed = is_streamed;
+void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg) {
+    hbi_jpeg_release_blocks(&state_of((j_common_ptr)jpeg)->blocks);
     jpeg->mem->request_virt_barray = request_array;
     jpeg->mem->access_virt_barray = access_array;
 }

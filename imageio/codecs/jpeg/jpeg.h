@@ -100,22 +100,26 @@ bool hbi_jpeg_describe_frame(j_decompress_ptr jpeg, hbi_frame *frame);
 
 /* The blocks that libjpeg decodes in buffered-image mode. */
 
+enum { HBI_JPEG_PACKED_COEFFICIENTS = 6 };
+
 typedef struct {
-    size_t width, height; /* in blocks, of what is held */
+    size_t width, height; /* in blocks; of a file of one scan, only the last row of MCUs is held */
     JBLOCKARRAY rows;
     uint8_t *memory;
+    bool is_packed; /* it holds only the first few coefficients, in zigzag order */
 } hbi_jpeg_block_array;
 
 /* Start from {0}. */
 typedef struct {
     hbi_jpeg_block_array planes[MAX_COMPONENTS];
     int plane_count;
-    bool is_streamed; /* only the row of MCUs that was decoded last is held */
 } hbi_jpeg_blocks;
 
 /* Call this before each start of the decompressor. */
-void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg, bool is_streamed);
+void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg);
 void hbi_jpeg_release_blocks(hbi_jpeg_blocks *blocks);
+/* Makes room for all of a plane's coefficients, if it is packed. May escape. */
+void hbi_jpeg_unpack_blocks(j_decompress_ptr jpeg, int plane);
 /* Copies some blocks of a row to the buffer's first row of blocks. */
 void hbi_jpeg_copy_blocks(const hbi_jpeg_block_array *array, int row, hbc_span columns,
                           hbi_frequencies wanted, const hbi_plane_buffer *to);

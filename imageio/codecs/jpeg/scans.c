@@ -74,6 +74,8 @@ static void begin_scan(j_decompress_ptr jpeg, progress *components) {
     hbi_jpeg_enter_scan(jpeg);
     if (is_skipped(jpeg, components))
         ignore_scan(jpeg);
+    else if (jpeg->Se >= HBI_JPEG_PACKED_COEFFICIENTS)
+        hbi_jpeg_unpack_blocks(jpeg, jpeg->cur_comp_info[0]->component_index);
 }
 
 /* libjpeg also takes scans that repeat what is complete. */

@@ -111,6 +111,7 @@ static void smooth_component(j_decompress_ptr jpeg, int index) {
     const jpeg_component_info *component = &jpeg->comp_info[index];
     int width = (int)component->width_in_blocks, stride = width + 2 * REACH;
     predictor from = predictor_for(jpeg, index);
+    hbi_jpeg_unpack_blocks(jpeg, index);
     const JCOEF *averages = copy_averages(jpeg, index, stride);
     for (int y = 0; y < (int)component->height_in_blocks; y++) {
         const JCOEF *rows[WINDOW];

@@ -15,7 +15,7 @@ static bool start_decompressor(hbi_decoder *decoder, bool gives_blocks) {
         return false;
     jpeg->buffered_image = state->has_several_scans || gives_blocks;
     jpeg->do_block_smoothing = FALSE; /* see smoothing.c */
-    hbi_jpeg_hold_blocks(jpeg, !state->has_several_scans);
+    hbi_jpeg_hold_blocks(jpeg);
     if (!state->has_several_scans)
         hbi_jpeg_enter_scan(jpeg);
     jpeg_start_decompress(jpeg);

@@ -31,13 +31,18 @@ static const struct {
     {4},
 };
 
+/* A shrink that lets a progressive file be packed and stop early, but leaves out no low bit. */
+#define HARDLY 1.01
+
 static hbi_coefficient_request random_request(rng *random, const hbi_frame *frame, bool is_whole) {
     int first = random_between(random, 0, frame->mcu_columns - 1);
     hbi_coefficient_request request = {
-        .mcu_columns = {first, random_between(random, 1, frame->mcu_columns - first)}, .shrink = 1};
+        .mcu_columns = {first, random_between(random, 1, frame->mcu_columns - first)},
+        .shrink = HARDLY};
+    int most = random_between(random, 1, 8);
     for (int i = 0; i < frame->plane_count; i++) {
-        int down = is_whole ? 8 : random_between(random, 1, 8);
-        int across = is_whole ? 8 : random_between(random, 1, 8);
+        int down = is_whole ? 8 : random_between(random, 1, most);
+        int across = is_whole ? 8 : random_between(random, 1, most);
         int least = is_whole ? 15 : MAX(down, across);
         request.wanted[i] =
             (hbi_frequencies){down, across, random_between(random, least, down + across - 1)};
@@ -153,31 +158,45 @@ START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
 }
 END_TEST
 
-/* Returns the low bits that the first frequency across lacks, or -1 if it has not come at all. */
-static int bits_missing(hbi_frequencies wanted, double shrink) {
+/* Reads the whole blocks of the grey file "in". */
+static void read_blocks(hbi_frequencies wanted, double shrink, int16_t *blocks) {
     hbi_options options = hbi_default_options();
     hbc_error error = {0};
     hbi_picture_reader reader;
-    ck_assert(hbi_picture_open(&reader, NULL, &(hbi_input){"in"}, &options, HBI_READ_AS_PILLOW, &error));
+    ck_assert(
+        hbi_picture_open(&reader, NULL, &(hbi_input){"in"}, &options, HBI_READ_AS_PILLOW, &error));
     const hbi_frame *frame = hbi_picture_frame(&reader);
     hbi_coefficient_request request = {{wanted}, {0, frame->mcu_columns}, shrink};
     hbi_coefficient_source source;
-    hbi_plane_buffer buffer = new_buffer(frame, &request, 0, true);
+    hbi_plane_buffer buffer = {blocks, (ptrdiff_t)frame->mcu_columns * HBI_BLOCK_SIZE, 8,
+                               HBI_BLOCK_SIZE};
     ck_assert(hbi_picture_start_coefficients(&reader, &request, &source));
-    ck_assert(source.read(source.state, 1, &buffer));
-    int bits = 0;
-    for (int x = 0; x < frame->mcu_columns; x++)
-        bits |= buffer.data[x * HBI_BLOCK_SIZE + 1];
+    ck_assert(source.read(source.state, frame->mcu_rows, &buffer));
     hbi_picture_close(&reader);
+}
+
+enum { WIDTH = 3, HEIGHT = 14, BLOCKS = WIDTH * HEIGHT };
+
+/* libjpeg first sends the six lowest frequencies without two bits. Their step across is 2. */
+static void save_progressive_noise(void) {
+    enter_temporary_folder();
+    hbi_image picture = flat_picture(8 * WIDTH, 8 * HEIGHT, 1, 0);
+    random_fill(&(rng){1}, picture.pixels, hbi_row_size(&picture) * picture.height);
+    save_jpeg("in", &picture, (jpeg_form){.progressive = true});
+}
+
+/* Returns the low bits that the first frequency across lacks, or -1 if it has not come at all. */
+static int bits_missing(hbi_frequencies wanted, double shrink) {
+    int16_t blocks[BLOCKS][HBI_BLOCK_SIZE];
+    read_blocks(wanted, shrink, blocks[0]);
+    int bits = 0;
+    for (int i = 0; i < BLOCKS; i++)
+        bits |= blocks[i][1];
     return bits ? __builtin_ctz(bits) : -1;
 }
 
-/* libjpeg's scans first send the lowest frequencies without two bits. Their step here is 2. */
 START_TEST(a_progressive_file_is_read_as_far_as_the_request_needs) {
-    enter_temporary_folder();
-    hbi_image picture = flat_picture(400, 8, 1, 0);
-    random_fill(&(rng){1}, picture.pixels, hbi_row_size(&picture) * picture.height);
-    save_jpeg("in", &picture, (jpeg_form){.progressive = true});
+    save_progressive_noise();
     ck_assert_int_eq(bits_missing((hbi_frequencies){1, 1, 1}, 20), -1);
     ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 20), 2);
     ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 8), 2);
@@ -186,7 +205,21 @@ START_TEST(a_progressive_file_is_read_as_far_as_the_request_needs) {
 }
 END_TEST
 
+START_TEST(packed_blocks_keep_their_coefficients_apart) {
+    save_progressive_noise();
+    int16_t blocks[2][BLOCKS][HBI_BLOCK_SIZE];
+    read_blocks((hbi_frequencies){8, 8, 15}, 1, blocks[0][0]);
+    read_blocks((hbi_frequencies){3, 3, 3}, 20, blocks[1][0]);
+    for (int i = 0; i < BLOCKS; i++) {
+        for (int k = 1; k < HBI_BLOCK_SIZE; k++)
+            blocks[0][i][k] -= blocks[0][i][k] % 4;
+        ck_assert(block_is_equal(blocks[0][i], blocks[1][i], 8, (hbi_frequencies){3, 3, 3}));
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, packed_blocks_keep_their_coefficients_apart);
     tcase_add_test(tests, a_progressive_file_is_read_as_far_as_the_request_needs);
     tcase_add_loop_test(tests, the_reader_gives_the_coefficients_of_libjpeg, 0, HBC_COUNT(codings));
 }
