@@ -52,7 +52,7 @@ typedef struct {
     bool gives_cmyk;
 
     hbi_rectangle part; /* of the stored picture, that the caller wants */
-    bool has_shortcut;  /* to those pixels; a reader may set this in starting */
+    bool has_fast_path; /* to those pixels; a reader may set this in starting */
 } hbi_decoder;
 
 /* What a caller wants of a picture's coefficients. */
@@ -76,8 +76,8 @@ struct hbi_reader {
     void (*close)(hbi_decoder *decoder);
 
     /* Gives the next rows of the decoder's part, and after the last passes over the rest. It may
-     * instead clear `has_shortcut`, and `read` then starts from the top. */
-    bool (*take_shortcut)(hbi_decoder *decoder, const hbi_image *rows, bool is_last);
+     * instead clear `has_fast_path`, and `read` then starts from the top. */
+    bool (*try_fast_path)(hbi_decoder *decoder, const hbi_image *rows, bool is_last);
 
     /* Only JPEG has these, which are as for hbi_picture_frame and the call that follows it. */
     const hbi_frame *(*frame)(hbi_decoder *decoder);

@@ -1,4 +1,4 @@
-/* Gives the rows of a rectangle of a picture. A format's reader may have a shortcut to them. If it
+/* Gives the rows of a rectangle of a picture. A format's reader may have a fast path to them. If it
  * has none, or gives that up on the way, its whole rows are read from the top, and cut. */
 #include "codecs/codecs.h"
 
@@ -42,9 +42,9 @@ bool hbi_read_part(hbi_picture_reader *reader, const hbi_image *rows) {
     int64_t first = part.first + part.count - reader->rows_left;
     reader->rows_left -= rows->height;
     bool is_last = reader->rows_left == 0;
-    if (decoder->has_shortcut && !decoder->reader->take_shortcut(decoder, rows, is_last))
+    if (decoder->has_fast_path && !decoder->reader->try_fast_path(decoder, rows, is_last))
         return false;
-    return decoder->has_shortcut ||
+    return decoder->has_fast_path ||
            (pass_over_rows_above(reader, first) && cut_rows(reader, rows) &&
             (!is_last || pass_over_rows_above(reader, decoder->height)));
 }

@@ -1,7 +1,7 @@
 /* Gives a JPEG's pixels, which are always libjpeg-turbo's to the byte.
  *
  * Where the worker can reconstruct the frame, it makes just the part that is wanted, from the
- * coefficients. That is the shortcut of hbi_reader. It is given up at the first sign of trouble,
+ * coefficients. That is the fast path of hbi_reader. It is given up at the first sign of trouble,
  * whether in the codes or in the numbers, and libjpeg then makes the pixels from the top. */
 #include "codecs/jpeg/reader.h"
 #include "hbimage_reconstruction.h"
@@ -14,9 +14,9 @@ static bool streams_blocks(const hbi_jpeg_state *state) {
     return !state->has_several_scans && state->jpeg.arith_code;
 }
 
-static bool give_up_shortcut(hbi_decoder *decoder) {
+static bool give_up_fast_path(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
-    decoder->has_shortcut = false;
+    decoder->has_fast_path = false;
     if (state->entropy)
         return hbi_jpeg_give_scan_back(decoder);
     if (!streams_blocks(state))
@@ -31,7 +31,7 @@ static bool try_coefficients(void *state, int mcu_rows, const hbi_plane_buffer *
     return hbi_jpeg_try_coefficients(state, mcu_rows, buffers);
 }
 
-static bool start_shortcut(hbi_decoder *decoder) {
+static bool start_fast_path(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
     state->request = (hbi_coefficient_request){
         .mcu_columns = hbi_reconstruction_columns(&state->frame, decoder->part), .shrink = 1};
@@ -40,10 +40,10 @@ static bool start_shortcut(hbi_decoder *decoder) {
     if (!hbi_jpeg_start(decoder, streams_blocks(state)) || !hbi_jpeg_take_scan(decoder))
         return false;
     /* The frame's steps were not known when it was first asked. */
-    decoder->has_shortcut = (state->entropy || state->jpeg.buffered_image) &&
-                            hbi_can_reconstruct(decoder->worker, &state->frame);
-    if (!decoder->has_shortcut)
-        return give_up_shortcut(decoder);
+    decoder->has_fast_path = (state->entropy || state->jpeg.buffered_image) &&
+                             hbi_can_reconstruct(decoder->worker, &state->frame);
+    if (!decoder->has_fast_path)
+        return give_up_fast_path(decoder);
     return hbi_reconstruction_begin(decoder->worker, &state->frame, decoder->part,
                                     (hbi_coefficient_source){try_coefficients, state},
                                     decoder->error);
@@ -55,12 +55,12 @@ bool hbi_jpeg_reconstruct(hbi_decoder *decoder, const hbi_image *rows, bool is_l
         return false;
     bool is_sure =
         status == HBI_RECONSTRUCTED && (!is_last || hbi_reconstruction_finish(decoder->worker));
-    return is_sure || give_up_shortcut(decoder);
+    return is_sure || give_up_fast_path(decoder);
 }
 
 bool hbi_jpeg_start_pixels(hbi_decoder *decoder) {
     const hbi_frame *frame = decoder->worker ? hbi_jpeg_frame(decoder) : NULL;
-    return frame && hbi_can_reconstruct(decoder->worker, frame) ? start_shortcut(decoder)
+    return frame && hbi_can_reconstruct(decoder->worker, frame) ? start_fast_path(decoder)
                                                                 : hbi_jpeg_start(decoder, false);
 }
 
