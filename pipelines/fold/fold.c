@@ -123,9 +123,8 @@ static bool stream_batches(Fold *fold, hbi_coefficient_source source, hbc_error 
     hbi_plane_buffer buffers[HBI_MOST_PLANES];
     for (int p = 0; p < frame->plane_count; p++) {
         const Batch *batch = &fold->batches[p];
-        buffers[p] =
-            (hbi_plane_buffer){batch->memory.data, (ptrdiff_t)batch->held.down * batch->stride,
-                               batch->stride, batch->held.across};
+        buffers[p] = (hbi_plane_buffer){batch->memory.data,
+                                        (ptrdiff_t)batch->held.down * batch->stride, batch->stride};
     }
     for (int top = 0; top < frame->mcu_rows; top += fold->batch_mcu_rows) {
         hbc_span mcu_rows = {top, MIN(fold->batch_mcu_rows, frame->mcu_rows - top)};

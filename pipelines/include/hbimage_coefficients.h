@@ -28,7 +28,7 @@ typedef struct {
     int mcu_width, mcu_height; /* in pixels; each is a multiple of every plane's blocks that way */
     int mcu_columns, mcu_rows;
     hbi_plane_colours colours;
-    bool inverts_inks; /* CMYK and YCCK that store 0 for no ink */
+    bool inverts_inks;   /* CMYK and YCCK that store 0 for no ink */
     bool is_progressive; /* each further frequency that is wanted may then cost a whole scan */
     int plane_count;
     hbi_plane planes[HBI_MOST_PLANES];
@@ -40,16 +40,13 @@ typedef struct {
     int down, across, diagonals;
 } hbi_frequencies;
 
-/* Where a plane's coefficients are to go, still quantised. That of frequency (v, u) in the block at
- * (by, bx) goes to `data[by * block_row_stride + v * row_stride + bx * block_stride + u]`, for all
- * v < `down` and u < `across`. Those past the last diagonal may be anything.
- *
- * There are two layouts. Whole blocks have a `row_stride` of 8 and a `block_stride` of 64. A matrix
- * has a `block_stride` of `across`, and each of its rows has room for 8 more numbers after its last
- * block, which may be overwritten. */
+/* Where a plane's coefficients are to go, still quantised, as a matrix. That of frequency (v, u) in
+ * the block at (by, bx) goes to `data[by * block_row_stride + v * row_stride + bx * across + u]`,
+ * for all v < `down` and u < `across`. Those past the last diagonal may be anything. Each row has
+ * room for 8 more numbers after its last block, which may be overwritten. */
 typedef struct {
     int16_t *data;
-    ptrdiff_t block_row_stride, row_stride, block_stride;
+    ptrdiff_t block_row_stride, row_stride;
 } hbi_plane_buffer;
 
 /* Gives the next `mcu_rows` rows of MCUs, from the top down, into a buffer for each plane. The

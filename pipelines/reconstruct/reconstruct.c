@@ -132,7 +132,7 @@ static void plan_plane(Reconstruction *job, int number, hbc_span mcu_columns) {
 /* The source may write a little past each row. */
 static hbi_plane_buffer coefficients_of(const Plane *plane) {
     ptrdiff_t stride = plane->width + CACHE_LINE / sizeof(int16_t);
-    return (hbi_plane_buffer){plane->coefficients, SIDE * stride, stride, SIDE};
+    return (hbi_plane_buffer){plane->coefficients, SIDE * stride, stride};
 }
 
 static size_t coefficient_bytes(const Plane *plane, int mcu_rows) {

@@ -116,13 +116,11 @@ static void choose_request(hbi_scan *scan, uint64_t *seed) {
 }
 
 /* It is no larger than the contract allows, and one untouched number follows it. */
-static hbi_plane_buffer new_buffer(const hbi_scan *scan, int p, int mcu_rows, bool is_matrix) {
+static hbi_plane_buffer new_buffer(const hbi_scan *scan, int p, int mcu_rows) {
     const hbi_plane *plane = &scan->frame->planes[p];
     hbi_frequencies wanted = scan->wanted[p];
     ptrdiff_t blocks = scan->mcu_columns.count * plane->across, row = blocks * wanted.across + 8;
-    hbi_plane_buffer buffer =
-        is_matrix ? (hbi_plane_buffer){NULL, wanted.down * row, row, wanted.across}
-                  : (hbi_plane_buffer){NULL, blocks * HBI_BLOCK_SIZE, 8, HBI_BLOCK_SIZE};
+    hbi_plane_buffer buffer = {NULL, wanted.down * row, row};
     size_t size = (mcu_rows * plane->down * buffer.block_row_stride + 1) * sizeof *buffer.data;
     buffer.data = malloc(size);
     assert(buffer.data);
@@ -145,7 +143,8 @@ static void compare_plane(oracle *truth, int p, hbc_span rows, const hbi_plane_b
             (j_common_ptr)&truth->jpeg, truth->planes[p], rows.first * plane->down + y, 1, FALSE);
         for (int x = 0; x < columns.count * plane->across; x++)
             compare_block(blocks[columns.first * plane->across + x],
-                          buffer->data + y * buffer->block_row_stride + x * buffer->block_stride,
+                          buffer->data + y * buffer->block_row_stride +
+                              x * truth->scan.wanted[p].across,
                           buffer->row_stride, truth->scan.wanted[p]);
     }
     assert(buffer->data[rows.count * plane->down * buffer->block_row_stride] == UNTOUCHED);
@@ -154,10 +153,10 @@ static void compare_plane(oracle *truth, int p, hbc_span rows, const hbi_plane_b
 static bool compare_rows(oracle *truth, hbi_entropy_decoder *decoder, hbc_span rows,
                          uint64_t *seed) {
     int planes = truth->frame.plane_count;
-    bool passes_over = choose(seed, 0, 7) == 0, is_matrix = choose(seed, 0, 1);
+    bool passes_over = choose(seed, 0, 7) == 0;
     hbi_plane_buffer buffers[HBI_MOST_PLANES];
     for (int p = 0; p < planes; p++)
-        buffers[p] = new_buffer(&truth->scan, p, (int)rows.count, is_matrix);
+        buffers[p] = new_buffer(&truth->scan, p, (int)rows.count);
     bool is_read = hbi_entropy_read(decoder, (int)rows.count, passes_over ? NULL : buffers);
     assert(!is_read || rows.first + rows.count <= truth->good_rows);
     for (int p = 0; p < planes; p++) {

@@ -10,7 +10,7 @@ typedef enum {
     DECODED,
 } entropy_outcome;
 
-/* The seed chooses the frequencies, the columns, the layout, the rows to pass over, and whether the
+/* The seed chooses the frequencies, the columns, the rows to pass over, and whether the
  * bytes come from memory or a stream. Asserts that each row that the decoder gives is what libjpeg
  * gives, before any warning of its own, and that nothing else is written. */
 entropy_outcome compare_with_libjpeg(hbi_entropy_decoder *decoder, const uint8_t *bytes,

@@ -111,7 +111,6 @@ static void copy_plane(const Picture *picture, int plane, int mcu_rows, hbi_plan
     const int16_t *from = picture->coefficients[plane] +
                           picture->columns.first * shape->across * SIDE +
                           picture->rows_read * shape->down * SIDE * width_of(picture, plane);
-    ck_assert_int_eq(to.block_stride, SIDE);
     for (int y = 0; y < mcu_rows * shape->down * SIDE; y++, from += width_of(picture, plane)) {
         int16_t *row = to.data + y / SIDE * to.block_row_stride + y % SIDE * to.row_stride;
         memcpy(row, from, count * sizeof *row);

@@ -93,24 +93,17 @@ void hbi_jpeg_release_blocks(hbi_jpeg_blocks *blocks) {
 /* Copying out */
 
 /* Each copy takes a whole row of a block, and the next overwrites what is not wanted of it. */
-static void copy_to_matrix(const JCOEF *from, int64_t count, int down, const hbi_plane_buffer *to) {
-    enum { BLOCKS_AHEAD = 16 };
-    ptrdiff_t row_stride = to->row_stride, block_stride = to->block_stride;
-    int16_t *block = to->data;
-    for (int64_t x = 0; x < count; x++, from += DCTSIZE2, block += block_stride) {
-        __builtin_prefetch(from + MIN(BLOCKS_AHEAD, count - x) * DCTSIZE2);
-        for (int v = 0; v < down; v++)
-            memcpy(block + v * row_stride, from + v * DCTSIZE, sizeof(JCOEF) * DCTSIZE);
-    }
-}
-
 void hbi_jpeg_copy_blocks(const hbi_jpeg_block_array *array, int row, hbc_span columns,
                           hbi_frequencies wanted, const hbi_plane_buffer *to) {
+    enum { BLOCKS_AHEAD = 16 };
     const JCOEF *from = array->rows[row % array->height][columns.first];
-    if (to->block_stride == HBI_BLOCK_SIZE)
-        memcpy(to->data, from, sizeof(JBLOCK) * columns.count);
-    else
-        copy_to_matrix(from, columns.count, wanted.down, to);
+    ptrdiff_t stride = to->row_stride;
+    int16_t *block = to->data;
+    for (int64_t left = columns.count; left > 0; left--, from += DCTSIZE2, block += wanted.across) {
+        __builtin_prefetch(from + MIN(BLOCKS_AHEAD, left) * DCTSIZE2);
+        for (int v = 0; v < wanted.down; v++)
+            memcpy(block + v * stride, from + v * DCTSIZE, sizeof(JCOEF) * DCTSIZE);
+    }
 }
 
 void hbi_jpeg_clear_blocks(const hbi_jpeg_blocks *blocks) {

@@ -9,6 +9,7 @@
 
 #include <jpeglib.h>
 #include <stdlib.h>
+#include <strings.h>
 #include <sys/param.h>
 
 static const struct {
@@ -34,16 +35,17 @@ static const struct {
 /* A shrink that lets a progressive file be packed and stop early, but leaves out no low bit. */
 #define HARDLY 1.01
 
-static hbi_coefficient_request random_request(rng *random, const hbi_frame *frame, bool is_whole) {
+static hbi_coefficient_request random_request(rng *random, const hbi_frame *frame) {
+    bool wants_all = random_between(random, 0, 2) == 0;
     int first = random_between(random, 0, frame->mcu_columns - 1);
     hbi_coefficient_request request = {
         .mcu_columns = {first, random_between(random, 1, frame->mcu_columns - first)},
         .shrink = HARDLY};
     int most = random_between(random, 1, 8);
     for (int i = 0; i < frame->plane_count; i++) {
-        int down = is_whole ? 8 : random_between(random, 1, most);
-        int across = is_whole ? 8 : random_between(random, 1, most);
-        int least = is_whole ? 15 : MAX(down, across);
+        int down = wants_all ? 8 : random_between(random, 1, most);
+        int across = wants_all ? 8 : random_between(random, 1, most);
+        int least = wants_all ? 15 : MAX(down, across);
         request.wanted[i] =
             (hbi_frequencies){down, across, random_between(random, least, down + across - 1)};
     }
@@ -51,13 +53,11 @@ static hbi_coefficient_request random_request(rng *random, const hbi_frame *fram
 }
 
 static hbi_plane_buffer new_buffer(const hbi_frame *frame, const hbi_coefficient_request *request,
-                                   int plane, bool is_whole) {
+                                   int plane) {
     hbi_frequencies wanted = request->wanted[plane];
     ptrdiff_t blocks = request->mcu_columns.count * frame->planes[plane].across;
     ptrdiff_t row = blocks * wanted.across + 8;
-    hbi_plane_buffer buffer = is_whole
-                                  ? (hbi_plane_buffer){NULL, blocks * 64, 8, 64}
-                                  : (hbi_plane_buffer){NULL, row * wanted.down, row, wanted.across};
+    hbi_plane_buffer buffer = {NULL, row * wanted.down, row};
     buffer.data = free_after_test(
         malloc(sizeof(int16_t) * buffer.block_row_stride * frame->planes[plane].down));
     return buffer;
@@ -80,7 +80,7 @@ static void check_mcu_row(j_decompress_ptr jpeg, jvirt_barray_ptr array, const h
                                                          mcu_row * plane->down + y, 1, FALSE)[0];
         for (int x = 0; x < mcus.count * plane->across; x++)
             if (!block_is_equal(blocks[mcus.first * plane->across + x],
-                                given.data + y * given.block_row_stride + x * given.block_stride,
+                                given.data + y * given.block_row_stride + x * wanted.across,
                                 given.row_stride, wanted))
                 ck_abort_msg("block %d differs in row %d of MCUs", x, mcu_row);
     }
@@ -90,13 +90,12 @@ static void check_coefficients(hbi_picture_reader *reader, j_decompress_ptr jpeg
     jvirt_barray_ptr *arrays = jpeg_read_coefficients(jpeg);
     const hbi_frame *frame = hbi_picture_frame(reader);
     ck_assert_ptr_nonnull(frame);
-    bool is_whole = random_between(random, 0, 2) == 0;
-    hbi_coefficient_request request = random_request(random, frame, is_whole);
+    hbi_coefficient_request request = random_request(random, frame);
     hbi_coefficient_source source;
     ck_assert(hbi_picture_start_coefficients(reader, &request, &source));
     hbi_plane_buffer buffers[HBI_MOST_PLANES];
     for (int i = 0; i < frame->plane_count; i++) {
-        buffers[i] = new_buffer(frame, &request, i, is_whole);
+        buffers[i] = new_buffer(frame, &request, i);
         ck_assert_mem_eq(frame->planes[i].steps, jpeg->comp_info[i].quant_table->quantval,
                          sizeof frame->planes[i].steps);
     }
@@ -158,63 +157,61 @@ START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
 }
 END_TEST
 
-/* Reads the whole blocks of the grey file "in". */
-static void read_blocks(hbi_frequencies wanted, double shrink, int16_t *blocks) {
+/* Progressive files. These have one column of blocks, so that each block is together. */
+
+enum { BLOCKS = 14, ROW_STRIDE = 16 };
+typedef int16_t column[BLOCKS][HBI_BLOCK_SIDE * ROW_STRIDE];
+
+/* libjpeg first sends the six lowest frequencies without two bits. Their step across is 2. */
+static void save_progressive_noise(void) {
+    enter_temporary_folder();
+    hbi_image picture = flat_picture(HBI_BLOCK_SIDE, HBI_BLOCK_SIDE * BLOCKS, 1, 0);
+    random_fill(&(rng){1}, picture.pixels, hbi_row_size(&picture) * picture.height);
+    save_jpeg("in", &picture, (jpeg_form){.progressive = true});
+}
+
+static void read_blocks(hbi_frequencies wanted, double shrink, column blocks) {
     hbi_options options = hbi_default_options();
     hbc_error error = {0};
     hbi_picture_reader reader;
     ck_assert(
         hbi_picture_open(&reader, NULL, &(hbi_input){"in"}, &options, HBI_READ_AS_PILLOW, &error));
-    const hbi_frame *frame = hbi_picture_frame(&reader);
-    hbi_coefficient_request request = {{wanted}, {0, frame->mcu_columns}, shrink};
+    hbi_coefficient_request request = {{wanted}, {0, 1}, shrink};
     hbi_coefficient_source source;
-    hbi_plane_buffer buffer = {blocks, (ptrdiff_t)frame->mcu_columns * HBI_BLOCK_SIZE, 8,
-                               HBI_BLOCK_SIZE};
+    hbi_plane_buffer buffer = {blocks[0], HBC_COUNT(blocks[0]), ROW_STRIDE};
     ck_assert(hbi_picture_start_coefficients(&reader, &request, &source));
-    ck_assert(source.read(source.state, frame->mcu_rows, &buffer));
+    ck_assert(source.read(source.state, BLOCKS, &buffer));
     hbi_picture_close(&reader);
 }
 
-enum { WIDTH = 3, HEIGHT = 14, BLOCKS = WIDTH * HEIGHT };
-
-/* libjpeg first sends the six lowest frequencies without two bits. Their step across is 2. */
-static void save_progressive_noise(void) {
-    enter_temporary_folder();
-    hbi_image picture = flat_picture(8 * WIDTH, 8 * HEIGHT, 1, 0);
-    random_fill(&(rng){1}, picture.pixels, hbi_row_size(&picture) * picture.height);
-    save_jpeg("in", &picture, (jpeg_form){.progressive = true});
-}
-
-/* Returns the low bits that the first frequency across lacks, or -1 if it has not come at all. */
-static int bits_missing(hbi_frequencies wanted, double shrink) {
-    int16_t blocks[BLOCKS][HBI_BLOCK_SIZE];
-    read_blocks(wanted, shrink, blocks[0]);
+/* Returns the low bits that the first frequency across lacks. */
+static int bits_missing(double shrink) {
+    column blocks;
+    read_blocks((hbi_frequencies){2, 2, 2}, shrink, blocks);
     int bits = 0;
     for (int i = 0; i < BLOCKS; i++)
         bits |= blocks[i][1];
-    return bits ? __builtin_ctz(bits) : -1;
+    return ffs(bits) - 1;
 }
 
 START_TEST(a_progressive_file_is_read_as_far_as_the_request_needs) {
     save_progressive_noise();
-    ck_assert_int_eq(bits_missing((hbi_frequencies){1, 1, 1}, 20), -1);
-    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 20), 2);
-    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 8), 2);
-    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 4), 1);
-    ck_assert_int_eq(bits_missing((hbi_frequencies){2, 2, 2}, 1), 0);
+    ck_assert_int_eq(bits_missing(20), 2);
+    ck_assert_int_eq(bits_missing(8), 2);
+    ck_assert_int_eq(bits_missing(4), 1);
+    ck_assert_int_eq(bits_missing(1), 0);
 }
 END_TEST
 
 START_TEST(packed_blocks_keep_their_coefficients_apart) {
     save_progressive_noise();
-    int16_t blocks[2][BLOCKS][HBI_BLOCK_SIZE];
-    read_blocks((hbi_frequencies){8, 8, 15}, 1, blocks[0][0]);
-    read_blocks((hbi_frequencies){3, 3, 3}, 20, blocks[1][0]);
-    for (int i = 0; i < BLOCKS; i++) {
-        for (int k = 1; k < HBI_BLOCK_SIZE; k++)
-            blocks[0][i][k] -= blocks[0][i][k] % 4;
-        ck_assert(block_is_equal(blocks[0][i], blocks[1][i], 8, (hbi_frequencies){3, 3, 3}));
-    }
+    column all, packed;
+    read_blocks((hbi_frequencies){8, 8, 15}, 1, all);
+    read_blocks((hbi_frequencies){3, 3, 3}, 20, packed);
+    for (int i = 0; i < BLOCKS; i++)
+        for (int v = 0; v < 3; v++)
+            for (int u = 0, k = v * ROW_STRIDE; u + v < 3; u++, k++)
+                ck_assert_int_eq(packed[i][k], k == 0 ? all[i][k] : all[i][k] / 4 * 4);
 }
 END_TEST
 

@@ -84,22 +84,18 @@ static void copy_strip(strip part, int width) {
 
 static void deliver_plane(const hbi_record_plane *plane, int size, hbi_run run,
                           const hbi_plane_buffer *buffer, int row, int column) {
-    /* A matrix takes a whole row of the MCU at once, and has room for a little more. */
-    bool is_matrix = buffer->block_stride == plane->wanted.across;
-    int strips = is_matrix ? 1 : plane->across, width = plane->row_slots / strips;
-    if (is_matrix)
-        width = width <= 4 ? 4 : (width + 7) / 8 * 8;
-    ptrdiff_t to_stride = plane->across * buffer->block_stride;
-    for (int y = 0; y < plane->down; y++)
-        for (int x = 0; x < strips; x++) {
-            const int16_t *from = run.records + hbi_block_slot(plane, y, x);
-            int16_t *to = buffer->data + (row * plane->down + y) * buffer->block_row_stride +
-                          column * to_stride + x * buffer->block_stride;
-            for (int v = 0; v < plane->wanted.down; v++)
-                copy_strip((strip){from + v * plane->row_slots, to + v * buffer->row_stride, size,
-                                   to_stride, run.count},
-                           width);
-        }
+    /* The buffer takes a whole row of the MCU at once, and has room for a little more. */
+    int width = plane->row_slots <= 4 ? 4 : (plane->row_slots + 7) / 8 * 8;
+    ptrdiff_t to_stride = (ptrdiff_t)plane->across * plane->wanted.across;
+    for (int y = 0; y < plane->down; y++) {
+        const int16_t *from = run.records + hbi_block_slot(plane, y, 0);
+        int16_t *to =
+            buffer->data + (row * plane->down + y) * buffer->block_row_stride + column * to_stride;
+        for (int v = 0; v < plane->wanted.down; v++)
+            copy_strip((strip){from + v * plane->row_slots, to + v * buffer->row_stride, size,
+                               to_stride, run.count},
+                       width);
+    }
 }
 
 void hbi_deliver(const hbi_record_layout *layout, hbi_run run, const hbi_plane_buffer *buffers,
