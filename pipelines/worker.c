@@ -20,16 +20,20 @@ hbi_worker *hbi_worker_new(hbi_context *context, int threads, hbc_error *error) 
     return worker;
 }
 
-static void release_entropy_decoder(hbi_worker *worker) {
+static void release_jpeg_memory(hbi_worker *worker) {
     if (worker->entropy_decoder)
         worker->free_entropy_decoder(worker->entropy_decoder);
     worker->entropy_decoder = NULL;
+    for (size_t i = 0; i < HBC_COUNT(worker->spare_blocks); i++) {
+        free(worker->spare_blocks[i].bytes);
+        worker->spare_blocks[i] = (hbi_memory){0};
+    }
 }
 
 void hbi_worker_free(hbi_worker *worker) {
     if (!worker)
         return;
-    release_entropy_decoder(worker);
+    release_jpeg_memory(worker);
     if (worker->converter)
         worker->free_converter(worker->converter);
     release_resizes(worker);
@@ -58,5 +62,5 @@ void hbi_worker_trim(hbi_worker *worker) {
     release_reconstruction(worker);
     release_fold(worker);
     hbc_workspace_trim(worker->workspace);
-    release_entropy_decoder(worker);
+    release_jpeg_memory(worker);
 }

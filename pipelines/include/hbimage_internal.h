@@ -6,6 +6,11 @@
 
 /* The worker */
 
+typedef struct {
+    uint8_t *bytes; /* from malloc; may be NULL */
+    size_t size;
+} hbi_memory;
+
 struct hbi_worker {
     hbi_context *context;
     hbc_workspace *workspace;
@@ -21,6 +26,7 @@ struct hbi_worker {
     void (*free_converter)(void *converter);
     void *entropy_decoder; /* imageio's, for JPEG; may be NULL */
     void (*free_entropy_decoder)(void *decoder);
+    hbi_memory spare_blocks[4]; /* imageio's, for each plane of a JPEG of several scans */
 };
 
 /* Between these two, scratch memory is counted, and a call that would pass the limit fails as if

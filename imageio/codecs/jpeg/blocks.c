@@ -23,19 +23,62 @@ enum { CACHE_LINE = 64, PACKED_DIAGONALS = 3 };
 static const int packed_places[HBI_JPEG_PACKED_COEFFICIENTS] = {0, 1, 2, 8, 9, 16};
 static const int packed_shifts[] = {0, 3, 24, 27, 44, 47};
 
-static hbi_jpeg_state *state_of(j_common_ptr jpeg) {
-    return ((hbi_jpeg_failure *)jpeg->err)->decoder->state;
+static hbi_decoder *decoder_of(j_common_ptr jpeg) {
+    return ((hbi_jpeg_failure *)jpeg->err)->decoder;
 }
 
+static hbi_jpeg_state *state_of(j_common_ptr jpeg) {
+    return decoder_of(jpeg)->state;
+}
+
+/* Memory. Clearing it is over ten times as fast as faulting it in, so the worker keeps what the
+ * last pictures' whole planes had. In all, that is no more than a job may leave of its scratch
+ * memory. */
+
+static hbi_memory *spare_for(const hbi_decoder *decoder, int plane, bool is_packed) {
+    const hbi_jpeg_state *state = decoder->state;
+    bool has_spare = decoder->worker && state->has_several_scans && !is_packed;
+    return has_spare ? &decoder->worker->spare_blocks[plane] : NULL;
+}
+
+static hbi_memory take_memory(hbi_memory *spare, size_t size) {
+    hbi_memory taken = spare ? *spare : (hbi_memory){0};
+    if (spare)
+        *spare = (hbi_memory){0};
+    if (taken.bytes && taken.size >= size) {
+        memset(taken.bytes, 0, size);
+        return taken;
+    }
+    free(taken.bytes);
+    return (hbi_memory){hbi_zeroed_memory(1, size), size};
+}
+
+void hbi_jpeg_release_blocks(const hbi_decoder *decoder) {
+    enum { KEPT_ONE_IN = 8 * HBI_MOST_PLANES };
+    hbi_jpeg_blocks *blocks = &((hbi_jpeg_state *)decoder->state)->blocks;
+    while (blocks->plane_count > 0) {
+        const hbi_jpeg_block_array *array = &blocks->planes[--blocks->plane_count];
+        hbi_memory *spare = spare_for(decoder, blocks->plane_count, array->is_packed);
+        if (spare && !spare->bytes &&
+            (int64_t)array->memory.size <= decoder->options->max_memory / KEPT_ONE_IN)
+            *spare = array->memory;
+        else
+            free(array->memory.bytes);
+    }
+}
+
+/* The arrays */
+
 /* There is room for a shifted block at the end. */
-static void allocate(j_common_ptr jpeg, hbi_jpeg_block_array *array, bool is_packed) {
+static void allocate(j_common_ptr jpeg, int plane, bool is_packed) {
+    hbi_jpeg_block_array *array = &state_of(jpeg)->blocks.planes[plane];
     size_t layers = is_packed ? HBC_COUNT(packed_shifts) : 1;
-    size_t blocks = array->width * howmany(array->height, layers) + 1;
+    size_t size = sizeof(JBLOCK) * (array->width * howmany(array->height, layers) + 1) + CACHE_LINE;
     JBLOCKARRAY rows = jpeg->mem->alloc_small(jpeg, JPOOL_IMAGE, sizeof(JBLOCKROW) * array->height);
-    uint8_t *memory = hbi_zeroed_memory(1, sizeof(JBLOCK) * blocks + CACHE_LINE);
-    if (!memory)
+    hbi_memory memory = take_memory(spare_for(decoder_of(jpeg), plane, is_packed), size);
+    if (!memory.bytes)
         ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
-    JBLOCKROW first = (JBLOCKROW)(memory + -(uintptr_t)memory % CACHE_LINE);
+    JBLOCKROW first = (JBLOCKROW)(memory.bytes + -(uintptr_t)memory.bytes % CACHE_LINE);
     for (size_t y = 0; y < array->height; y++)
         rows[y] = (JBLOCKROW)(first[y / layers * array->width] + packed_shifts[y % layers]);
     *array = (hbi_jpeg_block_array){array->width, array->height, rows, memory, is_packed};
@@ -50,7 +93,7 @@ static jvirt_barray_ptr request_array(j_common_ptr jpeg, int pool, boolean is_ze
     int plane = state->blocks.plane_count++;
     hbi_jpeg_block_array *array = &state->blocks.planes[plane];
     *array = (hbi_jpeg_block_array){width, state->has_several_scans ? height : most_rows};
-    allocate(jpeg, array,
+    allocate(jpeg, plane,
              state->jpeg.progressive_mode && state->request.shrink > 1 &&
                  state->request.wanted[plane].diagonals <= PACKED_DIAGONALS);
     return (jvirt_barray_ptr)array;
@@ -61,12 +104,12 @@ void hbi_jpeg_unpack_blocks(j_decompress_ptr jpeg, int plane) {
     hbi_jpeg_block_array packed = *array;
     if (!packed.is_packed)
         return;
-    allocate((j_common_ptr)jpeg, array, false);
+    allocate((j_common_ptr)jpeg, plane, false);
     for (size_t y = 0; y < array->height; y++)
         for (size_t x = 0; x < array->width; x++)
             for (size_t k = 0; k < HBC_COUNT(packed_places); k++)
                 array->rows[y][x][packed_places[k]] = packed.rows[y][x][packed_places[k]];
-    free(packed.memory);
+    free(packed.memory.bytes);
 }
 
 static JBLOCKARRAY access_array(j_common_ptr jpeg, jvirt_barray_ptr handle, JDIMENSION first,
@@ -80,14 +123,9 @@ static JBLOCKARRAY access_array(j_common_ptr jpeg, jvirt_barray_ptr handle, JDIM
 }
 
 void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg) {
-    hbi_jpeg_release_blocks(&state_of((j_common_ptr)jpeg)->blocks);
+    hbi_jpeg_release_blocks(decoder_of((j_common_ptr)jpeg));
     jpeg->mem->request_virt_barray = request_array;
     jpeg->mem->access_virt_barray = access_array;
-}
-
-void hbi_jpeg_release_blocks(hbi_jpeg_blocks *blocks) {
-    while (blocks->plane_count > 0)
-        free(blocks->planes[--blocks->plane_count].memory);
 }
 
 /* Copying out */

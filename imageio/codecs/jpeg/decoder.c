@@ -81,7 +81,7 @@ static bool finish_jpeg(hbi_decoder *decoder) {
 static void close_jpeg(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
     jpeg_destroy_decompress(&state->jpeg);
-    hbi_jpeg_release_blocks(&state->blocks);
+    hbi_jpeg_release_blocks(decoder);
     hbi_jpeg_release_segments(&state->segments);
 }
 

@@ -105,19 +105,19 @@ enum { HBI_JPEG_PACKED_COEFFICIENTS = 6 };
 typedef struct {
     size_t width, height; /* in blocks; of a file of one scan, only the last row of MCUs is held */
     JBLOCKARRAY rows;
-    uint8_t *memory;
+    hbi_memory memory;
     bool is_packed; /* it holds only the first few coefficients, in zigzag order */
 } hbi_jpeg_block_array;
 
 /* Start from {0}. */
 typedef struct {
-    hbi_jpeg_block_array planes[MAX_COMPONENTS];
+    hbi_jpeg_block_array planes[HBI_MOST_PLANES];
     int plane_count;
 } hbi_jpeg_blocks;
 
 /* Call this before each start of the decompressor. */
 void hbi_jpeg_hold_blocks(j_decompress_ptr jpeg);
-void hbi_jpeg_release_blocks(hbi_jpeg_blocks *blocks);
+void hbi_jpeg_release_blocks(const hbi_decoder *decoder);
 /* Makes room for all of a plane's coefficients, if it is packed. May escape. */
 void hbi_jpeg_unpack_blocks(j_decompress_ptr jpeg, int plane);
 /* Copies some blocks of a row to the buffer's first row of blocks. */
