@@ -131,8 +131,9 @@ static Expr *rounding_product(Arena *arena, Expr *a, int64_t factor) {
 
 static Expr *as_rounding_product(Arena *arena, const Linear *linear, int shift) {
     Range range = linear->terms[0]->range;
+    int64_t unit = INT64_C(1) << shift;
     int64_t scaled = linear->factors[0] * (1 << ROUNDING_SHIFT), nearest = scaled >> shift;
-    if (nearest << shift == scaled && 2 * linear->constant == INT64_C(1) << shift)
+    if (nearest * unit == scaled && 2 * linear->constant == unit)
         return rounding_product(arena, linear->terms[0], nearest);
     for (int64_t factor = nearest - 2; factor <= nearest + 3; factor++)
         if (range.high - range.low < MOST_VALUES_TRIED && rounds_alike(linear, shift, factor))

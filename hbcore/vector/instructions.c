@@ -2,6 +2,8 @@
 #include "select/rules.h"
 #include "vector/tile.h"
 
+#include <assert.h>
+
 Expr *summed_product(Expr *e) {
     while (e->op == OP_SUM && e->variable->kind == VARIABLE_SUM)
         e = e->operands[0];
@@ -77,6 +79,7 @@ static Value **generate_packed(Tiler *tiler, Expr *e, Points points, int lanes, 
             order[lane] = lane;
         return generate(tiler, e, points, lanes);
     }
+    assert(lanes > 1);
     int half = lanes / 2, per_block = BLOCK / hbc_type_size(e->operands[0]->type);
     int inner_order[WIDEST_VECTOR] = {0};
     Value **halves = generate_packed(tiler, e->operands[0], points, half, inner_order);

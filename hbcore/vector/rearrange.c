@@ -11,8 +11,6 @@
  * same for green and blue. Blends do the rest. */
 #include "vector/rearrange.h"
 
-typedef LIST(Deal) Deals;
-
 typedef struct {
     Machine *machine;
     int bytes; /* of every register */
@@ -155,23 +153,22 @@ static Value **cheapest_of_all(const Dealer *dealer, const Deal *deals, int coun
 static Value **by_blocks(const Dealer *dealer, const Deal *deals, int count) {
     Arena *arena = dealer->machine->arena;
     int blocks = dealer->bytes / BLOCK, made_at[WIDEST_VECTOR / BLOCK] = {0};
-    Deals drafts = {0};
-    Deal *moves = NEW_ARRAY(arena, Deal, count);
-    int *draft_of = NEW_ARRAY(arena, int, count *blocks);
-    for (int i = 0; i < count * blocks; i++) {
+    int all_blocks = count * blocks, draft_count = 0;
+    Deal *drafts = NEW_ARRAY(arena, Deal, all_blocks), *moves = NEW_ARRAY(arena, Deal, count);
+    int *draft_of = NEW_ARRAY(arena, int, all_blocks);
+    for (int i = 0; i < all_blocks; i++) {
         const Origin *block = deals[i / blocks].bytes + i % blocks * BLOCK;
         int home = home_of(block);
         if (home == UNUSED)
             return NULL;
         draft_of[i] = made_at[home]++;
-        if (draft_of[i] == drafts.count)
-            APPEND(arena, drafts, (Deal){0});
+        draft_count += draft_of[i] == draft_count;
         for (int byte = 0; byte < BLOCK; byte++) {
-            drafts.items[draft_of[i]].bytes[home * BLOCK + byte] = block[byte];
+            drafts[draft_of[i]].bytes[home * BLOCK + byte] = block[byte];
             moves[i / blocks].bytes[i % blocks * BLOCK + byte].byte = home * BLOCK + byte;
         }
     }
-    Value **made = cheapest_of_all(dealer, drafts.items, drafts.count);
+    Value **made = cheapest_of_all(dealer, drafts, draft_count);
     for (int i = 0; i < count * dealer->bytes; i++)
         moves[i / dealer->bytes].bytes[i % dealer->bytes].source = made[draft_of[i / BLOCK]];
     return each_in_turn(dealer, moves, count);

@@ -52,16 +52,20 @@ static int64_t sum_over(World *world, Expr *e) {
     return total;
 }
 
-static int64_t as_type(const char *name, int64_t bits) {
+/* An assertion that holds costs a system call, and this runs millions of times. */
+static hbc_type type_called(const char *name) {
     hbc_type type;
-    ck_assert(type_named(name, &type));
-    return scalar_cast(type, HBC_I64, bits);
+    if (!type_named(name, &type))
+        ck_abort_msg("there is no type %s", name);
+    return type;
+}
+
+static int64_t as_type(const char *name, int64_t bits) {
+    return scalar_cast(type_called(name), HBC_I64, bits);
 }
 
 static int64_t saturated(const char *name, int64_t value) {
-    hbc_type type;
-    ck_assert(type_named(name, &type));
-    Range range = type_range(type);
+    Range range = type_range(type_called(name));
     if (value < range.low)
         return range.low;
     return value > range.high ? range.high : value;
@@ -143,7 +147,8 @@ static int64_t execute(World *world, Expr *e) {
 
     size_t row = 0;
     while (strcmp(manual[row].mnemonic, mnemonic) != 0)
-        ck_assert_msg(++row < HBC_COUNT(manual), "%s is not in this test's manual", mnemonic);
+        if (++row == HBC_COUNT(manual))
+            ck_abort_msg("%s is not in this test's manual", mnemonic);
     if (manual[row].group && e->type == HBC_F32) {
         ck_assert_str_eq(hbc_type_name(e->operands[0]->type), manual[row].a);
         ck_assert_int_eq(e->variable->extent->value, manual[row].group);
