@@ -101,6 +101,30 @@ START_TEST(even_and_odd_samples_are_enlarged_apart) {
 }
 END_TEST
 
+START_TEST(even_and_odd_bytes_are_widened_where_they_lie) {
+    channels = 0;
+    hbc_request request = request_for("input a: u8[n * 2]\noutput out(x < n) = i16(a(2 * x)) + 700",
+                                      target_number(AVX2), in_pixels);
+    ck_assert_int_eq(count_of(usual_tile(&request), "vpmovzxbw"), 0);
+    ck_assert_int_le(count_of(usual_tile(&request), "shufflevector"), 1);
+    assert_matches_interpreter(&request, &(rng){1}, 100);
+}
+END_TEST
+
+static void with_a_copy(hbc_schedule *schedule) {
+    hbc_vectorize(hbc_stage_copy(schedule, "a", "copy", "x"), "x", 16);
+    hbc_vectorize(hbc_stage_named(schedule, "out"), "x", 16);
+}
+
+START_TEST(one_load_of_a_stage_serves_all_its_shuffles) {
+    hbc_request request =
+        request_for("input a: i16[n]\noutput out(x < n) = a(x / 8 * 8 + 1) - a(x / 8 * 8 + 6)",
+                    target_number(AVX2), with_a_copy);
+    ck_assert_int_eq(count_of(usual_tile(&request), "= AT("), 1);
+    assert_matches_interpreter(&request, &(rng){1}, 100);
+}
+END_TEST
+
 START_TEST(random_channels_in_fixed_point_give_the_interpreters_bytes) {
     rng random = {(uint64_t)_i};
     channels = random_between(&random, 2, 4);
@@ -182,6 +206,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, the_plain_schedule_computes_each_case_of_a_constant_size_once);
     tcase_add_loop_test(tests, products_in_fixed_point_stay_in_16_bits, 0, HBC_COUNT(fixed_point));
     tcase_add_test(tests, even_and_odd_samples_are_enlarged_apart);
+    tcase_add_test(tests, even_and_odd_bytes_are_widened_where_they_lie);
+    tcase_add_test(tests, one_load_of_a_stage_serves_all_its_shuffles);
     tcase_add_loop_test(tests, random_channels_in_fixed_point_give_the_interpreters_bytes, 0,
                         seed_count(3));
     tcase_add_loop_test(tests, a_symmetric_matrix_takes_half_of_the_products_or_fewer, 0, 4);
