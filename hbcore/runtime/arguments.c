@@ -76,7 +76,7 @@ static void check_data(Call *call, const Buffer *buffer) {
  * every run, so they get a loop that the C compiler vectorises. */
 static int64_t surely_allowed(const Buffer *input, const void *row, int64_t count) {
     enum { BATCH = 8 };
-    if (input->type != HBC_I16 || input->ascending || count < 2 * BATCH)
+    if (input->type != HBC_I16 || count < 2 * BATCH)
         return 0;
     const int16_t *values = row;
     int16_t least = INT16_MAX, most = INT16_MIN;
@@ -88,9 +88,22 @@ static int64_t surely_allowed(const Buffer *input, const void *row, int64_t coun
     return range_within((Range){least, most}, input->allowed) ? 2 * half : 0;
 }
 
+/* The same for an ascending table, which needs only its ends within the range. */
+static int64_t surely_ascending(const Buffer *input, const void *row, int64_t count) {
+    if (input->type != HBC_I32)
+        return 0;
+    const int32_t *values = row;
+    int falls = 0;
+    for (int64_t i = 1; i < count; i++)
+        falls |= values[i] < values[i - 1];
+    return !falls && range_within((Range){values[0], values[count - 1]}, input->allowed) ? count
+                                                                                         : 0;
+}
+
 static void check_row(Call *call, const Buffer *input, const void *row, int64_t count) {
     Range allowed = input->allowed;
-    for (int64_t i = surely_allowed(input, row, count); i < count; i++) {
+    for (int64_t i = (input->ascending ? surely_ascending : surely_allowed)(input, row, count);
+         i < count; i++) {
         int64_t value = scalar_read(input->type, row, i);
         if (value < allowed.low || value > allowed.high)
             refuse(call, input, "holds %" PRId64 ", outside its range of %" PRId64 "..%" PRId64,
