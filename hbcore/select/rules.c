@@ -108,6 +108,7 @@ const Family *const families[] = {
     &(const Family){"precision", precision, HBC_COUNT(precision)},
     &(const Family){"recognition", recognition, HBC_COUNT(recognition)},
     &(const Family){"layout", layout, HBC_COUNT(layout)},
+    &portable_family,
     &x86_family,
     &amx_family,
     &ptx_family,

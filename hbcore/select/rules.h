@@ -15,8 +15,9 @@ typedef struct {
     const char *from, *to; /* equal, bit for bit, whenever... */
     const char *when;      /* ...all these conditions hold; may be NULL */
     hbc_features needs;
-    Place place;  /* where the stage must be stored, unless that is PLACE_MEMORY */
-    bool inexact; /* equal but for rounding, so only for a stage whose precision was set */
+    Place place;      /* where the stage must be stored, unless that is PLACE_MEMORY */
+    bool inexact;     /* equal but for rounding, so only for a stage whose precision was set */
+    bool is_portable; /* only for a processor that has no instructions of its own here */
 } Rule;
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
 /* rules.c */
 extern const Family *const families[];
 extern const size_t family_count;
-extern const Family x86_family, amx_family, ptx_family;
+extern const Family portable_family, x86_family, amx_family, ptx_family;
 
 /* The instruction of that name for these operands and result, or NULL. Either may be NULL for any.
  */

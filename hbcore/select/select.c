@@ -6,7 +6,9 @@
 typedef LIST(ParsedRule) RuleSet;
 
 static bool applies(const Program *program, const Mapping *mapping, const Rule *rule) {
-    return !(rule->needs & ~program->schedule->target.features) &&
+    hbc_features features = program->schedule->target.features;
+    return !(rule->needs & ~features) &&
+           !(rule->is_portable && features & (HBC_CPU_AVX2 | HBC_GPU_CUDA)) &&
            (mapping->inexact || !rule->inexact) &&
            (rule->place == PLACE_MEMORY || rule->place == mapping->place);
 }

@@ -67,7 +67,7 @@ const char *instruction_function(Machine *machine, Instruction *instruction, Sha
         define_in_warp(machine, instruction, name, type);
     else if (machine->target.is_gpu)
         define_in_thread(machine, instruction, name);
-    else
+    else if (!define_portable(machine, instruction, name, type, operands[0]->shape))
         define_x86(machine, instruction, name, type, operands);
     return name;
 }

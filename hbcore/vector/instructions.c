@@ -147,7 +147,8 @@ static Value **generate_pack(Tiler *tiler, Expr *e, Points points, int lanes) {
     for (int lane = 0; lane < lanes; lane++)
         consecutive[lane] = lane;
     Value **values = pack_in_order(tiler, e, points, lanes, consecutive);
-    if (!takes_any_order(tiler) || points.items[points.count - 1].unused)
+    bool shuffles_bytes = tiler->machine->target.features & HBC_CPU_AVX2; /* SSE2 cannot */
+    if (!shuffles_bytes || !takes_any_order(tiler) || points.items[points.count - 1].unused)
         return values;
     for (Sharing sharing = 0; sharing < SHARING_COUNT; sharing++)
         values =

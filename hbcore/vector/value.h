@@ -106,6 +106,11 @@ Value *value_convert(Machine *machine, hbc_type type, Value *const *parts, int c
 /* On a GPU, two f32 rounded into one word. */
 Value *value_half_pair(Machine *machine, hbc_type type, Value *low, Value *high);
 
+/* portable.c. Defines the instruction's C function, or returns false if it is not a portable one.
+ */
+bool define_portable(Machine *machine, Instruction *instruction, const char *name, const char *type,
+                     Shape operand);
+
 /* assembly.c */
 /* C for a * b + c in floats, rounded once; NULL if the target has no such instruction. */
 const char *fused_text(Machine *machine, Shape shape, const char *a, const char *b, const char *c);

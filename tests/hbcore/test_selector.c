@@ -1,5 +1,10 @@
 /* A pipeline that no one has tuned for reaches each instruction, and runs right with it. */
 #include "harness.h"
+#include "runtime/cache.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define INPUTS(a, b) "input a: " a "[m, n]\ninput b: " b "[n, p]\n"
 #define BOUNDED_INPUTS(range) "input a: u8[m, n]\ninput b: i16[n, p] in " range "\n"
@@ -25,6 +30,9 @@ static const struct {
     {INPUTS("i16", "i16") PRODUCT, 3, 2, "vpdpwssd", true},
     {INPUTS("u8", "i16") PRODUCT, 1, 2, "vpmaddwd", true},
     {INPUTS("i8", "i8") PRODUCT, 2, 2, "vpmaddwd", true},
+    {INPUTS("i16", "i16") PRODUCT, 0, 2, "dot_pairs", true},
+    {INPUTS("i16", "i16") PRODUCT, 1, 2, "dot_pairs", false},
+    {POINTWISE("i32", "u8(clamp(a(i, j) >> 22, 0, 255))"), 0, 0, "pack_unsigned", true},
     {INPUTS("u16", "i16") PRODUCT, 1, 2, "vpmaddwd", false},
     {POINTWISE("i32", "u8(max(min(a(i, j) >> 22, 255), 0))"), 1, 0, "vpackuswb", true},
     {POINTWISE("i32", "u8(a(i, j) & 127)"), 2, 0, "vpackuswb", true},
@@ -88,6 +96,34 @@ START_TEST(the_instruction_is_chosen_only_where_it_is_right) {
 }
 END_TEST
 
+static void with_the_total_inlined(hbc_schedule *schedule) {
+    hbc_stage *total = hbc_stage_named(schedule, "total");
+    hbc_inline(total);
+    hbc_vectorize(total, "k", 2);
+    hbc_vectorize(hbc_stage_named(schedule, "out"), "j", 16);
+}
+
+/* This compiles the C that other processors than x86 get. */
+START_TEST(the_portable_instructions_are_right_without_sse2) {
+    enter_temporary_folder();
+    write_text("cc", text_of("#!/bin/sh\nexec %s -U__SSE2__ \"$@\"\n", compiler_name()));
+    ck_assert_int_eq(chmod("cc", 0700), 0);
+    setenv("HB_CC", "./cc", 1);
+    setenv("XDG_CACHE_HOME", free_after_test(getcwd(NULL, 0)), 1);
+    hbc_request request = request_for(
+        INPUTS("i16",
+               "i16") "total(i, j) = sum(k < n: i32(a(i, k)) * i32(b(k, j)))\n"
+                      "output out(i < m, j < p) = i16(clamp(total(i, j) >> 14, -32768, 32767)) "
+                      "+ i16(u8(clamp(total(i, j) >> 21, 0, 255)))",
+        0, with_the_total_inlined);
+    const char *explanation = text_from(hbc_explain, &request);
+    ASSERT_CONTAINS(explanation, "instruction dot_pairs");
+    ASSERT_CONTAINS(explanation, "instruction pack_signed");
+    ASSERT_CONTAINS(explanation, "instruction pack_unsigned");
+    assert_matches_interpreter(&request, &(rng){1}, 40);
+}
+END_TEST
+
 START_TEST(operands_that_are_not_copied_are_packed_as_they_are_loaded) {
     group = 4;
     hbc_request request = request_for(INPUTS("u8", "i8") PRODUCT, target_number(3), in_tiles);
@@ -137,6 +173,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_instruction_is_chosen_only_where_it_is_right, 0,
                         HBC_COUNT(cases));
+    tcase_add_test(tests, the_portable_instructions_are_right_without_sse2);
     tcase_add_test(tests, operands_that_are_not_copied_are_packed_as_they_are_loaded);
     tcase_add_test(tests, packing_and_digits_move_into_the_producer);
     tcase_add_test(tests, the_emitted_code_is_the_same_every_time);

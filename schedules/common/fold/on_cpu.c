@@ -10,10 +10,7 @@ enum { DEQUANTISED_TILE = 96 };
 
 /* In vectors */
 
-/* How many taps one instruction multiplies and adds in each lane. */
-static int group_of(const hbc_schedule *schedule) {
-    return hbc_may_use(schedule, HBC_CPU_AVX2) ? 2 : 1;
-}
+enum { PAIR = 2 }; /* of taps, which one instruction multiplies and adds in each lane */
 
 /* Each chunk of outputs finds its coefficients in the first cache. */
 static hbc_stage *dequantise_in_chunks(hbc_schedule *schedule, hbc_stage *out) {
@@ -36,15 +33,15 @@ static void arrange_weights(hbc_schedule *schedule, int block, int group) {
 
 /* A tile is one vector wide, since a wider block of outputs would share a longer window. */
 void fold_across_in_vectors(hbc_schedule *schedule) {
-    int lanes = float_lanes(schedule), group = group_of(schedule);
+    int lanes = float_lanes(schedule);
     hbc_stage *out = hbc_stage_named(schedule, "out");
     hbc_set_tunable(schedule, "x_block", lanes);
-    hbc_set_tunable(schedule, "group", group);
+    hbc_set_tunable(schedule, "group", PAIR);
     hbc_vectorize(out, "y", 8);
     hbc_vectorize(out, "x", lanes);
-    hbc_vectorize(out, "r", group);
+    hbc_vectorize(out, "r", PAIR);
     dequantise_in_chunks(schedule, out);
-    arrange_weights(schedule, lanes, group);
+    arrange_weights(schedule, lanes, PAIR);
 }
 
 /* The rows are interleaved one column of tiles at a time. */
@@ -58,14 +55,14 @@ static hbc_stage *copy_lines(hbc_schedule *schedule, hbc_stage *out, int columns
 }
 
 void fold_down_in_vectors(hbc_schedule *schedule) {
-    int columns = 4 * float_lanes(schedule), group = group_of(schedule);
+    int columns = 4 * float_lanes(schedule);
     int rows = hbc_parameter(schedule, "rows", hbc_may_use(schedule, HBC_CPU_AVX512) ? 4 : 2);
     hbc_stage *out = hbc_stage_named(schedule, "out");
     hbc_set_tunable(schedule, "y_block", rows);
-    hbc_set_tunable(schedule, "group", group);
+    hbc_set_tunable(schedule, "group", PAIR);
     hbc_vectorize(out, "y", rows);
     hbc_vectorize(out, "x", columns);
-    hbc_vectorize(out, "r", group);
+    hbc_vectorize(out, "r", PAIR);
     copy_lines(schedule, out, columns);
 }
 

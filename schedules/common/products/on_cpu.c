@@ -71,7 +71,7 @@ static int depth_in_vectors(hbc_schedule *schedule, const hbc_product *product, 
     if (is_in_digits(product) && hbc_may_use(schedule, HBC_CPU_AVX512_VNNI))
         return 4;
     bool is_narrow = product->left.type != HBC_I32 && product->right.type != HBC_I32;
-    return is_narrow && hbc_may_use(schedule, HBC_CPU_AVX2) ? 2 : 1;
+    return is_narrow ? 2 : 1;
 }
 
 /* How many sums each result needs, with an operand in several terms or digits. */

@@ -112,7 +112,7 @@ void resize_in_strips(hbc_schedule *schedule, strip_tuning tuning) {
 
 void alpha_resize_in_strips(hbc_schedule *schedule) {
     int bytes = hbc_vector_bytes(schedule), pixels = 4 / hbc_constant(schedule, "channels");
-    strip_tuning tuning = {1, 1, 32, pixels, 1};
+    strip_tuning tuning = {2, 1, 32, pixels, 1};
     if (bytes > 16)
         tuning = bytes == 64 ? (strip_tuning){2, 4, 96, 4 * pixels, 2}
                              : (strip_tuning){2, 2, 32, pixels, 1};
