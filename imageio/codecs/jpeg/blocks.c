@@ -11,7 +11,6 @@
  * scan with more has to be decoded after all. */
 #include "codecs/jpeg/reader.h"
 
-#include <jerror.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -76,8 +75,10 @@ static void allocate(j_common_ptr jpeg, int plane, bool is_packed) {
     size_t size = sizeof(JBLOCK) * (array->width * howmany(array->height, layers) + 1) + CACHE_LINE;
     JBLOCKARRAY rows = jpeg->mem->alloc_small(jpeg, JPOOL_IMAGE, sizeof(JBLOCKROW) * array->height);
     hbi_memory memory = take_memory(spare_for(decoder_of(jpeg), plane, is_packed), size);
-    if (!memory.bytes)
-        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
+    if (!memory.bytes) {
+        hbc_fail(&state_of(jpeg)->cause, HBC_ERROR_SYSTEM, "out of memory");
+        hbi_jpeg_escape(jpeg->err);
+    }
     JBLOCKROW first = (JBLOCKROW)(memory.bytes + -(uintptr_t)memory.bytes % CACHE_LINE);
     for (size_t y = 0; y < array->height; y++)
         rows[y] = (JBLOCKROW)(first[y / layers * array->width] + packed_shifts[y % layers]);

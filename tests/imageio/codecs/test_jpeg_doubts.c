@@ -29,6 +29,8 @@ static const struct {
     {3, {.progressive = true}},
 };
 
+enum { COLOUR_IN_FULL = 2 };
+
 typedef struct {
     uint8_t *bytes;
     size_t size;
@@ -59,7 +61,7 @@ static size_t random_place(rng *random, const file *in) {
     int start = scan ? (int)(scan - in->bytes) : 0;
     switch (random_between(random, 0, 7)) {
     case 0: return random_between(random, 0, start);
-    case 1: return MAX(last - random_between(random, 0, 12), 0);
+    case 1: return random_between(random, MAX(last - 12, 0), last);
     case 2: return MAX(last - 1, 0); /* at the end marker */
     default: return random_between(random, start, last);
     }
@@ -144,7 +146,7 @@ static outcome outcome_of(hbi_worker *worker, const file *in, trial how) {
     if (how.from != FROM_MEMORY)
         input = (hbi_input){.stream = stream_of(in, how.from)};
     input.findings = &result.findings;
-    int side = MAX(in->picture.width / random_between(&how.random, 3, 20), 1);
+    int side = 1 + in->picture.width / random_between(&how.random, 3, 20);
     result.is_done = how.work == THUMBNAIL
                          ? hbi_thumbnail(worker, &input, &(hbi_box){side, side}, 1, &how.options,
                                          &result.image, &result.error)
@@ -216,7 +218,26 @@ START_TEST(damage_has_the_same_outcome_without_the_fast_paths) {
 }
 END_TEST
 
+/* libjpeg-turbo warns of a bad code only in the last few MCUs before its bytes in hand run out. */
+START_TEST(a_bad_code_near_a_refill_has_the_same_outcome) {
+    enum { REFILL = HBI_SIGNATURE_SIZE + sizeof((hbi_source *)NULL)->buffer, STEP = 200 };
+    enter_temporary_folder();
+    file sound = sound_file(COLOUR_IN_FULL, 640, 480), in = sound;
+    ck_assert_int_gt(sound.size, REFILL + STEP);
+    in.bytes = free_after_test(malloc(sound.size));
+    hbi_worker *workers[] = {new_worker(), new_worker()};
+    trial how = {_i, WHOLE_PICTURE, hbi_default_options()};
+    for (int place = REFILL - 10 * STEP; place < REFILL + STEP; place += STEP) {
+        memcpy(in.bytes, sound.bytes, sound.size);
+        memcpy(in.bytes + place, "\xff\0\xff\0\xff\0\xff", 8);
+        compare_outcomes(workers, &in, how, place);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_loop_test(tests, a_bad_code_near_a_refill_has_the_same_outcome, FROM_FILE,
+                        FROM_PIPE + 1);
     tcase_add_loop_test(tests, damage_has_the_same_outcome_without_the_fast_paths, 0,
                         HBC_COUNT(codings));
 }
