@@ -200,6 +200,8 @@ START_TEST(damage_has_the_same_outcome_without_the_fast_paths) {
     enter_temporary_folder();
     const file small[] = {sound_file(_i, 8, 8), sound_file(_i, 35, 19), sound_file(_i, 21, 70)};
     bool has_lanes = !codings[_i].form.arithmetic && !codings[_i].form.progressive;
+    if (!has_lanes) /* their only fast path is the reconstruction */
+        require_processor(HBC_CPU_AVX2);
     file large = has_lanes ? sound_file(_i, 640, 480) : sound_file(_i, 100, 150);
     uint8_t *room = free_after_test(malloc(large.size + MOST_FAULTS * (size_t)LONGEST_INSERT));
     hbi_worker *workers[] = {new_worker(), new_worker()};

@@ -7,7 +7,6 @@
 
 #include <glob.h>
 #include <stdlib.h>
-#include <sys/param.h>
 
 static const struct {
     int channels;
@@ -25,6 +24,12 @@ static const struct {
 };
 
 enum { SEQUENTIAL_HUFFMAN_CODINGS = 5 };
+
+/* On other processors the pixels are left to libjpeg. */
+static hbi_worker *reconstructing_worker(void) {
+    require_processor(HBC_CPU_AVX2);
+    return new_worker();
+}
 
 /* The rows are read in batches of any height. */
 static hbi_image read_part(hbi_worker *worker, const char *path, hbi_rectangle part, rng *random) {
@@ -75,7 +80,7 @@ static hbi_image random_picture(int width, int height, int channels, rng *random
 START_TEST(pictures_of_every_size_have_the_pixels_of_libjpeg) {
     enum { SMALL = 40, LARGE_PICTURES = 2, WIDEST_LEFT_TO_LIBJPEG = 4 };
     enter_temporary_folder();
-    hbi_worker *worker = new_worker();
+    hbi_worker *worker = reconstructing_worker();
     rng random = {_i};
     int count = seed_count(3 * SMALL) + LARGE_PICTURES, reconstructed = 0;
     for (int i = 0; i < count; i++) {
@@ -103,7 +108,7 @@ START_TEST(libjpeg_makes_the_parts_of_other_frames) {
     rng random = {_i};
     hbi_image picture = random_picture(75, 51, 3, &random);
     save_jpeg("in", &picture, forms[_i]);
-    check_file(new_worker(), &random);
+    check_file(reconstructing_worker(), &random);
     ck_assert_int_eq(fast_path_counts.reconstructions, 0);
 }
 END_TEST
@@ -123,7 +128,7 @@ START_TEST(libjpeg_takes_over_where_a_block_would_overflow) {
     char *bytes = read_file("in", &size), *table = memmem(bytes, size, "\xff\xdb", 2);
     memset(table + FIRST_STEP, UINT8_MAX, HBI_BLOCK_SIZE);
     write_file("in", bytes, size);
-    hbi_worker *worker = new_worker();
+    hbi_worker *worker = reconstructing_worker();
     hbi_image whole = load_with_libjpeg("in");
     for (int i = 0; i < 4; i++)
         check_part(worker, &whole, (hbi_rectangle){{i, HEIGHT - i}, {i, WIDTH - i}}, &random);
@@ -161,7 +166,7 @@ static hbi_image sample_from_whole(hbi_worker *worker, hbi_input input, hbi_prep
 
 START_TEST(a_crop_is_unchanged_by_reading_only_what_it_needs) {
     enter_temporary_folder();
-    hbi_worker *worker = new_worker();
+    hbi_worker *worker = reconstructing_worker();
     rng random = {_i};
     hbi_image picture = random_picture(131, 94, 3, &random);
     save_jpeg("in.jpg", &picture, (jpeg_form){0});
@@ -187,6 +192,7 @@ START_TEST(a_crop_is_unchanged_by_reading_only_what_it_needs) {
 END_TEST
 
 START_TEST(decoding_opens_a_worker_only_for_a_large_picture) {
+    require_processor(HBC_CPU_AVX2);
     enter_temporary_folder();
     hbi_image picture = flat_picture(_i ? 2000 : 200, _i ? 1100 : 110, 1, 77);
     save_jpeg("in", &picture, (jpeg_form){0});
@@ -212,7 +218,7 @@ START_TEST(the_public_files_have_the_pixels_of_libjpeg) {
         skip_test("HB_TEST_FILES does not name the folder of public test files");
     glob_t found;
     ck_assert_int_eq(glob(text_of("%s/*/*.jp*g", folder), 0, NULL, &found), 0);
-    hbi_worker *worker = new_worker();
+    hbi_worker *worker = reconstructing_worker();
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];
         hbi_image made = {0}, expected = {0};
