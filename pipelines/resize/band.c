@@ -11,11 +11,15 @@
 #include <string.h>
 
 enum { LARGEST_WEIGHT = 32639 }; /* that is still two signed bytes */
+enum { CACHE_LINE = 64 };        /* a vector that straddles two takes twice as long to load */
 
 bool reserve(Reserve *memory, size_t count, size_t size) {
     if (count > memory->capacity) {
         free(memory->data);
-        memory->data = reallocarray(NULL, count, size);
+        size_t bytes = 0;
+        if (__builtin_mul_overflow(count, size, &bytes) ||
+            posix_memalign(&memory->data, CACHE_LINE, bytes))
+            memory->data = NULL;
         memory->capacity = memory->data ? count : 0;
     }
     return memory->data != NULL;
