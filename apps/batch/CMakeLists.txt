@@ -1,6 +1,6 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
-find_package(ZLIB REQUIRED)
+pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
 add_library(batch STATIC batch.c file_sink.c job_calls.c jobs.c options.c
   inputs/items.c inputs/list_file.c inputs/output_folders.c inputs/sniff.c inputs/walk.c
@@ -12,4 +12,4 @@ add_library(batch STATIC batch.c file_sink.c job_calls.c jobs.c options.c
 target_include_directories(batch PUBLIC .)
 target_link_libraries(batch PUBLIC arguments hbimage
   PRIVATE allocation hbi_files folders printable
-    PkgConfig::JANSSON Threads::Threads ZLIB::ZLIB)
+    PkgConfig::DEFLATE PkgConfig::JANSSON Threads::Threads)

@@ -2,13 +2,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 char *read_range(const char *path, off_t offset, size_t size) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -53,7 +53,7 @@ bool file_holds(const char *path, const char *bytes, size_t size) {
 }
 
 uint64_t checksum_of_bytes(const char *bytes, size_t size) {
-    return (uint64_t)size << 32 | crc32_z(0, (const Bytef *)bytes, size);
+    return (uint64_t)size << 32 | libdeflate_crc32(0, bytes, size);
 }
 
 size_t size_in_checksum(uint64_t checksum) {
@@ -62,12 +62,12 @@ size_t size_in_checksum(uint64_t checksum) {
 
 uint64_t extend_checksum(uint64_t checksum, int file, off_t offset, size_t size) {
     unsigned char block[1 << 16];
-    uLong crc = (uint32_t)checksum;
+    uint32_t crc = (uint32_t)checksum;
     for (size_t done = size_in_checksum(checksum); done < size;) {
         ssize_t count = pread(file, block, MIN(sizeof block, size - done), offset + (off_t)done);
         if (count <= 0)
             return 0;
-        crc = crc32(crc, block, (uInt)count);
+        crc = libdeflate_crc32(crc, block, count);
         done += count;
     }
     return (uint64_t)size << 32 | crc;
