@@ -47,9 +47,9 @@ static bool add_band(const Case *sizes, bool is_across, bool is_exact, const hbc
     Blocking blocking = blocking_of(pipeline, is_across ? "x_block" : "y_block");
     hbc_span outputs = {0, to};
     Band band = {0};
-    bool built = is_exact ? band_build_exactly(&band, HBI_FILTER_LANCZOS3, axis, outputs, blocking,
-                                               error)
-                          : band_build(&band, HBI_FILTER_LANCZOS3, axis, blocking, error);
+    bool built =
+        is_exact ? band_build_exactly(&band, HBI_FILTER_LANCZOS3, axis, outputs, blocking, error)
+                 : band_build(&band, HBI_FILTER_LANCZOS3, axis, blocking, error);
     if (built) {
         hbc_array tables[3];
         band_arrays(&band, outputs, tables);
