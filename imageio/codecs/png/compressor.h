@@ -4,20 +4,20 @@
 
 #include "metadata/metadata.h"
 
-/* A row to be filtered has so many zeros before it and after it, and so has the row above. */
+/* The filters work in whole vectors, which may reach so far beyond the bytes that they need. */
 enum { HBI_PNG_FILTER_MARGIN = 16 };
 
-/* Writes the filter that suits the row, and then the filtered bytes. It may overwrite a margin's
- * worth after those. */
-void hbi_png_filter_row(const uint8_t *row, const uint8_t *above, size_t size, int pixel_size,
-                        uint8_t *to);
-
-/* Some rows, each after its filter's byte. They are held both with filters and without. */
+/* Some rows with no filter, each after the byte that says so. The row above lies before the first,
+ * and is zeros at the top of the picture. There is a margin before that and after the last. */
 typedef struct {
-    uint8_t *filtered, *plain;
+    uint8_t *plain;
     size_t stride;
     int pixel_size, rows;
 } hbi_png_piece;
+
+/* Writes each row with the filter that suits it. `to` needs a margin after it. Without the filter
+ * that averages, the choices are the same as Pillow's. */
+void hbi_png_filter(const hbi_png_piece *piece, bool may_average, uint8_t *to);
 
 typedef struct hbi_png_deflater hbi_png_deflater;
 

@@ -1,10 +1,13 @@
-/* Deflates each piece of a picture in the best of three ways. A sample tells which are worth
+/* Deflates each piece of a picture in the best of a few ways. A sample tells which are worth
  * trying.
  *
  * - The differences in a photo seldom repeat, and matches in them cost more than they save. ISA-L
- *   is given a window of two bytes, so that it looks only for runs, which is also very fast.
+ *   is given a window of four bytes, so that it looks only for runs, which is also very fast.
  * - Smooth drawings and blurred pictures need libdeflate's search for matches.
  * - Text and flat colours repeat exactly, and are often smallest in that way with no filter.
+ * - A shrunken drawing lies between: its long matches pay, but libdeflate takes the short ones too.
+ *   Only zlib can be told to leave those out. It is slow, so it is the last resort of a picture
+ *   that fits in one piece.
  *
  * libdeflate cannot stream, so no piece refers to an earlier one, and each ends on a whole byte. */
 #include "codecs/png/compressor.h"
@@ -28,15 +31,22 @@ enum {
     JOINT_SIZE = 5,
 };
 
+/* The size of ISA-L's scratch memory sets the length of its blocks, each of which has its own
+ * Huffman codes. Short blocks follow a picture that changes, and long ones save on headers. */
+typedef enum {
+    SHORT_BLOCKS = ISAL_DEF_LVL1_REQ + ISAL_DEF_LVL1_TOKEN_SIZE * (4 << 10),
+    MEDIUM_BLOCKS = ISAL_DEF_LVL1_SMALL,
+    LONG_BLOCKS = ISAL_DEF_LVL1_LARGE,
+} block_length;
+
 struct hbi_png_deflater {
     struct libdeflate_compressor *matcher;
-    uint8_t *sample, *trial, *output;
+    uint8_t *filtered, *sample, *trial, *output;
     size_t room; /* for a deflated piece, after the header */
     bool has_begun;
     uint32_t checksum;
     struct isal_zstream isal;
-    _Alignas(max_align_t) uint8_t
-        isal_scratch[ISAL_DEF_LVL1_SMALL]; /* which sets the length of a block */
+    _Alignas(max_align_t) uint8_t isal_scratch[LONG_BLOCKS];
 };
 
 hbi_png_deflater *hbi_png_deflater_new(size_t size) {
@@ -45,12 +55,14 @@ hbi_png_deflater *hbi_png_deflater_new(size_t size) {
         return NULL;
     deflater->matcher = libdeflate_alloc_compressor(LEVEL);
     deflater->room = libdeflate_deflate_compress_bound(NULL, size) + ISAL_DEF_MAX_HDR_SIZE;
-    deflater->sample = malloc(size);
+    deflater->filtered = malloc(size + HBI_PNG_FILTER_MARGIN);
+    deflater->sample = malloc(size + HBI_PNG_FILTER_MARGIN);
     deflater->trial = malloc(HEADER_SIZE + deflater->room + JOINT_SIZE + CHECKSUM_SIZE);
     deflater->output = malloc(HEADER_SIZE + deflater->room + JOINT_SIZE + CHECKSUM_SIZE);
     deflater->has_begun = false;
     deflater->checksum = 1;
-    if (deflater->matcher && deflater->sample && deflater->trial && deflater->output)
+    if (deflater->matcher && deflater->filtered && deflater->sample && deflater->trial &&
+        deflater->output)
         return deflater;
     hbi_png_deflater_free(deflater);
     return NULL;
@@ -60,22 +72,24 @@ void hbi_png_deflater_free(hbi_png_deflater *deflater) {
     if (!deflater)
         return;
     libdeflate_free_compressor(deflater->matcher);
+    free(deflater->filtered);
     free(deflater->sample);
     free(deflater->trial);
     free(deflater->output);
     free(deflater);
 }
 
-/* Both ways of deflating write to the trial's buffer, after room for the header. They return the
- * size, or 0 if they fail. */
+/* Each way of deflating writes to the trial's buffer, after room for the header. It returns the
+ * size, or 0 if it fails. */
 
-static size_t deflate_runs(hbi_png_deflater *deflater, hbi_blob bytes, bool is_last) {
+static size_t deflate_runs(hbi_png_deflater *deflater, hbi_blob bytes, block_length blocks,
+                           bool is_last) {
     struct isal_zstream *isal = &deflater->isal;
     isal_deflate_stateless_init(isal);
     isal->level = 1;
     isal->level_buf = deflater->isal_scratch;
-    isal->level_buf_size = sizeof deflater->isal_scratch;
-    isal->hist_bits = 1;
+    isal->level_buf_size = blocks;
+    isal->hist_bits = 2;
     isal->end_of_stream = is_last;
     isal->flush = is_last ? NO_FLUSH : FULL_FLUSH;
     isal->next_in = bytes.bytes;
@@ -118,6 +132,20 @@ static size_t deflate_matches(hbi_png_deflater *deflater, hbi_blob bytes, bool i
     return is_last || size == 0 ? size : leave_open(deflated, size);
 }
 
+/* These are Pillow's settings, so with its filters the size is the same as its own. The bytes must
+ * be those of the whole picture. */
+static size_t deflate_long_matches(hbi_png_deflater *deflater, hbi_blob bytes) {
+    z_stream stream = {.next_in = (uint8_t *)bytes.bytes,
+                       .avail_in = bytes.size,
+                       .next_out = deflater->trial + HEADER_SIZE,
+                       .avail_out = deflater->room};
+    bool is_done = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
+                                MAX_MEM_LEVEL, Z_FILTERED) == Z_OK &&
+                   deflate(&stream, Z_FINISH) == Z_STREAM_END;
+    deflateEnd(&stream);
+    return is_done ? stream.total_out : 0;
+}
+
 /* Stripes from the middles of equal parts. A piece's two forms give the same places. */
 static hbi_blob sample_of(hbi_png_deflater *deflater, hbi_blob bytes) {
     size_t size = MIN(MAX(bytes.size / SAMPLE_ONE_IN, LEAST_SAMPLE), bytes.size);
@@ -133,42 +161,76 @@ typedef struct {
     size_t size; /* in the output; 0 until some way has worked */
 } choice;
 
-/* Keeps what is in the trial's buffer, if it is the smallest so far. */
-static void consider(hbi_png_deflater *deflater, choice *best, hbi_blob source, size_t size) {
+/* Keeps what is in the trial's buffer, if it is the smallest so far. Returns its size. */
+static size_t consider(hbi_png_deflater *deflater, choice *best, hbi_blob source, size_t size) {
     if (size == 0 || (best->size > 0 && best->size <= size))
-        return;
+        return size;
     uint8_t *beaten = deflater->output;
     deflater->output = deflater->trial;
     deflater->trial = beaten;
     *best = (choice){source, size};
+    return size;
 }
 
-static bool is_far_larger(size_t size, size_t than) {
-    return size > than + than / 8;
+/* Whether `size` is at most one part in `parts` over `other`. */
+static bool is_near(size_t size, size_t other, size_t parts) {
+    return size <= other + other / parts;
 }
 
-/* Runs suit a photo, which is noisy and much larger without filters. They suit a mask if they
- * clearly beat matches on a sample that is not blanker than the whole. The sample of a drawing
- * misses its distant matches, so it rules out only what is far behind. */
-static choice deflate_piece(hbi_png_deflater *deflater, const hbi_png_piece *piece, bool is_last) {
-    hbi_blob plain = {piece->plain, piece->stride * piece->rows};
-    hbi_blob filtered = {piece->filtered, plain.size};
+/* A picture that is all in one piece is small enough to afford more trials. */
+static bool is_whole(const hbi_png_deflater *deflater, bool is_last) {
+    return is_last && !deflater->has_begun;
+}
+
+/* `best` comes with the runs, which are enough for a photo or a mask if they win on the
+ * sample. A sample misses distant matches, so otherwise it rules out only what is far behind, and
+ * one that is much blanker than the whole rules out nothing.
+ * Returns whether the piece seems to be a drawing, which gains little from filters. */
+static bool try_matches(hbi_png_deflater *deflater, choice *best, const hbi_png_piece *piece,
+                        bool is_last) {
+    hbi_blob filtered = best->source, plain = {piece->plain, filtered.size};
+    if (plain.size <= LEAST_SAMPLE) {
+        size_t as_matches =
+            consider(deflater, best, filtered, deflate_matches(deflater, filtered, is_last));
+        size_t as_plain =
+            consider(deflater, best, plain, deflate_matches(deflater, plain, is_last));
+        return is_near(as_plain, as_matches, 3);
+    }
     size_t as_plain = deflate_matches(deflater, sample_of(deflater, plain), true);
     hbi_blob sample = sample_of(deflater, filtered);
     size_t as_matches = deflate_matches(deflater, sample, true);
-    size_t as_runs = deflate_runs(deflater, sample, true);
-    choice best = {0};
-    consider(deflater, &best, filtered, deflate_runs(deflater, filtered, is_last));
-    bool is_photo =
-        as_runs > sample.size / 16 && as_runs <= as_matches && is_far_larger(as_plain, as_runs);
-    bool is_mask = piece->pixel_size == 1 && as_runs + as_runs / 32 <= as_matches &&
-                   2 * as_runs * filtered.size >= best.size * sample.size;
-    if (is_photo || is_mask)
-        return best;
-    if (!is_far_larger(as_matches, as_plain))
-        consider(deflater, &best, filtered, deflate_matches(deflater, filtered, is_last));
-    if (!is_far_larger(as_plain, as_matches))
-        consider(deflater, &best, plain, deflate_matches(deflater, plain, is_last));
+    size_t as_runs = deflate_runs(deflater, sample, SHORT_BLOCKS, true);
+    bool is_fair = 2 * as_runs * filtered.size >= best->size * sample.size;
+    bool is_photo = best->size > filtered.size / 16 && !is_near(as_plain, as_runs, 8);
+    bool is_mask = piece->pixel_size == 1 && as_runs <= as_plain;
+    size_t doubt = is_whole(deflater, is_last) ? as_runs / 64 : 0;
+    if (is_fair && (is_photo || is_mask) && as_runs + doubt <= as_matches)
+        return false;
+    if (!is_fair || is_near(as_matches, as_plain, 8))
+        consider(deflater, best, filtered, deflate_matches(deflater, filtered, is_last));
+    if (!is_fair || is_near(as_plain, as_matches, 8))
+        consider(deflater, best, plain, deflate_matches(deflater, plain, is_last));
+    return is_near(as_plain, as_matches, 3);
+}
+
+static choice deflate_piece(hbi_png_deflater *deflater, const hbi_png_piece *piece, bool is_last) {
+    bool is_small = is_whole(deflater, is_last);
+    hbi_blob filtered = {deflater->filtered, piece->stride * piece->rows};
+    hbi_png_filter(piece, true, deflater->filtered);
+    choice best = {filtered, 0};
+    block_length blocks = is_small ? SHORT_BLOCKS : MEDIUM_BLOCKS;
+    consider(deflater, &best, filtered, deflate_runs(deflater, filtered, blocks, is_last));
+    if (is_small)
+        consider(deflater, &best, filtered, deflate_runs(deflater, filtered, LONG_BLOCKS, true));
+    size_t by_runs = best.size;
+    bool is_drawing = try_matches(deflater, &best, piece, is_last);
+    /* Where all the matches together gain little over runs, the long ones alone may gain more. */
+    if (is_small && is_drawing && best.source.bytes == filtered.bytes &&
+        is_near(by_runs, best.size, 8)) {
+        hbi_blob refiltered = {deflater->sample, filtered.size};
+        hbi_png_filter(piece, false, deflater->sample);
+        consider(deflater, &best, refiltered, deflate_long_matches(deflater, refiltered));
+    }
     return best;
 }
 

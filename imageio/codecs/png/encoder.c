@@ -17,7 +17,7 @@ typedef struct {
     hbi_png_deflater *deflater;
     hbi_png_piece piece;
     int rows_a_piece, rows_left;
-    uint8_t *row, *above; /* each within its margins */
+    uint8_t *memory; /* the piece, with the row above and the margins */
 } png_state;
 
 static void on_error(png_structp png, png_const_charp message) {
@@ -31,25 +31,42 @@ static void ignore_warning(png_structp png, png_const_charp message) {
     (void)png, (void)message;
 }
 
-/* The palette is filled up with black, since a mask may hold indices beyond its own, such as 255.
- */
-static void set_palette(png_structp png, png_infop info, hbi_blob given) {
-    png_color palette[PNG_MAX_PALETTE_LENGTH] = {0};
-    memcpy(palette, given.bytes, given.size);
-    png_set_PLTE(png, info, palette, PNG_MAX_PALETTE_LENGTH);
+/* A mask may hold indices beyond its palette, such as 255. */
+static int highest_index(const hbi_png_piece *piece) {
+    uint8_t highest = 0;
+    for (size_t i = 0; i < piece->stride * piece->rows; i++)
+        highest = MAX(highest, piece->plain[i]);
+    return highest;
 }
 
-static void write_header(png_structp png, png_infop info, const hbi_image *image, FILE *stream) {
+/* The palette is filled up with black as far as the indices go, or may go in rows yet to come. */
+static void set_palette(png_state *state, hbi_blob given) {
+    png_color palette[PNG_MAX_PALETTE_LENGTH] = {0};
+    memcpy(palette, given.bytes, given.size);
+    int needed = state->rows_left > 0 ? PNG_MAX_PALETTE_LENGTH : highest_index(&state->piece) + 1;
+    png_set_PLTE(state->png, state->info, palette,
+                 MAX(needed, (int)(given.size / sizeof *palette)));
+}
+
+static bool has_palette(const hbi_image *image) {
+    return image->metadata && image->metadata->palette.size && image->channels == 1;
+}
+
+static bool write_header(hbi_encoder *encoder) {
     static const int colour_types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
                                        PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-    png_init_io(png, stream);
-    bool has_palette = image->metadata && image->metadata->palette.size && image->channels == 1;
-    png_set_IHDR(png, info, image->width, image->height, image->is_16_bit ? 16 : 8,
-                 has_palette ? PNG_COLOR_TYPE_PALETTE : colour_types[image->channels - 1],
+    png_state *state = encoder->state;
+    const hbi_image *image = &encoder->shape;
+    if (setjmp(png_jmpbuf(state->png)))
+        return false;
+    png_init_io(state->png, encoder->stream);
+    png_set_IHDR(state->png, state->info, image->width, image->height, image->is_16_bit ? 16 : 8,
+                 has_palette(image) ? PNG_COLOR_TYPE_PALETTE : colour_types[image->channels - 1],
                  PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    if (has_palette)
-        set_palette(png, info, image->metadata->palette);
-    png_write_info(png, info);
+    if (has_palette(image))
+        set_palette(state, image->metadata->palette);
+    png_write_info(state->png, state->info);
+    return hbi_png_write_metadata(state->png, image, encoder->error);
 }
 
 static bool make_room(png_state *state, const hbi_image *shape) {
@@ -60,12 +77,12 @@ static bool make_room(png_state *state, const hbi_image *shape) {
     state->rows_a_piece = howmany(shape->height, pieces);
     state->rows_left = shape->height;
     size_t size = piece->stride * state->rows_a_piece;
-    piece->filtered = malloc(size + MARGIN);
-    piece->plain = malloc(size);
-    state->row = calloc(1, MARGIN + piece->stride + MARGIN);
-    state->above = calloc(1, MARGIN + piece->stride + MARGIN);
+    state->memory = calloc(1, MARGIN + piece->stride + size + MARGIN);
+    if (!state->memory)
+        return false;
+    piece->plain = state->memory + MARGIN + piece->stride;
     state->deflater = hbi_png_deflater_new(size);
-    return piece->filtered && piece->plain && state->row && state->above && state->deflater;
+    return state->deflater;
 }
 
 static bool start_png(hbi_encoder *encoder) {
@@ -75,26 +92,24 @@ static bool start_png(hbi_encoder *encoder) {
     state->info = png_create_info_struct(state->png);
     if (!state->info || !make_room(state, &encoder->shape))
         return hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "out of memory");
-    if (setjmp(png_jmpbuf(state->png)))
-        return false;
-    write_header(state->png, state->info, &encoder->shape, encoder->stream);
-    return hbi_png_write_metadata(state->png, &encoder->shape, encoder->error);
+    /* A palette's length depends on the indices, so its header waits for the first piece. */
+    return has_palette(&encoder->shape) || write_header(encoder);
 }
 
-static void add_row(png_state *state, const hbi_image *shape, const uint8_t *pixels) {
-    hbi_png_piece *piece = &state->piece;
-    uint8_t *spare = state->above;
-    state->above = state->row;
-    state->row = spare;
-    uint8_t *row = state->row + MARGIN;
-    size_t size = piece->stride - 1, at = piece->stride * piece->rows++;
+static void add_row(hbi_png_piece *piece, const hbi_image *shape, const uint8_t *pixels) {
+    uint8_t *row = piece->plain + piece->stride * piece->rows++;
+    row[0] = PNG_FILTER_VALUE_NONE;
     if (shape->is_16_bit)
-        swab(pixels, row, (ssize_t)size); /* PNG is big-endian */
+        swab(pixels, row + 1, (ssize_t)piece->stride - 1); /* PNG is big-endian */
     else
-        memcpy(row, pixels, size);
-    piece->plain[at] = PNG_FILTER_VALUE_NONE;
-    memcpy(piece->plain + at + 1, row, size);
-    hbi_png_filter_row(row, state->above + MARGIN, size, piece->pixel_size, piece->filtered + at);
+        memcpy(row + 1, pixels, piece->stride - 1);
+}
+
+/* The last row becomes the row above the next piece. */
+static void empty_piece(hbi_png_piece *piece) {
+    uint8_t *above = piece->plain - piece->stride;
+    memcpy(above, above + piece->stride * piece->rows, piece->stride);
+    piece->rows = 0;
 }
 
 static void write_chunks(png_structp png, hbi_blob data) {
@@ -108,17 +123,21 @@ static bool write_piece(hbi_encoder *encoder) {
     if (setjmp(png_jmpbuf(state->png)))
         return false;
     hbi_blob data = hbi_png_deflate(state->deflater, &state->piece, state->rows_left == 0);
-    state->piece.rows = 0;
+    empty_piece(&state->piece);
     write_chunks(state->png, data);
     return data.size > 0 || hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
 static bool write_png_row(hbi_encoder *encoder, const uint8_t *row) {
     png_state *state = encoder->state;
-    add_row(state, &encoder->shape, row);
+    add_row(&state->piece, &encoder->shape, row);
     state->rows_left--;
-    return (state->piece.rows < state->rows_a_piece && state->rows_left > 0) ||
-           write_piece(encoder);
+    if (state->piece.rows < state->rows_a_piece && state->rows_left > 0)
+        return true;
+    bool is_first = state->piece.rows + state->rows_left == encoder->shape.height;
+    if (is_first && has_palette(&encoder->shape) && !write_header(encoder))
+        return false;
+    return write_piece(encoder);
 }
 
 static bool finish_png(hbi_encoder *encoder) {
@@ -133,10 +152,7 @@ static void close_png(hbi_encoder *encoder) {
     png_state *state = encoder->state;
     png_destroy_write_struct(&state->png, &state->info);
     hbi_png_deflater_free(state->deflater);
-    free(state->piece.filtered);
-    free(state->piece.plain);
-    free(state->row);
-    free(state->above);
+    free(state->memory);
 }
 
 const hbi_writer hbi_png_writer = {

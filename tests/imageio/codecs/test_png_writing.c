@@ -1,5 +1,6 @@
 /* The PNG that we write, as libpng reads it, and beside the one that libpng would write. */
 #include "files.h"
+#include "metadata/metadata.h"
 #include "pictures.h"
 #include "random.h"
 #include "suite.h"
@@ -77,6 +78,20 @@ static hbi_image mask_like(int width, int height) {
     return image;
 }
 
+/* A grainy disc in which one band recurs. Its long matches pay, and its short ones do not. */
+static hbi_image icon_like(int side) {
+    hbi_image image = flat_picture(side, side, 3, 255);
+    rng random = {1};
+    for (int y = 0; y < side; y++)
+        for (int x = 0; x < side; x++)
+            if ((2 * x - side) * (2 * x - side) + (2 * y - side) * (2 * y - side) < side * side)
+                for (int c = 0; c < 3; c++)
+                    pixel_at(&image, x, y)[c] = 70 * c + y / 2 + random_between(&random, 0, 16);
+    for (int y = 0; y < side / 10; y++)
+        memcpy(pixel_at(&image, 0, side / 2 + y), pixel_at(&image, 0, side / 3 + y), 3 * side);
+    return image;
+}
+
 START_TEST(libpng_reads_every_layout_and_width) {
     for (int width = 1; width <= 35; width++) {
         hbi_image image = photo_like(width, 1 + width % 7, 1 + _i / 2, width);
@@ -110,9 +125,30 @@ START_TEST(a_row_may_be_longer_than_a_piece) {
 END_TEST
 
 START_TEST(files_are_no_larger_than_those_of_libpng) {
-    hbi_image images[] = {photo_like(256, 192, 3, 1), text_like(400, 300, 3), mask_like(400, 300)};
-    for (size_t i = 0; i < HBC_COUNT(images); i++)
-        ck_assert_uint_le(written(&images[i]).size, size_from_libpng(&images[i]));
+    hbi_image images[] = {photo_like(256, 192, 3, 1), text_like(400, 300, 3), mask_like(400, 300),
+                          icon_like(64)};
+    for (size_t i = 0; i < HBC_COUNT(images); i++) {
+        png_file file = written(&images[i]);
+        assert_libpng_reads(file, &images[i]);
+        ck_assert_uint_le(file.size, size_from_libpng(&images[i]));
+    }
+}
+END_TEST
+
+/* The last pixel holds the highest index. The rows of the tall mask do not fit in one piece. */
+START_TEST(a_palette_is_padded_only_as_far_as_the_indices_may_go) {
+    static const struct {
+        int height, last_index, length;
+    } cases[] = {{8, 1, 21}, {8, 21, 22}, {8, 255, 256}, {2000, 255, 256}};
+    enum { WIDTH = 600, GIVEN = 21, PALETTE_AT = 33 };
+    uint8_t colours[3 * GIVEN] = {0};
+    hbi_image mask = flat_picture(WIDTH, cases[_i].height, 1, 0);
+    mask.metadata = &(hbi_metadata){.palette = {colours, sizeof colours}};
+    *pixel_at(&mask, WIDTH - 1, mask.height - 1) = cases[_i].last_index;
+    png_file file = written(&mask);
+    assert_libpng_reads(file, &mask);
+    ck_assert_mem_eq(file.bytes + PALETTE_AT + 4, "PLTE", 4);
+    ck_assert_int_eq(png_get_uint_32((uint8_t *)file.bytes + PALETTE_AT), 3 * cases[_i].length);
 }
 END_TEST
 
@@ -121,4 +157,5 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, pieces_of_different_kinds_join_into_one_stream, 0, 3);
     tcase_add_test(tests, a_row_may_be_longer_than_a_piece);
     tcase_add_test(tests, files_are_no_larger_than_those_of_libpng);
+    tcase_add_loop_test(tests, a_palette_is_padded_only_as_far_as_the_indices_may_go, 0, 4);
 }
