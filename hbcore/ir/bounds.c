@@ -80,11 +80,6 @@ static Interval bound_table(Bounder *bounder, Expr *e) {
                       expr_cast(arena, HBC_I64, expr_load(arena, e->buffer, &index.last))};
 }
 
-/* An expression whose range is that of its whole type may have wrapped. */
-static bool cannot_wrap(Expr *e) {
-    return !range_within(type_range(e->type), e->range);
-}
-
 /* Operations whose result stays near their first operand, or no further from zero than it. */
 static Interval bound_loosely(Bounder *bounder, Expr *e) {
     Arena *arena = bounder->arena;
@@ -104,14 +99,14 @@ static Interval bound_binary(Bounder *bounder, Expr *e) {
     Range right = e->operands[1]->range;
     bool by_corners =
         e->op == OP_MIN || e->op == OP_MAX || (e->op == OP_DIV && right.low > 0) ||
-        (e->op == OP_MUL && cannot_wrap(e)) ||
+        (e->op == OP_MUL && !expr_may_wrap(e)) ||
         (e->op == OP_SHR && right.low >= 0 && right.high < 8 * hbc_type_size(e->type));
     if (by_corners)
         return bound_corners(bounder, e);
     if (e->op == OP_MOD && right.low > 0)
         return (Interval){index_constant(arena, 0),
                           index_offset(arena, bound(bounder, e->operands[1]).last, -1)};
-    if ((e->op != OP_ADD && e->op != OP_SUB) || !cannot_wrap(e))
+    if ((e->op != OP_ADD && e->op != OP_SUB) || expr_may_wrap(e))
         return bound_loosely(bounder, e);
     Interval a = bound(bounder, e->operands[0]), b = bound(bounder, e->operands[1]);
     if (e->op == OP_SUB)
@@ -123,7 +118,7 @@ static Interval bound_moving(Bounder *bounder, Expr *e) {
     Arena *arena = bounder->arena;
     if (e->op == OP_VARIABLE)
         return bound_variable(bounder, e);
-    if (e->op == OP_LINEAR && cannot_wrap(e))
+    if (e->op == OP_LINEAR && !expr_may_wrap(e))
         return bound_linear(bounder, e);
     if (e->op == OP_CAST && !type_is_float(e->operands[0]->type) &&
         range_within(e->operands[0]->range, type_range(e->type)))

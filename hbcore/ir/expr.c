@@ -171,7 +171,7 @@ Expr *expr_like(Arena *arena, Expr *model, Expr *const *operands) {
         return expr_cast(arena, model->type, operands[0]);
     if (model->op == OP_SELECT)
         return expr_select(arena, operands[0], operands[1], operands[2]);
-    if (model->op == OP_LOAD)
+    if (model->op == OP_LOAD && model->buffer->is_literal) /* any other keeps its `value` */
         return expr_load(arena, model->buffer, operands);
     if (model->op == OP_LINEAR) {
         Expr *total = index_constant(arena, model->value);

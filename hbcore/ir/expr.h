@@ -138,6 +138,10 @@ int64_t index_at_most(Arena *arena, Expr *a);
 /* range.c */
 Range range_of(Expr *e);
 bool range_within(Range inner, Range outer);
+/* An integer that has wrapped has its type's whole range. */
+static inline bool expr_may_wrap(Expr *e) {
+    return range_within(type_range(e->type), e->range);
+}
 /* How far a bitwise operation with a small mask can move its other operand; else -1. */
 int64_t bitwise_reach(Op op, Range mask);
 

@@ -15,18 +15,13 @@ Expr *before_lossless_casts(Expr *e) {
     return e;
 }
 
-/* A value that wraps has its type's whole range. */
-static bool may_wrap(Expr *e) {
-    return is_integer(e) && range_within(type_range(e->type), e->range);
-}
-
 Expr *unconverted(const Contraction *sum, Expr *e) {
     if (e->op != OP_CAST || !is_integer(e->operands[0]))
         return e;
     Expr *inner = before_lossless_casts(e->operands[0]);
     bool wraps_alike =
         !type_is_float(sum->type) && hbc_type_size(sum->type) <= hbc_type_size(inner->type);
-    return wraps_alike || !may_wrap(inner) ? inner : e;
+    return wraps_alike || !expr_may_wrap(inner) ? inner : e;
 }
 
 static void add_factors(Contraction *sum, Expr *value, bool divides) {

@@ -51,7 +51,6 @@ void stream_empty(hbc_stream *stream) {
 
 void hbc_stream_restart(hbc_stream *stream) {
     stream_empty(stream);
-    slots_release(&stream->kept.charged);
     stream->has_run = false;
 }
 

@@ -41,7 +41,8 @@ typedef struct {
 
 struct hbc_workspace {
     DeviceSpace on_device;
-    hbc_budget *budget; /* may be NULL */
+    hbc_budget *budget;     /* may be NULL */
+    uint64_t budget_number; /* tells apart the budgets that were set at one address */
     Slots charged; /* these have no memory; each capacity is the most that any thread was allowed */
     pthread_mutex_t charging; /* guards those two during a run */
     Kept *kept;               /* by the stream whose run this is, or NULL */
@@ -175,6 +176,7 @@ hbc_workspace *hbc_workspace_new(int threads, hbc_error *error) {
 
 void hbc_workspace_set_budget(hbc_workspace *workspace, hbc_budget *budget) {
     workspace->budget = budget;
+    workspace->budget_number++;
     slots_release(&workspace->charged);
 }
 
@@ -193,8 +195,18 @@ void hbc_workspace_free(hbc_workspace *workspace) {
     free(workspace);
 }
 
+/* A stream's memory counts once in each budget, however many pictures it serves. */
+static void follow_budget(Kept *kept, const hbc_workspace *workspace) {
+    if (kept->budget != workspace->budget || kept->budget_number != workspace->budget_number)
+        slots_release(&kept->charged);
+    kept->budget = workspace->budget;
+    kept->budget_number = workspace->budget_number;
+}
+
 Worker *workspace_worker(hbc_workspace *workspace, Kept *kept) {
     Worker *first = &workspace->members[0].worker;
+    if (kept)
+        follow_budget(kept, workspace);
     workspace->kept = kept;
     first->rings = kept ? kept->rings : NULL;
     return first;

@@ -28,7 +28,9 @@ typedef struct {
 typedef struct {
     RingState *rings;
     Slots slots;
-    Slots charged; /* as in a workspace */
+    Slots charged; /* as in a workspace, and to the budget that these two identify */
+    const hbc_budget *budget;
+    uint64_t budget_number;
 } Kept;
 
 struct Worker {

@@ -25,13 +25,12 @@ static bool is_short(Interval side) {
     return expr_is(side.first, 0) && side.last->op == OP_CONSTANT && side.last->value < 4;
 }
 
-/* Whether the stage does different things for each of a few values of the variable. In a tile that
- * has them all, each register computes only its own. */
-static bool has_cases(const Site *site, const Box *needed, int dimension) {
-    Interval side = needed->sides[dimension];
+/* Whether the stage does different things for each of a few values of its first variable. In a
+ * tile that has them all, each register computes only its own. */
+static bool has_cases(const Site *site, Interval side) {
     if (site->stage->scan || side.first->range.low != 0 || side.last->range.high >= MOST_CASES)
         return false;
-    return chooses_by(site->arena, site->stage->body, site->stage->variables[dimension]);
+    return chooses_by(site->arena, site->stage->body, site->stage->variables[0]);
 }
 
 /* A block has 128 steps of the last of these variables, and one of each other. */
@@ -87,10 +86,10 @@ static void schedule_plainly(const Site *site, const Box *needed) {
     int size = hbc_type_size(buffer->type), bytes = target.is_gpu ? 4 : target.vector_bytes;
     if (!runs_in_order(stage, stage->variables[d]))
         vectorize(site, d, bytes > size ? bytes / size : 1);
-    int first = 0;
-    for (; !target.is_gpu && first < d && has_cases(site, needed, first); first++)
-        vectorize(site, first, (int)needed->sides[first].last->range.high + 1);
-    share_out(site, first, d);
+    bool takes_cases = !target.is_gpu && d > 0 && has_cases(site, needed->sides[0]);
+    if (takes_cases)
+        vectorize(site, 0, (int)needed->sides[0].last->range.high + 1);
+    share_out(site, takes_cases ? 1 : 0, d);
 }
 
 void schedule_table(const Site *site) {

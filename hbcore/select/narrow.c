@@ -40,14 +40,10 @@ static Expr *number(Arena *arena, int64_t value) {
     return expr_constant(arena, HBC_I16, scalar_cast(HBC_I16, HBC_I64, value));
 }
 
-static bool may_wrap(Expr *e) {
-    return range_within(type_range(e->type), e->range);
-}
-
 /* Adds `factor` times `e`. Returns false if that is not linear in a few narrow terms. */
 static bool collect(Narrower *narrower, Linear *linear, int64_t factor, Expr *e) {
     Expr *const *operands = e->operands;
-    if (may_wrap(e) || !range_within((Range){factor, factor}, type_range(HBC_I32)))
+    if (expr_may_wrap(e) || !range_within((Range){factor, factor}, type_range(HBC_I32)))
         return false;
     if (e->op == OP_CONSTANT) {
         linear->constant = multiply_add(linear->constant, factor, e->value);
@@ -106,7 +102,7 @@ static Expr *in_two_digits(Arena *arena, Linear low, int shift, int low_bits) {
     Expr *lower = linear_in_i16(arena, &low);
     Expr *upper = expr_binary(arena, OP_ADD, linear_in_i16(arena, &high),
                               expr_binary(arena, OP_SHR, lower, number(arena, low_bits)));
-    if (!factors_fit(&low) || !factors_fit(&high) || may_wrap(lower) || may_wrap(upper))
+    if (!factors_fit(&low) || !factors_fit(&high) || expr_may_wrap(lower) || expr_may_wrap(upper))
         return NULL;
     return expr_binary(arena, OP_SHR, upper, number(arena, shift - low_bits));
 }

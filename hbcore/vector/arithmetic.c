@@ -166,8 +166,7 @@ Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b) {
         a = value_hidden(machine, a);
         b = value_hidden(machine, b);
     }
-    bool may_wrap = (e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL) &&
-                    range_within(type_range(e->type), e->range);
+    bool may_wrap = (e->op == OP_ADD || e->op == OP_SUB || e->op == OP_MUL) && expr_may_wrap(e);
     return may_wrap ? wrapping(machine, e->op, a, b) : infix(machine, e->op, a, b);
 }
 

@@ -63,9 +63,15 @@ bool takes_any_order(const Tiler *tiler);
 /* select.c */
 Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes);
 
+/* pack.c */
+Value **generate_pack(Tiler *tiler, Expr *e, Points points, int lanes);
+
 /* instructions.c */
 /* What it must be computed at, which may be more than was asked for. */
 int instruction_lanes(const Tiler *tiler, Instruction *instruction, int lanes);
+/* `accumulator` is the text of the first argument, or NULL. */
+struct Value instruction_call(Machine *machine, Instruction *instruction, int lanes,
+                              Value *const *operands, const char *accumulator);
 Value **generate_instruction(Tiler *tiler, Expr *e, Points points, int lanes);
 /* The sum of an instruction that accumulates. */
 Value **generate_accumulation(Tiler *tiler, Expr *sum, Points points, int lanes);

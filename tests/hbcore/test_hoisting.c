@@ -63,6 +63,23 @@ START_TEST(a_table_is_not_read_outside_its_window) {
 }
 END_TEST
 
+static void in_columns(hbc_schedule *schedule) {
+    hbc_stage *out = hbc_stage_named(schedule, "out");
+    hbc_vectorize(out, "x", 8);
+    hbc_reorder(out, "x, y");
+}
+
+/* The usual tile reads `row` without the clamp, and so far outside its buffer unless it is run. */
+START_TEST(a_load_that_has_lost_its_clamp_stays_in_its_tile) {
+    hbc_request request =
+        request_for("input in: i16[h, w]\ninput pick: u8[1]\nrow(y, x) = in(y, x) + 1\n"
+                    "output out(y < h, x < w) =\n"
+                    "    in(y, x) * (row(pick(0) % 4, clamp(x - 900000000, 0, w - 1)) >> 2)",
+                    0, in_columns);
+    assert_matches_interpreter(&request, &(rng){1}, 30);
+}
+END_TEST
+
 static void with_a_stage_for_each_tile(hbc_schedule *schedule) {
     hbc_stage *out = hbc_stage_named(schedule, "out");
     hbc_vectorize(out, "x", 8);
@@ -86,5 +103,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_table_is_shuffled_before_the_loops, 0, 2 * HBC_COUNT(transposing));
     tcase_add_test(tests, a_plain_load_of_a_table_stays_in_its_tile);
     tcase_add_test(tests, a_table_is_not_read_outside_its_window);
+    tcase_add_test(tests, a_load_that_has_lost_its_clamp_stays_in_its_tile);
     tcase_add_loop_test(tests, memory_is_asked_for_once_or_when_it_grows, 0, 2);
 }

@@ -70,6 +70,20 @@ START_TEST(the_plain_schedule_computes_each_case_of_a_constant_size_once) {
 }
 END_TEST
 
+/* A tile of all these cases would have more points than are allowed. */
+START_TEST(the_plain_schedule_takes_the_cases_of_only_one_variable) {
+    hbc_request request = request_for(
+        "input a: u8[n]\noutput out(c < 4, d < 4, e < 4, f < 4, g < 4, x < n) =\n"
+        "    select(c == 0, a(x), 1) + select(d == 0, a(x), 2) +\n"
+        "    select(e == 0, a(x), 3) + select(f == 0, a(x), 4) + select(g == 0, a(x), 5)",
+        target_number(AVX2), hbc_schedule_plainly);
+    hbc_error error = {0};
+    const char *loops = free_after_test(hbc_emit(&request, "loops", &error));
+    ASSERT_OK(error);
+    ASSERT_CONTAINS(loops, "tile c_lane < 4, x_lane < 32");
+}
+END_TEST
+
 static const struct {
     const char *value, *instruction;
 } fixed_point[] = {
@@ -204,6 +218,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, planes_are_loaded_once_and_interleaved_in_few_shuffles, 0,
                         HBC_COUNT(interleavings));
     tcase_add_test(tests, the_plain_schedule_computes_each_case_of_a_constant_size_once);
+    tcase_add_test(tests, the_plain_schedule_takes_the_cases_of_only_one_variable);
     tcase_add_loop_test(tests, products_in_fixed_point_stay_in_16_bits, 0, HBC_COUNT(fixed_point));
     tcase_add_test(tests, even_and_odd_samples_are_enlarged_apart);
     tcase_add_test(tests, even_and_odd_bytes_are_widened_where_they_lie);

@@ -135,7 +135,26 @@ START_TEST(a_run_that_passes_the_budget_leaves_nothing_behind) {
 }
 END_TEST
 
+START_TEST(a_stream_counts_once_in_each_budget) {
+    start(FOR_THE_RUN);
+    hbc_budget budget = {.limit = INT64_MAX};
+    hbc_workspace_set_budget(job.workspace, &budget);
+    stream_rows(0, 4);
+    int64_t used = budget.used;
+    ck_assert_int_ge(used, 3 * WIDTH);
+    hbc_stream_restart(job.stream);
+    stream_rows(0, 4);
+    ck_assert_int_eq(budget.used, used);
+    budget.used = 0;
+    hbc_workspace_set_budget(job.workspace, &budget);
+    stream_rows(4, 4);
+    ck_assert_int_eq(budget.used, used);
+    finish();
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, a_stream_counts_once_in_each_budget);
     tcase_add_loop_test(tests, rings_and_tables_last_while_the_workspace_does_other_work,
                         FOR_THE_RUN, IN_TILES_OF_FOUR_ROWS + 1);
     tcase_add_test(tests, rows_from_beyond_a_window_are_not_kept);
