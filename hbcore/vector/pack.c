@@ -86,11 +86,14 @@ Value **generate_pack(Tiler *tiler, Expr *e, Points points, int lanes) {
         consecutive[lane] = lane;
     Value **values = pack_in_order(tiler, e, points, lanes, consecutive);
     bool shuffles_bytes = tiler->machine->target.features & HBC_CPU_AVX2; /* SSE2 cannot */
-    if (!shuffles_bytes || !takes_any_order(tiler) || points.items[points.count - 1].unused)
+    if (!shuffles_bytes || !takes_any_order(tiler) || points.items[points.count - 1].unused ||
+        tiler->in_trial_of_pack)
         return values;
+    tiler->in_trial_of_pack = true;
     for (Sharing sharing = 0; sharing < SHARING_COUNT; sharing++)
         values =
             cheaper_values(tiler->machine, values, pack_shared(tiler, e, points, lanes, sharing),
                            points.count / lanes);
+    tiler->in_trial_of_pack = false;
     return values;
 }

@@ -92,8 +92,10 @@ Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes) {
             values[i] = generate(tiler, e->operands[choice], points, lanes)[i];
         is_mixed |= !choice;
     }
-    if (!is_mixed || !can_deal_out(tiler, e, points, lanes))
+    if (!is_mixed || tiler->in_trial_of_select || !can_deal_out(tiler, e, points, lanes))
         return values;
-    return cheaper_values(tiler->machine, values, deal_out_arms(tiler, e, points, lanes),
-                          points.count / lanes);
+    tiler->in_trial_of_select = true;
+    Value **dealt = deal_out_arms(tiler, e, points, lanes);
+    tiler->in_trial_of_select = false;
+    return cheaper_values(tiler->machine, values, dealt, points.count / lanes);
 }

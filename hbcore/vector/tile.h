@@ -35,6 +35,9 @@ typedef struct {
     Table known;
     const Stage *stage;   /* for errors */
     const Variable *once; /* a sum of one step, made when first needed */
+    /* A pack or a select is trying another way to make its values. One of the same kind among its
+     * operands then takes its usual way, or the time to compile would be exponential. */
+    bool in_trial_of_pack, in_trial_of_select;
 } Tiler;
 
 /* points.c */

@@ -148,6 +148,20 @@ START_TEST(random_channels_in_fixed_point_give_the_interpreters_bytes) {
 }
 END_TEST
 
+/* Were each to try its ways within every trial of the next, the compiler would run out of memory.
+ */
+START_TEST(a_long_chain_of_packs_or_selects_compiles) {
+    const char *value = "a(x)";
+    for (int i = 1; i <= (_i ? 24 : 10); i++)
+        value = _i ? text_of("select((x + %d) %% 16 == 0, a(x + %d), %s ^ a(x))", i, i, value)
+                   : text_of("u8(clamp(i32(%s) * i32(a(x + %d)) >> 7, 0, 255))", value, i);
+    channels = 0;
+    hbc_request request = request_for(text_of("input a: u8[n]\noutput out(x < n) = %s", value),
+                                      target_number(AVX2), in_pixels);
+    ASSERT_CONTAINS(usual_tile(&request), _i ? "^" : "vpackuswb");
+}
+END_TEST
+
 /* Cosine transforms */
 
 static const char *const transforms[] = {
@@ -225,6 +239,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, one_load_of_a_stage_serves_all_its_shuffles);
     tcase_add_loop_test(tests, random_channels_in_fixed_point_give_the_interpreters_bytes, 0,
                         seed_count(3));
+    tcase_add_loop_test(tests, a_long_chain_of_packs_or_selects_compiles, 0, 2);
     tcase_add_loop_test(tests, a_symmetric_matrix_takes_half_of_the_products_or_fewer, 0, 4);
     tcase_add_loop_test(tests, a_matrix_that_is_only_nearly_symmetric_is_not_taken_for_one, 0, 2);
     tcase_add_test(tests, butterflies_are_right_in_a_tile_that_has_a_clamp);
