@@ -50,7 +50,7 @@ typedef struct {
 
 /* One plane of one thumbnail. */
 typedef struct {
-    const Weights *weights; /* its own, or those of the plane before if that is sampled alike */
+    const Weights *weights; /* its own, or those of the plane before if they would be equal */
     Weights own_weights;
     Reserve steps;
     hbc_stream *narrowing; /* which arranges the weights once for all the batches */

@@ -128,16 +128,17 @@ static bool spread_steps(const Fold *fold, int p, hbi_frequencies shown, Reserve
     return true;
 }
 
-static bool is_sampled_as_the_one_before(const hbi_frame *frame, int p) {
+/* The two planes of colour keep the same frequencies if they are sampled alike. The black of YCCK
+ * keeps more than they do. */
+static bool has_weights_of_the_one_before(const hbi_frame *frame, int p) {
     const hbi_plane *planes = frame->planes;
-    return p > 1 && planes[p].across == planes[p - 1].across &&
-           planes[p].down == planes[p - 1].down;
+    return p == 2 && planes[2].across == planes[1].across && planes[2].down == planes[1].down;
 }
 
 static bool plan_plane(const Fold *fold, Thumbnail *thumbnail, int p, const hbi_resize_plan *plan,
                        hbc_error *error) {
     PlaneInMaking *plane = &thumbnail->planes[p];
-    bool shares = is_sampled_as_the_one_before(fold->frame, p);
+    bool shares = has_weights_of_the_one_before(fold->frame, p);
     plane->weights = shares ? thumbnail->planes[p - 1].weights : &plane->own_weights;
     if ((!shares && !build_weights(fold, p, plan, &plane->own_weights, error)) ||
         !spread_steps(fold, p, frequencies_shown(fold->frame, p, plan), &plane->steps, error))

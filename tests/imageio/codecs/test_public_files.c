@@ -78,11 +78,20 @@ static hbi_options plain_options(bool exact) {
     return options;
 }
 
-/* In an icon, one edge counts a lot. Inks are averaged before they are multiplied into colours. */
+/* In an icon, one edge counts a lot. */
 static double least_psnr_of_shortcuts(const entry *file) {
-    if (file->width <= 32)
-        return 24;
-    return strstr(file->special, "YCCK") ? 30 : 35;
+    return file->width <= 32 ? 24 : 35;
+}
+
+/* CMYK takes the shortcuts only if its colours are managed. */
+static void check_managed_thumbnail(const entry *file, const char *bytes, size_t size, int side) {
+    hbi_options options = hbi_default_options();
+    attempt quick = try_shrinking(bytes, size, side, &options);
+    options.exact = true;
+    attempt exact = try_shrinking(bytes, size, side, &options);
+    ck_assert_msg(exact.is_done && quick.is_done, "%s", file->name);
+    double psnr = psnr_from_exact(&quick.image, &exact.image);
+    ck_assert_msg(psnr >= least_psnr_of_shortcuts(file), "%s: %.1f dB", file->name, psnr);
 }
 
 static void check_thumbnails(const entry *file, const char *bytes, size_t size) {
@@ -100,6 +109,8 @@ static void check_thumbnails(const entry *file, const char *bytes, size_t size) 
            psnr = reference_psnr(&of_quick, expected);
     ck_assert_msg(error < 2, "%s is off by %.1f levels", file->name, error);
     ck_assert_msg(psnr >= least_psnr_of_shortcuts(file), "%s: %.1f dB", file->name, psnr);
+    if (strstr(file->special, "YCCK"))
+        check_managed_thumbnail(file, bytes, size, side);
 }
 
 static void check_size(const entry *file, attempt result) {

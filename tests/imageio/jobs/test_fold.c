@@ -29,6 +29,7 @@ static const struct {
     {3, {.by_component = true}},
     {3, {.progressive = true}},
     {4, {1, 1}},
+    {4, {2, 2}},
     {4, {1, 1, .untransformed = true}},
 };
 

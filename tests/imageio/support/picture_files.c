@@ -25,6 +25,10 @@ static void choose_form(j_compress_ptr jpeg, jpeg_form form) {
         jpeg->comp_info[0].h_samp_factor = form.across;
         jpeg->comp_info[0].v_samp_factor = form.down;
     }
+    if (jpeg->jpeg_color_space == JCS_YCCK && form.across) {
+        jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[3].h_samp_factor = form.across;
+        jpeg->comp_info[0].v_samp_factor = jpeg->comp_info[3].v_samp_factor = form.down;
+    }
     if (form.uneven)
         jpeg->comp_info[1].h_samp_factor = jpeg->comp_info[2].v_samp_factor = 2;
     if (form.by_component) {
