@@ -48,6 +48,7 @@ install(DIRECTORY ${HB_KERNEL_DIR} DESTINATION ${CMAKE_INSTALL_LIBDIR}/hbimage)
 hb_add_kernels(hbthumb_kernels here auto "resize channels=1,3" "alpha_resize channels=4"
   fold_across fold_down "fold_colour channels=3")
 hb_add_kernels(hbprep_kernels here auto "resize channels=3" "exact_across channels=3" exact_down
+  fold_across fold_down "fold_colour channels=3"
   jpeg_idct jpeg_colour "jpeg_colour across=1 down=1")
 hb_add_kernels(hbiir_kernels here auto "gaussian channels=3 factor=1,4" biquad)
 hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3")
