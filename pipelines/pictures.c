@@ -101,6 +101,8 @@ static bool grow_window(hbi_row_window *window, size_t size, hbc_error *error) {
     uint8_t *grown = size > window->capacity ? realloc(window->memory, size) : window->memory;
     if (!grown)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    if (size > window->capacity) /* kernels may load the padding, though no result depends on it */
+        memset(grown + window->capacity, 0, size - window->capacity);
     window->memory = grown;
     window->size = size;
     window->capacity = MAX(size, window->capacity);

@@ -61,7 +61,7 @@ void hbi_fold_frequencies(const hbi_frame *frame, const hbi_resizing *plans, siz
             all = (hbi_frequencies){MAX(all.down, one.down), MAX(all.across, one.across),
                                     MAX(all.diagonals, one.diagonals)};
         }
-        while (STEP_PERIOD % all.across != 0)
+        while (STEP_PERIOD % all.across != 0) /* the period must hold whole blocks */
             all.across++;
         wanted[p] = all;
     }

@@ -1,5 +1,4 @@
-/* Prepares the kernels, the tables and the buffers with which fold.c makes a picture's thumbnails.
- */
+/* Prepares the kernels, tables and buffers with which fold.c makes a picture's thumbnails. */
 #include "fold/fold.h"
 
 #include "context.h"
@@ -19,9 +18,16 @@ static bool out_of_memory(hbc_error *error) {
     return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
+/* New memory is cleared, since Valgrind cannot tell that the kernels multiply the padding by 0. */
 static bool reserve_numbers(const Fold *fold, Reserve *memory, size_t count, hbc_error *error) {
-    return hbi_charge(fold->worker->budget, (int64_t)(count * sizeof(int16_t)), error) &&
-           (reserve(memory, count, sizeof(int16_t)) || out_of_memory(error));
+    bool is_new = count > memory->capacity;
+    if (!hbi_charge(fold->worker->budget, (int64_t)(count * sizeof(int16_t)), error))
+        return false;
+    if (!reserve(memory, count, sizeof(int16_t)))
+        return out_of_memory(error);
+    if (is_new)
+        memset(memory->data, 0, count * sizeof(int16_t));
+    return true;
 }
 
 /* Rows that are a power of two apart would compete for the same places in the cache. */
@@ -56,8 +62,7 @@ static void choose_mix(Fold *fold) {
     }
 }
 
-/* A batch is a multiple of 64 rows of pixels, which fills whole tiles with the usual frequencies.
- */
+/* A batch is a multiple of 64 rows of pixels, so that its coefficients usually fill whole tiles. */
 static int choose_batch_height(const Fold *fold) {
     enum { PIXEL_ROWS = 64 };
     enum { BYTES_IN_CACHE = 1 << 19, BYTES_WORTH_A_GPU = 1 << 24 };

@@ -12,7 +12,7 @@
 
 typedef float Floats __attribute__((vector_size(16), aligned(4)));
 
-/* A number for each frequency. Building weights would otherwise be a third of the fold's time. */
+/* A weight for each frequency. Without vectors, building them takes a third of the fold's time. */
 typedef union {
     float of[HBI_BLOCK_SIDE];
     Floats halves[2];

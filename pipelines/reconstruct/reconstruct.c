@@ -94,7 +94,7 @@ static bool load_kernels(hbi_context *context, const hbi_frame *frame, Reconstru
     return job->colour != NULL;
 }
 
-/* `portable` may not shuffle bytes or multiply pairs, and libjpeg's own code is far faster. */
+/* libjpeg's own code is several times as fast as the kernels of `portable`. */
 bool hbi_can_reconstruct(hbi_worker *worker, const hbi_frame *frame) {
     return has_usual_sampling(frame) && has_narrow_steps(frame) &&
            !context_is_portable(worker->context) &&
