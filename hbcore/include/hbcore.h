@@ -260,7 +260,7 @@ HBC_EXPORT void hbc_stream_restart(hbc_stream *stream);
 /* As hbc_kernel_run, with the same result. The caller promises that no element of an input has
  * another value than in the stream's earlier runs. Another size or scalar is an error. Windows may
  * move anywhere, but each must still hold all that hbc_input_needed says. The workspace may serve
- * other kernels between runs, and its budget counts the stream's memory too. */
+ * other kernels between runs, and each of its budgets counts the stream's memory once. */
 HBC_EXPORT bool hbc_stream_run(hbc_stream *stream, const hbc_array *inputs, const hbc_array *output,
                                hbc_workspace *workspace, hbc_error *error);
 

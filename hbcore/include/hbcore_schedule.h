@@ -306,7 +306,8 @@ HBC_EXPORT void hbc_gpu_warps(hbc_stage *stage, const char *loop);
 HBC_EXPORT void hbc_gpu_threads(hbc_stage *stage, const char *loop);
 
 /* A plain schedule for any pipeline: stage by stage, in parallel, the last variable in vectors.
- * It leaves alone the stages of products that were scheduled before it. With AVX-512:
+ * A first variable of up to 4 values joins the tile if a select chooses by it. It leaves alone the
+ * stages of products that were scheduled before it. With AVX-512:
  *
  *   parallel y:  for x:  tile x_lane < 32:  rows(y, 32 * x + x_lane) = ...
  *   parallel y:  for x:  tile x_lane < 32:  out(y, 32 * x + x_lane) = ...

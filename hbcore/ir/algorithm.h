@@ -94,7 +94,7 @@ typedef struct {
 } Algorithm;
 
 Buffer *buffer_new(Arena *arena, const char *name, hbc_type type, int rank);
-/* A table of one dimension. It keeps the pointer, and must be read only within it. */
+/* A table of one dimension. The numbers are not copied, and every index must be below `count`. */
 Buffer *buffer_of_literals(Arena *arena, hbc_type type, const void *numbers, int count);
 /* Makes a buffer the kernel's array number `array`, given the `size` of each dimension. */
 void buffer_make_external(Arena *arena, Buffer *buffer, int array);

@@ -11,7 +11,7 @@
 #include "lower/edges.h"
 
 enum {
-    MOST_LOADS = 12,  /* for one; a mirror at both ends, within a clamp, takes this many */
+    MOST_LOADS = 12,  /* that one load may become, as a mirror at both ends within a clamp does */
     FEWEST_LANES = 8, /* that are worth calling a vector */
 };
 
@@ -33,7 +33,7 @@ VariableSet axes_in_lanes(Arena *arena, const Statement *tile) {
 
 typedef struct {
     VariableSet lanes;
-    int loads; /* that the one in hand has become */
+    int loads; /* how many the load in hand has become */
     bool failed;
 } Blender;
 
@@ -71,7 +71,7 @@ static Expr *lanes_with_slack(Arena *arena, Expr *slack, hbc_type type) {
                        expr_cast(arena, narrow, steps));
 }
 
-/* One that holds no other, so that its condition has no clamp in it. */
+/* Finds a clamp that holds no other, so that its condition has no clamp in it. */
 static Expr *innermost_clamp(Arena *arena, Expr *e, VariableSet lanes) {
     if (!moves_along(e, lanes))
         return NULL;

@@ -33,7 +33,7 @@ typedef struct {
 /* The `value` of an OP_LOAD or an OP_ELEMENT. */
 enum {
     LOAD_MAY_STRAY = 1, /* it has lost a clamp, so it is only safe under a condition or a guard */
-    LOAD_IS_STEADY,     /* it is safe, and gives the same, wherever its variables are known */
+    LOAD_IS_STEADY,     /* it may be hoisted to any scope that has its variables */
 };
 
 enum { NO_DIMENSION = -1 };

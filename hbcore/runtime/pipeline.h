@@ -9,10 +9,8 @@ struct hbc_pipeline {
     Algorithm *algorithm;
     /* In terms of the output's window; NULL for what the output does not read. */
     const Box **input_demand, **stage_demand;
-    /* The distinct parts of those boxes' sides, operands first, and by id the place of each,
-     * from 1. */
-    Exprs bounds;
-    int *places;
+    Exprs bounds; /* each subexpression of those boxes' sides, once, and after its operands */
+    int *places;  /* by an expression's id: its position in `bounds`, counting from 1 */
 };
 
 typedef struct {
@@ -22,7 +20,7 @@ typedef struct {
     bool is_on_gpu;
     int64_t *variables;    /* by id */
     Table known;           /* values of stages */
-    int64_t *bounds;       /* the values of the pipeline's */
+    int64_t *bounds;       /* the values of the pipeline's bounds, by their places */
     LIST(int64_t *) saved; /* the variables, for each scan that is being computed */
     int depth;
 } Call;

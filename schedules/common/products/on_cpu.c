@@ -120,6 +120,17 @@ static void copy_small(const hbc_matrix *operand, const hbc_product *product, in
     }
 }
 
+/* Makes them one parallel loop called "task". A lone loop gets that name from a split by 1. */
+static void share_outer_loops(const hbc_matrix *result) {
+    Words outer = after_outer(result, "%s", "");
+    *strrchr(outer.text, ',') = '\0';
+    if (strchr(outer.text, ','))
+        fused(result->stage, outer.text, "task");
+    else
+        hbc_split(result->stage, outer.text, "task", "once", 1);
+    hbc_parallel(result->stage, "task");
+}
+
 /* A tile is whole matrices, and enough of them for their rows to fill the lanes. */
 static void small_products(hbc_schedule *schedule, const hbc_product *product, int depth) {
     const hbc_matrix *result = &product->result;
@@ -132,13 +143,7 @@ static void small_products(hbc_schedule *schedule, const hbc_product *product, i
     hbc_vectorize(result->stage, "k", depth);
     hbc_split(result->stage, batch.text, batch.text, "in_task", SMALL_TASK / count);
     hbc_reorder(result->stage, after_outer(result, "in_task, row, column").text);
-    Words outer = after_outer(result, "%s", "");
-    *strrchr(outer.text, ',') = '\0';
-    if (strchr(outer.text, ','))
-        fused(result->stage, outer.text, "task");
-    else
-        hbc_split(result->stage, batch.text, "task", "once", 1);
-    hbc_parallel(result->stage, "task");
+    share_outer_loops(result);
     if (!product->is_output)
         pack_batch(result, count);
     copy_small(&product->left, product, product->rows, count);
