@@ -84,6 +84,20 @@ START_TEST(every_sampling_filter_fit_and_orientation_is_near_a_full_decoding) {
 }
 END_TEST
 
+/* Whole batches of coefficients lie above and below the crop, and several lie within it. */
+START_TEST(the_middle_of_a_tall_picture_is_near_a_full_decoding) {
+    enter_temporary_folder();
+    hbi_image photo = pale_photo(500, 2500, 3, 1);
+    save_jpeg("in.jpg", &photo, (jpeg_form){0});
+    hbi_box box = {250, 400, HBI_FIT_COVER};
+    hbi_options exactly = hbi_default_options();
+    exactly.exact = true;
+    hbi_image folded = thumbnail_of("in.jpg", box, NULL),
+              exact = thumbnail_of("in.jpg", box, &exactly);
+    ck_assert_int_le(largest_difference(&folded, &exact), 2);
+}
+END_TEST
+
 START_TEST(a_photo_is_within_52_db_of_float64_at_any_reduction) {
     static const char *const sizes[] = {"640", "333", "128", "64", "25"};
     enter_temporary_folder();
@@ -228,6 +242,7 @@ void add_tests(TCase *tests) {
         return;
     tcase_add_loop_test(tests, every_sampling_filter_fit_and_orientation_is_near_a_full_decoding, 0,
                         HBC_COUNT(kinds));
+    tcase_add_test(tests, the_middle_of_a_tall_picture_is_near_a_full_decoding);
     tcase_add_loop_test(tests, a_photo_is_within_52_db_of_float64_at_any_reduction, 0,
                         GREY_AND_USUAL_KINDS);
     tcase_add_loop_test(tests, a_flat_picture_stays_flat, 0, 4);
