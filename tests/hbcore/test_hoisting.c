@@ -53,13 +53,14 @@ START_TEST(a_plain_load_of_a_table_stays_in_its_tile) {
 }
 END_TEST
 
-/* The tile covers rows of `m` that the output does not need, and that are not in its window. */
+/* Only a run can tell that these rows lie far beyond `m`. */
 START_TEST(a_table_is_not_read_outside_its_window) {
     has_copy = false;
-    hbc_request request = request_for(
-        "input in: i16[h, 8]\ninput m: i16[n, 4]\noutput out(y < h, x < 5) = in(y, x) * m(x, 1)", 0,
-        in_tiles);
-    assert_matches_interpreter(&request, &(rng){1}, 4);
+    hbc_request request =
+        request_for("input in: i16[h, w]\ninput m: i16[n, 4]\n"
+                    "output out(y < h, x < w) = in(y, x) * m(x % 8 + 900000000, 1)",
+                    0, in_tiles);
+    assert_matches_interpreter(&request, &(rng){1}, 30);
 }
 END_TEST
 
