@@ -55,7 +55,7 @@ hbi_frequencies frequencies_shown(const hbi_frame *frame, int plane, const hbi_r
 void hbi_fold_frequencies(const hbi_frame *frame, const hbi_resizing *plans, size_t count,
                           hbi_frequencies *wanted) {
     for (int p = 0; p < frame->plane_count; p++) {
-        hbi_frequencies all = {0};
+        hbi_frequencies all = {1, 1, 1};
         for (size_t i = 0; i < count; i++) {
             hbi_frequencies one = frequencies_shown(frame, p, &plans[i].size);
             all = (hbi_frequencies){MAX(all.down, one.down), MAX(all.across, one.across),

@@ -71,7 +71,7 @@ static int choose_batch_height(const Fold *fold) {
     for (int p = 0; p < frame->plane_count; p++)
         bytes += least * fold->batches[p].mcu_height * fold->batches[p].stride * sizeof(int16_t);
     int64_t target = hbc_kernel_uses_device(fold->across) ? BYTES_WORTH_A_GPU : BYTES_IN_CACHE;
-    return (int)MIN(least * MAX(target / bytes, 1), frame->mcu_rows);
+    return (int)MIN(least * MAX(target / MAX(bytes, 1), 1), frame->mcu_rows);
 }
 
 static bool plan_batches(Fold *fold, const hbi_resizing *plans, size_t count, hbc_error *error) {
