@@ -24,8 +24,10 @@ static void build_plugin(const char *old, const char *new) {
     ASSERT_STATUS(RUN("cc", "-shared", "-fPIC", "-Iprefix/include", "mine.c", "-o", "mine.so"), 0);
 }
 
+/* Without --exact, a JPEG would not reach the pipeline that the example schedules. */
 static outcome thumbnail(const char *schedule, const char *output) {
-    return RUN("prefix/bin/hbthumb", PICTURE, "-s", "100", "--schedule", schedule, "-o", output);
+    return RUN("prefix/bin/hbthumb", PICTURE, "--exact", "-s100", "--schedule", schedule, "-o",
+               output);
 }
 
 static void assert_same_files(const char *a, const char *b) {
@@ -46,6 +48,16 @@ START_TEST(the_example_gives_the_same_thumbnail) {
     setenv("HB_SCHEDULE_PATH", "/nowhere:.", 1);
     ASSERT_STATUS(thumbnail("mine", "named.png"), 0);
     ASSERT_CONTAINS(RUN("prefix/bin/hbthumb", "--list-schedules").out, "mine");
+}
+END_TEST
+
+START_TEST(a_plugin_needs_no_entry_for_the_pipelines_of_jpeg) {
+    install();
+    build_plugin("", "");
+    ASSERT_STATUS(RUN("prefix/bin/hbthumb", PICTURE, "-s100", "--schedule=./mine.so", "-omine.png"),
+                  0);
+    ASSERT_STATUS(RUN("prefix/bin/hbthumb", PICTURE, "-s100", "-oauto.png"), 0);
+    assert_same_files("mine.png", "auto.png");
 }
 END_TEST
 
@@ -99,6 +111,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, the_example_gives_the_same_thumbnail);
+    tcase_add_test(tests, a_plugin_needs_no_entry_for_the_pipelines_of_jpeg);
     tcase_add_loop_test(tests, a_faulty_plugin_gets_a_clear_error, 0, HBC_COUNT(faults));
     tcase_add_test(tests, a_missing_or_damaged_file_is_named);
     tcase_add_test(tests, built_in_schedules_need_no_compiler_on_any_processor);
