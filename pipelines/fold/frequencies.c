@@ -15,14 +15,20 @@ double hbi_least_shrink(const hbi_resizing *plans, size_t count) {
     return least;
 }
 
+/* Exact pixels end 3 dB nearer to what other programs give. Under a reduction of 2 the fold saves
+ * a fifth of a large picture's time, but on a small one its weights take all that it saves. */
+static double least_shrink_worth_folding(const hbi_resize_plan *plan) {
+    enum { LARGE = 1 << 20 }; /* in pixels */
+    return (int64_t)plan->x.in_size * plan->y.in_size >= LARGE ? 1.5 : 2;
+}
+
 /* Sums of coefficients are sums of levels, which suits neither linear light nor the pixels that
- * nearest promises. A picture that hardly shrinks is as quick to reconstruct exactly. */
+ * nearest promises. */
 bool hbi_can_fold(const hbi_resizing *plans, size_t count) {
-    const double least_shrink = 1.5;
     for (size_t i = 0; i < count; i++)
         if (plans[i].linear || plans[i].size.filter == HBI_FILTER_NEAREST)
             return false;
-    return hbi_least_shrink(plans, count) >= least_shrink;
+    return hbi_least_shrink(plans, count) >= least_shrink_worth_folding(&plans[0].size);
 }
 
 /* A progressive file usually sends the averages first, then two more diagonals of brightness, and
