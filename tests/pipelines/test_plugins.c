@@ -7,7 +7,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define PICTURE (HB_SOURCE_DIR "/images/scene.jpg")
+/* A JPEG does not reach the pipeline that the example schedules, but a PNG does. */
+#define PICTURE (HB_SOURCE_DIR "/images/noisy-scene.png")
+#define JPEG (HB_SOURCE_DIR "/images/scene.jpg")
 #define EXAMPLE HB_SOURCE_DIR "/examples/plugin/mine.c"
 
 static void install(void) {
@@ -24,10 +26,12 @@ static void build_plugin(const char *old, const char *new) {
     ASSERT_STATUS(RUN("cc", "-shared", "-fPIC", "-Iprefix/include", "mine.c", "-o", "mine.so"), 0);
 }
 
-/* Without --exact, a JPEG would not reach the pipeline that the example schedules. */
+static outcome thumbnail_of(const char *input, const char *schedule, const char *output) {
+    return RUN("prefix/bin/hbthumb", input, "-s", "100", "--schedule", schedule, "-o", output);
+}
+
 static outcome thumbnail(const char *schedule, const char *output) {
-    return RUN("prefix/bin/hbthumb", PICTURE, "--exact", "-s100", "--schedule", schedule, "-o",
-               output);
+    return thumbnail_of(PICTURE, schedule, output);
 }
 
 static void assert_same_files(const char *a, const char *b) {
@@ -54,9 +58,8 @@ END_TEST
 START_TEST(a_plugin_needs_no_entry_for_the_pipelines_of_jpeg) {
     install();
     build_plugin("", "");
-    ASSERT_STATUS(RUN("prefix/bin/hbthumb", PICTURE, "-s100", "--schedule=./mine.so", "-omine.png"),
-                  0);
-    ASSERT_STATUS(RUN("prefix/bin/hbthumb", PICTURE, "-s100", "-oauto.png"), 0);
+    ASSERT_STATUS(thumbnail_of(JPEG, "./mine.so", "mine.png"), 0);
+    ASSERT_STATUS(thumbnail_of(JPEG, "auto", "auto.png"), 0);
     assert_same_files("mine.png", "auto.png");
 }
 END_TEST
@@ -99,7 +102,7 @@ START_TEST(built_in_schedules_need_no_compiler_on_any_processor) {
     setenv("HB_CC", "no-such-compiler", 1);
     for (size_t i = 0; i < HBC_COUNT(hidden); i++) {
         setenv("HB_CPU_DISABLE", hidden[i], 1);
-        ASSERT_STATUS(thumbnail("auto", text_of("%zu.png", i)), 0);
+        ASSERT_STATUS(thumbnail_of(_i ? JPEG : PICTURE, "auto", text_of("%zu.png", i)), 0);
         assert_same_files("0.png", text_of("%zu.png", i));
     }
     ck_assert(!file_exists("cache"));
@@ -114,5 +117,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_plugin_needs_no_entry_for_the_pipelines_of_jpeg);
     tcase_add_loop_test(tests, a_faulty_plugin_gets_a_clear_error, 0, HBC_COUNT(faults));
     tcase_add_test(tests, a_missing_or_damaged_file_is_named);
-    tcase_add_test(tests, built_in_schedules_need_no_compiler_on_any_processor);
+    tcase_add_loop_test(tests, built_in_schedules_need_no_compiler_on_any_processor, 0, 2);
 }
