@@ -14,20 +14,8 @@ enum { LARGEST_X_SHIFT = 19, LARGEST_Y_SHIFT = 16 };
 /* Coefficients count eighths of a level, and so many more bits are kept between the kernels. */
 enum { FINER_BITS = 3 };
 
-static bool out_of_memory(hbc_error *error) {
-    return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-}
-
-/* New memory is cleared, since Valgrind cannot tell that the kernels multiply the padding by 0. */
 static bool reserve_numbers(const Fold *fold, Reserve *memory, size_t count, hbc_error *error) {
-    bool is_new = count > memory->capacity;
-    if (!hbi_charge(fold->worker->budget, (int64_t)(count * sizeof(int16_t)), error))
-        return false;
-    if (!reserve(memory, count, sizeof(int16_t)))
-        return out_of_memory(error);
-    if (is_new)
-        memset(memory->data, 0, count * sizeof(int16_t));
-    return true;
+    return reserve_cleared(memory, count * sizeof(int16_t), fold->worker->budget, error);
 }
 
 /* Rows that are a power of two apart would compete for the same places in the cache. */
@@ -193,7 +181,7 @@ Fold *plan_fold(hbi_worker *worker, const hbi_frame *frame, const hbi_resizing *
                 const hbi_image *outputs, size_t count, hbc_error *error) {
     Fold *fold = fold_of(worker, count);
     if (!fold) {
-        out_of_memory(error);
+        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
         return NULL;
     }
     fold->worker = worker;

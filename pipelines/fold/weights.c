@@ -112,11 +112,6 @@ static double weigh_blocks(const Folding *folding, int output, BlockWeights *wei
     return sqrtf(largest) / total;
 }
 
-static int32_t nearest(double number) {
-    const double bias = 1 << 30; /* makes truncation round down */
-    return (int32_t)(number + (bias + 0.5)) - (int32_t)bias;
-}
-
 /* The averages' running totals are rounded, as in band.c, so that a flat picture stays flat. */
 static void quantise(const BlockWeights *weights, int count, int held, int shift, int16_t *row) {
     double total = 0, so_far = 0;

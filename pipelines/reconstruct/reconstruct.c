@@ -10,6 +10,7 @@
 #include "reconstruct/reconstruct.h"
 
 #include "pictures.h"
+#include "resize/band.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,8 +50,7 @@ typedef struct Reconstruction {
     int32_t height, width; /* of the picture, from `left` on */
     hbc_array colour_inputs[COLOUR_PLANES + 2];
 
-    uint8_t *memory; /* this is kept from one picture to the next */
-    size_t capacity;
+    Reserve memory;
 } Reconstruction;
 
 static int64_t end_of(hbc_span span) {
@@ -144,20 +144,6 @@ static size_t sample_bytes(const Plane *plane, int mcu_rows) {
     return ((size_t)mcu_rows * plane->down + 1) * BAND * plane->width;
 }
 
-static bool reserve_memory(Reconstruction *job, size_t size, hbc_budget *budget, hbc_error *error) {
-    if (!hbi_charge(budget, (int64_t)size, error))
-        return false;
-    if (size <= job->capacity)
-        return true;
-    free(job->memory);
-    job->memory = aligned_alloc(CACHE_LINE, size);
-    job->capacity = job->memory ? size : 0;
-    if (!job->memory)
-        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    memset(job->memory, 0, size); /* kernels read the padding, though no pixel depends on it */
-    return true;
-}
-
 static bool place_planes(Reconstruction *job, hbc_budget *budget, hbc_error *error) {
     Plane *end = job->planes + job->frame.plane_count;
     size_t row_bytes = coefficient_bytes(job->planes, 1), size = 0;
@@ -167,9 +153,9 @@ static bool place_planes(Reconstruction *job, hbc_budget *budget, hbc_error *err
         (int)MIN((int64_t)MAX(STRIP_BYTES / row_bytes, 1), job->mcu_rows.count);
     for (const Plane *plane = job->planes; plane < end; plane++)
         size += coefficient_bytes(plane, height) + sample_bytes(plane, height);
-    if (!reserve_memory(job, size, budget, error))
+    if (!reserve_cleared(&job->memory, size, budget, error))
         return false;
-    uint8_t *next = job->memory;
+    uint8_t *next = job->memory.data;
     for (Plane *plane = job->planes; plane < end; plane++) {
         plane->coefficients = (int16_t *)next;
         next += coefficient_bytes(plane, height);
@@ -232,7 +218,7 @@ bool hbi_reconstruction_begin(hbi_worker *worker, const hbi_frame *frame, hbi_re
 
 void release_reconstruction(hbi_worker *worker) {
     if (worker->reconstruction)
-        free(worker->reconstruction->memory);
+        free(worker->reconstruction->memory.data);
     free(worker->reconstruction);
     worker->reconstruction = NULL;
 }

@@ -25,6 +25,17 @@ bool reserve(Reserve *memory, size_t count, size_t size) {
     return memory->data != NULL;
 }
 
+bool reserve_cleared(Reserve *memory, size_t bytes, hbc_budget *budget, hbc_error *error) {
+    bool is_new = bytes > memory->capacity;
+    if (!hbi_charge(budget, (int64_t)bytes, error))
+        return false;
+    if (!reserve(memory, bytes, 1))
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    if (is_new)
+        memset(memory->data, 0, bytes);
+    return true;
+}
+
 static bool out_of_memory(const Band *band, hbc_error *error) {
     return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory for the weights of %d pixels",
                     (int)band->outputs);
@@ -108,12 +119,10 @@ static double accumulate(double *weights, int count) {
 /* Rounds the running totals, not the weights. They then sum to exactly one, and no stretch of them
  * drifts, however many and small they are. */
 static void quantise(const double *totals, int count, int shift, int16_t *weights) {
-    const double bias = 1 << 30; /* makes truncation round down */
     double scale = (1 << shift) / totals[count - 1];
-    weights[0] = (int16_t)((int32_t)(totals[0] * scale + (bias + 0.5)) - (int32_t)bias);
+    weights[0] = (int16_t)nearest(totals[0] * scale);
     for (int i = 1; i < count; i++)
-        weights[i] = (int16_t)((int32_t)(totals[i] * scale + (bias + 0.5)) -
-                               (int32_t)(totals[i - 1] * scale + (bias + 0.5)));
+        weights[i] = (int16_t)(nearest(totals[i] * scale) - nearest(totals[i - 1] * scale));
 }
 
 /* `totals` has `most_taps` numbers for each output. */

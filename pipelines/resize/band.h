@@ -44,6 +44,15 @@ typedef struct {
 
 /* Its contents are lost when it grows. */
 bool reserve(Reserve *memory, size_t count, size_t size);
+/* This also charges the budget. New memory is cleared, since kernels may read its padding, and
+ * Valgrind cannot tell that no result depends on that. */
+bool reserve_cleared(Reserve *memory, size_t bytes, hbc_budget *budget, hbc_error *error);
+
+/* Rounds half up, in a way that the C compiler can vectorise. */
+static inline int32_t nearest(double number) {
+    const double bias = 1 << 30; /* makes truncation round down */
+    return (int32_t)(number + (bias + 0.5)) - (int32_t)bias;
+}
 
 /* `block` outputs share one window, which starts at a multiple of `group`. */
 typedef struct {

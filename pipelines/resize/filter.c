@@ -25,7 +25,7 @@ bool hbi_filter_named(const char *name, hbi_filter *filter, hbc_error *error) {
 
 Sampler sampler_for(hbi_filter filter, hbi_axis axis) {
     Sampler sampler = {.filter = filter, .axis = axis};
-    sampler.step = (axis.end - axis.start) / axis.out_size;
+    sampler.step = step_of(axis);
     sampler.stretch = fmax(sampler.step, 1);
     sampler.most_taps = (int)fmin(2 * filters[filter].radius * sampler.stretch + 2, axis.in_size);
     return sampler;
