@@ -151,10 +151,6 @@ typedef struct {
     uint64_t reserved[8];
 } hbi_signal_options;
 
-/* As the sigma of an hbi_denoising, this asks the calls of this header to estimate the noise. They
- * replace it with the estimate. */
-#define HBI_UNKNOWN_NOISE (-1.0)
-
 /* The whole job. Each call runs on the best schedule and one thread, and refuses to overwrite its
  * input. If neither the options nor the output's name give a format, it is the input's. */
 

@@ -138,6 +138,12 @@ bool hbi_denoise_strip(hbi_worker *worker, const hbi_image *in, int in_first_row
 
 bool hbi_denoise(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                  hbi_denoising denoising, hbc_error *error) {
+    if (denoising.sigma == HBI_UNKNOWN_NOISE) {
+        hbi_noise noise;
+        if (!check_pictures(in, out, error) || !hbi_measure_noise(worker, in, &noise, error))
+            return false;
+        denoising.sigma = noise.sigma;
+    }
     return check_same_height(in, out, error) &&
            hbi_denoise_strip(worker, in, 0, out, 0, in->height, denoising, error);
 }

@@ -280,3 +280,15 @@ double hbi_noise_meter_sigma(const hbi_noise_meter *meter) {
     put_smoothest_first(meter, rough, order);
     return settle(meter, rough, order, larger(smoothest, count_plain(order, count, rough)));
 }
+
+bool hbi_measure_noise(hbi_worker *worker, const hbi_image *image, hbi_noise *noise,
+                       hbc_error *error) {
+    (void)worker;
+    hbi_noise_meter *meter = hbi_noise_meter_new(image, error);
+    if (!meter)
+        return false;
+    hbi_noise_meter_add(meter, image);
+    noise->sigma = hbi_noise_meter_sigma(meter);
+    hbi_noise_meter_free(meter);
+    return true;
+}

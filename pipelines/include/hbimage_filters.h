@@ -58,6 +58,17 @@ HBC_EXPORT bool hbi_iir_run_f64(hbi_iir *iir, const double *in, double *out, siz
 HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                                   double sigma, hbc_error *error);
 
+/* What a picture's noise was measured to be. */
+typedef struct {
+    double sigma; /* of the white noise that is most like it, in 8-bit levels */
+} hbi_noise;
+
+HBC_EXPORT bool hbi_measure_noise(hbi_worker *worker, const hbi_image *image, hbi_noise *noise,
+                                  hbc_error *error);
+
+/* As the sigma of an hbi_denoising, this asks for the noise to be measured. */
+#define HBI_UNKNOWN_NOISE (-1.0)
+
 typedef struct {
     double sigma; /* of the noise, in 8-bit levels whatever the depth, from 0 to 255 */
     bool fast;    /* one pass with a hard threshold, and no Wiener pass */
