@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 /* By Box and Muller. POSIX fixes the sequence of erand48, so it is the same on every machine. */
-static double standard_normal(unsigned short state[3]) {
+double standard_normal(unsigned short state[3]) {
     double radius = sqrt(-2 * log(1 - erand48(state)));
     return radius * cos(2 * M_PI * erand48(state));
 }

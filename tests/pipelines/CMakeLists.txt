@@ -12,6 +12,7 @@ foreach(name exact_resize fine_resize noise_meter reconstruct workloads)
 endforeach()
 
 hb_add_suite(reference SOURCES test_reference.c)
+hb_add_suite(camera SOURCES test_camera.c)
 
 hb_add_suite(plugins SOURCES test_plugins.c LIBRARIES hbcore)
 target_compile_definitions(test_plugins PRIVATE HB_CMAKE="${CMAKE_COMMAND}")
