@@ -38,7 +38,7 @@ class Library(Protocol[Image]):
 
     resize(image, width, height, setting), with `resize_settings` if it has several ways
     blur(image, sigma, setting), with `blur_settings`
-    denoise(image, sigma, block_bits)
+    denoise(image, strength), which takes block_bits too if the library has that setting
     convolve(image, rows, weights)
     thumbnail(path, side), which gives RGB of the size that `size_inside` says
     crop(path, crop), which gives RGB
@@ -85,6 +85,11 @@ def _seconds(work: Callable[[], object], clock: Clock) -> float:
     start = clock()
     work()
     return clock() - start
+
+
+def _timed(work: Callable[[], Image], clock: Clock) -> tuple[Image, float]:
+    start = clock()
+    return work(), clock() - start
 
 
 def _peak_resident_bytes() -> int:
@@ -165,6 +170,7 @@ def _reply_with_pixels(library: Library[Image], image: Image) -> None:
 
 def serve(library: Library[Image], clock: Clock = time.perf_counter) -> None:
     """Answers requests until standard input ends."""
+    last_seconds = 0.0
     for request in requests(library.version()):
         command, *words = request.split()
         if command == "load":
@@ -191,5 +197,8 @@ def serve(library: Library[Image], clock: Clock = time.perf_counter) -> None:
         elif command.startswith("memory-"):
             work = _work(library, image, command.removeprefix("memory-"), words)
             reply(_added_memory(library, work))
+        elif command == "last-time":
+            reply(last_seconds)
         else:
-            _reply_with_pixels(library, _work(library, image, command, words)())
+            output, last_seconds = _timed(_work(library, image, command, words), clock)
+            _reply_with_pixels(library, output)

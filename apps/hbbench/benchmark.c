@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 typedef struct {
@@ -70,6 +71,20 @@ void benchmark_tabulate(benchmark *bench, const char *table, const char *row, js
     results_set(object_at(object_at(bench->record, "tables"), table), row, cells);
 }
 
+void benchmark_tabulate_parts(benchmark *bench, const char *case_name, const char *title,
+                              json_t *parts) {
+    if (!bench->rules.has_many_parts) {
+        benchmark_tabulate(bench, case_name, title, parts);
+        return;
+    }
+    json_t *table = object_at(object_at(bench->record, "tables"), case_name), *figure = NULL;
+    const char *part = NULL;
+    json_object_foreach(parts, part, figure) {
+        results_set(object_at(table, part), title, json_incref(figure));
+    }
+    json_decref(parts);
+}
+
 void benchmark_enter(benchmark *bench, const char *name, const char *version, contender entered) {
     bench->contenders =
         allocated(reallocarray(bench->contenders, bench->count + 1, sizeof *bench->contenders));
@@ -82,8 +97,19 @@ void benchmark_list_missing(benchmark *bench, const char *name, role part, const
     record_contender(bench, name, part, "missing", reason);
 }
 
+bool benchmark_has(const benchmark *bench, const char *name) {
+    for (size_t i = 0; i < bench->count; i++)
+        if (strcmp(bench->contenders[i].name, name) == 0)
+            return true;
+    return false;
+}
+
 static bool is_sound(const measurement *entry) {
     return entry->problem.status == HBC_OK;
+}
+
+static bool is_timed_once(const measurement *entry) {
+    return entry->found.seconds > 0;
 }
 
 static bool take_turn(const benchmark *bench, measurement *entry, const void *task,
@@ -137,7 +163,9 @@ static void take_turns(const benchmark *bench, measurement *entries, size_t coun
     for (int round = 0; round < bench->rules.rounds; round++) {
         for (size_t turn = 0; turn < count; turn++) {
             measurement *entry = &entries[(round + turn) % count];
-            if (is_sound(entry))
+            if (is_timed_once(entry))
+                entry->seconds[round] = entry->found.seconds;
+            else if (is_sound(entry))
                 take_turn(bench, entry, task, &entry->seconds[round]);
         }
     }
@@ -181,7 +209,7 @@ static json_t *record_measurement(const measurement *entry, const measurement *p
     if (peer && entry->of->how.role == ROLE_PRODUCT)
         compare(entry, peer, rounds, record);
     json_t *seconds = json_array();
-    for (int round = 0; round < rounds; round++)
+    for (int round = 0; round < (is_timed_once(entry) ? 1 : rounds); round++)
         json_array_append_new(seconds, json_real(entry->seconds[round]));
     json_object_set_new(record, "seconds", seconds);
     return record;
@@ -190,9 +218,9 @@ static json_t *record_measurement(const measurement *entry, const measurement *p
 static void tabulate_parts(benchmark *bench, const char *case_name, const measurement *entry) {
     if (!entry->found.parts)
         return;
-    char *row = formatted("%s, dB", entry->of->name);
-    benchmark_tabulate(bench, case_name, row, entry->found.parts);
-    free(row);
+    char *title = formatted("%s, dB", entry->of->name);
+    benchmark_tabulate_parts(bench, case_name, title, entry->found.parts);
+    free(title);
 }
 
 static void set_cell(benchmark *bench, const char *title, const char *case_name,

@@ -24,6 +24,8 @@ typedef struct {
     char note[80]; /* printed beside the figures: the setting chosen, say */
     json_t *parts; /* if `db` is a mean, an object with the dB of each part */
     char *crop;    /* of the output, from excerpt_of() */
+    /* A slow contender gives the time of the work that was checked, and then takes no turns. */
+    double seconds;
 } finding;
 
 /* It needs `run` or `time`. Any other function may be NULL. */
@@ -69,6 +71,7 @@ typedef struct {
     bool (*judge)(const void *task, finding *found, hbc_error *error);
     bool compares_with_all; /* it tabulates speed-ups against every peer, not only the fastest */
     bool has_mean;          /* the cases are alike, so their speed-ups get a geometric mean */
+    bool has_many_parts;    /* the tables of parts have a row for each, rather than a column */
 } benchmark_rules;
 
 typedef struct benchmark benchmark;
@@ -79,6 +82,8 @@ benchmark_rules *rules_of(benchmark *bench);
 /* The benchmark releases the contender's state. */
 void benchmark_enter(benchmark *bench, const char *name, const char *version, contender entered);
 void benchmark_list_missing(benchmark *bench, const char *name, role part, const char *reason);
+/* Says whether a contender was entered, and so is not missing. */
+bool benchmark_has(const benchmark *bench, const char *name);
 
 /* The least time that the machine could take, by each of its limits; 0 if that is not known. */
 typedef struct {
@@ -98,6 +103,9 @@ void benchmark_run_case(benchmark *bench, benchmark_case one, const char *name_f
 /* Sets a row of a table that is printed below the times. `cells` is an object of numbers, by the
  * names of their columns, and the benchmark frees it. */
 void benchmark_tabulate(benchmark *bench, const char *table, const char *row, json_t *cells);
+/* Adds figures to the table in which a case lists each finding's parts, and frees them. */
+void benchmark_tabulate_parts(benchmark *bench, const char *case_name, const char *title,
+                              json_t *parts);
 /* Releases the benchmark, and gives a suite's entry for a results file, or NULL after an error. */
 json_t *benchmark_finish(benchmark *bench, const hbc_error *error);
 

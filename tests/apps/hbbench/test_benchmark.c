@@ -130,6 +130,24 @@ START_TEST(a_peer_short_of_the_standard_is_timed_but_not_compared_with) {
     json_decref(suite);
 }
 
+static bool check_and_time(void *state, const void *task, finding *found, hbc_error *error) {
+    found->seconds = 12;
+    return check(state, task, found, error);
+}
+
+START_TEST(a_contender_that_is_timed_by_its_check_takes_no_turns) {
+    script product = {'a', 58, {1, 2, 3}, 0}, slow = {'b', 58, {0}, 0};
+    benchmark *bench = enter_all(&product, 1);
+    benchmark_enter(bench, "b", "1",
+                    (contender){ROLE_PEER, &slow, .time = take_turn, .check = check_and_time});
+    benchmark_run_case(bench, (benchmark_case){0}, "case");
+    json_t *suite = benchmark_finish(bench, &(hbc_error){0});
+    ck_assert_str_eq(calls, "ABaaa");
+    ck_assert_uint_eq(json_array_size(measured(suite, 0, 1, "seconds")), 1);
+    ck_assert_double_eq(json_real_value(measured(suite, 0, 0, "speedup")), 6);
+    json_decref(suite);
+}
+
 void add_tests(TCase *tests) {
     tcase_add_test(tests, all_contenders_are_checked_and_then_take_turns_at_going_first);
     tcase_add_test(tests, the_speedup_is_the_median_of_each_rounds_ratio);
@@ -138,4 +156,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_case_without_a_sound_peer_leaves_no_mean);
     tcase_add_test(tests, a_perfect_output_has_a_finite_quality);
     tcase_add_test(tests, a_peer_short_of_the_standard_is_timed_but_not_compared_with);
+    tcase_add_test(tests, a_contender_that_is_timed_by_its_check_takes_no_turns);
 }
