@@ -52,6 +52,10 @@ static const option_spec options[] = {
      .set = add_schedule, .repeats = true, .tags = RUNNING | TUNING},
     {0, "photos", "DIR", "JPEG files to work on (default: those of mate-backgrounds)",
      AS_PATH(settings, photo_folder), .tags = ON_PHOTOS},
+    {0, "pairs", "DIR",
+     "for camera-noise: noisy photos with their right answers, such as a_real.jpg and a_mean.jpg, "
+     "or noisy/a.png and clean/a.png",
+     AS_PATH(settings, pair_folder), .tags = ON_PAIRS},
     {0, "max-photos", "N", "take no more than this many (default: 100)",
      AS_COUNT(settings, max_photos, MOST_PHOTOS), .tags = ON_PHOTOS},
     {0, "case", "WxH:WxH",
@@ -59,7 +63,7 @@ static const option_spec options[] = {
      .set = add_case, .repeats = true, .tags = BY_CASES},
     {0, "size", "WxH",
      "the picture to blur (default: 4000x3000), to convolve (default: 3840x2160) or to give a "
-     "kernel alone (default: 2048x1536), and the box that photos to denoise are shrunk into "
+     "kernel alone (default: 2048x1536), and the box that photos to denoise must fit "
      "(default: 512x512)",
      .set = set_size, .tags = BY_SIZE},
     {0, "samples", "N",
@@ -148,7 +152,10 @@ static bool check_command(const settings *chosen, const command_line *line, hbc_
            check_options_serve(line, uses, "'tune' with these pipelines", error);
 }
 
-static int obey(const settings *chosen, const command_line *line, hbc_error *error) {
+static int obey(settings *chosen, const command_line *line, hbc_error *error) {
+    if (chosen->pair_folder &&
+        !find_pairs(chosen->pair_folder, chosen->max_photos, &chosen->pairs, error))
+        return EXIT_USAGE;
     if (line->command == RUN)
         return run_suites(chosen, line->operands, error);
     if (line->command == REPORT)
@@ -167,6 +174,7 @@ int main(int count, char **arguments) {
         print_error("hbbench", &error);
     release_command_line(&line);
     list_free(&chosen.schedules);
+    pairs_free(&chosen.pairs);
     free(chosen.cases);
     return status;
 }

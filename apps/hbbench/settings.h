@@ -3,6 +3,7 @@
 #define HBBENCH_SETTINGS_H
 
 #include "command_line.h"
+#include "photos/pairs.h"
 #include "workloads/workloads.h"
 
 /* Each option is tagged with those of these uses that it serves. */
@@ -16,6 +17,7 @@ enum {
     BY_SIZE = 1 << 6,
     BY_SAMPLES = 1 << 7,
     ON_MANY_CORES = 1 << 8, /* any other suite is confined to one */
+    ON_PAIRS = 1 << 9,
 };
 
 typedef struct {
@@ -30,8 +32,9 @@ typedef struct {
     Size size;
     int rounds, cores, max_photos;
     double budget;
-    const char *json_path, *photo_folder, *page_path;
+    const char *json_path, *photo_folder, *pair_folder, *page_path;
     bool wants_summary, shows_tuning;
+    pair_list pairs; /* those of `pair_folder` */
 
     /* These are set for each suite. */
     const char *suite;

@@ -95,6 +95,12 @@ class OpenCV:
         kernel = np.array(weights, np.float32).reshape(rows, -1)
         return cv2.filter2D(image, -1, kernel, borderType=cv2.BORDER_REPLICATE)
 
+    def denoise(self, image: Any, strength: float) -> Any:
+        """Non-local means. It works in Lab, so it must be given the colours in OpenCV's order."""
+        bgr = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+        denoised = cv2.fastNlMeansDenoisingColored(bgr, h=strength, hColor=strength)
+        return cv2.cvtColor(denoised, cv2.COLOR_BGR2RGB)
+
     def blur(self, image: Any, sigma: float, setting: str) -> Any:
         method, _, reach = setting.partition(":")
         if method == "stackBlur":

@@ -35,7 +35,7 @@ static void leave_out(const char *path, const char *reason) {
     print_error("hbbench", &notice);
 }
 
-static bool is_jpeg(const FTSENT *entry) {
+static hbi_format format_of(const FTSENT *entry) {
     hbi_format format = HBI_FORMAT_UNKNOWN;
     hbc_error unreadable = {0};
     if (entry->fts_errno != 0)
@@ -43,32 +43,42 @@ static bool is_jpeg(const FTSENT *entry) {
     else if (entry->fts_info == FTS_F &&
              !hbi_format_of_input(&(hbi_input){.path = entry->fts_path}, &format, &unreadable))
         leave_out(entry->fts_path, unreadable.message);
-    return format == HBI_FORMAT_JPEG;
+    return format;
 }
 
-bool find_photos(const char *folder, int most, string_list *photos, hbc_error *error) {
-    char *roots[] = {realpath(folder, NULL), NULL};
-    if (!roots[0])
-        return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                        "%s: %s; name a folder with --photos, or run tools/install-peers", folder,
-                        strerror(errno));
-    FTS *walk = allocated(fts_open(roots, FTS_LOGICAL, by_name));
+string_list list_pictures(char *folder, bool (*is_wanted)(hbi_format), size_t most) {
+    string_list paths = {0};
+    FTS *walk = allocated(fts_open((char *[]){folder, NULL}, FTS_LOGICAL, by_name));
     for (FTSENT *entry = fts_read(walk); entry; entry = fts_read(walk)) {
         if (entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
             is_hidden_folder(entry->fts_name, entry->fts_namelen)) {
             leave_out(entry->fts_path, "it is hidden");
             fts_set(walk, entry, FTS_SKIP);
         }
-        if (!is_jpeg(entry))
+        if (!is_wanted(format_of(entry)))
             continue;
-        if (photos->count == (size_t)most) {
-            warnx("taking the first %d photos; --max-photos allows more", most);
+        if (paths.count == most) {
+            warnx("taking the first %zu photos; --max-photos allows more", most);
             break;
         }
-        list_add(photos, "%s", entry->fts_path);
+        list_add(&paths, "%s", entry->fts_path);
     }
     fts_close(walk);
-    free(roots[0]);
+    return paths;
+}
+
+static bool is_jpeg(hbi_format format) {
+    return format == HBI_FORMAT_JPEG;
+}
+
+bool find_photos(const char *folder, int most, string_list *photos, hbc_error *error) {
+    char *root = realpath(folder, NULL);
+    if (!root)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "%s: %s; name a folder with --photos, or run tools/install-peers", folder,
+                        strerror(errno));
+    *photos = list_pictures(root, is_jpeg, most);
+    free(root);
     if (photos->count == 0)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "there is no JPEG file in %s", folder);
     qsort(photos->items, photos->count, sizeof *photos->items, largest_first);

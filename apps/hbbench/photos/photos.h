@@ -8,6 +8,8 @@
 
 /* photos.c */
 
+/* The first `most` files below a folder, by name, of the wanted formats. Release the list. */
+string_list list_pictures(char *folder, bool (*is_wanted)(hbi_format), size_t most);
 /* The first `most` JPEG files below a folder, by name, then put with the largest file first.
  * Fails if there is none. */
 bool find_photos(const char *folder, int most, string_list *photos, hbc_error *error);
@@ -106,28 +108,5 @@ bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double
 /* The mean quality, of one input from each photo. Fails if any crop is missing. */
 bool score_crops(const string_list *inputs, const char *folder, const char *extension,
                  crop_plan plan, double *db, hbc_error *error);
-
-/* noisy_photos.c holds photos to denoise. Shrinking hides their own noise and JPEG blocks, so they
- * can be the right answers. */
-
-enum { MOST_NOISY_PHOTOS = 6 };
-
-typedef struct {
-    char *name;    /* no two are alike */
-    double *clean; /* whole levels */
-    hbi_image noisy, out;
-} noisy_photo;
-
-typedef struct {
-    noisy_photo photos[MOST_NOISY_PHOTOS];
-    size_t count;
-    int sigma;
-} noisy_set;
-
-/* Takes the first photos that decode, each shrunk to fit `box`. Fails if none does. */
-bool noisy_set_load(noisy_set *set, const string_list *paths, extent box, hbc_error *error);
-void noisy_set_free(noisy_set *set);
-/* Replaces the noise. It is the same in every run. */
-void noisy_set_add_noise(noisy_set *set, int sigma);
 
 #endif

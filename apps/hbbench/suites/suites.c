@@ -48,8 +48,10 @@ static const suite listed_suites[] = {
     {"biquad", "every schedule beside a serial C loop", run_biquad_suite, BY_SAMPLES},
     {"blur", "every schedule beside OpenCV, libvips and Pillow-SIMD", run_blur_suite, BY_SIZE,
      ANY_PHOTOS},
-    {"denoise", "every schedule beside ffmpeg's dctdnoiz", run_denoise_suite, BY_SIZE,
-     CAMERA_PHOTOS},
+    {"denoise", "every schedule on white noise, beside dctdnoiz, OpenCV and BM3D",
+     run_denoise_suite, BY_SIZE, CAMERA_PHOTOS},
+    {"camera-noise", "the same peers on a simulated camera, and on real --pairs",
+     run_camera_noise_suite, BY_SIZE | ON_PAIRS, CAMERA_PHOTOS},
     {"convolve", "code for each kernel beside the general code and OpenCV", run_convolve_suite,
      BY_SIZE, ANY_PHOTOS},
     {"sparse", "a constant sparse matrix times a panel, beside libxsmm", run_sparse_suite,
@@ -123,6 +125,15 @@ static photo_kind photos_for(const settings *chosen, const suite *wanted) {
     return chosen->photo_folder && wanted->photos != NO_PHOTOS ? ANY_PHOTOS : wanted->photos;
 }
 
+static bool check_results_spare(const settings *chosen, const string_list *photos,
+                                hbc_error *error) {
+    for (size_t i = 0; i < photos->count; i++)
+        if (are_one_file(chosen->json_path, photos->items[i]))
+            return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                            "--json %s would overwrite one of the photos", chosen->json_path);
+    return true;
+}
+
 static bool find_wanted_photos(const settings *chosen, char **names,
                                string_list photos[PHOTO_KINDS], hbc_error *error) {
     suite next;
@@ -131,14 +142,12 @@ static bool find_wanted_photos(const settings *chosen, char **names,
         if (kind == NO_PHOTOS || photos[kind].count > 0)
             continue;
         if (!find_photos(chosen->photo_folder ? chosen->photo_folder : default_folders[kind],
-                         chosen->max_photos, &photos[kind], error))
+                         chosen->max_photos, &photos[kind], error) ||
+            !check_results_spare(chosen, &photos[kind], error))
             return false;
-        for (size_t i = 0; i < photos[kind].count; i++)
-            if (are_one_file(chosen->json_path, photos[kind].items[i]))
-                return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                                "--json %s would overwrite one of the photos", chosen->json_path);
     }
-    return true;
+    return check_results_spare(chosen, &chosen->pairs.noisy, error) &&
+           check_results_spare(chosen, &chosen->pairs.clean, error);
 }
 
 static json_t *run_suite(settings chosen, const suite *wanted, const string_list *photos,

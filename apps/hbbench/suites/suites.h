@@ -21,9 +21,9 @@ typedef json_t *suite_function(const settings *chosen, hbc_error *error);
 
 suite_function run_resize_suite, run_alpha_suite, run_exact_suite, run_decode_suite,
     run_accuracy_suite, run_full_decode_suite, run_crop_suite, run_exact_crop_suite,
-    run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite, run_convolve_suite,
-    run_sparse_suite, run_matmul_suite, run_chain_suite, run_workload_suite, run_scaling_suite,
-    run_compile_suite;
+    run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite,
+    run_camera_noise_suite, run_convolve_suite, run_sparse_suite, run_matmul_suite, run_chain_suite,
+    run_workload_suite, run_scaling_suite, run_compile_suite;
 
 static inline int rounds_or(const settings *chosen, int usual) {
     return chosen->rounds ? chosen->rounds : usual;

@@ -2,7 +2,8 @@
 
 It resizes by nearest neighbour. Its blur's setting says how many levels too bright the result is,
 and how many seconds the peer's own clock is to show for it. A convolution takes a second for each
-weight.
+weight. Denoising mixes each pixel with the next, does best at a strength of 9, and takes a second
+more each time.
 """
 
 import itertools
@@ -31,6 +32,7 @@ class Fake:
     def __init__(self, fault: str) -> None:
         self.fault = fault
         self.now = 0.0
+        self.denoisings = 0
         self.blur_settings = [["9/1", "2/4", "0/6", "0/1"], ["3/2", "0/5"], ["0/7"]]
         if fault == "coarse":
             self.blur_settings = [["9/1", "2/2"], ["3/1"]]
@@ -91,6 +93,14 @@ class Fake:
             rows = blur_lines(blur_lines(rows, sigma), sigma)
             out[channel::3] = bytes(round(level) + excess for row in rows for level in row)
         return bytes(out), width, height
+
+    def denoise(self, image: Picture, strength: float) -> Picture:
+        self.denoisings += 1
+        self.now += self.denoisings
+        pixels, width, height = image
+        share = max(0.25 - abs(strength - 9) / 60, 0.1)
+        pairs = zip(pixels, pixels[3:] + pixels[-3:])
+        return bytes(round(here + share * (beside - here)) for here, beside in pairs), width, height
 
     def convolve(self, image: Picture, rows: int, weights: list[float]) -> Picture:
         self.now += len(weights)

@@ -191,6 +191,7 @@ static const struct {
     {"--samples=5", "--samples does not apply to 'run' with these suites"},
     {"--size=9x9", "--size does not apply"},
     {"-j1", "--jobs does not apply"},
+    {"--pairs=photos", "--pairs does not apply"},
     {"--budget=5", "--budget does not apply"},
     {"--show", "--show does not apply"},
     {"--photos=\033[2J", "\\x1b[2J: No such file"},
