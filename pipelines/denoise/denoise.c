@@ -40,10 +40,10 @@ static DenoisePass design_pass(int size, int step, double level) {
             over_tiles += kaiser(other, size);
         pass.window[r] = (float)(kaiser(r, size) / over_tiles);
     }
-    for (int i = 0; i < size * size; i++) {
+    for (int i = 0; i < size * size; i++)
         pass.synthesis[i] = pass.basis[i] * pass.window[i % size];
-        pass.power[i] = i ? (float)(level * level) : 0; /* a tile's mean is never touched */
-    }
+    for (int i = 0; i < 3 * size * size; i++) /* A tile's mean is never touched. */
+        pass.power[i] = i % (size * size) ? (float)(level * level) : 0;
     return pass;
 }
 
@@ -64,11 +64,12 @@ void denoise_arrays(DenoiseTables *tables, hbc_array inputs[DENOISE_INPUTS]) {
     inputs[2] = FLOATS(first->basis, first->size, first->size);
     inputs[3] = FLOATS(first->synthesis, first->size, first->size);
     inputs[4] = FLOATS(first->window, first->size);
-    inputs[5] = FLOATS(first->power, first->size, first->size);
+    inputs[5] = FLOATS(first->power, tables->colours, first->size, first->size);
     inputs[6] = FLOATS(second->basis, second->size, second->size);
     inputs[7] = FLOATS(second->synthesis, second->size, second->size);
-    inputs[8] = FLOATS(second->power, second->size, second->size);
+    inputs[8] = FLOATS(second->power, tables->colours, second->size, second->size);
     inputs[9] = FLOAT(tables->overshoot);
+    inputs[10] = FLOATS(tables->no_nodes, tables->colours, 2, 1, 1);
 }
 
 /* The rows of a strip that lie from `first` up to `end` of the picture. */

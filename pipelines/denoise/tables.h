@@ -4,19 +4,20 @@
 
 #include "hbimage_filters.h"
 
-enum { DENOISE_INPUTS = 10, LARGEST_DCT = 16 };
+enum { DENOISE_INPUTS = 11, LARGEST_DCT = 16 };
 
 /* Matrices are dense at the pass's own size. */
 typedef struct {
     int size;
     float basis[LARGEST_DCT * LARGEST_DCT], synthesis[LARGEST_DCT * LARGEST_DCT],
         window[LARGEST_DCT];
-    float power[LARGEST_DCT * LARGEST_DCT]; /* that each coefficient is compared with */
+    float power[3 * LARGEST_DCT * LARGEST_DCT]; /* that each coefficient is compared with */
 } DenoisePass;
 
 typedef struct {
     int colours;
     float mix[3 * 3], overshoot;
+    float no_nodes[3 * 2];
     DenoisePass threshold, wiener;
 } DenoiseTables;
 

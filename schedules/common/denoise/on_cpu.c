@@ -78,7 +78,7 @@ static void schedule_threshold(const Denoiser *denoiser, hbc_stage *result) {
     in_ring(denoiser, tiled(schedule, "share", "p, b, k", denoiser->step, lanes, 2), result, "y");
     inverse(denoiser, "back1", "s, b", "v", across, "u");
     inverse(denoiser, "up1", "r, b", "u", result, "y");
-    copy_tables(schedule, "mix:2, basis1:2, synthesis1:2, window1:1, limit:2", false);
+    copy_tables(schedule, "mix:2, basis1:2, synthesis1:2, window1:1, limit:3", false);
 }
 
 /* Folded once and into whole vectors, a line needs half the loads. 6% on Zen 3. */
@@ -104,9 +104,9 @@ static void schedule_wiener(const Denoiser *denoiser) {
     hbc_compute_at(vertical(denoiser, "down2", "e"), across, "a");
     inverse(denoiser, "back2", "s, b", "v", across, "u");
     inverse(denoiser, "up2", "r, b", "u", denoiser->planes, "y");
-    copy_tables(schedule, "basis2:2, synthesis2:2, noise:2", false);
+    copy_tables(schedule, "basis2:2, synthesis2:2, noise:3", false);
 
-    inline_all(schedule, "removed1");
+    inline_all(schedule, "variance, removed2");
     hbc_stage *pair = tiled(schedule, "pair", "y, e, p, b", denoiser->step, 2, 2, lanes);
     schedule_threshold(denoiser, in_ring(denoiser, pair, across, "a"));
 }
@@ -135,12 +135,14 @@ static void schedule_denoise(hbc_schedule *schedule, int terms) {
     bool fast = hbc_constant(schedule, "fast");
     int lanes = float_lanes(schedule), step = hbc_constant(schedule, "step");
     Denoiser denoiser = {schedule, lanes, step, terms, lanes == 16 ? 8 : 4};
-    denoiser.planes = tiled(schedule, fast ? "removed1" : "removed2", "y, p, b", step,
-                            fast ? 1 : denoiser.frequencies / 2, lanes);
+    denoiser.planes =
+        tiled(schedule, "removed", "y, p, b", step, fast ? 1 : denoiser.frequencies / 2, lanes);
     hbc_compute_at(denoiser.planes, schedule_pixels(schedule, step), "task");
     hbc_flush_denormals(schedule);
     hbc_set_tunable(schedule, "folds", terms == 0);
-    inline_all(schedule, "line1, line2");
+    inline_all(schedule, "line1, line2, removed1, blotch");
+    hbc_compute_at(tiled(schedule, "gain", "b", lanes), denoiser.planes, "c");
+    hbc_compute_at(tiled(schedule, "blotch_row", "p, b", step, lanes), denoiser.planes, "c");
     if (fast)
         schedule_threshold(&denoiser, denoiser.planes);
     else

@@ -66,7 +66,7 @@ static void schedule_threshold(const Denoiser *denoiser) {
     launch_points(tiled(schedule, "weight", ""), "c", "a");
     schedule_across(denoiser, "across1", denoiser->terms ? "back1" : NULL, size);
     inline_all(schedule, denoiser->terms ? "share, removed1" : "back1, share, removed1");
-    copy_tables(schedule, "basis1:2, synthesis1:2, limit:2", true);
+    copy_tables(schedule, "basis1:2, synthesis1:2, limit:3", true);
     if (!denoiser->terms) /* each step of a sum reads all frequencies */
         hbc_pack(hbc_stage_named(schedule, "basis1_copy"), "i, h");
 }
@@ -80,8 +80,8 @@ static void schedule_wiener(const Denoiser *denoiser) {
         hbc_vectorize(spectrum, "s", 16);
     hbc_inline(spectrum);
     schedule_across(denoiser, "across2", "back2", 16);
-    inline_all(schedule, "dropped2, removed2");
-    copy_tables(schedule, "basis2:2, synthesis2:2, noise:2", true);
+    inline_all(schedule, "variance, dropped2, removed2");
+    copy_tables(schedule, "basis2:2, synthesis2:2, noise:3", true);
 }
 
 /* A thread has the pixels of one step, so that it reads and writes each plane beside its
@@ -89,7 +89,8 @@ static void schedule_wiener(const Denoiser *denoiser) {
 static void schedule_pixels(const Denoiser *denoiser) {
     hbc_schedule *schedule = denoiser->schedule;
     int channels = hbc_constant(schedule, "channels"), colours = hbc_constant(schedule, "colours");
-    inline_all(schedule, "pixels, unclipped, line1, line2, mean, cleaned");
+    inline_all(schedule,
+               "pixels, unclipped, line1, line2, gain, blotch_row, blotch, removed, mean, cleaned");
     launch_points(tiled(schedule, "plane", "c, p, k", colours, denoiser->step, colours), "c, p",
                   "y");
     launch_in_patches(tiled(schedule, "out", "x, k", denoiser->step, channels), "k", "y", "x", ROWS,
