@@ -1,6 +1,8 @@
 /* Each schedule of the denoiser, on a drawn picture with noise added. An odd _i is `fast`. */
+#include "denoise/tables.h"
 #include "fixtures.h"
 #include "hbcore_device.h"
+#include "pictures.h"
 #include "program.h"
 #include "reference_image.h"
 #include "reference_noise.h"
@@ -8,6 +10,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static hbi_image clean_picture(hbi_image shape) {
     hbi_image picture = random_picture(&(rng){1}, shape);
@@ -63,6 +66,59 @@ START_TEST(schedules_remove_the_noise_and_agree_within_a_twentieth_of_a_db) {
         ck_assert_double_gt(db_from_clean(&out), db_from_clean(&in) + (denoising.fast ? 2 : 5));
         ck_assert_double_eq_tol(db_from_clean(&out), db_from_clean(&expected), 0.05);
     }
+}
+END_TEST
+
+static hbc_array *input_named(const hbc_kernel *kernel, hbc_array *inputs, const char *name) {
+    size_t i = 0;
+    while (strcmp(hbc_pipeline_input(hbc_kernel_pipeline(kernel), i).name, name) != 0)
+        i++;
+    return &inputs[i];
+}
+
+/* It changes by plane, and differently along the two frequencies. */
+static void make_uneven(const hbc_array *table) {
+    int size = (int)table->dims[1].size;
+    for (int i = 0; i < 3 * size * size; i++) {
+        int plane = i / (size * size), u = i / size % size, v = i % size;
+        ((float *)table->data)[i] *= (float)((1 + plane) * (1 + 4 * u + v)) / (float)(5 * size);
+    }
+}
+
+static hbi_image denoised_unevenly(int schedule, const hbi_image *in, bool fast, hbc_array nodes) {
+    hbc_error error = {0};
+    hbi_filterer *filterer = filterer_on(schedule, 1);
+    Variant variant = {"denoise", {{"channels", 3}, {"bits", 8}, {"fast", fast}}};
+    const hbc_kernel *kernel = context_kernel(filterer->context, variant, &error);
+    ASSERT_OK(error);
+    DenoiseTables tables = denoise_tables(in, (hbi_denoising){20, fast});
+    hbc_array inputs[DENOISE_INPUTS] = {picture_array(in, 0, in->height)};
+    denoise_arrays(&tables, inputs);
+    make_uneven(input_named(kernel, inputs, "limit"));
+    make_uneven(input_named(kernel, inputs, "noise"));
+    *input_named(kernel, inputs, "nodes") = nodes;
+    hbi_image out = random_picture(&(rng){2}, *in);
+    hbc_array output = picture_array(&out, 0, out.height);
+    hbc_kernel_run(kernel, inputs, &output, filterer->workspace, &error);
+    ASSERT_OK(error);
+    return out;
+}
+
+START_TEST(schedules_agree_on_noise_that_differs_by_plane_and_place) {
+    enum { WIDTH = 150, HEIGHT = 29, ROWS = HEIGHT / 8 + 4, COLUMNS = WIDTH / 8 + 4 };
+    float values[3 * 2 * ROWS * COLUMNS];
+    unsigned short seed[3] = {1};
+    for (int i = 0; i < (int)HBC_COUNT(values); i++) {
+        bool is_gain = i / (ROWS * COLUMNS) % 2 == 0;
+        values[i] = (float)(is_gain ? 3 * erand48(seed) - 1 : 40 * erand48(seed) - 20);
+    }
+    hbc_array nodes = FLOATS(values, 3, 2, ROWS, COLUMNS);
+    hbi_image in = noisy_picture((hbi_image){NULL, WIDTH, HEIGHT, 3}, 20);
+    hbi_image out = denoised_unevenly(_i / 2, &in, _i % 2, nodes);
+    hbi_image expected = denoised_unevenly(PORTABLE, &in, _i % 2, nodes);
+    hbi_image without = denoised_unevenly(PORTABLE, &in, _i % 2, FLOATS((float[6]){0}, 3, 2, 1, 1));
+    ck_assert_double_gt(db_between(&out, &expected), 50);
+    ck_assert_double_lt(db_between(&out, &without), 32);
 }
 END_TEST
 
@@ -294,6 +350,8 @@ void add_tests(TCase *tests) {
     ADD_TO_ITS_SUITE(tests, sigma_0_returns_the_input, 0, count, _i / 2);
     ADD_TO_ITS_SUITE(tests, schedules_remove_the_noise_and_agree_within_a_twentieth_of_a_db, 0,
                      count, _i / 2);
+    ADD_TO_ITS_SUITE(tests, schedules_agree_on_noise_that_differs_by_plane_and_place, 2, count,
+                     _i / 2);
     ADD_TO_ITS_SUITE(tests, schedules_agree_in_shadows_and_highlights, 2, count, _i / 2);
     ADD_TO_ITS_SUITE(tests, clipped_noise_leaves_no_grey_veil, 0, 2, PORTABLE);
     ADD_TO_ITS_SUITE(tests, too_large_a_sigma_does_not_crush_shadows, 0, 2, PORTABLE);
