@@ -23,7 +23,7 @@ static bool vanishes(Arena *arena, Expr *e, const Variable *variable) {
         return vanishes(arena, e->operands[0], variable) &&
                vanishes(arena, e->operands[1], variable);
     if (e->op != OP_LOAD || buffer_is_table(e->buffer))
-        return expr_is(e, 0);
+        return e->op == OP_CONSTANT && e->value == 0;
     const Stage *stage = e->buffer->stage;
     if (stage)
         return !stage->scan && vanishes(arena, inlined_load(arena, e), variable);
