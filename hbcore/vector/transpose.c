@@ -108,12 +108,58 @@ static Pairs pair_all(Arena *arena, Wanted *registers, int count) {
     return pairs;
 }
 
+/* Whether each block of `other` lies so many blocks after the same one of `first`. */
+static bool follows(const Wanted *first, const Wanted *other, int blocks) {
+    bool does = true;
+    for (int i = 0; does && i < first->size; i++) {
+        Address start = first->bytes[i - i % BLOCK];
+        does = start.base != UNUSED && other->bytes[i].base == start.base &&
+               other->bytes[i].offset == start.offset + blocks * BLOCK + i % BLOCK;
+    }
+    return does;
+}
+
+/* The even blocks of `a` and then those of `b`, or else the odd ones. */
+static Value *alternate_blocks(Machine *machine, Value *a, Value *b, bool odd) {
+    int from[WIDEST_VECTOR];
+    for (int i = 0; i < WIDEST_VECTOR; i++)
+        from[i] = (i / BLOCK * 2 + odd) * BLOCK + i % BLOCK;
+    return value_shuffle(machine, a, b, from, WIDEST_VECTOR);
+}
+
+/* Finds four registers that are four whole loads with their blocks transposed, starting from
+ * `first`. That takes 8 shuffles, where joining the blocks would take 12, and 16 loads. */
+static void transpose_blocks(Access *access, const Wanted *first, Wanted *registers, int count) {
+    enum { BLOCKS = WIDEST_VECTOR / BLOCK };
+    Wanted *group[BLOCKS] = {0};
+    for (int i = 0; i < BLOCKS; i++) {
+        for (int j = 0; !group[i] && j < count; j++)
+            group[i] = follows(first, &registers[j], i) ? &registers[j] : NULL;
+        if (!group[i])
+            return;
+    }
+    Value *values[BLOCKS];
+    for (int i = 0; i < BLOCKS; i++)
+        values[i] = access_load(access, first->bytes[i * BLOCK], shape_of_bytes(WIDEST_VECTOR));
+    for (int round = 0; round < 2; round++) {
+        Value *before[] = {values[0], values[1], values[2], values[3]};
+        for (int i = 0; i < BLOCKS; i++)
+            values[i] = alternate_blocks(access->tiler->machine, before[i % 2 * 2],
+                                         before[i % 2 * 2 + 1], i / 2);
+    }
+    for (int i = 0; i < BLOCKS; i++)
+        group[i]->value = values[i];
+}
+
 /* Returns whether every register got a value. */
 static bool fetch_level(Access *access, Wanted *registers, int count, int level) {
     Machine *machine = access->tiler->machine;
     bool done = true;
     for (int i = 0; i < count; i++) {
-        registers[i].value = fetch_directly(access, &registers[i]);
+        if (!registers[i].value && level > 0 && registers->size == WIDEST_VECTOR)
+            transpose_blocks(access, &registers[i], registers, count);
+        if (!registers[i].value)
+            registers[i].value = fetch_directly(access, &registers[i]);
         done &= registers[i].value != NULL;
     }
     if (done || level == MOST_LEVELS || registers->size < BLOCK)
