@@ -64,7 +64,7 @@ Value *value_add(Machine *machine, Value *a, Value *b) {
     return sum ? sum : wrapping(machine, OP_ADD, a, b);
 }
 
-static Value *float_arithmetic(Machine *machine, Op op, Value *a, Value *b) {
+Value *value_float(Machine *machine, Op op, Value *a, Value *b) {
     if (op == OP_MUL)
         return value_intern(machine, (struct Value){.shape = a->shape,
                                                     .text = "$0 * $1",
@@ -159,7 +159,7 @@ Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b) {
     if (e->op == OP_SHL || e->op == OP_SHR)
         return shift(machine, e->op, a, masked_count(machine, e->operands[1], b));
     if (type_is_float(e->type))
-        return float_arithmetic(machine, e->op, a, b);
+        return value_float(machine, e->op, a, b);
     if (e->op == OP_DIV || e->op == OP_MOD)
         return divide(machine, e, a, b);
     if (e->op != OP_MUL && (a->pinned || b->pinned)) { /* a product may become a shift */

@@ -86,8 +86,10 @@ static bool accumulates(Expr *e) {
 }
 
 static Value **generate_sum(Tiler *tiler, Expr *e, Points points, int lanes) {
-    if (e->variable->kind == VARIABLE_AXIS)
-        return sum_along_axis(tiler, e, points, lanes);
+    if (e->variable->kind == VARIABLE_AXIS) {
+        Value **totals = generate_by_symmetries(tiler, e, points, lanes);
+        return totals ? totals : sum_along_axis(tiler, e, points, lanes);
+    }
     if (accumulates(e))
         return generate_accumulation(tiler, e, points, lanes);
     Value **terms = generate(tiler, e->operands[0], points, lanes);

@@ -66,6 +66,9 @@ bool takes_any_order(const Tiler *tiler);
 /* select.c */
 Value **generate_select(Tiler *tiler, Expr *e, Points points, int lanes);
 
+/* symmetries.c. A sum along an axis, in fewer products; NULL if its weights do not allow that. */
+Value **generate_by_symmetries(Tiler *tiler, Expr *sum, Points points, int lanes);
+
 /* pack.c */
 Value **generate_pack(Tiler *tiler, Expr *e, Points points, int lanes);
 

@@ -98,6 +98,7 @@ Value **cheaper_values(Machine *machine, Value **usual, Value **other, int count
 /* `e` is a binary operation, here on one register of each operand. */
 Value *value_binary(Machine *machine, Expr *e, Value *a, Value *b);
 Value *value_add(Machine *machine, Value *a, Value *b);
+Value *value_float(Machine *machine, Op op, Value *a, Value *b);
 Value *value_select(Machine *machine, Value *mask, Value *if_set, Value *if_clear);
 /* An accumulator: the sum of `term` over a variable. */
 Value *value_sum(Machine *machine, Value *term, const Variable *variable, Value *steps);
