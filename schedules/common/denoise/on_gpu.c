@@ -57,6 +57,12 @@ static void schedule_across(const Denoiser *denoiser, const char *across, const 
     in_block(rows, fused(rows, "u, b", "member"), sums, denoiser->terms);
 }
 
+static void launch_dcts(hbc_schedule *schedule, const char *forward, const char *inverse) {
+    launch_along(hbc_stage_named(schedule, forward), "u, r", WARP);
+    launch_along(hbc_stage_named(schedule, inverse), "r, u", WARP);
+    hbc_pack(hbc_stage_named(schedule, inverse), "u, r");
+}
+
 static void schedule_threshold(const Denoiser *denoiser) {
     hbc_schedule *schedule = denoiser->schedule;
     int size = hbc_constant(schedule, "size");
@@ -65,10 +71,13 @@ static void schedule_threshold(const Denoiser *denoiser) {
     launch_transform(denoiser, transform(denoiser, "dropped1", "v, u, b", size), "c, u, v");
     launch_points(tiled(schedule, "weight", ""), "c", "a");
     schedule_across(denoiser, "across1", denoiser->terms ? "back1" : NULL, size);
-    inline_all(schedule, denoiser->terms ? "share, removed1" : "back1, share, removed1");
-    copy_tables(schedule, "basis1:2, synthesis1:2, limit:3", true);
-    if (!denoiser->terms) /* each step of a sum reads all frequencies */
-        hbc_pack(hbc_stage_named(schedule, "basis1_copy"), "i, h");
+    inline_all(schedule, "kept, blend, share, strip, removed1");
+    copy_tables(schedule, "limit:3", true);
+    launch_dcts(schedule, "dct1", "inverse1");
+    if (denoiser->terms)
+        return;
+    inline_all(schedule, "back1");
+    hbc_pack(hbc_stage_named(schedule, "dct1"), "r, u"); /* a sum's step reads all frequencies */
 }
 
 static void schedule_wiener(const Denoiser *denoiser) {
@@ -80,8 +89,9 @@ static void schedule_wiener(const Denoiser *denoiser) {
         hbc_vectorize(spectrum, "s", 16);
     hbc_inline(spectrum);
     schedule_across(denoiser, "across2", "back2", 16);
-    inline_all(schedule, "variance, dropped2, removed2");
-    copy_tables(schedule, "basis2:2, synthesis2:2, noise:3", true);
+    inline_all(schedule, "window2, variance, noisiness, dropped2, removed2");
+    copy_tables(schedule, "synthesis2:2, noise:3", true);
+    launch_dcts(schedule, "dct2", "inverse2");
 }
 
 /* A thread has the pixels of one step, so that it reads and writes each plane beside its
@@ -89,8 +99,8 @@ static void schedule_wiener(const Denoiser *denoiser) {
 static void schedule_pixels(const Denoiser *denoiser) {
     hbc_schedule *schedule = denoiser->schedule;
     int channels = hbc_constant(schedule, "channels"), colours = hbc_constant(schedule, "colours");
-    inline_all(schedule,
-               "pixels, unclipped, line1, line2, gain, blotch_row, blotch, removed, mean, cleaned");
+    inline_all(schedule, "angle, square, cosine, wave, mirrored, pixels, unclipped");
+    inline_all(schedule, "gain, blotch_row, blotch, removed, mean, cleaned");
     launch_points(tiled(schedule, "plane", "c, p, k", colours, denoiser->step, colours), "c, p",
                   "y");
     launch_in_patches(tiled(schedule, "out", "x, k", denoiser->step, channels), "k", "y", "x", ROWS,
