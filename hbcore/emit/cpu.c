@@ -45,12 +45,26 @@ void write_parallel_loop(Writer *writer, const Statement *loop) {
 void write_ring(Writer *writer, const Statement *start) {
     const char *name = variable_in_c(writer->arena, start->ring->state);
     if (!start->ring->is_true) {
+        scope_declare(writer, writer->scope, start->ring->state, true);
         scope_line(writer, writer->scope, "Ring *const %s = &(Ring){0};", name);
         return;
     }
     scope_line(writer, writer->scope->function->body,
                "Ring *const %s = worker->rings ? &worker->rings[%d] : &(Ring){0};", name,
                writer->ring_count++);
+}
+
+/* Whether a bound can differ from one step of the ring to another. Those that cannot need no
+ * checks, which would take time and registers in a ring that moves every few tiles. */
+static bool may_move(Writer *writer, const Ring *ring, Expr *bound) {
+    if (ring->is_true)
+        return bound->op != OP_CONSTANT;
+    VariableSet variables = generate_scalar(&writer->scalars, bound)->free;
+    bool may = false;
+    for (int i = 0; i < variables.count; i++)
+        may |= scope_holding(writer, variables.items[i])->depth >
+               scope_holding(writer, ring->state)->depth;
+    return may;
 }
 
 static void write_ring_advance(Writer *writer, const Statement *allocation) {
@@ -65,9 +79,12 @@ static void write_ring_advance(Writer *writer, const Statement *allocation) {
             side = allocation->box.sides[d];
             continue;
         }
-        text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].first));
-        text_add(arena, &others, "%s, ", write_scalar(writer, allocation->box.sides[d].last));
-        count += 2;
+        Expr *bounds[] = {allocation->box.sides[d].first, allocation->box.sides[d].last};
+        for (size_t i = 0; i < HBC_COUNT(bounds); i++)
+            if (may_move(writer, ring, bounds[i])) {
+                text_add(arena, &others, "%s, ", write_scalar(writer, bounds[i]));
+                count++;
+            }
     }
     const char *state = variable_in_c(arena, ring->state),
                *first = write_scalar(writer, side.first);
