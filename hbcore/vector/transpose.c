@@ -131,6 +131,9 @@ static Value *alternate_blocks(Machine *machine, Value *a, Value *b, bool odd) {
  * `first`. That takes 8 shuffles, where joining the blocks would take 12, and 16 loads. */
 static void transpose_blocks(Access *access, const Wanted *first, Wanted *registers, int count) {
     enum { BLOCKS = WIDEST_VECTOR / BLOCK };
+    for (int i = 0; i + 1 < BLOCKS; i++) /* neighbours that lie close can share a load anyway */
+        if (reach_of(first->bytes + i * BLOCK, 2 * BLOCK) <= WIDEST_VECTOR)
+            return;
     Wanted *group[BLOCKS] = {0};
     for (int i = 0; i < BLOCKS; i++) {
         for (int j = 0; !group[i] && j < count; j++)
