@@ -28,7 +28,7 @@ typedef struct {
 
 static hbc_stage *in_bands(const Denoiser *denoiser, hbc_stage *stage) {
     hbc_compute_at(stage, denoiser->out, "band");
-    hbc_store_at(stage, denoiser->out, "task");
+    hbc_store_at(stage, denoiser->out, "panel");
     return stage;
 }
 
@@ -191,9 +191,11 @@ static void schedule_output(const Denoiser *denoiser) {
 static hbc_stage *in_tasks(hbc_schedule *schedule, int step) {
     int columns = hbc_vector_bytes(schedule);
     hbc_stage *out = tiled(schedule, "out", "x, k", columns, hbc_constant(schedule, "channels"));
-    hbc_tile(out, "y", "x", hbc_parameter(schedule, "task_rows", 512),
-             hbc_parameter(schedule, "task_columns", 1024) / columns);
+    int rows = (hbc_parameter(schedule, "task_rows", 512) + step - 1) / step * step;
+    hbc_tile(out, "y", "x", rows, hbc_parameter(schedule, "task_columns", 1024) / columns);
     hbc_parallel(out, fused(out, "y_tile, x_tile", "task"));
+    /* This loop has one step. Rings that were stored in "task" would bring code for streams. */
+    hbc_split(out, "y", "panel", "y", rows);
     hbc_split(out, "y", "band", "y", step);
     return out;
 }
