@@ -51,7 +51,8 @@ hb_add_kernels(hbprep_kernels here auto "resize channels=3" "exact_across channe
   fold_across fold_down "fold_colour channels=3"
   jpeg_idct jpeg_colour "jpeg_colour across=1 down=1")
 hb_add_kernels(hbiir_kernels here auto "gaussian channels=3 factor=1,4" biquad)
-hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3")
+hb_add_kernels(hbdenoise_kernels here auto "denoise channels=3" "denoise_coarse channels=3"
+  noise_patches)
 hb_add_kernels(hbfilter_kernels here auto "convolve channels=3")
 add_custom_target(hbc_kernels)
 add_custom_target(hbbench_kernels)

@@ -12,7 +12,8 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   biquad/balance.c biquad/butterworth.c biquad/chain.c biquad/iir.c biquad/precision.c
   biquad/section.c
   convolve/convolver.c convolve/presets.c convolve/taps.c
-  denoise/bleed.c denoise/denoise.c denoise/noise_meter.c
+  denoise/bleed.c denoise/brightness.c denoise/denoise.c denoise/noise_meter.c
+  denoise/noise_model.c denoise/patches.c denoise/tables.c
   fold/fold.c fold/frequencies.c fold/plan.c fold/weights.c
   gaussian/gaussian.c normalise/normalise.c
   reconstruct/reconstruct.c reconstruct/tables.c
@@ -23,7 +24,7 @@ target_include_directories(hbi_pipelines PUBLIC include PRIVATE . ${CMAKE_CURREN
 target_link_libraries(hbi_pipelines PUBLIC hbcore m Threads::Threads)
 if(NOT HB_SANITIZE) # lets the C compiler vectorise the building of weights, and a few scans
   set_source_files_properties(reconstruct/reconstruct.c
-    fold/weights.c
+    denoise/noise_meter.c denoise/patches.c fold/weights.c
     resize/band.c resize/exact_band.c resize/filter.c resize/integer.c
     PROPERTIES COMPILE_OPTIONS "-O3;-fno-trapping-math")
 endif()

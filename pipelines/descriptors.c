@@ -71,6 +71,13 @@ static const Descriptor descriptors[] = {
      {{"across", 2}, {"down", 2}},
      {{FOR_VECTOR_UNITS, "across=1,2 down=1"}, {FOR_VECTOR_UNITS, ""}},
      .falls_back_on_auto = true},
+    {{"denoise_coarse", denoise_coarse_text},
+     {{"channels"}, {"bits", 8}},
+     {{FOR_VECTOR_UNITS, "channels=3"}, {FOR_PORTABLE, ANY_FORMAT}},
+     .falls_back_on_auto = true},
+    {{"noise_patches", noise_patches_text},
+     .precompiled = {{FOR_VECTOR_UNITS, ""}},
+     .falls_back_on_auto = true},
 };
 
 const Descriptor *descriptor_at(size_t index) {

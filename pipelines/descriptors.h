@@ -26,8 +26,9 @@ typedef struct {
      * files name a kernel by the rest, in this order, so neither may change. */
     hbc_setting constants[MOST_CONSTANTS];
     VariantSet precompiled[MOST_VARIANT_SETS];
-    /* The library runs it unasked, as a step of decoding. So under a schedule that has no entry of
-     * this name, `auto` serves: a plain schedule would be slow, and a missing one is no fault. */
+    /* The library runs it unasked, as a step of some other job. So under a schedule that has no
+     * entry of this name, `auto` serves: a plain schedule would be slow, and a missing one is no
+     * fault. */
     bool falls_back_on_auto;
 } Descriptor;
 

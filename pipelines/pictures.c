@@ -73,6 +73,21 @@ hbc_array rows_array(const hbi_image *strip, int first_row, int height) {
     return array;
 }
 
+/* Scratch memory */
+
+void *new_scratch(hbi_worker *worker, size_t size, hbc_error *error) {
+    void *memory = hbi_charge(worker->budget, (int64_t)size, error) ? malloc(size) : NULL;
+    if (!memory)
+        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    return memory;
+}
+
+void free_scratch(hbi_worker *worker, void *memory, size_t size) {
+    if (memory)
+        hbi_charge(worker->budget, -(int64_t)size, &(hbc_error){0});
+    free(memory);
+}
+
 /* Rows */
 
 void hbi_copy_rows(const hbi_image *rows, const hbi_image *to, int first) {

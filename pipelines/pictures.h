@@ -16,6 +16,10 @@ bool check_same_height(const hbi_image *in, const hbi_image *out, hbc_error *err
 hbc_array picture_array(const hbi_image *strip, int first_row, int height);
 hbc_array rows_array(const hbi_image *strip, int first_row, int height);
 
+/* Memory that counts against the worker's budget while it is held. NULL may be freed. */
+void *new_scratch(hbi_worker *worker, size_t size, hbc_error *error);
+void free_scratch(hbi_worker *worker, void *memory, size_t size);
+
 #define FLOATS(data, ...)                                                                          \
     hbc_dense_array(data, HBC_F32, HBC_COUNT(((int64_t[]){__VA_ARGS__})), (int64_t[]){__VA_ARGS__})
 #define FLOAT(number) hbc_dense_array(&(number), HBC_F32, 0, NULL)

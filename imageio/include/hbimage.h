@@ -176,7 +176,8 @@ typedef struct {
 /* Holds the picture twice. */
 HBC_EXPORT bool hbi_blur_input(hbi_worker *worker, const hbi_input *input, const hbi_output *output,
                                double sigma, const hbi_options *options, hbc_error *error);
-/* Works in strips. To estimate the noise it decodes twice, a stream from a temporary copy. */
+/* Works in strips. To measure the noise it decodes twice, a stream from a temporary copy. It then
+ * replaces HBI_UNKNOWN_NOISE with the sigma that it found, as hbi_denoise_file does. */
 HBC_EXPORT bool hbi_denoise_input(hbi_worker *worker, const hbi_input *input,
                                   const hbi_output *output, hbi_denoising *denoising,
                                   const hbi_options *options, hbc_error *error);

@@ -1,7 +1,6 @@
 /* Denoises a file strip by strip, from its decoder to its encoder. */
 #include "jobs/jobs.h"
 
-#include <math.h>
 #include <sys/param.h>
 
 enum {
@@ -20,13 +19,11 @@ static bool open_picture(hbi_picture_reader *reader, hbi_worker *worker, const h
            hbi_check_not_thin(reader->shape.width, reader->shape.height, error);
 }
 
-static bool feed_meter(hbi_picture_reader *reader, hbi_worker *worker, hbi_noise_meter *meter) {
-    const hbi_options *options = reader->decoder.options;
+static bool feed_meter(hbi_picture_reader *reader, hbi_worker *worker, hbi_noise_meter *meter,
+                       hbc_error *error) {
     const hbi_image *shape = &reader->shape;
-    hbc_error *error = reader->decoder.error;
     hbi_image batch = {0};
-    bool flowing = hbi_begin_budget(worker, 0, shape, options, error) &&
-                   hbi_scratch_like(worker, shape, MIN(METERED_ROWS, shape->height), &batch, error);
+    bool flowing = hbi_scratch_like(worker, shape, MIN(METERED_ROWS, shape->height), &batch, error);
     while (flowing && reader->rows_left > 0) {
         hbi_image rows = hbi_rows(&batch, 0, MIN(reader->rows_left, METERED_ROWS));
         flowing = hbi_picture_read(reader, &rows);
@@ -34,20 +31,19 @@ static bool feed_meter(hbi_picture_reader *reader, hbi_worker *worker, hbi_noise
             hbi_noise_meter_add(meter, &rows);
     }
     hbi_image_free(&batch);
-    hbi_end_budget(worker, "denoising", options, error);
     return flowing;
 }
 
-static bool estimate_noise(hbi_worker *worker, const hbi_input *input, const hbi_options *options,
-                           double *sigma, hbc_error *error) {
+static bool measure_noise(hbi_worker *worker, const hbi_input *input, const hbi_options *options,
+                          hbi_noise *noise, hbc_error *error) {
     hbi_picture_reader reader;
-    hbi_noise_meter *meter = open_picture(&reader, worker, input, options, error)
-                                 ? hbi_noise_meter_new(&reader.shape, error)
-                                 : NULL;
-    bool done = meter && feed_meter(&reader, worker, meter);
-    if (done)
-        *sigma = fmin(hbi_noise_meter_sigma(meter), UINT8_MAX);
+    bool is_open = open_picture(&reader, worker, input, options, error) &&
+                   hbi_begin_budget(worker, 0, &reader.shape, options, error);
+    hbi_noise_meter *meter = is_open ? hbi_noise_meter_new(worker, &reader.shape, error) : NULL;
+    bool done = meter && feed_meter(&reader, worker, meter, error) &&
+                hbi_noise_meter_finish(meter, noise, error);
     hbi_noise_meter_free(meter);
+    hbi_end_budget(worker, "denoising", options, error);
     hbi_picture_close(&reader);
     return done;
 }
@@ -133,7 +129,7 @@ static bool denoise(hbi_worker *worker, const hbi_input *input, const hbi_output
 bool hbi_denoise_input(hbi_worker *worker, const hbi_input *input, const hbi_output *output,
                        hbi_denoising *denoising, const hbi_options *options, hbc_error *error) {
     hbi_options chosen = hbi_options_for_filter(options, output);
-    if (denoising->sigma != HBI_UNKNOWN_NOISE)
+    if (!hbi_is_blind(denoising))
         return denoise(worker, input, output, *denoising, &chosen, error);
 
     hbi_input seekable = {.stream = hbi_open_seekable(input, error),
@@ -141,9 +137,14 @@ bool hbi_denoise_input(hbi_worker *worker, const hbi_input *input, const hbi_out
                           .orientation = input->orientation};
     if (!seekable.stream)
         return false;
-    bool done = estimate_noise(worker, &seekable, &chosen, &denoising->sigma, error);
+    hbi_noise own, *found = denoising->found ? denoising->found : &own;
+    hbi_denoising measured = *denoising;
+    measured.noise = found;
+    bool done = measure_noise(worker, &seekable, &chosen, found, error);
+    if (done)
+        denoising->sigma = found->sigma;
     rewind(seekable.stream);
-    done = done && denoise(worker, &seekable, output, *denoising, &chosen, error);
+    done = done && denoise(worker, &seekable, output, measured, &chosen, error);
     fclose(seekable.stream);
     return done;
 }

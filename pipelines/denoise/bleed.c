@@ -4,7 +4,6 @@
 #include "pictures.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { SIDE = 2 * BLEED_REACH + 1 };
 
@@ -37,10 +36,7 @@ static void *allocate(hbi_worker *worker, Bled *bled, bool on_device, hbc_error 
                    ? hbc_device_allocate(bled->device, HBC_MEMORY_DEVICE, bled->size, error)
                    : NULL;
     }
-    void *memory = hbi_charge(worker->budget, bled->size, error) ? malloc(bled->size) : NULL;
-    if (!memory)
-        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    return memory;
+    return new_scratch(worker, bled->size, error);
 }
 
 bool bleed(hbi_worker *worker, const hbc_array *in, hbc_span span, Bled *bled, hbc_error *error) {
@@ -69,8 +65,7 @@ void release_bled(hbi_worker *worker, Bled *bled) {
     if (bled->device) {
         hbc_device_free(bled->device, HBC_MEMORY_DEVICE, bled->rows.data);
         hbc_device_close(bled->device);
-    } else if (bled->rows.data) {
-        hbi_charge(worker->budget, -bled->size, &(hbc_error){0});
-        free(bled->rows.data);
+    } else {
+        free_scratch(worker, bled->rows.data, bled->size);
     }
 }

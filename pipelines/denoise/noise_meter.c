@@ -1,294 +1,185 @@
-/* White noise is as strong at every frequency, and a picture's detail is mostly at the low ones. So
- * some high frequencies of each patch are set aside as a probe, the smoothest patches are chosen by
- * the other frequencies, and their probes show the noise almost alone. Under an orthonormal
- * transform the coefficients of noise are independent, so the choice does not bias the probe. */
-#include "hbimage_filters.h"
+/* Gathers patches from all over a picture as its rows go by. noise_model.c judges them. */
+#include "denoise/noise_model.h"
+#include "hbcore_device.h"
+#include "pictures.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum {
-    SIDE = 8,
-    AREA = SIDE * SIDE,
-    PROBE_COEFFICIENTS = AREA / 4,
-    OTHER_COEFFICIENTS = AREA - PROBE_COEFFICIENTS - 1,
-    WHITE = 255,
-    MOST_PLACES = 1024,
-    MOST_READINGS = 3 * MOST_PLACES,
-    FEWEST_TRUSTED = 16,
+    GRID = 8, /* JPEG's */
+    /* A small picture is covered more densely, since the statistics need this many patches. */
+    FEWEST_PATCHES = 512,
+    PIXELS_A_PATCH = 384,
 };
 
-/* One colour at one place, in 8-bit levels. */
+/* Patches spread evenly along one side. */
 typedef struct {
-    float at[SIDE][SIDE];
-    bool has_clear_pixel;
-} patch;
-
-typedef struct {
-    float roughness, probe; /* mean squares of the other coefficients, and of the probe's */
-    uint8_t headroom;       /* from the patch's mean to black or white, whichever is nearer */
-} reading;
+    int count, offset, places;
+} Side;
 
 struct hbi_noise_meter {
+    hbi_worker *worker;
+    size_t size;
     hbi_image shape;
-    int colours;
-    int across, down; /* places, spread evenly */
-    int next_row, next_band;
-    patch cosines;
-    int blank_count, reading_count;
-    reading readings[MOST_READINGS];
-    patch band[]; /* the patches of the rows now arriving */
+    Side across, down;
+    int next_row;
+    bool has_clear_pixel[MOST_PATCHES];
+    Readings readings;
+    Patch patches[];
 };
 
-/* Sampling */
+/* Places */
 
-static int smaller(int a, int b) {
-    return a < b ? a : b;
+/* Patches straddle JPEG's blocks where there is room, as most of the denoiser's tiles do. */
+static Side side_of(int length, int wanted) {
+    int offset = length >= PATCH + GRID / 2 ? GRID / 2 : 0;
+    int places = length >= PATCH ? (length - offset - PATCH) / GRID + 1 : 0;
+    return (Side){MIN(wanted, places), offset, places};
 }
 
-static int larger(int a, int b) {
-    return a > b ? a : b;
+static int start_of(Side side, int index) {
+    int64_t place = (2 * (int64_t)index + 1) * side.places / (2 * (int64_t)side.count);
+    return side.offset + GRID * (int)place;
 }
 
-static int start_of_place(int index, int places, int length) {
-    return (int)((2 * (int64_t)index + 1) * length / (2 * (int64_t)places)) - SIDE / 2;
+static void spread_patches(const hbi_image *shape, Side *across, Side *down) {
+    double pixels = (double)shape->width * shape->height;
+    double wanted = fmin(fmax(pixels / PIXELS_A_PATCH, FEWEST_PATCHES), MOST_PATCHES);
+    *down = side_of(shape->height, (int)fmin(ceil(sqrt(wanted / pixels) * shape->height), wanted));
+    *across = side_of(shape->width, (int)wanted / MAX(down->count, 1));
+    *down = side_of(shape->height, across->count ? (int)wanted / across->count : 0);
 }
 
-static int places_across(const hbi_image *shape) {
-    double ideal = sqrt((double)MOST_PLACES * shape->width / shape->height);
-    return smaller((int)fmin(ceil(ideal), MOST_PLACES), shape->width / SIDE);
-}
-
-static patch dct_matrix(void) {
-    patch cosines = {0};
-    for (int x = 0; x < SIDE; x++)
-        for (int u = 0; u < SIDE; u++)
-            cosines.at[x][u] =
-                (float)(sqrt((u ? 2.0 : 1.0) / SIDE) * cos(M_PI * (x + 0.5) * u / SIDE));
-    return cosines;
-}
-
-hbi_noise_meter *hbi_noise_meter_new(const hbi_image *shape, hbc_error *error) {
-    if (shape->width < 1 || shape->height < 1 || shape->channels < 1 || shape->channels > 4) {
+hbi_noise_meter *hbi_noise_meter_new(hbi_worker *worker, const hbi_image *shape, hbc_error *error) {
+    if (shape->width < 1 || shape->height < 1 || shape->channels < 1 ||
+        shape->channels > MOST_CHANNELS) {
         hbc_fail(error, HBC_ERROR_ARGUMENT, "cannot measure noise in %dx%d pixels of %d channels",
                  shape->width, shape->height, shape->channels);
         return NULL;
     }
-    int colours = shape->channels < 3 ? 1 : 3, across = places_across(shape);
-    hbi_noise_meter *meter = calloc(1, sizeof *meter + sizeof(patch) * across * colours);
-    if (!meter) {
-        hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-        return NULL;
-    }
-    meter->shape = *shape;
-    meter->colours = colours;
-    meter->across = across;
-    meter->down = across ? smaller(MOST_PLACES / across, shape->height / SIDE) : 0;
-    meter->cosines = dct_matrix();
+    Side across, down;
+    spread_patches(shape, &across, &down);
+    size_t size = sizeof(hbi_noise_meter) + sizeof(Patch) * across.count * down.count;
+    hbi_noise_meter *meter = new_scratch(worker, size, error);
+    if (meter)
+        *meter = (hbi_noise_meter){worker, size, *shape, across, down};
     return meter;
 }
 
 void hbi_noise_meter_free(hbi_noise_meter *meter) {
-    free(meter);
+    if (meter)
+        free_scratch(meter->worker, meter, meter->size);
 }
 
-/* Transforms the columns and transposes, so twice is the whole transform. */
-static patch transform_columns(const patch *in, const patch *cosines) {
-    patch out = {0};
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++)
-            for (int v = 0; v < SIDE; v++)
-                out.at[x][v] += in->at[y][x] * cosines->at[y][v];
-    return out;
+/* Gathering */
+
+static void widen(const uint8_t *restrict from, int count, uint16_t *restrict to) {
+    for (int i = 0; i < count; i++)
+        to[i] = from[i] * 257;
 }
 
-/* The probe has only alternate high frequencies, so that a fine pattern also counts as roughness.
- */
-static bool is_in_probe(int u, int v) {
-    return u + v >= SIDE && u % 2 == 1;
-}
-
-static reading read_patch(const patch *levels, const patch *cosines) {
-    patch half = transform_columns(levels, cosines), spectrum = transform_columns(&half, cosines);
-    float mean = spectrum.at[0][0] / SIDE, others = 0, probe = 0;
-    for (int v = 0; v < SIDE; v++)
-        for (int u = v == 0; u < SIDE; u++)
-            *(is_in_probe(u, v) ? &probe : &others) += spectrum.at[v][u] * spectrum.at[v][u];
-    return (reading){others / OTHER_COEFFICIENTS, probe / PROBE_COEFFICIENTS,
-                     (uint8_t)(fminf(mean, WHITE - mean) + 0.5f)};
-}
-
-/* Borders, lettering and burnt-out highlights have a level or two, and would pass for the
- * smoothest patches. Noise that is clipped at black leaves only half of its samples there. */
-static bool is_blank(const patch *levels) {
-    float least = WHITE, most = 0;
-    for (int i = 0; i < AREA; i++) {
-        float level = levels->at[i / SIDE][i % SIDE];
-        least = level < least ? level : least;
-        most = level > most ? level : most;
+/* Gives a patch's row from the pixels that start at `from`. Returns whether any is clear. */
+static bool copy_pixels(const hbi_image *shape, const uint8_t *from, uint16_t to[PATCH * 3]) {
+    int channels = shape->channels;
+    if (channels == 3 && !shape->is_16_bit) {
+        widen(from, PATCH * 3, to);
+        return false;
     }
-    int extremes = 0;
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++)
-            extremes += (levels->at[y][x] == least) | (levels->at[y][x] == most);
-    return extremes > AREA * 3 / 4;
-}
-
-static void finish_band(hbi_noise_meter *meter) {
-    for (patch *next = meter->band; next < meter->band + meter->across * meter->colours; next++) {
-        if (next->has_clear_pixel)
-            next->has_clear_pixel = false;
-        else if (is_blank(next))
-            meter->blank_count++;
-        else
-            meter->readings[meter->reading_count++] = read_patch(next, &meter->cosines);
+    uint16_t wide[PATCH * MOST_CHANNELS];
+    const uint16_t *pixel = shape->is_16_bit ? (const uint16_t *)from : wide;
+    if (!shape->is_16_bit)
+        widen(from, PATCH * channels, wide);
+    bool has_clear_pixel = false;
+    for (int x = 0; x < PATCH; x++, pixel += channels) {
+        for (int k = 0; k < 3; k++)
+            *to++ = pixel[channels < 3 ? 0 : k];
+        has_clear_pixel |= channels % 2 == 0 && pixel[channels - 1] == 0;
     }
-    meter->next_band++;
+    return has_clear_pixel;
 }
 
-static float level_at(const hbi_image *shape, const uint8_t *row, ptrdiff_t x, int channel) {
-    ptrdiff_t index = x * shape->channels + channel;
-    return shape->is_16_bit ? (float)((const uint16_t *)row)[index] / 257 : (float)row[index];
-}
-
-static void copy_into_band(hbi_noise_meter *meter, const uint8_t *row, int y) {
-    const hbi_image *shape = &meter->shape;
-    bool has_alpha = shape->channels > meter->colours;
-    patch *next = meter->band;
-    for (int place = 0; place < meter->across; place++) {
-        int left = start_of_place(place, meter->across, shape->width);
-        for (int colour = 0; colour < meter->colours; colour++, next++) {
-            for (int x = 0; x < SIDE; x++) {
-                next->at[y][x] = level_at(shape, row, left + x, colour);
-                if (has_alpha && level_at(shape, row, left + x, meter->colours) == 0)
-                    next->has_clear_pixel = true;
-            }
-        }
+/* `rows` start at row `first` of the picture. A band is one row of patches. */
+static void copy_into_band(hbi_noise_meter *meter, int band, const hbi_image *rows, int first) {
+    int top = start_of(meter->down, band);
+    int from = MAX(top, first), end = MIN(top + PATCH, first + rows->height);
+    size_t pixel_size = hbi_row_size(&meter->shape) / meter->shape.width;
+    for (int i = 0; from < end && i < meter->across.count; i++) {
+        int index = band * meter->across.count + i;
+        size_t left = start_of(meter->across, i) * pixel_size;
+        for (int y = from; y < end; y++)
+            meter->has_clear_pixel[index] |=
+                copy_pixels(&meter->shape, hbi_row(rows, y - first) + left,
+                            meter->patches[index].rows[y - top]);
     }
 }
 
 void hbi_noise_meter_add(hbi_noise_meter *meter, const hbi_image *rows) {
-    for (int i = 0; i < rows->height && meter->next_band < meter->down; i++) {
-        int top = start_of_place(meter->next_band, meter->down, meter->shape.height);
-        int y = meter->next_row++ - top;
-        if (y >= 0)
-            copy_into_band(meter, rows->pixels + i * rows->stride, y);
-        if (y == SIDE - 1)
-            finish_band(meter);
+    for (int band = 0; band < meter->down.count; band++)
+        copy_into_band(meter, band, rows, meter->next_row);
+    meter->next_row += rows->height;
+}
+
+static bool download_bands(hbi_noise_meter *meter, hbc_device *device, const hbi_image *image,
+                           const hbi_image *rows, hbc_error *error) {
+    bool done = true;
+    for (int band = 0; done && band < meter->down.count; band++) {
+        int top = start_of(meter->down, band);
+        for (int y = 0; done && y < PATCH; y++)
+            done = hbc_device_download(device, hbi_row(rows, y), hbi_row(image, top + y),
+                                       hbi_row_size(image), NULL, error);
+        if (done)
+            copy_into_band(meter, band, rows, top);
     }
+    meter->next_row = image->height;
+    return done;
 }
 
-/* Clipping */
-
-/* The share of the noise's variance that outlasts clipping, by a patch's headroom. */
-typedef struct {
-    float at[WHITE / 2 + 2];
-} survival;
-
-typedef struct {
-    double mean, variance;
-} moments;
-
-/* Returns the moments of a standard normal variable that is clipped to low..high. */
-static moments clipped_normal(double low, double high) {
-    double below = erfc(-low / M_SQRT2) / 2, above = erfc(high / M_SQRT2) / 2;
-    double density_low = exp(-low * low / 2) / sqrt(2 * M_PI);
-    double density_high = exp(-high * high / 2) / sqrt(2 * M_PI);
-    double mean = low * below + high * above + density_low - density_high;
-    double square = low * low * below + high * high * above + (1 - below - above) +
-                    low * density_low - high * density_high;
-    return (moments){mean, square - mean * mean};
+/* Only the rows that have patches are copied to the host. */
+static bool add_from_device(hbi_noise_meter *meter, const hbi_image *image, hbc_error *error) {
+    size_t size = PATCH * hbi_row_size(image);
+    hbi_image rows = {new_scratch(meter->worker, size, error), .height = PATCH,
+                      .stride = (ptrdiff_t)hbi_row_size(image)};
+    hbc_device *device = rows.pixels ? hbc_device_open(error) : NULL;
+    bool done = device && download_bands(meter, device, image, &rows, error);
+    if (device)
+        hbc_device_close(device);
+    free_scratch(meter->worker, rows.pixels, size);
+    return done;
 }
 
-/* Clipping also moves the mean, so each true level is filed under the mean that it shows. */
-static survival survival_of(double sigma) {
-    sigma = fmax(sigma, 0.1); /* any less would be lost in rounding */
-    survival shares;
-    size_t filled = 0;
-    for (int level = 0; filled < HBC_COUNT(shares.at); level++) {
-        moments seen = clipped_normal(-level / sigma, (WHITE - level) / sigma);
-        while (filled < HBC_COUNT(shares.at) && (double)filled <= level + sigma * seen.mean + 0.5)
-            shares.at[filled++] = (float)seen.variance;
+/* Judging */
+
+/* Moves them to the front, and returns their number. */
+static int keep_visible_patches(hbi_noise_meter *meter) {
+    int count = 0;
+    for (int i = 0; i < meter->across.count * meter->down.count; i++) {
+        if (!meter->has_clear_pixel[i] && count++ != i)
+            meter->patches[count - 1] = meter->patches[i];
     }
-    return shares;
+    return count;
 }
 
-/* Estimating */
-
-typedef struct {
-    float key;
-    int index;
-} ranking;
-
-static int ascending(const void *first, const void *second) {
-    const ranking *a = first, *b = second;
-    return a->key == b->key ? a->index - b->index : (a->key > b->key) - (a->key < b->key);
-}
-
-static void put_smoothest_first(const hbi_noise_meter *meter, double sigma, ranking *order) {
-    survival shares = survival_of(sigma);
-    for (int i = 0; i < meter->reading_count; i++)
-        order[i] =
-            (ranking){meter->readings[i].roughness / shares.at[meter->readings[i].headroom], i};
-    qsort(order, meter->reading_count, sizeof *order, ascending);
-}
-
-/* A median, since a few patches may hold a fine pattern. `sigma` is the estimate so far. */
-static double refine(const hbi_noise_meter *meter, double sigma, ranking *trusted, int count) {
-    survival shares = survival_of(sigma);
-    for (int i = 0; i < count; i++) {
-        const reading *next = &meter->readings[trusted[i].index];
-        trusted[i].key = next->probe / shares.at[next->headroom];
-    }
-    qsort(trusted, count, sizeof *trusted, ascending);
-    double median = (trusted[(count - 1) / 2].key + trusted[count / 2].key) / 2;
-    double median_of_chi_square = pow(1 - 2.0 / (9 * PROBE_COEFFICIENTS), 3);
-    return fmin(sqrt(median / median_of_chi_square), WHITE);
-}
-
-/* What clipping took depends on sigma, so the estimate is repeated until it settles. */
-static double settle(const hbi_noise_meter *meter, double sigma, ranking *trusted, int count) {
-    enum { MOST_STEPS = 20 };
-    double before = INFINITY;
-    for (int step = 0; step < MOST_STEPS && fabs(sigma - before) > sigma / 500; step++) {
-        before = sigma;
-        sigma = refine(meter, sigma, trusted, count);
-    }
-    return sigma;
-}
-
-/* Clipped noise is not Gaussian, so its coefficients are not quite independent and a narrow choice
- * is biased. This counts all the patches that are little rougher than noise alone would be. */
-static int count_plain(const ranking *order, int count, double sigma) {
-    double most = 1.3 * sigma * sigma;
-    int plain = 0;
-    while (plain < count && order[plain].key <= most)
-        plain++;
-    return plain;
-}
-
-double hbi_noise_meter_sigma(const hbi_noise_meter *meter) {
-    enum { TRUSTED_ONE_IN = 8, MOST_BLANKS_A_READING = 3 };
-    int count = meter->reading_count;
-    /* A picture that is nearly all blank is a drawing, and the rest of it is edges. */
-    if (count == 0 || meter->blank_count > MOST_BLANKS_A_READING * count)
-        return 0;
-    int smoothest = larger(count / TRUSTED_ONE_IN, smaller(count, FEWEST_TRUSTED));
-    ranking order[MOST_READINGS];
-    put_smoothest_first(meter, 0, order);
-    double rough = settle(meter, 0, order, smoothest);
-    put_smoothest_first(meter, rough, order);
-    return settle(meter, rough, order, larger(smoothest, count_plain(order, count, rough)));
+bool hbi_noise_meter_finish(hbi_noise_meter *meter, hbi_noise *noise, hbc_error *error) {
+    if (meter->next_row != meter->shape.height)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the noise meter has had %d rows of %d",
+                        meter->next_row, meter->shape.height);
+    meter->next_row = 0; /* The patches are about to be moved, so they cannot be judged twice. */
+    int count = keep_visible_patches(meter);
+    return read_patches(meter->worker, meter->patches, count, &meter->readings, error) &&
+           model_noise(meter->worker, &meter->readings, noise, error);
 }
 
 bool hbi_measure_noise(hbi_worker *worker, const hbi_image *image, hbi_noise *noise,
                        hbc_error *error) {
-    (void)worker;
-    hbi_noise_meter *meter = hbi_noise_meter_new(image, error);
-    if (!meter)
-        return false;
-    hbi_noise_meter_add(meter, image);
-    noise->sigma = hbi_noise_meter_sigma(meter);
+    hbi_noise_meter *meter = hbi_noise_meter_new(worker, image, error);
+    bool done = meter && check_stride(image, "input", error);
+    if (done && image->on_device)
+        done = add_from_device(meter, image, error);
+    else if (done)
+        hbi_noise_meter_add(meter, image);
+    done = done && hbi_noise_meter_finish(meter, noise, error);
     hbi_noise_meter_free(meter);
-    return true;
+    return done;
 }

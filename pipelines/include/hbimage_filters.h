@@ -58,21 +58,51 @@ HBC_EXPORT bool hbi_iir_run_f64(hbi_iir *iir, const double *in, double *out, siz
 HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const hbi_image *out,
                                   double sigma, hbc_error *error);
 
-/* What a picture's noise was measured to be. */
+#define HBI_NOISE_FREQUENCIES 16
+#define HBI_NOISE_TONES 8
+
+/* A picture's noise, as measured. It may be copied, and used for other pictures of any format that
+ * were taken alike. Figures are in 8-bit levels whatever the depth. */
 typedef struct {
-    double sigma; /* of the white noise that is most like it, in 8-bit levels */
+    double sigma;        /* of the white noise that is as strong at low frequencies */
+    double luma, chroma; /* deviations, whose squares add up to the variance in a channel */
+    double grain;        /* the size of luma's grain in pixels, which is 1 for white noise */
+    /* Factors on the variance, in equal ranges of levels from black to white. */
+    float by_brightness[HBI_NOISE_TONES];
+
+    /* The rest tells the denoiser what to remove. The planes are luma and two of chroma. */
+    float variance[3][HBI_NOISE_FREQUENCIES][HBI_NOISE_FREQUENCIES];
+    float blotch_limit[3]; /* the square of the deepest blotch */
+    float overshoot;       /* how far beyond black or white a clipped sample was */
+    uint64_t reserved[8];
 } hbi_noise;
 
+/* A picture with a side under 16 pixels is too small to tell, and has no noise. */
 HBC_EXPORT bool hbi_measure_noise(hbi_worker *worker, const hbi_image *image, hbi_noise *noise,
                                   hbc_error *error);
 
+/* The same in bounded memory, for a picture whose rows come in order and are on the host. */
+typedef struct hbi_noise_meter hbi_noise_meter;
+
+/* `shape` needs no pixels. The worker must outlive the meter. */
+HBC_EXPORT hbi_noise_meter *hbi_noise_meter_new(hbi_worker *worker, const hbi_image *shape,
+                                                hbc_error *error);
+HBC_EXPORT void hbi_noise_meter_free(hbi_noise_meter *meter);
+HBC_EXPORT void hbi_noise_meter_add(hbi_noise_meter *meter, const hbi_image *rows);
+/* Call it once, when all rows have been added. */
+HBC_EXPORT bool hbi_noise_meter_finish(hbi_noise_meter *meter, hbi_noise *noise, hbc_error *error);
+
 /* As the sigma of an hbi_denoising, this asks for the noise to be measured. */
 #define HBI_UNKNOWN_NOISE (-1.0)
+#define HBI_LARGEST_STRENGTH 10.0
 
 typedef struct {
-    double sigma; /* of the noise, in 8-bit levels whatever the depth, from 0 to 255 */
-    bool fast;    /* one pass with a hard threshold, and no Wiener pass */
-    uint64_t reserved[2];
+    double sigma;           /* of white noise, in 8-bit levels whatever the depth, from 0 to 255 */
+    bool fast;              /* one pass with a hard threshold, and no Wiener pass */
+    double strength;        /* scales the noise's deviation; 0 means 1 */
+    const hbi_noise *noise; /* unless NULL, this is removed, and `sigma` is ignored */
+    hbi_noise *found;       /* unless NULL, gets what HBI_UNKNOWN_NOISE has measured */
+    uint64_t reserved[3];
 } hbi_denoising;
 
 /* Alpha is copied. The colours of clear pixels reach no others, and are not kept. */
@@ -80,23 +110,13 @@ HBC_EXPORT bool hbi_denoise(hbi_worker *worker, const hbi_image *in, const hbi_i
                             hbi_denoising denoising, hbc_error *error);
 
 /* An output row depends on the input rows within this many of it. */
-#define HBI_DENOISE_MARGIN 32
+#define HBI_DENOISE_MARGIN 80
 
 /* The same for a strip of a picture that is `height` rows tall. `in` and `out` start at the rows
- * given beside them. Strips of a multiple of 128 rows waste least. */
+ * given beside them. Strips of a multiple of 128 rows waste least. The noise must be known. */
 HBC_EXPORT bool hbi_denoise_strip(hbi_worker *worker, const hbi_image *in, int in_first_row,
                                   const hbi_image *out, int out_first_row, int height,
                                   hbi_denoising denoising, hbc_error *error);
-
-/* Estimates the noise of a picture whose rows come in order, in bounded memory. */
-typedef struct hbi_noise_meter hbi_noise_meter;
-
-/* `shape` needs no pixels. */
-HBC_EXPORT hbi_noise_meter *hbi_noise_meter_new(const hbi_image *shape, hbc_error *error);
-HBC_EXPORT void hbi_noise_meter_free(hbi_noise_meter *meter);
-HBC_EXPORT void hbi_noise_meter_add(hbi_noise_meter *meter, const hbi_image *rows);
-/* Returns the estimate in 8-bit levels. It is 0 for a picture too small to tell. */
-HBC_EXPORT double hbi_noise_meter_sigma(const hbi_noise_meter *meter);
 
 /* Convolution */
 

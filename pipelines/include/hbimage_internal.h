@@ -42,6 +42,11 @@ static inline bool hbi_charge(hbc_budget *budget, int64_t bytes, hbc_error *erro
            hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
+/* Whether the noise has yet to be measured. */
+static inline bool hbi_is_blind(const hbi_denoising *denoising) {
+    return denoising->sigma == HBI_UNKNOWN_NOISE && !denoising->noise;
+}
+
 /* Parts of pictures */
 
 /* A rectangle of pixels, which lies within the picture and is not empty. */

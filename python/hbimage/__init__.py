@@ -8,7 +8,8 @@ from ._convolution import convolve
 from ._device import DeviceArray
 from ._loading import ImageWarning, Loader, Sample, load
 from ._native import VERSION, BadImageError, ScheduleError
-from ._pictures import denoise, encode, estimate_noise, gaussian_blur, normalise, resize
+from ._noise import Noise, denoise, estimate_noise
+from ._pictures import encode, gaussian_blur, normalise, resize
 from ._signals import sosfilt
 from ._workers import schedules
 
@@ -19,6 +20,7 @@ __all__ = [
     "DeviceArray",
     "ImageWarning",
     "Loader",
+    "Noise",
     "Sample",
     "ScheduleError",
     "convolve",

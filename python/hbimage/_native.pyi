@@ -30,9 +30,16 @@ def resize(
     /,
 ) -> None: ...
 def gaussian_blur(worker: Worker, source: Picture, target: Picture, sigma: float, /) -> None: ...
-def estimate_noise(source: Picture, /) -> float: ...
+def estimate_noise(worker: Worker, source: Picture, /) -> tuple[float, float, float, float, bytes]: ...
 def denoise(
-    worker: Worker, source: Picture, target: Picture, sigma: float, fast: bool, /
+    worker: Worker,
+    source: Picture,
+    target: Picture,
+    sigma: float,
+    measured: bytes | None,
+    strength: float,
+    fast: bool,
+    /,
 ) -> None: ...
 def normalise(
     worker: Worker,

@@ -57,30 +57,6 @@ def gaussian_blur(
     return cast("Array", target.array)
 
 
-def estimate_noise(array: Any, *, schedule: Schedule = "auto", threads: int = 1) -> float:
-    """The noise's deviation in 8-bit levels. It takes one thread of the host on any schedule."""
-    worker_for(schedule, threads)
-    return _native.estimate_noise(host_picture(array))
-
-
-def denoise(
-    array: Array,
-    sigma: float | None = None,
-    *,
-    fast: bool = False,
-    schedule: Schedule = "auto",
-    threads: int = 1,
-) -> Array:
-    """Removes noise of `sigma` 8-bit levels, which is estimated if left out."""
-    worker = worker_for(schedule, threads)
-    source = picture_of(array)
-    target = picture_like(source, source.width, source.height)
-    if sigma is None:
-        sigma = _native.estimate_noise(host_picture(array) if source.on_device else source)
-    _native.denoise(worker, source, target, sigma, fast)
-    return cast("Array", target.array)
-
-
 def _for_each_colour(numbers: float | Sequence[float], name: str) -> tuple[float, ...]:
     given = tuple(np.ravel(numbers).tolist())
     if len(given) not in (1, 3):

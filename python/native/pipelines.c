@@ -54,35 +54,41 @@ static PyObject *gaussian_blur(PyObject *module, PyObject *arguments) {
     return none_or_raise(&error);
 }
 
-static PyObject *estimate_noise(PyObject *module, PyObject *picture) {
+static PyObject *estimate_noise(PyObject *module, PyObject *arguments) {
     (void)module;
+    Worker *worker = NULL;
     hbi_image in;
-    if (!to_image(picture, &in))
+    if (!PyArg_ParseTuple(arguments, "O&O&", to_worker, &worker, to_image, &in))
         return NULL;
     hbc_error error = {0};
-    hbi_noise_meter *meter = hbi_noise_meter_new(&in, &error);
-    if (!meter)
-        return raise_error(&error);
+    hbi_noise noise;
     PyThreadState *thread = leave_python();
-    hbi_noise_meter_add(meter, &in);
-    double sigma = fmin(hbi_noise_meter_sigma(meter), UINT8_MAX);
+    bool done = hbi_measure_noise(worker->handle, &in, &noise, &error);
     return_to_python(thread);
-    hbi_noise_meter_free(meter);
-    return PyFloat_FromDouble(sigma);
+    return done ? Py_BuildValue("ddddy#", noise.sigma, noise.luma, noise.chroma, noise.grain,
+                                (const char *)&noise, (Py_ssize_t)sizeof noise)
+                : raise_error(&error);
 }
 
 static PyObject *denoise(PyObject *module, PyObject *arguments) {
     (void)module;
     Worker *worker = NULL;
     hbi_image in, out;
-    double sigma = 0;
+    hbi_denoising denoising = {0};
+    const char *measured = NULL;
+    Py_ssize_t size = 0;
     int fast = 0;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&dp", to_worker, &worker, to_image, &in, to_image, &out,
-                          &sigma, &fast))
+    if (!PyArg_ParseTuple(arguments, "O&O&O&dz#dp", to_worker, &worker, to_image, &in, to_image,
+                          &out, &denoising.sigma, &measured, &size, &denoising.strength, &fast))
         return NULL;
+    hbi_noise noise;
+    if (measured && size != sizeof noise)
+        return PyErr_Format(PyExc_ValueError, "the noise was measured by another version");
+    denoising.noise = measured ? memcpy(&noise, measured, sizeof noise) : NULL;
+    denoising.fast = fast;
     hbc_error error = {0};
     PyThreadState *thread = leave_python();
-    hbi_denoise(worker->handle, &in, &out, (hbi_denoising){sigma, fast}, &error);
+    hbi_denoise(worker->handle, &in, &out, denoising, &error);
     return_to_python(thread);
     return none_or_raise(&error);
 }
@@ -136,7 +142,7 @@ PyMethodDef pipeline_functions[] = {
     {"parse_pillow_release", parse_pillow_release, METH_VARARGS},
     {"resize", resize, METH_VARARGS},
     {"gaussian_blur", gaussian_blur, METH_VARARGS},
-    {"estimate_noise", estimate_noise, METH_O},
+    {"estimate_noise", estimate_noise, METH_VARARGS},
     {"denoise", denoise, METH_VARARGS},
     {"normalise", normalise, METH_VARARGS},
     {"filter_signals", filter_signals, METH_VARARGS},

@@ -34,6 +34,8 @@
     {BIQUAD_F64, needs, biquad_f64_in_vectors}, \
     {GAUSSIAN, needs, gaussian_in_vectors}, \
     {DENOISE, needs, denoise_in_vectors}, \
+    {DENOISE_COARSE, needs, denoise_coarse_in_vectors}, \
+    {NOISE_PATCHES, needs, noise_patches_in_vectors}, \
     {CONVOLVE, needs, convolve_in_vectors}, \
     {JPEG_IDCT, needs, jpeg_idct_in_vectors}, \
     {JPEG_COLOUR, needs, jpeg_colour_in_vectors}, \
@@ -51,6 +53,7 @@
     {BIQUAD_F64, needs, biquad_f64_in_vectors}, \
     {GAUSSIAN, needs, gaussian_on_amx}, \
     {DENOISE, needs, denoise_on_amx}, \
+    {DENOISE_COARSE, needs, denoise_coarse_in_vectors}, \
     {CONVOLVE, needs, convolve_on_amx}, \
     {ATTENTION, needs, attention_on_amx}, \
     {MATMUL, needs, layer_on_amx}, \
@@ -67,6 +70,7 @@
     {BIQUAD_F64, needs, biquad_f64_in_threads}, \
     {GAUSSIAN, needs, gaussian_in_threads}, \
     {DENOISE, needs, denoise_in_threads}, \
+    {DENOISE_COARSE, needs, denoise_coarse_in_threads}, \
     {CONVOLVE, needs, convolve_in_threads}, \
     {ATTENTION, needs, attention_in_threads}
 
@@ -81,6 +85,7 @@
     {BIQUAD_F64, needs, biquad_f64_in_threads}, \
     {GAUSSIAN, needs, gaussian_on_tensor_cores}, \
     {DENOISE, needs, denoise_on_tensor_cores}, \
+    {DENOISE_COARSE, needs, denoise_coarse_in_threads}, \
     {CONVOLVE, needs, convolve_on_tensor_cores}, \
     {ATTENTION, needs, attention_on_tensor_cores}, \
     {MATMUL, needs, layer_on_tensor_cores}, \

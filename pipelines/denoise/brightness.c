@@ -1,0 +1,91 @@
+/* No patch is calmer than the noise allows, so in each range of levels the calmest patches mark a
+ * floor. A range may hold nothing but texture, though. Its floor then stands out above those of its
+ * neighbours, and has few patches near it, so it gives way to theirs. */
+#include "denoise/brightness.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+enum { TONES = HBI_NOISE_TONES, LEVELS_A_TONE = 256 / TONES, FEWEST_IN_A_TONE = 4 };
+
+static const float floor_quantile = 0.15f;
+/* These two are differences of activity. The second is from one range to the next. */
+static const float near_the_floor = 0.4f, steepest = 0.5f;
+/* What a range counts for in its neighbour's value, beside that range itself. */
+static const float neighbours_share = 0.4f;
+
+typedef struct {
+    float activity; /* infinite if the range has too few patches */
+    float support;  /* the number of patches near it */
+} Floor;
+
+static int calmer_first(const void *first, const void *second) {
+    const Reading *a = first, *b = second;
+    return a->activity == b->activity ? (a->patch > b->patch) - (a->patch < b->patch)
+                                      : (a->activity > b->activity) - (a->activity < b->activity);
+}
+
+void put_calmest_first(Readings *readings) {
+    qsort(readings->at, readings->count, sizeof *readings->at, calmer_first);
+}
+
+/* The readings must be in order. */
+static Floor floor_of(const Readings *readings, int tone) {
+    float activities[MOST_PATCHES];
+    int count = 0, near = 0;
+    for (const Reading *next = readings->at; next < readings->at + readings->count; next++)
+        if (MIN((int)next->level / LEVELS_A_TONE, TONES - 1) == tone)
+            activities[count++] = next->activity;
+    if (count < FEWEST_IN_A_TONE)
+        return (Floor){INFINITY, 0};
+    float activity = activities[(int)(floor_quantile * (float)count)];
+    while (near < count && activities[near] < activity + near_the_floor)
+        near++;
+    return (Floor){activity, (float)near};
+}
+
+/* A floor that is lowered loses as much of its support as of its variance. */
+static void limit_slopes(Floor floors[TONES]) {
+    for (int tone = 0; tone < TONES; tone++) {
+        float least = INFINITY;
+        for (int other = 0; other < TONES; other++)
+            least = fminf(least, floors[other].activity + steepest * (float)abs(tone - other));
+        if (floors[tone].support > 0)
+            floors[tone] =
+                (Floor){least, floors[tone].support * expf(least - floors[tone].activity)};
+    }
+}
+
+static float smoothed(const Floor floors[TONES], int tone) {
+    float total = 0, weights = 0;
+    for (int other = 0; other < TONES; other++) {
+        float weight = floors[other].support * powf(neighbours_share, (float)abs(tone - other));
+        total += weight > 0 ? weight * floors[other].activity : 0;
+        weights += weight;
+    }
+    return weights > 0 ? total / weights : 0;
+}
+
+float curve_at(const Curve *curve, float level) {
+    float place = fminf(fmaxf(level / LEVELS_A_TONE - 0.5f, 0), TONES - 1);
+    int below = MIN((int)place, TONES - 2);
+    return curve->at[below] + (place - (float)below) * (curve->at[below + 1] - curve->at[below]);
+}
+
+Curve fit_curve(Readings *readings) {
+    put_calmest_first(readings);
+    Floor floors[TONES];
+    for (int tone = 0; tone < TONES; tone++)
+        floors[tone] = floor_of(readings, tone);
+    limit_slopes(floors);
+    Curve curve;
+    for (int tone = 0; tone < TONES; tone++)
+        curve.at[tone] = smoothed(floors, tone);
+    float mean = 0;
+    for (int i = 0; i < readings->count; i++)
+        mean += curve_at(&curve, readings->at[i].level) / (float)readings->count;
+    for (int tone = 0; tone < TONES; tone++)
+        curve.at[tone] -= mean;
+    return curve;
+}

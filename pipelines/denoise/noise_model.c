@@ -1,0 +1,238 @@
+/* Noise is everywhere in a picture, so the calmest patches show it almost alone, and the mean of
+ * their spectra is its spectrum. That is the method of Ponomarenko and others (2007), which the
+ * Noise Clinic of Lebrun, Colom and Morel (2015) applies to each frequency and brightness.
+ *
+ * It fails where even the calmest patches hold texture. Two signs give that away. Texture runs one
+ * way in one patch and another way in the next, while noise has no direction. And texture grows
+ * ever faster towards low frequencies, where noise levels off, since a camera smears it over only a
+ * few pixels. The estimate is scaled down by the odds that these give.
+ *
+ * The constants were fitted on simulated cameras and clean photos; docs/denoising.md says how. */
+#include "denoise/noise_model.h"
+
+#include "denoise/brightness.h"
+#include "denoise/tables.h"
+
+#include <math.h>
+#include <sys/param.h>
+
+enum { LUMA, PLANES = 3, FEWEST_CALM = 32 };
+
+/* A plane's mean variance in four rings of frequencies. */
+typedef struct {
+    float low, middle, high, outer;
+} Rings;
+
+/* What the calm patches show. */
+typedef struct {
+    Spectrum spectrum; /* as it would be where the curve is 0 */
+    Rings rings[PLANES];
+    Curve curve;
+    float mean_gain;   /* of that curve, in those patches */
+    float slant;       /* the root of the mean square */
+    float plain_share; /* of all patches: those that are little busier than the calm ones */
+    float blockiness;
+} Evidence;
+
+/* Gathering the evidence */
+
+/* Gradients and straight edges lie on the two axes, so those are left out. */
+static float ring_mean(const float plane[PATCH][PATCH], int from, int end) {
+    const float least = 0.05f; /* keeps the ratios of rings finite */
+    float total = 0, count = 0;
+    for (int u = 1; u < PATCH; u++)
+        for (int v = 1; v < PATCH; v++)
+            if (u * u + v * v >= from * from && u * u + v * v < end * end)
+                total += plane[u][v], count++;
+    return total / count + least;
+}
+
+static Rings rings_of(const float plane[PATCH][PATCH]) {
+    return (Rings){ring_mean(plane, 2, 5), ring_mean(plane, 5, 8), ring_mean(plane, 8, 12),
+                   ring_mean(plane, 13, 2 * PATCH)};
+}
+
+static int calmest(const Readings *readings, float share) {
+    return MIN(MAX((int)(share * (float)readings->count), FEWEST_CALM), readings->count);
+}
+
+static float slant_of(const Readings *readings) {
+    int count = calmest(readings, 0.2f);
+    float squares = 0;
+    for (int i = 0; i < count; i++)
+        squares += readings->at[i].slant * readings->at[i].slant;
+    return sqrtf(squares / (float)count);
+}
+
+static float plain_share_of(const Readings *readings) {
+    float most = readings->at[readings->count / 10].activity + logf(2);
+    int plain = 0;
+    while (plain < readings->count && readings->at[plain].activity < most)
+        plain++;
+    return (float)plain / (float)readings->count;
+}
+
+static void scale_plane(float plane[PATCH][PATCH], float factor) {
+    for (int u = 0; u < PATCH; u++)
+        for (int v = 0; v < PATCH; v++)
+            plane[u][v] *= factor;
+}
+
+static bool gather_evidence(hbi_worker *worker, Readings *readings, Evidence *found,
+                            hbc_error *error) {
+    *found = (Evidence){.curve = fit_curve(readings), .blockiness = readings->blockiness};
+    for (Reading *next = readings->at; next < readings->at + readings->count; next++)
+        next->activity -= curve_at(&found->curve, next->level);
+    put_calmest_first(readings);
+    found->slant = slant_of(readings);
+    found->plain_share = plain_share_of(readings);
+
+    int count = calmest(readings, 0.1f);
+    for (int i = 0; i < count; i++)
+        found->mean_gain += expf(curve_at(&found->curve, readings->at[i].level)) / (float)count;
+    if (!mean_spectrum(worker, readings->at, count, &found->spectrum, error))
+        return false;
+    for (int plane = 0; plane < PLANES; plane++) {
+        scale_plane(found->spectrum.at[plane], 1 / found->mean_gain);
+        found->rings[plane] = rings_of(found->spectrum.at[plane]);
+    }
+    return true;
+}
+
+/* White noise. Its strength shows at the highest frequencies, whatever the texture. */
+
+static bool is_grey(const Evidence *found) {
+    const Rings *rings = found->rings;
+    return fmaxf(rings[1].low, rings[2].low) < 0.06f + rings[LUMA].outer / 50;
+}
+
+/* Texture may lift the low frequencies, and choosing the calmest patches dents the middle ones. */
+static bool is_flat(Rings rings) {
+    return rings.low < 8 * rings.outer && rings.middle > 0.55f * rings.outer &&
+           rings.high < 1.45f * rings.outer;
+}
+
+/* Returns the variance in each plane that has any, or 0 if the noise is not white. One flat plane
+ * is enough, since chroma has less texture than luma. */
+static float white_variance(const Evidence *found) {
+    bool has_flat_plane = false;
+    float least = INFINITY;
+    for (int plane = 0; plane < (is_grey(found) ? 1 : PLANES); plane++) {
+        has_flat_plane |= is_flat(found->rings[plane]);
+        least = fminf(least, found->rings[plane].outer);
+    }
+    return has_flat_plane && least > found->rings[LUMA].outer / 3 ? least * found->mean_gain : 0;
+}
+
+static void model_white_noise(float variance, bool is_grey, hbi_noise *noise) {
+    noise->sigma = sqrtf(is_grey ? variance / 3 : variance);
+    noise->luma = sqrtf(variance / 3);
+    noise->chroma = is_grey ? 0 : sqrtf(2 * variance / 3);
+    noise->overshoot = (float)(OVERSHOOT_IN_SIGMAS * noise->sigma);
+    for (int plane = 0; plane < (is_grey ? 1 : PLANES); plane++) {
+        for (int i = 0; i < PATCH * PATCH; i++)
+            noise->variance[plane][i / PATCH][i % PATCH] = variance;
+        noise->blotch_limit[plane] = 8 * variance / (PATCH * PATCH);
+    }
+}
+
+/* A camera's noise */
+
+/* From 0 to 1: the share of the measured deviation that is taken for noise. The stronger the noise
+ * seems, the clearer the signs must be, since a mistake would then cost more detail. */
+static float trust_in(const Evidence *found) {
+    Rings luma = found->rings[LUMA];
+    float deviation = sqrtf(luma.low / 3);
+    float steepening = (luma.low / luma.middle) / (luma.middle / luma.high);
+    float odds_of_texture =
+        powf(deviation / 3, 1.45f) * powf(found->slant / 0.4f, 2.2f) * powf(steepening, 2.1f) / 22;
+    return 1 / (1 + odds_of_texture);
+}
+
+/* The most that a plane's noise can have at any frequency. Luma's may rise towards the lowest ones
+ * only as its slope at higher ones suggests. Chroma is often smeared over a whole patch. */
+static float ceiling_of(const Evidence *found, int plane) {
+    Rings rings = found->rings[plane];
+    float slope = fmaxf(rings.middle / rings.high, 1);
+    return plane == LUMA ? fminf(rings.low, 1.3f * rings.middle * powf(slope, 0.7f))
+                         : 8 * rings.low;
+}
+
+/* A mean of the neighbours, which also stands in for the axes. */
+static float smoothed(const float plane[PATCH][PATCH], int u, int v) {
+    float total = 0, count = 0;
+    for (int i = MAX(u - 1, 1); i <= MIN(u + 1, PATCH - 1); i++)
+        for (int j = MAX(v - 1, 1); j <= MIN(v + 1, PATCH - 1); j++)
+            total += plane[i][j], count++;
+    return total / count;
+}
+
+/* Fills the table with the plane's noise as it was measured, and returns its mean. */
+static float fill_plane(const Evidence *found, int plane, float table[PATCH][PATCH]) {
+    float ceiling = ceiling_of(found, plane), total = 0;
+    for (int u = 0; u < PATCH; u++)
+        for (int v = 0; v < PATCH; v++)
+            total += table[u][v] = fminf(smoothed(found->spectrum.at[plane], u, v), ceiling);
+    return total / (PATCH * PATCH);
+}
+
+/* The calmest patches understate the noise. They are a lucky few, cameras smooth them most, and
+ * JPEG rounds their noise away, but leaves it beside edges with errors of its own. The steps
+ * between blocks show how much JPEG did. */
+static const struct {
+    float gain, gain_on_blockiness, blotch_limit;
+} allowances[PLANES] = {{2, 8, 8.4f}, {4, 24, 12}, {4, 24, 12}};
+
+static void add_allowances(const Evidence *found, float trust, hbi_noise *noise) {
+    /* Where there is little detail to lose, it pays to remove more. */
+    float boldness = trust * expf(0.9f * found->plain_share - 0.6f), scale = boldness * boldness;
+    /* A clean drawing may have a grid too, but JPEG can only hide noise if there is some. */
+    float blockiness = fminf(found->blockiness, found->rings[LUMA].low);
+    for (int plane = 0; plane < PLANES; plane++) {
+        float(*table)[PATCH] = noise->variance[plane];
+        float added = allowances[plane].gain_on_blockiness * blockiness;
+        for (int u = 0; u < PATCH; u++)
+            for (int v = 0; v < PATCH; v++)
+                table[u][v] = scale * (allowances[plane].gain * table[u][v] + added);
+        noise->blotch_limit[plane] = allowances[plane].blotch_limit * table[1][1] / (PATCH * PATCH);
+    }
+    float in_a_channel = (float)(noise->luma * noise->luma + noise->chroma * noise->chroma);
+    noise->overshoot = sqrtf(scale * (allowances[LUMA].gain * in_a_channel / (trust * trust) +
+                                      allowances[LUMA].gain_on_blockiness * blockiness / 3));
+}
+
+static void model_camera_noise(const Evidence *found, hbi_noise *noise) {
+    float trust = trust_in(found), means[PLANES];
+    for (int plane = 0; plane < PLANES; plane++)
+        means[plane] = fill_plane(found, plane, noise->variance[plane]);
+    float coarse_luma = ceiling_of(found, LUMA);
+    float coarse_chroma = (found->rings[1].low + found->rings[2].low) / 2;
+    noise->sigma =
+        trust * sqrtf(is_grey(found) ? coarse_luma / 3 : fmaxf(coarse_luma, coarse_chroma));
+    noise->luma = trust * sqrtf(means[LUMA] / 3);
+    noise->chroma = trust * sqrtf((means[1] + means[2]) / 3);
+    noise->grain = fmax(sqrtf(coarse_luma / (means[LUMA] + 0.05f)), 1);
+    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
+        noise->by_brightness[tone] = expf(found->curve.at[tone]);
+    add_allowances(found, trust, noise);
+}
+
+bool model_noise(hbi_worker *worker, Readings *readings, hbi_noise *noise, hbc_error *error) {
+    enum { MOST_BLANKS_A_READING = 3 };
+    *noise = (hbi_noise){.grain = 1};
+    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
+        noise->by_brightness[tone] = 1;
+    /* A picture that is nearly all blank is a drawing, and the rest of it is edges. */
+    if (readings->count == 0 || readings->blank_count > MOST_BLANKS_A_READING * readings->count)
+        return true;
+    Evidence found;
+    if (!gather_evidence(worker, readings, &found, error))
+        return false;
+    float variance = white_variance(&found);
+    if (variance > 0)
+        model_white_noise(variance, is_grey(&found), noise);
+    else
+        model_camera_noise(&found, noise);
+    noise->sigma = fmin(noise->sigma, UINT8_MAX);
+    return true;
+}
