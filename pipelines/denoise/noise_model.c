@@ -16,7 +16,7 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { LUMA, PLANES = 3, FEWEST_CALM = 32 };
+enum { LUMA, PLANES = 3, FEWEST_CALM = 24 };
 
 /* A plane's mean variance in four rings of frequencies. */
 typedef struct {
@@ -32,6 +32,7 @@ typedef struct {
     float slant;       /* the root of the mean square */
     float plain_share; /* of all patches: those that are little busier than the calm ones */
     float blockiness;
+    int patch_count;
 } Evidence;
 
 /* Gathering the evidence */
@@ -64,12 +65,20 @@ static float slant_of(const Readings *readings) {
     return sqrtf(squares / (float)count);
 }
 
-static float plain_share_of(const Readings *readings) {
-    float most = readings->at[readings->count / 10].activity + logf(2);
-    int plain = 0;
-    while (plain < readings->count && readings->at[plain].activity < most)
-        plain++;
-    return (float)plain / (float)readings->count;
+/* Counts the readings whose activity is less than `margin` above that at a low quantile. */
+static int count_near(const Readings *readings, float quantile, float margin) {
+    float most = readings->at[(int)(quantile * (float)readings->count)].activity + margin;
+    int count = 0;
+    while (count < readings->count && readings->at[count].activity < most)
+        count++;
+    return count;
+}
+
+/* Few patches keep texture out best, but many are less biased by the choice. So all are taken that
+ * are about as calm as the calmest. */
+static int count_calm(const Readings *readings) {
+    return MAX(MIN(count_near(readings, 0.05f, 0.35f), calmest(readings, 0.3f)),
+               calmest(readings, 0.04f));
 }
 
 static void scale_plane(float plane[PATCH][PATCH], float factor) {
@@ -80,14 +89,16 @@ static void scale_plane(float plane[PATCH][PATCH], float factor) {
 
 static bool gather_evidence(hbi_worker *worker, Readings *readings, Evidence *found,
                             hbc_error *error) {
-    *found = (Evidence){.curve = fit_curve(readings), .blockiness = readings->blockiness};
+    *found = (Evidence){.curve = fit_curve(readings),
+                        .blockiness = readings->blockiness,
+                        .patch_count = readings->count};
     for (Reading *next = readings->at; next < readings->at + readings->count; next++)
         next->activity -= curve_at(&found->curve, next->level);
     put_calmest_first(readings);
     found->slant = slant_of(readings);
-    found->plain_share = plain_share_of(readings);
+    found->plain_share = (float)count_near(readings, 0.1f, logf(2)) / (float)readings->count;
 
-    int count = calmest(readings, 0.1f);
+    int count = count_calm(readings);
     for (int i = 0; i < count; i++)
         found->mean_gain += expf(curve_at(&found->curve, readings->at[i].level)) / (float)count;
     if (!mean_spectrum(worker, readings->at, count, &found->spectrum, error))
@@ -99,6 +110,13 @@ static bool gather_evidence(hbi_worker *worker, Readings *readings, Evidence *fo
     return true;
 }
 
+static hbi_noise no_noise(void) {
+    hbi_noise noise = {.grain = 1};
+    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
+        noise.by_brightness[tone] = 1;
+    return noise;
+}
+
 /* White noise. Its strength shows at the highest frequencies, whatever the texture. */
 
 static bool is_grey(const Evidence *found) {
@@ -108,7 +126,7 @@ static bool is_grey(const Evidence *found) {
 
 /* Texture may lift the low frequencies, and choosing the calmest patches dents the middle ones. */
 static bool is_flat(Rings rings) {
-    return rings.low < 8 * rings.outer && rings.middle > 0.55f * rings.outer &&
+    return rings.low < 25 * rings.outer && rings.middle > 0.55f * rings.outer &&
            rings.high < 1.45f * rings.outer;
 }
 
@@ -124,29 +142,33 @@ static float white_variance(const Evidence *found) {
     return has_flat_plane && least > found->rings[LUMA].outer / 3 ? least * found->mean_gain : 0;
 }
 
-static void model_white_noise(float variance, bool is_grey, hbi_noise *noise) {
-    noise->sigma = sqrtf(is_grey ? variance / 3 : variance);
-    noise->luma = sqrtf(variance / 3);
-    noise->chroma = is_grey ? 0 : sqrtf(2 * variance / 3);
-    noise->overshoot = (float)(OVERSHOOT_IN_SIGMAS * noise->sigma);
+static hbi_noise white_noise(float variance, bool is_grey) {
+    hbi_noise noise = no_noise();
+    noise.sigma = sqrtf(is_grey ? variance / 3 : variance);
+    noise.luma = sqrtf(variance / 3);
+    noise.chroma = is_grey ? 0 : sqrtf(2 * variance / 3);
+    noise.overshoot = (float)(OVERSHOOT_IN_SIGMAS * noise.sigma);
     for (int plane = 0; plane < (is_grey ? 1 : PLANES); plane++) {
         for (int i = 0; i < PATCH * PATCH; i++)
-            noise->variance[plane][i / PATCH][i % PATCH] = variance;
-        noise->blotch_limit[plane] = 8 * variance / (PATCH * PATCH);
+            noise.variance[plane][i / PATCH][i % PATCH] = variance;
+        noise.blotch_limit[plane] = 8 * variance / (PATCH * PATCH);
     }
+    return noise;
 }
 
 /* A camera's noise */
 
-/* From 0 to 1: the share of the measured deviation that is taken for noise. The stronger the noise
- * seems, the clearer the signs must be, since a mistake would then cost more detail. */
-static float trust_in(const Evidence *found) {
+/* Each factor is 1 or less for the noise of a usual camera. */
+static float odds_of_texture(const Evidence *found) {
     Rings luma = found->rings[LUMA];
-    float deviation = sqrtf(luma.low / 3);
-    float steepening = (luma.low / luma.middle) / (luma.middle / luma.high);
-    float odds_of_texture =
-        powf(deviation / 3, 1.45f) * powf(found->slant / 0.4f, 2.2f) * powf(steepening, 2.1f) / 22;
-    return 1 / (1 + odds_of_texture);
+    float direction = powf(found->slant / 0.4f, 2.3f); /* Chance alone gives a slant of 0.4. */
+    float steepening = powf((luma.low / luma.middle) / (luma.middle / luma.high), 2.8f);
+    /* A lens fades texture at the highest frequencies, so what stays level there is noise. */
+    float fading = fmaxf(1 - luma.outer / luma.high, 0.1f);
+    /* The signs must be clearer where a mistake would cost more, or where patches are few. */
+    float stake = powf(sqrtf(luma.low / 3) / 24, 1.35f);
+    float fewness = powf(fminf(fmaxf(480 / (float)found->patch_count, 1), 2), 2);
+    return direction * steepening * fading * stake * fewness;
 }
 
 /* The most that a plane's noise can have at any frequency. Luma's may rise towards the lowest ones
@@ -185,7 +207,7 @@ static const struct {
 
 static void add_allowances(const Evidence *found, float trust, hbi_noise *noise) {
     /* Where there is little detail to lose, it pays to remove more. */
-    float boldness = trust * expf(0.9f * found->plain_share - 0.6f), scale = boldness * boldness;
+    float boldness = trust * expf(0.75f * found->plain_share - 0.5f), scale = boldness * boldness;
     /* A clean drawing may have a grid too, but JPEG can only hide noise if there is some. */
     float blockiness = fminf(found->blockiness, found->rings[LUMA].low);
     for (int plane = 0; plane < PLANES; plane++) {
@@ -202,7 +224,7 @@ static void add_allowances(const Evidence *found, float trust, hbi_noise *noise)
 }
 
 static void model_camera_noise(const Evidence *found, hbi_noise *noise) {
-    float trust = trust_in(found), means[PLANES];
+    float trust = 1 / (1 + odds_of_texture(found)), means[PLANES];
     for (int plane = 0; plane < PLANES; plane++)
         means[plane] = fill_plane(found, plane, noise->variance[plane]);
     float coarse_luma = ceiling_of(found, LUMA);
@@ -219,20 +241,18 @@ static void model_camera_noise(const Evidence *found, hbi_noise *noise) {
 
 bool model_noise(hbi_worker *worker, Readings *readings, hbi_noise *noise, hbc_error *error) {
     enum { MOST_BLANKS_A_READING = 3 };
-    *noise = (hbi_noise){.grain = 1};
-    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
-        noise->by_brightness[tone] = 1;
+    *noise = no_noise();
     /* A picture that is nearly all blank is a drawing, and the rest of it is edges. */
     if (readings->count == 0 || readings->blank_count > MOST_BLANKS_A_READING * readings->count)
         return true;
     Evidence found;
     if (!gather_evidence(worker, readings, &found, error))
         return false;
-    float variance = white_variance(&found);
-    if (variance > 0)
-        model_white_noise(variance, is_grey(&found), noise);
-    else
-        model_camera_noise(&found, noise);
+    model_camera_noise(&found, noise);
+    /* Rounding leaves faint white noise beside any that is smeared, and must not hide that. */
+    hbi_noise white = white_noise(white_variance(&found), is_grey(&found));
+    if (white.sigma > noise->sigma / 2)
+        *noise = white;
     noise->sigma = fmin(noise->sigma, UINT8_MAX);
     return true;
 }
