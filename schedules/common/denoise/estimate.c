@@ -17,7 +17,8 @@ void denoise_coarse_in_vectors(hbc_schedule *schedule) {
     inline_pairs(schedule);
     hbc_stage *cell = tiled(schedule, "cell", "k", colours);
     hbc_reorder(cell, "i, j, k");
-    hbc_unroll(cell, "s");
+    hbc_split(cell, "s", "whole", "each", 8);
+    hbc_unroll(cell, "each");
     hbc_parallel(cell, "i");
     hbc_compute_at(tiled(schedule, "column", "x, k", 16, hbc_constant(schedule, "channels")), cell,
                    "i");
