@@ -17,13 +17,10 @@ type sample = unsigned(bits)
 input in: sample[height, width, channels]
 input mix: f32[colours, colours]  # orthonormal, so the noise is as strong in each plane
 
-input basis1: f32[size, size]          # unused
-input synthesis1: f32[size, size]      # unused
 input window1: f32[size]
 input limit: f32[colours, size, size]  # the square of the threshold
 
-input basis2: f32[16, 16]              # unused
-input synthesis2: f32[16, 16]          # its first row is a quarter of the window
+input window2: f32[16]                 # it sums to one over the tiles
 input noise: f32[colours, 16, 16]      # its variance
 
 input overshoot: f32  # how far beyond black or white a clipped sample was, on average
@@ -45,7 +42,6 @@ dct1(u, r) = select(max(u, r) < size,
     select(size == 16, wave(u, r), 1.41421356 * wave(2 * u, r)), 0.0)
 inverse1(r, u) = dct1(u, r)
 inverse2(r, u) = dct2(u, r)
-window2(r) = 4.0 * synthesis2(0, r)  # it sums to one over the tiles
 
 gain(c, a, b) = 1.0 + nodes(c, 0, a / (8 / step) + 1, b / (8 / step) + 1)
 blotch_row(c, i, p, b) = f32(8 - (step * b + p) % 8) * nodes(c, 1, i + 1, b / (8 / step) + 1)

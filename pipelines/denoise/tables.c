@@ -26,15 +26,12 @@ static double kaiser(int place, int size) {
 
 static DenoisePass design_pass(int size, int step) {
     DenoisePass pass = {.size = size};
-    fill_dct(pass.basis, size);
     for (int r = 0; r < size; r++) {
         double over_tiles = 0;
         for (int other = r % step; other < size; other += step)
             over_tiles += kaiser(other, size);
         pass.window[r] = (float)(kaiser(r, size) / over_tiles);
     }
-    for (int i = 0; i < size * size; i++)
-        pass.synthesis[i] = pass.basis[i] * pass.window[i % size];
     return pass;
 }
 
@@ -44,16 +41,18 @@ typedef struct {
     float at[LARGEST_DCT][LARGEST_DCT];
 } Overlaps;
 
-static Overlaps overlaps_of(const DenoisePass *small, const DenoisePass *large) {
+static Overlaps overlaps_of(int size) {
     Overlaps shares = {0};
-    int places = large->size - small->size + 1;
-    for (int u = 0; u < small->size; u++)
-        for (int wide = 0; wide < large->size; wide++)
+    float small[LARGEST_DCT * LARGEST_DCT], large[LARGEST_DCT][LARGEST_DCT];
+    fill_dct(small, size);
+    fill_dct(&large[0][0], LARGEST_DCT);
+    int places = LARGEST_DCT - size + 1;
+    for (int u = 0; u < size; u++)
+        for (int wide = 0; wide < LARGEST_DCT; wide++)
             for (int place = 0; place < places; place++) {
                 float product = 0;
-                for (int r = 0; r < small->size; r++)
-                    product += small->basis[u * small->size + r] *
-                               large->basis[wide * large->size + place + r];
+                for (int r = 0; r < size; r++)
+                    product += small[u * size + r] * large[wide][place + r];
                 shares.at[u][wide] += product * product / (float)places;
             }
     return shares;
@@ -76,17 +75,24 @@ static void resample(const float variance[LARGEST_DCT][LARGEST_DCT], const Overl
     }
 }
 
+static double variance_at(hbi_denoising denoising, int plane, int index) {
+    return denoising.noise
+               ? denoising.noise->variance[plane][index / LARGEST_DCT][index % LARGEST_DCT]
+               : denoising.sigma * denoising.sigma;
+}
+
 /* `scale` is from a variance of the noise to a power of the pass. */
 static void fill_powers(DenoisePass *pass, const DenoiseTables *tables, hbi_denoising denoising,
                         double scale) {
     int area = pass->size * pass->size;
-    Overlaps shares = denoising.noise ? overlaps_of(pass, &tables->wiener) : (Overlaps){0};
+    bool is_smaller = denoising.noise && pass->size < LARGEST_DCT;
+    Overlaps shares = is_smaller ? overlaps_of(pass->size) : (Overlaps){0};
     for (int plane = 0; plane < tables->colours; plane++) {
         float *power = &pass->power[plane * area];
-        if (denoising.noise)
+        if (is_smaller)
             resample(denoising.noise->variance[plane], &shares, pass->size, scale, power);
-        for (int i = 0; !denoising.noise && i < area; i++)
-            power[i] = (float)(scale * denoising.sigma * denoising.sigma);
+        for (int i = 0; !is_smaller && i < area; i++)
+            power[i] = (float)(scale * variance_at(denoising, plane, i));
         power[0] = 0; /* A tile's mean is left to the coarse pass. */
     }
 }
@@ -122,14 +128,11 @@ DenoiseTables denoise_tables(const hbi_image *format, hbi_denoising denoising) {
 void denoise_arrays(DenoiseTables *tables, hbc_array inputs[DENOISE_INPUTS]) {
     DenoisePass *first = &tables->threshold, *second = &tables->wiener;
     inputs[1] = FLOATS(tables->mix, tables->colours, tables->colours);
-    inputs[2] = FLOATS(first->basis, first->size, first->size);
-    inputs[3] = FLOATS(first->synthesis, first->size, first->size);
-    inputs[4] = FLOATS(first->window, first->size);
-    inputs[5] = FLOATS(first->power, tables->colours, first->size, first->size);
-    inputs[6] = FLOATS(second->basis, second->size, second->size);
-    inputs[7] = FLOATS(second->synthesis, second->size, second->size);
-    inputs[8] = FLOATS(second->power, tables->colours, second->size, second->size);
-    inputs[9] = FLOAT(tables->overshoot);
+    inputs[2] = FLOATS(first->window, first->size);
+    inputs[3] = FLOATS(first->power, tables->colours, first->size, first->size);
+    inputs[4] = FLOATS(second->window, second->size);
+    inputs[5] = FLOATS(second->power, tables->colours, second->size, second->size);
+    inputs[6] = FLOAT(tables->overshoot);
     inputs[NODES_INPUT] = FLOATS(tables->no_nodes, tables->colours, 2, 1, 1);
 }
 

@@ -4,7 +4,7 @@
 
 #include "hbimage_filters.h"
 
-enum { NODES_INPUT = 10, DENOISE_INPUTS, COARSE_INPUTS = 5, LARGEST_DCT = HBI_NOISE_FREQUENCIES };
+enum { NODES_INPUT = 7, DENOISE_INPUTS, COARSE_INPUTS = 5, LARGEST_DCT = HBI_NOISE_FREQUENCIES };
 
 /* A normal's tail averages 0.8 sigma beyond its middle, and 0.5 beyond a point one sigma out. */
 #define OVERSHOOT_IN_SIGMAS 0.7
@@ -12,11 +12,10 @@ enum { NODES_INPUT = 10, DENOISE_INPUTS, COARSE_INPUTS = 5, LARGEST_DCT = HBI_NO
 /* An orthonormal DCT, by frequency and place. */
 void fill_dct(float *matrix, int size);
 
-/* Matrices are dense at the pass's own size. */
+/* The powers are dense at the pass's own size. */
 typedef struct {
     int size;
-    float basis[LARGEST_DCT * LARGEST_DCT], synthesis[LARGEST_DCT * LARGEST_DCT],
-        window[LARGEST_DCT];
+    float window[LARGEST_DCT];
     float power[3 * LARGEST_DCT * LARGEST_DCT]; /* that each coefficient is compared with */
 } DenoisePass;
 

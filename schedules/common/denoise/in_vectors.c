@@ -146,9 +146,9 @@ static void schedule_wiener(const Denoiser *denoiser) {
     hbc_compute_at(by_frequencies(&pass, tiled(schedule, "dropped2", "v", 16), "v"), back, "u");
     schedule_across(denoiser, &pass, "across2");
     inline_sum(schedule, "removed2", "k", 16 / denoiser->step);
-    inline_all(schedule, "window2, variance");
+    inline_all(schedule, "variance");
     copy_by_frequencies(schedule, "noise", "noise_copy");
-    copy_tables(schedule, "synthesis2:2", false);
+    copy_tables(schedule, "window2:1", false);
 }
 
 /* The channels are taken apart before the edges are mirrored, which then reverses whole vectors. */

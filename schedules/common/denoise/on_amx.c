@@ -72,9 +72,9 @@ static void schedule_wiener(const Denoiser *denoiser) {
     hbc_compute_at(vertical(denoiser, "down2"), across, "a");
     hbc_compute_at(inverse(denoiser, "back2", "s, b", "v"), across, "u");
     in_ring(denoiser, inverse(denoiser, "up2", "r, b", "u"), denoiser->planes, "y");
-    copy_tables(schedule, "synthesis2:2, noise:3", false);
+    copy_tables(schedule, "window2:1, noise:3", false);
 
-    inline_all(schedule, "window2, variance, noisiness, removed2");
+    inline_all(schedule, "variance, noisiness, removed2");
     hbc_stage *pair = tiled(schedule, "pair", "y, e, p, b", denoiser->step, 2, 2, lanes);
     schedule_threshold(denoiser, in_ring(denoiser, pair, across, "a"));
 }

@@ -89,8 +89,8 @@ static void schedule_wiener(const Denoiser *denoiser) {
         hbc_vectorize(spectrum, "s", 16);
     hbc_inline(spectrum);
     schedule_across(denoiser, "across2", "back2", 16);
-    inline_all(schedule, "window2, variance, noisiness, dropped2, removed2");
-    copy_tables(schedule, "synthesis2:2, noise:3", true);
+    inline_all(schedule, "variance, noisiness, dropped2, removed2");
+    copy_tables(schedule, "window2:1, noise:3", true);
     launch_dcts(schedule, "dct2", "inverse2");
 }
 
