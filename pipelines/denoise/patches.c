@@ -9,97 +9,86 @@
 
 enum {
     ROW = PATCH * 3,
+    RUN = ROW / 2, /* the fewest samples that are both whole pixels and whole vectors */
     AREA = PATCH * PATCH,
     BLOCK = 8,  /* JPEG's */
-    BATCH = 16, /* of patches, whose views stay in the cache */
+    BATCH = 32, /* of patches, whose views stay in the cache */
     MIDDLE_END = 10,
 };
 
-/* The views of noise_patches.hb are the spectra of the three planes, and then this one. Its top
- * left quarter has luma's steps downwards, and its bottom right quarter those across. */
-enum { STEPS = 3, VIEWS };
+enum { PLANES = 3 };
 
+/* What noise_patches.hb gives for one plane of a patch. */
 typedef struct {
-    float at[VIEWS][PATCH][PATCH];
-} Views;
+    float at[PATCH][PATCH]; /* by horizontal frequency, and then by vertical */
+    float steps[2][BLOCK];  /* mean squares, downwards and across, by their place in JPEG's grid */
+} View;
 
 typedef struct {
     hbi_worker *worker;
-    float mix[VIEWS][3];
-    Views down, across;
+    const hbc_kernel *kernel;
+    float mix[PLANES][3];
     Patch batch[BATCH];
-    Views views[BATCH];
+    View views[BATCH * PLANES]; /* of the planes that were asked for, patch by patch */
 } Transformer;
 
 /* Transforms */
 
-/* A third difference is blind to smooth shading. Each of the eight is centred on another boundary
- * between pixels, and is taken along every second line. */
-static void fill_steps(float down[PATCH][PATCH], float across[PATCH][PATCH]) {
-    static const float difference[] = {-1, 3, -3, 1};
-    for (int i = 0; i < BLOCK; i++) {
-        for (int tap = 0; tap < (int)HBC_COUNT(difference); tap++)
-            down[i][i + 2 + tap] = across[i + 2 + tap][BLOCK + i] = difference[tap] / sqrtf(20);
-        down[BLOCK + i][i + i] = across[i + i][i] = 1;
-    }
-}
-
 static Transformer *transformer_new(hbi_worker *worker, hbc_error *error) {
-    Transformer *transformer = new_scratch(worker, sizeof *transformer, error);
+    const hbc_kernel *kernel = context_kernel(worker->context, (Variant){"noise_patches"}, error);
+    Transformer *transformer = kernel ? new_scratch(worker, sizeof *transformer, error) : NULL;
     if (!transformer)
         return NULL;
     transformer->worker = worker;
-    transformer->down = transformer->across = (Views){0};
-    float mix[3][3], basis[PATCH][PATCH];
-    fill_dct(&mix[0][0], 3);
-    fill_dct(&basis[0][0], PATCH);
-    for (int view = 0; view < VIEWS; view++)
+    transformer->kernel = kernel;
+    fill_dct(&transformer->mix[0][0], PLANES);
+    for (int plane = 0; plane < PLANES; plane++)
         for (int k = 0; k < 3; k++)
-            transformer->mix[view][k] = mix[view == STEPS ? 0 : view][k] / 257;
-    for (int plane = 0; plane < 3; plane++)
-        for (int u = 0; u < PATCH; u++)
-            for (int r = 0; r < PATCH; r++)
-                transformer->down.at[plane][u][r] = transformer->across.at[plane][r][u] =
-                    basis[u][r];
-    fill_steps(transformer->down.at[STEPS], transformer->across.at[STEPS]);
+            transformer->mix[plane][k] /= 257;
     return transformer;
 }
 
-static bool transform(Transformer *transformer, Patch *patches, int count, hbc_error *error) {
-    hbi_worker *worker = transformer->worker;
-    const hbc_kernel *kernel = context_kernel(worker->context, (Variant){"noise_patches"}, error);
-    hbc_array inputs[] = {
-        hbc_dense_array(patches, HBC_U16, 4, (int64_t[]){count, PATCH, PATCH, 3}),
-        FLOATS(transformer->mix, VIEWS, 3),
-        FLOATS(&transformer->down, VIEWS, PATCH, PATCH),
-        FLOATS(&transformer->across, VIEWS, PATCH, PATCH),
-    };
-    hbc_array output = FLOATS(transformer->views, count, VIEWS, PATCH, PATCH);
-    return kernel && hbc_kernel_run(kernel, inputs, &output, worker->workspace, error);
+/* Takes the first so many planes, of which luma comes first. */
+static bool transform(Transformer *transformer, Patch *patches, int count, int planes,
+                      hbc_error *error) {
+    hbc_array inputs[] = {hbc_dense_array(patches, HBC_U16, 4, (int64_t[]){count, PATCH, PATCH, 3}),
+                          FLOATS(transformer->mix, planes, 3)};
+    hbc_array output = FLOATS(transformer->views, count, planes, PATCH + 1, PATCH);
+    return hbc_kernel_run(transformer->kernel, inputs, &output, transformer->worker->workspace,
+                          error);
 }
 
-/* Samples. The loops run along whole rows, so that the C compiler vectorizes them. */
+/* Samples. The loops take whole runs, so that the C compiler vectorizes them. */
 
-/* For each sample of a row, the least and the greatest in its channel. */
+/* For each sample of a run, the least and the greatest in its channel. */
 typedef struct {
-    uint16_t least[ROW], most[ROW];
+    uint16_t least[RUN], most[RUN];
 } Extremes;
 
+/* With its top bit flipped, a sample compares as a signed number, which SSE2 does in one step. */
+static int16_t as_signed(uint16_t sample) {
+    return (int16_t)(sample + INT16_MIN);
+}
+
 static Extremes extremes_of(const Patch *patch) {
-    Extremes ends;
-    for (int i = 0; i < ROW; i++)
-        ends.least[i] = ends.most[i] = patch->rows[0][i];
-    for (int y = 1; y < PATCH; y++)
-        for (int i = 0; i < ROW; i++) {
-            ends.least[i] = MIN(ends.least[i], patch->rows[y][i]);
-            ends.most[i] = MAX(ends.most[i], patch->rows[y][i]);
+    int16_t least[RUN], most[RUN];
+    for (int i = 0; i < RUN; i++)
+        least[i] = most[i] = as_signed(patch->rows[0][i]);
+    for (int y = 0; y < PATCH; y++)
+        for (int i = 0; i < RUN; i++) {
+            int16_t left = as_signed(patch->rows[y][i]), right = as_signed(patch->rows[y][RUN + i]);
+            int16_t lesser = (int16_t)MIN(left, right), greater = (int16_t)MAX(left, right);
+            least[i] = (int16_t)MIN(least[i], lesser);
+            most[i] = (int16_t)MAX(most[i], greater);
         }
+    Extremes ends;
     for (int k = 0; k < 3; k++) {
-        uint16_t least = UINT16_MAX, most = 0;
-        for (int i = k; i < ROW; i += 3)
-            least = MIN(least, ends.least[i]), most = MAX(most, ends.most[i]);
-        for (int i = k; i < ROW; i += 3)
-            ends.least[i] = least, ends.most[i] = most;
+        int low = INT16_MAX, high = INT16_MIN;
+        for (int i = k; i < RUN; i += 3)
+            low = MIN(low, least[i]), high = MAX(high, most[i]);
+        for (int i = k; i < RUN; i += 3)
+            ends.least[i] = (uint16_t)(low - INT16_MIN),
+            ends.most[i] = (uint16_t)(high - INT16_MIN);
     }
     return ends;
 }
@@ -107,11 +96,15 @@ static Extremes extremes_of(const Patch *patch) {
 /* Borders, lettering and burnt-out highlights have a level or two, and would pass for the calmest
  * patches. Noise that is clipped at black leaves only half of its samples there. */
 static bool is_blank(const Patch *patch, const Extremes *ends) {
-    uint16_t count = 0;
-    for (int y = 0; y < PATCH; y++)
-        for (int i = 0; i < ROW; i++)
-            count += (patch->rows[y][i] == ends->least[i]) | (patch->rows[y][i] == ends->most[i]);
-    return count >= 3 * AREA * 3 / 4;
+    enum { MOST_BETWEEN = 3 * AREA / 4 };
+    uint16_t between = 0;
+    for (int y = 0; y < PATCH && between <= MOST_BETWEEN; y++)
+        for (int i = 0; i < RUN; i++) {
+            uint16_t left = patch->rows[y][i], right = patch->rows[y][RUN + i];
+            between += ((left != ends->least[i]) & (left != ends->most[i])) +
+                       ((right != ends->least[i]) & (right != ends->most[i]));
+        }
+    return between <= MOST_BETWEEN;
 }
 
 /* Of Gaussian noise, the variance that is left is close to the unclipped share to the power 1.6. */
@@ -144,7 +137,7 @@ static void begin_readings(Patch *patches, int count, Readings *readings) {
 
 /* Activity */
 
-/* Weights for luma's squared coefficients, which add up to 1. */
+/* Weights for luma's squared coefficients, which add up to 1. They lie as in a View. */
 typedef struct {
     float at[MIDDLE_END][PATCH];
 } Band;
@@ -161,7 +154,7 @@ static Band middle_band(Direction direction) {
             float radius = sqrtf((float)(u * u + v * v)), held = fminf(radius, 7);
             bool is_that_way[] = {true, 2 * v > 3 * u, 2 * u > 3 * v};
             if (radius >= 2 && radius < MIDDLE_END && is_that_way[direction])
-                total += band.at[u][v] = held * sqrtf(held);
+                total += band.at[v][u] = held * sqrtf(held);
         }
     for (int u = 0; u < MIDDLE_END; u++)
         for (int v = 0; v < MIDDLE_END; v++)
@@ -169,22 +162,28 @@ static Band middle_band(Direction direction) {
     return band;
 }
 
-static float variance_in(const Band *band, const Views *views) {
-    float columns[PATCH] = {0}, total = 0;
-    for (int u = 0; u < MIDDLE_END; u++)
-        for (int v = 0; v < PATCH; v++)
-            columns[v] += band->at[u][v] * views->at[0][u][v] * views->at[0][u][v];
-    for (int v = 0; v < MIDDLE_END; v++)
-        total += columns[v];
-    return total;
+/* Each sum of four columns stays in a register. */
+static float variance_in(const Band *band, const View *luma) {
+    enum { LANES = 4 };
+    float sums[LANES] = {0};
+    for (int first = 0; first < MIDDLE_END; first += LANES) {
+        float columns[LANES] = {0};
+        for (int u = 0; u < MIDDLE_END; u++)
+            for (int v = 0; v < LANES; v++)
+                columns[v] +=
+                    band->at[u][first + v] * luma->at[u][first + v] * luma->at[u][first + v];
+        for (int v = 0; v < LANES; v++)
+            sums[v] += columns[v];
+    }
+    return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-static void finish_reading(Reading *reading, const Band bands[DIRECTIONS], const Views *views) {
+static void finish_reading(Reading *reading, const Band bands[DIRECTIONS], const View *luma) {
     const float rounding = 0.3f; /* a little more than the variance that 8 bits add to grey */
     float variances[DIRECTIONS];
     for (int way = 0; way < DIRECTIONS; way++)
-        variances[way] = variance_in(&bands[way], views) / reading->survival + rounding;
-    reading->level = views->at[0][0][0] / (PATCH * sqrtf(3));
+        variances[way] = variance_in(&bands[way], luma) / reading->survival + rounding;
+    reading->level = luma->at[0][0] / (PATCH * sqrtf(3));
     reading->activity = logf(variances[ANY_WAY]);
     reading->slant = logf(variances[ACROSS] / variances[DOWNWARDS]);
 }
@@ -206,18 +205,6 @@ static void add_steps(Steps *sums, const float squares[BLOCK]) {
     for (int i = 0; i < BLOCK; i++)
         sums->at[i] += weight * squares[i];
     sums->weight += weight;
-}
-
-static void add_both_steps(Steps sums[2], const Views *views) {
-    float downwards[BLOCK] = {0}, across[BLOCK] = {0};
-    const float(*steps)[PATCH] = views->at[STEPS];
-    for (int line = 0; line < BLOCK; line++)
-        for (int i = 0; i < BLOCK; i++) {
-            downwards[i] += steps[i][line] * steps[i][line] / BLOCK;
-            across[i] += steps[BLOCK + line][BLOCK + i] * steps[BLOCK + line][BLOCK + i] / BLOCK;
-        }
-    add_steps(&sums[0], downwards);
-    add_steps(&sums[1], across);
 }
 
 /* A cropped picture has its grid anywhere, so the worst place is taken for the blocks' edge, and is
@@ -242,10 +229,12 @@ bool read_patches(hbi_worker *worker, Patch *patches, int count, Readings *readi
     bool done = transformer != NULL;
     for (int first = 0; done && first < readings->count; first += BATCH) {
         int size = MIN(BATCH, readings->count - first);
-        done = transform(transformer, patches + first, size, error);
+        done = transform(transformer, patches + first, size, 1, error);
         for (int i = 0; done && i < size; i++) {
-            finish_reading(&readings->at[first + i], bands, &transformer->views[i]);
-            add_both_steps(steps, &transformer->views[i]);
+            const View *luma = &transformer->views[i];
+            finish_reading(&readings->at[first + i], bands, luma);
+            add_steps(&steps[0], luma->steps[0]);
+            add_steps(&steps[1], luma->steps[1]);
         }
     }
     readings->blockiness = fminf(blockiness_of(&steps[0]), blockiness_of(&steps[1]));
@@ -253,28 +242,37 @@ bool read_patches(hbi_worker *worker, Patch *patches, int count, Readings *readi
     return done;
 }
 
-static void add_squares(Spectrum *restrict spectrum, const Views *restrict views, float weight) {
+static void add_squares(Spectrum *restrict spectrum, const View *restrict views, float weight) {
     for (int plane = 0; plane < 3; plane++)
         for (int u = 0; u < PATCH; u++)
             for (int v = 0; v < PATCH; v++)
-                spectrum->at[plane][u][v] +=
-                    weight * views->at[plane][u][v] * views->at[plane][u][v];
+                spectrum->at[plane][u][v] += weight * views[plane].at[u][v] * views[plane].at[u][v];
+}
+
+static Spectrum transposed(const Spectrum *spectrum) {
+    Spectrum turned;
+    for (int plane = 0; plane < PLANES; plane++)
+        for (int u = 0; u < PATCH; u++)
+            for (int v = 0; v < PATCH; v++)
+                turned.at[plane][v][u] = spectrum->at[plane][u][v];
+    return turned;
 }
 
 bool mean_spectrum(hbi_worker *worker, const Reading *readings, int count, Spectrum *spectrum,
                    hbc_error *error) {
-    *spectrum = (Spectrum){0};
+    Spectrum sums = {0};
     Transformer *transformer = transformer_new(worker, error);
     bool done = transformer != NULL;
     for (int first = 0; done && first < count; first += BATCH) {
         int size = MIN(BATCH, count - first);
         for (int i = 0; i < size; i++)
             transformer->batch[i] = *readings[first + i].patch;
-        done = transform(transformer, transformer->batch, size, error);
+        done = transform(transformer, transformer->batch, size, PLANES, error);
         for (int i = 0; done && i < size; i++)
-            add_squares(spectrum, &transformer->views[i],
+            add_squares(&sums, &transformer->views[PLANES * i],
                         1 / (readings[first + i].survival * (float)count));
     }
+    *spectrum = transposed(&sums);
     free_scratch(worker, transformer, sizeof *transformer);
     return done;
 }

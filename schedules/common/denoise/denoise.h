@@ -6,7 +6,7 @@
 
 #define DENOISE "denoise: pixels.b, dropped1.v, across1.k, share, pair.e, dropped2.v, cleaned"
 #define DENOISE_COARSE "denoise_coarse: column.x, cell.s, mean.k, gain, blotch.j, out.e"
-#define NOISE_PATCHES "noise_patches: plane.k, columns.s, out.v"
+#define NOISE_PATCHES "noise_patches: plane.k, columns.s, steps, out.v"
 
 void denoise_in_vectors(hbc_schedule *schedule);
 void denoise_on_amx(hbc_schedule *schedule);
