@@ -10,6 +10,8 @@
     ROW(gaussian)                                                                                  \
     ROW(denoise)                                                                                   \
     ROW(fast_denoise)                                                                              \
+    ROW(denoise_coarse)                                                                            \
+    ROW(noise_patches)                                                                             \
     ROW(exact_across)                                                                              \
     ROW(exact_down)                                                                                \
     ROW(fold_across)                                                                               \
