@@ -75,7 +75,7 @@ static Case typical_patches(Size size, int number) {
 }
 
 static char *describe_patches(const Case *sizes) {
-    return formatted("%d patches", sizes->sizes[PATCHES]);
+    return formatted("%d x 16x16", sizes->sizes[PATCHES]);
 }
 
 static Variant patches_variant(const Case *sizes) {
@@ -107,7 +107,6 @@ const Workload noise_patches_workload = {
     .typical = typical_patches,
     .typical_count = 1,
     .describe = describe_patches,
-    .has_no_product = true,
     .variant = patches_variant,
     .make_data = make_patches,
     .add_tables = add_mix,
