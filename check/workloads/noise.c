@@ -49,7 +49,7 @@ static bool add_coarse_tables(const Case *sizes, const hbc_pipeline *pipeline, I
 /* A rectangle is one plane's gains or blotches, over the whole picture. Means reach 440, and are
  * rounded to about 0.0001. */
 const Workload denoise_coarse_workload = {
-    .name = "denoise-coarse",
+    .name = "coarse-pass",
     .cases = coarse_cases,
     .case_count = HBC_COUNT(coarse_cases),
     .typical = typical_picture,

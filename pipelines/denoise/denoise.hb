@@ -25,18 +25,18 @@ input noise: f32[colours, 16, 16]      # its variance
 
 input overshoot: f32  # how far beyond black or white a clipped sample was, on average
 
-# The output of coarse.hb, whose node (i, j) is at row 8 i - 8 and column 8 j - 8. Zeros leave the
-# noise as the tables have it, and each tile's mean as it is.
+# The output of denoise_coarse.hb, whose node (i, j) is at row 8 i - 8 and column 8 j - 8. Zeros
+# leave the noise as the tables have it, and each tile's mean as it is.
 input nodes: f32[colours, 2, node_rows, node_columns]
 
 # The DCTs, by frequency and place. They are constants, so that the compiler sees their symmetries.
-# cos(i pi / 32) is the sine of angle(i), which lies within a right angle of 0.
+# cosine(i) is cos(i pi / 32), by the series for the sine of an angle within pi / 2 of 0.
 angle(i) = f32(16 - min(i % 64, 64 - i % 64)) * (3.14159265 / 32)
 square(i) = angle(i) * angle(i)
 cosine(i) = angle(i) * (1.0 - square(i) / 6 * (1.0 - square(i) / 20 * (1.0 - square(i) / 42
     * (1.0 - square(i) / 72 * (1.0 - square(i) / 110)))))
 wave(u, r) = select(u == 0, 0.25, 0.35355339 * cosine(u * (2 * r + 1)))
-# A matrix unit runs its sums on into the zeros.
+# They are 0 beyond their size, so that a matrix unit may lengthen its sums to whole steps.
 dct2(u, r) = select(max(u, r) < 16, wave(u, r), 0.0)
 dct1(u, r) = select(max(u, r) < size,
     select(size == 16, wave(u, r), 1.41421356 * wave(2 * u, r)), 0.0)
@@ -72,7 +72,8 @@ across1(c, a, u, p, b) =
     sum(k < 2: blend(c, a, p + step * k, b - k) * back1(c, a, u, p + step * k, b - k))
 up1(c, a, r, p, b) = sum(u < size: inverse1(r, u) * across1(c, a, u, p, b))
 share(c, a, p, b) = sum(k < 2: blend(c, a, p + step * k, b - k))
-# All that a row of tiles hands on: its rows of pixels, and then their weights.
+# A row of tiles hands on its rows of pixels and then their weights. As one stage, they let a
+# schedule keep all that leads up to them for only a few tiles at a time.
 strip(c, a, r, p, b) = select(r < size, up1(c, a, r, p, b), share(c, a, p, b))
 removed1(c, y, p, b) =
     sum(k < 2: window1(y % step + step * k) * strip(c, y / step - k, y % step + step * k, p, b))
@@ -84,8 +85,8 @@ down2(c, a, u, e, p, b) = sum(r < 16: dct2(u, r) * pair(c, step * a + r, e, p, b
 spectrum2(c, a, u, e, v, b) =
     sum(s < 16: dct2(v, s) * down2(c, a, u, e, s % step, b + s / step))
 variance(c, a, u, v, b) = noise(c, u, v) * gain(c, a + 2, b + 2)
-noisiness(c, a, u, v, b) = variance(c, a, u, v, b)
-    / (spectrum2(c, a, u, 1, v, b) * spectrum2(c, a, u, 1, v, b) + (variance(c, a, u, v, b) + 1e-20))
+noisiness(c, a, u, v, b) = variance(c, a, u, v, b) / (
+    spectrum2(c, a, u, 1, v, b) * spectrum2(c, a, u, 1, v, b) + (variance(c, a, u, v, b) + 1e-20))
 dropped2(c, a, u, v, b) = spectrum2(c, a, u, 0, v, b) * noisiness(c, a, u, v, b)
 back2(c, a, u, s, b) = sum(v < 16: inverse2(s, v) * dropped2(c, a, u, v, b))
 across2(c, a, u, p, b) =
