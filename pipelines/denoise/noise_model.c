@@ -110,6 +110,34 @@ static bool gather_evidence(hbi_worker *worker, Readings *readings, Evidence *fo
     return true;
 }
 
+/* Print. A page of small letters is as even as noise, and its spectrum is as flat. */
+
+/* Kurtosis less the square of skewness is 1 for two tones in any proportion, by Pearson's
+ * inequality. For Gaussian noise it is 3, and no less than 2.3 however that is clipped. */
+static bool is_two_toned(const Reading *reading) {
+    double moments[5] = {0};
+    for (int i = 0; i < PATCH * PATCH; i++) {
+        const uint16_t *pixel = &reading->patch->rows[i / PATCH][i % PATCH * 3];
+        double away = (pixel[0] + pixel[1] + pixel[2]) / (3.0 * 257) - reading->level;
+        moments[2] += away * away / (PATCH * PATCH);
+        moments[3] += away * away * away / (PATCH * PATCH);
+        moments[4] += away * away * away * away / (PATCH * PATCH);
+    }
+    double variance = moments[2];
+    /* A gradient comes near two tones as well, and so does faint noise once it is rounded. */
+    bool is_fine_and_strong = variance > 25 && expf(reading->activity) / 3 > variance / 3;
+    return is_fine_and_strong &&
+           moments[4] - moments[3] * moments[3] / variance < 2.05 * variance * variance;
+}
+
+/* The readings must be in order. */
+static bool is_print(const Readings *readings) {
+    int count = calmest(readings, 0), two_toned = 0;
+    for (int i = 0; i < count; i++)
+        two_toned += is_two_toned(&readings->at[i]);
+    return two_toned > count / 2;
+}
+
 static hbi_noise no_noise(void) {
     hbi_noise noise = {.grain = 1};
     for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
@@ -161,12 +189,12 @@ static hbi_noise white_noise(float variance, bool is_grey) {
 /* Each factor is 1 or less for the noise of a usual camera. */
 static float odds_of_texture(const Evidence *found) {
     Rings luma = found->rings[LUMA];
-    float direction = powf(found->slant / 0.4f, 2.3f); /* Chance alone gives a slant of 0.4. */
+    float direction = powf(found->slant / 0.4f, 1.9f); /* Chance alone gives a slant of 0.4. */
     float steepening = powf((luma.low / luma.middle) / (luma.middle / luma.high), 2.8f);
     /* A lens fades texture at the highest frequencies, so what stays level there is noise. */
-    float fading = fmaxf(1 - luma.outer / luma.high, 0.1f);
+    float fading = fminf(fmaxf(1.4f - 2.8f * luma.outer / luma.middle, 0.03f), 1);
     /* The signs must be clearer where a mistake would cost more, or where patches are few. */
-    float stake = powf(sqrtf(luma.low / 3) / 24, 1.35f);
+    float stake = powf(sqrtf(luma.low / 3) / 25, 1.35f);
     float fewness = powf(fminf(fmaxf(480 / (float)found->patch_count, 1), 2), 2);
     return direction * steepening * fading * stake * fewness;
 }
@@ -248,10 +276,12 @@ bool model_noise(hbi_worker *worker, Readings *readings, hbi_noise *noise, hbc_e
     Evidence found;
     if (!gather_evidence(worker, readings, &found, error))
         return false;
+    if (is_print(readings))
+        return true;
     model_camera_noise(&found, noise);
     /* Rounding leaves faint white noise beside any that is smeared, and must not hide that. */
     hbi_noise white = white_noise(white_variance(&found), is_grey(&found));
-    if (white.sigma > noise->sigma / 2)
+    if (white.sigma > noise->sigma / 4)
         *noise = white;
     noise->sigma = fmin(noise->sigma, UINT8_MAX);
     return true;
