@@ -12,8 +12,8 @@ add_library(hbi_pipelines OBJECT context.c descriptors.c pictures.c worker.c
   biquad/balance.c biquad/butterworth.c biquad/chain.c biquad/iir.c biquad/precision.c
   biquad/section.c
   convolve/convolver.c convolve/presets.c convolve/taps.c
-  denoise/bleed.c denoise/brightness.c denoise/denoise.c denoise/noise_meter.c
-  denoise/noise_model.c denoise/patches.c denoise/tables.c
+  denoise/bleed.c denoise/brightness.c denoise/denoise.c denoise/evidence.c
+  denoise/noise_meter.c denoise/noise_model.c denoise/patches.c denoise/tables.c
   fold/fold.c fold/frequencies.c fold/plan.c fold/weights.c
   gaussian/gaussian.c normalise/normalise.c
   reconstruct/reconstruct.c reconstruct/tables.c

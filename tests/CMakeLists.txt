@@ -23,17 +23,17 @@ set(test_environment
 
 # These spend their time compiling or emulating kernels. They start first, and only
 # `tools/test thorough` sanitizes them.
-set(compiling_suites amx_variants biquad biquad_emulated convolutions convolve convolve_emulated
-  denoise denoise_emulated exact_resize filter_suites fine_resize gaussian gaussian_emulated
-  hardware_check hbdenoise hbfilter hbthumb_accelerators imageio_fold_emulated lanes layers
-  matrix_units product_suites products random_expressions random_gpu_schedules random_schedules
-  recognition resize resize_emulated rules specialised_suites spellings toeplitz tutorial
-  workload_suites workloads)
+set(compiling_suites amx_variants biquad biquad_emulated blind_denoise blind_denoise_emulated
+  convolutions convolve convolve_emulated denoise denoise_emulated exact_resize filter_suites
+  fine_resize gaussian gaussian_emulated hardware_check hbdenoise hbdenoise_photos hbfilter
+  hbthumb_accelerators imageio_fold_emulated lanes layers matrix_units product_suites products
+  random_expressions random_gpu_schedules random_schedules recognition resize resize_emulated rules
+  specialised_suites spellings toeplitz tutorial workload_suites workloads)
 # These take longest with an empty cache, so the everyday tier leaves them to `tools/test all`.
-set(slow_suites biquad_emulated convolve_emulated cubins denoise_emulated gaussian_emulated
-  hardware_check hbbench hbdenoise hbthumb_accelerators imageio_fold_emulated layers product_suites
-  products random_expressions random_gpu_schedules random_schedules resize_emulated
-  specialised_suites spellings workload_suites workloads)
+set(slow_suites biquad_emulated blind_denoise_emulated convolve_emulated cubins denoise_emulated
+  gaussian_emulated hardware_check hbbench hbdenoise hbdenoise_photos hbthumb_accelerators
+  imageio_fold_emulated layers product_suites products random_expressions random_gpu_schedules
+  random_schedules resize_emulated specialised_suites spellings workload_suites workloads)
 # These install the build, or need the full set of kernels that a package has.
 set(packaging_suites filter_suites install no_compiler plugins)
 # The emulator runs PTX, so only these suites spend time on cubins too.

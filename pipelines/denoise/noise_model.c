@@ -10,133 +10,11 @@
  * The constants were fitted on simulated cameras and clean photos; docs/denoising.md says how. */
 #include "denoise/noise_model.h"
 
-#include "denoise/brightness.h"
+#include "denoise/evidence.h"
 #include "denoise/tables.h"
 
 #include <math.h>
 #include <sys/param.h>
-
-enum { LUMA, PLANES = 3, FEWEST_CALM = 24 };
-
-/* A plane's mean variance in four rings of frequencies. */
-typedef struct {
-    float low, middle, high, outer;
-} Rings;
-
-/* What the calm patches show. */
-typedef struct {
-    Spectrum spectrum; /* as it would be where the curve is 0 */
-    Rings rings[PLANES];
-    Curve curve;
-    float mean_gain;   /* of that curve, in those patches */
-    float slant;       /* the root of the mean square */
-    float plain_share; /* of all patches: those that are little busier than the calm ones */
-    float blockiness;
-    int patch_count;
-} Evidence;
-
-/* Gathering the evidence */
-
-/* Gradients and straight edges lie on the two axes, so those are left out. */
-static float ring_mean(const float plane[PATCH][PATCH], int from, int end) {
-    const float least = 0.05f; /* keeps the ratios of rings finite */
-    float total = 0, count = 0;
-    for (int u = 1; u < PATCH; u++)
-        for (int v = 1; v < PATCH; v++)
-            if (u * u + v * v >= from * from && u * u + v * v < end * end)
-                total += plane[u][v], count++;
-    return total / count + least;
-}
-
-static Rings rings_of(const float plane[PATCH][PATCH]) {
-    return (Rings){ring_mean(plane, 2, 5), ring_mean(plane, 5, 8), ring_mean(plane, 8, 12),
-                   ring_mean(plane, 13, 2 * PATCH)};
-}
-
-static int calmest(const Readings *readings, float share) {
-    return MIN(MAX((int)(share * (float)readings->count), FEWEST_CALM), readings->count);
-}
-
-static float slant_of(const Readings *readings) {
-    int count = calmest(readings, 0.2f);
-    float squares = 0;
-    for (int i = 0; i < count; i++)
-        squares += readings->at[i].slant * readings->at[i].slant;
-    return sqrtf(squares / (float)count);
-}
-
-/* Counts the readings whose activity is less than `margin` above that at a low quantile. */
-static int count_near(const Readings *readings, float quantile, float margin) {
-    float most = readings->at[(int)(quantile * (float)readings->count)].activity + margin;
-    int count = 0;
-    while (count < readings->count && readings->at[count].activity < most)
-        count++;
-    return count;
-}
-
-/* Few patches keep texture out best, but many are less biased by the choice. So all are taken that
- * are about as calm as the calmest. */
-static int count_calm(const Readings *readings) {
-    return MAX(MIN(count_near(readings, 0.05f, 0.35f), calmest(readings, 0.3f)),
-               calmest(readings, 0.04f));
-}
-
-static void scale_plane(float plane[PATCH][PATCH], float factor) {
-    for (int u = 0; u < PATCH; u++)
-        for (int v = 0; v < PATCH; v++)
-            plane[u][v] *= factor;
-}
-
-static bool gather_evidence(hbi_worker *worker, Readings *readings, Evidence *found,
-                            hbc_error *error) {
-    *found = (Evidence){.curve = fit_curve(readings),
-                        .blockiness = readings->blockiness,
-                        .patch_count = readings->count};
-    for (Reading *next = readings->at; next < readings->at + readings->count; next++)
-        next->activity -= curve_at(&found->curve, next->level);
-    put_calmest_first(readings);
-    found->slant = slant_of(readings);
-    found->plain_share = (float)count_near(readings, 0.1f, logf(2)) / (float)readings->count;
-
-    int count = count_calm(readings);
-    for (int i = 0; i < count; i++)
-        found->mean_gain += expf(curve_at(&found->curve, readings->at[i].level)) / (float)count;
-    if (!mean_spectrum(worker, readings->at, count, &found->spectrum, error))
-        return false;
-    for (int plane = 0; plane < PLANES; plane++) {
-        scale_plane(found->spectrum.at[plane], 1 / found->mean_gain);
-        found->rings[plane] = rings_of(found->spectrum.at[plane]);
-    }
-    return true;
-}
-
-/* Print. A page of small letters is as even as noise, and its spectrum is as flat. */
-
-/* Kurtosis less the square of skewness is 1 for two tones in any proportion, by Pearson's
- * inequality. For Gaussian noise it is 3, and no less than 2.3 however that is clipped. */
-static bool is_two_toned(const Reading *reading) {
-    double moments[5] = {0};
-    for (int i = 0; i < PATCH * PATCH; i++) {
-        const uint16_t *pixel = &reading->patch->rows[i / PATCH][i % PATCH * 3];
-        double away = (pixel[0] + pixel[1] + pixel[2]) / (3.0 * 257) - reading->level;
-        moments[2] += away * away / (PATCH * PATCH);
-        moments[3] += away * away * away / (PATCH * PATCH);
-        moments[4] += away * away * away * away / (PATCH * PATCH);
-    }
-    double variance = moments[2];
-    /* A gradient comes near two tones as well, and so does faint noise once it is rounded. */
-    bool is_fine_and_strong = variance > 25 && expf(reading->activity) / 3 > variance / 3;
-    return is_fine_and_strong &&
-           moments[4] - moments[3] * moments[3] / variance < 2.05 * variance * variance;
-}
-
-/* The readings must be in order. */
-static bool is_print(const Readings *readings) {
-    int count = calmest(readings, 0), two_toned = 0;
-    for (int i = 0; i < count; i++)
-        two_toned += is_two_toned(&readings->at[i]);
-    return two_toned > count / 2;
-}
 
 static hbi_noise no_noise(void) {
     hbi_noise noise = {.grain = 1};
@@ -149,7 +27,7 @@ static hbi_noise no_noise(void) {
 
 static bool is_grey(const Evidence *found) {
     const Rings *rings = found->rings;
-    return fmaxf(rings[1].low, rings[2].low) < 0.06f + rings[LUMA].outer / 50;
+    return fmaxf(rings[1].low, rings[2].low) < 2 * LEAST_VARIANCE + rings[LUMA].outer / 50;
 }
 
 /* Texture may lift the low frequencies, and choosing the calmest patches dents the middle ones. */
@@ -168,6 +46,14 @@ static float white_variance(const Evidence *found) {
         least = fminf(least, found->rings[plane].outer);
     }
     return has_flat_plane && least > found->rings[LUMA].outer / 3 ? least * found->mean_gain : 0;
+}
+
+/* Print fills luma's spectrum, so there only chroma can vouch for noise in each channel. */
+static float white_variance_in_print(const Evidence *found) {
+    Rings first = found->rings[1], second = found->rings[2];
+    float least = fminf(first.outer, second.outer), most = fmaxf(first.outer, second.outer);
+    bool is_white = is_flat(first) && is_flat(second) && most < 1.3f * least;
+    return is_white ? least * found->mean_gain : 0;
 }
 
 static hbi_noise white_noise(float variance, bool is_grey) {
@@ -261,7 +147,7 @@ static void model_camera_noise(const Evidence *found, hbi_noise *noise) {
         trust * sqrtf(is_grey(found) ? coarse_luma / 3 : fmaxf(coarse_luma, coarse_chroma));
     noise->luma = trust * sqrtf(means[LUMA] / 3);
     noise->chroma = trust * sqrtf((means[1] + means[2]) / 3);
-    noise->grain = fmax(sqrtf(coarse_luma / (means[LUMA] + 0.05f)), 1);
+    noise->grain = fmax(sqrtf(coarse_luma / (means[LUMA] + LEAST_VARIANCE)), 1);
     for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
         noise->by_brightness[tone] = expf(found->curve.at[tone]);
     add_allowances(found, trust, noise);
@@ -274,10 +160,12 @@ bool model_noise(hbi_worker *worker, Readings *readings, hbi_noise *noise, hbc_e
     if (readings->count == 0 || readings->blank_count > MOST_BLANKS_A_READING * readings->count)
         return true;
     Evidence found;
-    if (!gather_evidence(worker, readings, &found, error))
+    if (!gather_noise_evidence(worker, readings, &found, error))
         return false;
-    if (is_print(readings))
+    if (found.is_print) {
+        *noise = white_noise(white_variance_in_print(&found), false);
         return true;
+    }
     model_camera_noise(&found, noise);
     /* Rounding leaves faint white noise beside any that is smeared, and must not hide that. */
     hbi_noise white = white_noise(white_variance(&found), is_grey(&found));

@@ -1,5 +1,5 @@
 # Each of these sources makes two suites, as fixtures.h explains.
-foreach(name biquad convolve denoise gaussian resize)
+foreach(name biquad blind_denoise convolve denoise gaussian resize)
   foreach(suite ${name} ${name}_emulated)
     hb_add_suite(${suite} SOURCES test_${name}.c fixtures.c LIBRARIES hbcheck)
     target_compile_definitions(test_${suite} PRIVATE

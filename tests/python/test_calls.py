@@ -1,5 +1,7 @@
 """Each call against an app or a model in float64."""
 
+import pickle
+
 import numpy as np
 import pytest
 from support import ROOT, assert_same, file_of, noise, photo, pixels_of, run_app
@@ -49,10 +51,16 @@ def test_blur_equals_hbiir(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "options"),
-    [({}, []), ({"sigma": 12}, ["--sigma", 12]), ({"fast": True}, ["--fast"])],
+    [
+        ({}, []),
+        ({"sigma": 12}, ["--sigma", 12]),
+        ({"fast": True}, ["--fast"]),
+        ({"strength": 0.6}, ["--strength", 0.6]),
+        ({"strength": 0}, ["--strength", 0]),
+    ],
 )
 def test_denoise_equals_hbdenoise(tmp_path, arguments, options):
-    array = pixels_of((ROOT / "images/noisy-scene.png").read_bytes())
+    array = pixels_of((ROOT / "images/camera-noise.jpg").read_bytes())
     expected = through_app(tmp_path, array, "hbdenoise", *options)
     assert_same(hbimage.denoise(array, **arguments), expected)
 
@@ -60,6 +68,20 @@ def test_denoise_equals_hbdenoise(tmp_path, arguments, options):
 def test_estimate_noise_finds_the_sigma():
     array = np.random.default_rng(0).normal(128, 10, (200, 200, 3)).round().astype(np.uint8)
     assert hbimage.estimate_noise(array) == pytest.approx(10, abs=1)
+
+
+def test_measured_noise_serves_as_a_sigma_even_in_another_process():
+    array = pixels_of((ROOT / "images/camera-noise.jpg").read_bytes())
+    found = pickle.loads(pickle.dumps(hbimage.estimate_noise(array)))
+    assert found.luma > 2 and found.chroma > 2 and found.grain > 1.2
+    assert_same(hbimage.denoise(array, found), hbimage.denoise(array))
+    assert not np.array_equal(hbimage.denoise(array, float(found)), hbimage.denoise(array))
+
+
+@pytest.mark.parametrize("bad", [{"sigma": -1}, {"strength": -1}, {"strength": float("nan")}])
+def test_denoise_refuses_a_bad_amount(bad):
+    with pytest.raises(ValueError, match=next(iter(bad))):
+        hbimage.denoise(noise(20, 20, 3), **bad)
 
 
 def test_normalise_matches_its_formula():

@@ -1,5 +1,6 @@
 /* Draws the sample pictures of images/. Each is a function from a point to a colour. */
 #include "hbimage.h"
+#include "reference_camera.h"
 
 #include <err.h>
 #include <math.h>
@@ -137,6 +138,7 @@ typedef struct {
     int width, height, channels;
     int samples;  /* along each side of a pixel */
     double noise; /* its standard deviation, in levels */
+    double iso;   /* unless 0, the picture is taken by the simulated camera */
 } picture;
 
 static const picture pictures[] = {
@@ -144,6 +146,7 @@ static const picture pictures[] = {
     {"zone-plate.png", zone_plate, ZONE_PLATE_SIDE, ZONE_PLATE_SIDE, 1, 1},
     {"flower.png", flower, 400, 400, 4, 4},
     {"noisy-scene.png", scene, 240, 160, 3, 4, .noise = 25},
+    {"camera-noise.jpg", scene, 450, 300, 3, 3, .iso = 3200},
 };
 
 static void draw_pixel(const picture *drawn, int x, int y, uint8_t *pixel) {
@@ -179,6 +182,8 @@ static void draw(const picture *drawn, const char *folder) {
     for (int y = 0; y < image.height; y++)
         for (int x = 0; x < image.width; x++)
             draw_pixel(drawn, x, y, &image.pixels[y * stride + x * image.channels]);
+    if (drawn->iso > 0 && !simulate_camera(&image, drawn->iso, 1))
+        errx(EXIT_FAILURE, "out of memory");
     hbc_error error = {0};
     if (!hbi_encode_file(&image, path, NULL, &error))
         errx(EXIT_FAILURE, "%s: %s", path, error.message);

@@ -1,0 +1,166 @@
+/* Each schedule of the denoiser, where it measures the noise itself. An odd _i is `fast`. */
+#include "fixtures.h"
+#include "hbcore_device.h"
+#include "program.h"
+#include "reference_camera.h"
+#include "reference_image.h"
+#include "suite.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static hbi_image photo_at(int width, int height, double iso) {
+    hbi_image photo = random_picture(&(rng){1}, (hbi_image){NULL, width, height, 3});
+    for (int y = 0; y < height; y++)
+        for (int i = 0; i < 3 * width; i++) {
+            int x = i / 3, c = i % 3;
+            set_level(&photo, x, y, c,
+                      110 + 50 * sin(x / 70.0 + y / 90.0 + c) +
+                          (x % 97 < 24 && y % 83 < 27 ? 60 : 0));
+        }
+    ck_assert(simulate_camera(&photo, iso, 1));
+    return photo;
+}
+
+static hbi_noise measured(hbi_worker *worker, const hbi_image *image) {
+    hbc_error error = {0};
+    hbi_noise noise;
+    hbi_measure_noise(worker, image, &noise, &error);
+    ASSERT_OK(error);
+    return noise;
+}
+
+static hbi_image denoised(hbi_worker *worker, const hbi_image *in, hbi_denoising denoising) {
+    hbc_error error = {0};
+    hbi_image out =
+        random_picture(&(rng){2}, (hbi_image){NULL, in->width, in->height, in->channels});
+    hbi_denoise(worker, in, &out, denoising, &error);
+    ASSERT_OK(error);
+    return out;
+}
+
+static double db_between(const hbi_image *picture, const hbi_image *other) {
+    double *samples = reference_samples(other), db = reference_psnr(picture, samples);
+    free(samples);
+    return db;
+}
+
+START_TEST(schedules_remove_a_cameras_noise_and_agree_within_a_twentieth_of_a_db) {
+    hbi_worker *worker = filterer_on(_i / 2, 2);
+    hbi_denoising blind = {HBI_UNKNOWN_NOISE, _i % 2};
+    hbi_image in = photo_at(93, 61, 2000), truth = photo_at(93, 61, 0);
+    hbi_image out = denoised(worker, &in, blind);
+    hbi_image expected = denoised(filterer_on(PORTABLE, 1), &in, blind);
+    ck_assert_double_gt(db_between(&out, &truth), db_between(&in, &truth) + 6);
+    ck_assert_double_eq_tol(db_between(&out, &truth), db_between(&expected, &truth), 0.05);
+}
+END_TEST
+
+START_TEST(the_coarse_pass_removes_blotches) {
+    hbi_worker *worker = filterer_on(PORTABLE, 1);
+    hbi_image in = photo_at(300, 260, 6400), truth = photo_at(300, 260, 0);
+    hbi_noise noise = measured(worker, &in), without = noise;
+    memset(without.blotch_limit, 0, sizeof without.blotch_limit);
+    hbi_image out = denoised(worker, &in, (hbi_denoising){.fast = _i, .noise = &noise});
+    hbi_image blotchy = denoised(worker, &in, (hbi_denoising){.fast = _i, .noise = &without});
+    ck_assert_double_gt(db_between(&out, &truth), db_between(&blotchy, &truth) + 0.4);
+}
+END_TEST
+
+static hbi_image rows_of(hbi_image picture, int first, int end) {
+    picture.pixels += first * picture.stride;
+    picture.height = (end < picture.height ? end : picture.height) - first;
+    return picture;
+}
+
+static hbi_image with_clear_stripes(const hbi_image *rgb, double hidden) {
+    hbi_image picture = random_picture(&(rng){3}, (hbi_image){NULL, rgb->width, rgb->height, 4});
+    for (int y = 0; y < picture.height; y++)
+        for (int x = 0; x < picture.width; x++) {
+            bool is_clear = (x / 4 + y) % 100 < 30;
+            for (int c = 0; c < 3; c++)
+                set_level(&picture, x, y, c, is_clear ? hidden : sample_at(rgb, x, y, c));
+            set_level(&picture, x, y, 3, is_clear ? 0 : 255);
+        }
+    return picture;
+}
+
+/* The picture with alpha needs the whole margin, and has other hidden colours in its strips. */
+START_TEST(strips_give_the_same_pixels) {
+    enum { STRIP = 43, WIDTH = 150, HEIGHT = 400 };
+    hbi_worker *worker = filterer_on(AVX2, 2);
+    hbi_image photo = photo_at(WIDTH, HEIGHT, 6400);
+    hbi_image in = _i == 2 ? with_clear_stripes(&photo, 0) : photo;
+    hbi_noise noise;
+    hbi_image whole =
+        denoised(worker, &in, (hbi_denoising){HBI_UNKNOWN_NOISE, _i % 2, .found = &noise});
+    ck_assert_double_lt(db_between(&whole, &in), 30);
+
+    in = _i == 2 ? with_clear_stripes(&photo, 200) : photo;
+    hbi_image out = random_picture(&(rng){4}, in);
+    hbc_error error = {0};
+    for (int y = 0; y < HEIGHT; y += STRIP) {
+        int first = y > HBI_DENOISE_MARGIN ? y - HBI_DENOISE_MARGIN : 0;
+        hbi_image from = rows_of(in, first, y + STRIP + HBI_DENOISE_MARGIN);
+        hbi_image to = rows_of(out, y, y + STRIP);
+        hbi_denoise_strip(worker, &from, first, &to, y, HEIGHT,
+                          (hbi_denoising){.fast = _i % 2, .noise = &noise}, &error);
+    }
+    ASSERT_OK(error);
+    ck_assert(isinf(db_between(&out, &whole)));
+}
+END_TEST
+
+START_TEST(any_size_takes_noise_that_was_measured_elsewhere) {
+    static const int sizes[][2] = {{1, 1}, {1, 20}, {30, 1}, {7, 9}, {8, 8}, {17, 23}};
+    hbi_worker *worker = filterer_on(AVX2, 1);
+    hbi_image photo = photo_at(100, 100, 2000);
+    hbi_noise noise = measured(worker, &photo);
+    for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
+        hbi_image flat = random_picture(&(rng){1}, (hbi_image){NULL, sizes[i][0], sizes[i][1], 3});
+        for (int y = 0; y < flat.height; y++)
+            memset(flat.pixels + y * flat.stride, 77, (size_t)3 * flat.width);
+        hbi_image out = denoised(worker, &flat, (hbi_denoising){.fast = _i, .noise = &noise});
+        ck_assert(isinf(db_between(&out, &flat)));
+    }
+}
+END_TEST
+
+START_TEST(a_picture_on_the_device_is_measured_and_cleaned_as_on_the_host) {
+    hbc_error error = {0};
+    hbi_worker *worker = filterer_on(CUDA, 1);
+    hbi_denoising blind = {HBI_UNKNOWN_NOISE, true};
+    hbi_image in = photo_at(93, 61, 2000), there = in, expected = denoised(worker, &in, blind);
+    hbc_device *device = hbc_device_open(&error);
+    size_t size = (in.height - 1) * in.stride + (size_t)3 * in.width;
+    there.pixels = hbc_device_allocate(device, HBC_MEMORY_DEVICE, size, &error);
+    there.on_device = true;
+    hbc_device_upload(device, there.pixels, in.pixels, size, NULL, &error);
+    ASSERT_OK(error);
+    hbi_image out = denoised(worker, &there, blind);
+    hbc_device_free(device, HBC_MEMORY_DEVICE, there.pixels);
+    hbc_device_close(device);
+    ck_assert_double_lt(db_between(&out, &in), 35);
+    ck_assert(isinf(db_between(&out, &expected)));
+}
+END_TEST
+
+START_TEST(a_strip_cannot_be_measured_alone) {
+    hbc_error error = {0};
+    hbi_image in = photo_at(20, 20, 0), out = photo_at(20, 20, 0);
+    ck_assert(!hbi_denoise_strip(filterer_on(PORTABLE, 1), &in, 0, &out, 0, 20,
+                                 (hbi_denoising){HBI_UNKNOWN_NOISE}, &error));
+    ASSERT_CONTAINS(error.message, "sigma must be from 0 to 255");
+}
+END_TEST
+
+void add_tests(TCase *tests) {
+    ADD_TO_ITS_SUITE(tests, schedules_remove_a_cameras_noise_and_agree_within_a_twentieth_of_a_db,
+                     2, 2 * SCHEDULE_COUNT, _i / 2);
+    ADD_TO_ITS_SUITE(tests, the_coarse_pass_removes_blotches, 0, 2, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, strips_give_the_same_pixels, 0, 3, AVX2);
+    ADD_TO_ITS_SUITE(tests, any_size_takes_noise_that_was_measured_elsewhere, 0, 2, AVX2);
+    ADD_TO_ITS_SUITE(tests, a_picture_on_the_device_is_measured_and_cleaned_as_on_the_host, 0, 1,
+                     CUDA);
+    ADD_TO_ITS_SUITE(tests, a_strip_cannot_be_measured_alone, 0, 1, PORTABLE);
+}
