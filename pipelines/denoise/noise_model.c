@@ -52,7 +52,7 @@ static float white_variance(const Evidence *found) {
 static float white_variance_in_print(const Evidence *found) {
     Rings first = found->rings[1], second = found->rings[2];
     float least = fminf(first.outer, second.outer), most = fmaxf(first.outer, second.outer);
-    bool is_white = is_flat(first) && is_flat(second) && most < 1.3f * least;
+    bool is_white = !is_grey(found) && is_flat(first) && is_flat(second) && most < 1.3f * least;
     return is_white ? least * found->mean_gain : 0;
 }
 

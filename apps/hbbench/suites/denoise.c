@@ -19,7 +19,8 @@ static bool tabulate_true_sigma(benchmark *bench, const char *case_name, hbi_wor
 }
 
 static void run_contenders(benchmark *bench, const char *case_name, const denoising_task *task) {
-    enum { FAST_MULTIPLY_ADDS = 4 * 4 * 16 }; /* four tiles, each transformed four times */
+    /* A sample goes through 12 DCTs of 16 points, and a factored one has 32 products. */
+    enum { FAST_MULTIPLY_ADDS = 12 * 32 / 16 };
     size_t bytes = (size_t)(3e6 * megapixels_of(task->set));
     benchmark_case one = {task, floors_for(bytes, bytes, FAST_MULTIPLY_ADDS * (double)bytes, false),
                           excerpt_of(&task->set->photos[0].clean)};
