@@ -238,7 +238,7 @@ Value **generate(Tiler *tiler, Expr *e, Points points, int lanes) {
     if (!cell->pointer) {
         Value **values = generate_anew(tiler, e, is_scalar ? points_one(tiler) : points, lanes);
         for (int i = 0; !is_scalar && i < points.count; i += lanes)
-            if (points.items[i].unused) /* padding comes last, so all its lanes are */
+            if (padding_in((Points){points.items + i, lanes}) == lanes)
                 values[i / lanes] = value_zero(tiler->machine, (Shape){e->type, lanes});
         cell->pointer = values;
     }

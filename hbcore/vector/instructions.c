@@ -88,7 +88,7 @@ Value **generate_instruction(Tiler *tiler, Expr *e, Points points, int lanes) {
     Value **values = generate_calls(tiler, e, points, lanes, NULL);
     Expr *operand = e->operands[0];
     if (e->instruction->form != LANES_WIDEN || operand->op != OP_ELEMENT ||
-        type_range(operand->type).low < 0 || points.items[points.count - 1].unused)
+        type_range(operand->type).low < 0 || padding_in(points))
         return values;
     return cheaper_values(tiler->machine, values, widen_by_mask(tiler, e, points, lanes),
                           points.count / lanes);

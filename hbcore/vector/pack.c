@@ -86,8 +86,7 @@ Value **generate_pack(Tiler *tiler, Expr *e, Points points, int lanes) {
         consecutive[lane] = lane;
     Value **values = pack_in_order(tiler, e, points, lanes, consecutive);
     bool shuffles_bytes = tiler->machine->target.features & HBC_CPU_AVX2; /* SSE2 cannot */
-    if (!shuffles_bytes || !takes_any_order(tiler) || points.items[points.count - 1].unused ||
-        tiler->in_trial_of_pack)
+    if (!shuffles_bytes || !takes_any_order(tiler) || padding_in(points) || tiler->in_trial_of_pack)
         return values;
     tiler->in_trial_of_pack = true;
     for (Sharing sharing = 0; sharing < SHARING_COUNT; sharing++)

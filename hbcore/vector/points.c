@@ -48,6 +48,13 @@ Points points_padded(Tiler *tiler, Points points, int multiple) {
     return padded;
 }
 
+int padding_in(Points points) {
+    int count = 0;
+    for (int i = 0; i < points.count; i++)
+        count += points.items[i].unused;
+    return count;
+}
+
 Point point_seen_by(Tiler *tiler, Expr *e, Point point) {
     for (int i = 0; i < tiler->axes.count; i++)
         if (!set_has(e->free, tiler->axes.items[i]))

@@ -54,16 +54,19 @@ static int number_in_arm(Tiler *tiler, Arm *arm, Point point) {
 
 static Value **deal_out_arms(Tiler *tiler, Expr *e, Points points, int lanes) {
     Arms arms = {0};
-    for (int i = 0; i < points.count && !points.items[i].unused; i++)
-        number_in_arm(tiler, arm_at(tiler, &arms, e, &points.items[i], points.count),
-                      points.items[i]);
+    for (int i = 0; i < points.count; i++)
+        if (!points.items[i].unused)
+            number_in_arm(tiler, arm_at(tiler, &arms, e, &points.items[i], points.count),
+                          points.items[i]);
     for (int i = 0; i < arms.count; i++) {
         Arm *arm = arms.items[i];
         arm->values = generate(tiler, arm->e, points_padded(tiler, arm->points, lanes), lanes);
     }
     int size = hbc_type_size(e->type), count = points.count / lanes;
     Deal *deals = NEW_ARRAY(tiler->machine->arena, Deal, count);
-    for (int i = 0; i < points.count && !points.items[i].unused; i++) {
+    for (int i = 0; i < points.count; i++) {
+        if (points.items[i].unused)
+            continue;
         Arm *arm = arm_at(tiler, &arms, e, &points.items[i], points.count);
         int number = number_in_arm(tiler, arm, points.items[i]);
         for (int byte = 0; byte < size; byte++)

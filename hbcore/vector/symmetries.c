@@ -41,7 +41,9 @@ static bool find_weights(const Transform *transform, Point *lanes, Row *row) {
     Points points =
         points_along(transform->tiler, (Points){lanes, transform->lanes}, transform->axis);
     int count = (int)transform->axis->extent->value;
-    for (int i = 0; i < points.count && !points.items[i].unused; i++) {
+    for (int i = 0; i < points.count; i++) {
+        if (points.items[i].unused)
+            continue;
         Expr *constant = expr_at(transform->tiler, transform->weight, &points.items[i]);
         if (constant->op != OP_CONSTANT)
             return false;

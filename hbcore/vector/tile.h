@@ -20,7 +20,9 @@ typedef enum {
 typedef struct {
     int16_t at[MOST_AXES];
     uint8_t spread[MOST_AXES];
-    bool unused; /* padding, whose value does not matter */
+    /* The value of padding does not matter. It need not come last, as each term of a sum has its
+     * own. */
+    bool unused;
 } Point;
 
 typedef struct {
@@ -50,6 +52,8 @@ Points points_along(Tiler *tiler, Points points, const Variable *axis);
 /* All the points at the first value of the axis, then all at the next, and so on. */
 Points points_in_turn(Tiler *tiler, Points points, const Variable *axis);
 Points points_padded(Tiler *tiler, Points points, int multiple);
+/* How many of the points are unused. */
+int padding_in(Points points);
 Points points_one(Tiler *tiler);
 Expr *expr_at(Tiler *tiler, Expr *e, const Point *point);
 

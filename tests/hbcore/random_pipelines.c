@@ -111,3 +111,17 @@ const char *random_channels(rng *random, int channels) {
                    "output out(y < h, x < w, c < %d) = %s\n",
                    channels, value);
 }
+
+const char *random_sum_of_selects(rng *random, int channels) {
+    const char *term = any_sample(random);
+    for (int arms = random_between(random, 1, 2); arms > 0; arms--) {
+        const char *condition = ANY(random, "x % 2 == 0", "c == 0", "(x + y) % 2 == 0", "c < y");
+        const char *arm =
+            random_between(random, 0, 1) ? any_fixed_point(random) : any_sample(random);
+        term = text_of("select(%s, %s, %s)", condition, arm, term);
+    }
+    term = text_of(ANY(random, "%s", "f32(%s)", "i32(u8(clamp(%s, 0, 255)))"), term);
+    return text_of("input a: u8[h, w]\ninput b: i8[h, w]\ninput d: i16[h, w] in -700..900\n"
+                   "output out(x < w, c < %d) = sum(y < 4: %s)\n",
+                   channels, term);
+}

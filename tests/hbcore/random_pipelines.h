@@ -11,5 +11,7 @@ const char *random_scan(rng *random);
 const char *random_clamps(rng *random);
 /* Channels, each of which weights samples in fixed point in its own way. */
 const char *random_channels(rng *random, int channels);
+/* out(x, c) is a sum over y < 4 of selects that a tile can mostly decide when compiling. */
+const char *random_sum_of_selects(rng *random, int channels);
 
 #endif

@@ -57,6 +57,43 @@ START_TEST(planes_are_loaded_once_and_interleaved_in_few_shuffles) {
 }
 END_TEST
 
+static int columns;
+
+static void with_whole_sum(hbc_schedule *schedule) {
+    hbc_stage *out = hbc_stage_named(schedule, "out");
+    hbc_vectorize(out, "y", 4);
+    hbc_vectorize(out, "x", columns);
+    hbc_vectorize(out, "c", channels);
+}
+
+/* None of these tiles fills its registers, so there is padding between the terms of its sum. */
+static const struct {
+    const char *term;
+    int columns, channels;
+} padded_sums[] = {
+    {"select(x % 2 == 0, in(y, x), in(y, x / 2))", 6, 1},
+    {"select(x % 2 == 0, in(y, x), in(y, x / 2))", 20, 1},
+    {"select(c == 0, in(y, x) / 3.0, select(c == 1, in(y + 1, x) * in(y, x), in(y + 2, x)))", 2, 3},
+};
+
+START_TEST(a_select_reaches_every_term_of_a_sum_in_a_padded_tile) {
+    columns = padded_sums[_i].columns, channels = padded_sums[_i].channels;
+    const char *text = text_of("input in: f32[h, n]\noutput out(x < n, c < %d) = sum(y < 4: %s)",
+                               channels, padded_sums[_i].term);
+    hbc_request request = request_for(text, best_target_up_to(AVX2), with_whole_sum);
+    assert_matches_interpreter(&request, &(rng){1}, 70);
+}
+END_TEST
+
+START_TEST(random_selects_in_sums_give_the_interpreters_bytes_in_any_tile) {
+    rng random = {(uint64_t)_i};
+    columns = 2 * random_between(&random, 1, 7), channels = random_between(&random, 1, 3);
+    hbc_request request = request_for(random_sum_of_selects(&random, channels),
+                                      best_target_up_to(AVX2 + _i), with_whole_sum);
+    assert_matches_interpreter(&request, &random, 70);
+}
+END_TEST
+
 START_TEST(the_plain_schedule_computes_each_case_of_a_constant_size_once) {
     hbc_request request =
         request_for("input a: i16[3, n]\noutput out(c < 3, x < n) =\n"
@@ -231,6 +268,10 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, planes_are_loaded_once_and_interleaved_in_few_shuffles, 0,
                         HBC_COUNT(interleavings));
+    tcase_add_loop_test(tests, a_select_reaches_every_term_of_a_sum_in_a_padded_tile, 0,
+                        HBC_COUNT(padded_sums));
+    tcase_add_loop_test(tests, random_selects_in_sums_give_the_interpreters_bytes_in_any_tile, 0,
+                        seed_count(2));
     tcase_add_test(tests, the_plain_schedule_computes_each_case_of_a_constant_size_once);
     tcase_add_test(tests, the_plain_schedule_takes_the_cases_of_only_one_variable);
     tcase_add_loop_test(tests, products_in_fixed_point_stay_in_16_bits, 0, HBC_COUNT(fixed_point));
