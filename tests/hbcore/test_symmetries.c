@@ -50,13 +50,14 @@ static const Transform transforms[] = {
 static const Transform *transform;
 static bool has_precision;
 
-static const char *text_of_transform(void) {
+static const char *text_of_transform(int rows) {
     char *text = NULL;
     size_t length = 0;
     FILE *stream = open_memstream(&text, &length);
     int size = transform->size;
-    fprintf(stream, "const size = %d\ninput in: f32[size, n]\nweight(u, r) =\n", size);
-    for (int u = 0; u < size; u++) {
+    fprintf(stream, "const size = %d\nconst rows = %d\n", size, rows);
+    fputs("input in: f32[size, n]\nweight(u, r) =\n", stream);
+    for (int u = 0; u < rows; u++) {
         fprintf(stream, "select(u == %d, ", u);
         for (int r = 0; r < size; r++) {
             double weight = transform->weight(u, r, size);
@@ -64,9 +65,9 @@ static const char *text_of_transform(void) {
         }
         fprintf(stream, "0.0%.*s,\n", size, "))))))))))))))))))))))))))))))))");
     }
-    fprintf(stream, "0.0%.*s\n", size, "))))))))))))))))))))))))))))))))");
+    fprintf(stream, "0.0%.*s\n", rows, "))))))))))))))))))))))))))))))))");
     fputs("work(u, x) = sum(r < size: weight(u, r) * in(r, x))\n"
-          "output out(u < size, x < n) = work(u, x)\n",
+          "output out(u < rows, x < n) = work(u, x)\n",
           stream);
     fclose(stream);
     static char kept[64 << 10];
@@ -101,17 +102,29 @@ static void in_threads(hbc_schedule *schedule) {
     hbc_gpu_threads(out, "thread");
 }
 
-static void assert_accurate(hbc_features target, void (*apply)(hbc_schedule *)) {
+static int rows_in_tile, columns_in_tile;
+
+static void in_partial_tiles(hbc_schedule *schedule) {
+    hbc_stage *work = hbc_stage_named(schedule, "work");
+    hbc_inline(hbc_stage_named(schedule, "weight"));
+    hbc_set_precision(work, HBC_F32, 1);
+    hbc_vectorize(work, "r", transform->size);
+    hbc_vectorize(work, "u", rows_in_tile);
+    hbc_vectorize(work, "x", columns_in_tile);
+}
+
+/* Only the first `rows` rows of the matrix are used. */
+static void assert_accurate(int rows, hbc_features target, void (*apply)(hbc_schedule *)) {
     float in[LARGEST][WIDTH], out[LARGEST][WIDTH];
     rng random = {1};
     int size = transform->size;
     for (int i = 0; i < size * WIDTH; i++)
         in[i / WIDTH][i % WIDTH] = (float)random_between(&random, -99999, 99999) / 99999;
-    hbc_request request = request_for(text_of_transform(), target, apply);
+    hbc_request request = request_for(text_of_transform(rows), target, apply);
     hbc_array input = hbc_dense_array(in, HBC_F32, 2, (int64_t[]){size, WIDTH});
-    hbc_array output = hbc_dense_array(out, HBC_F32, 2, (int64_t[]){size, WIDTH});
+    hbc_array output = hbc_dense_array(out, HBC_F32, 2, (int64_t[]){rows, WIDTH});
     run_kernel(&request, &input, &output, 1);
-    for (int i = 0; i < size * WIDTH; i++) {
+    for (int i = 0; i < rows * WIDTH; i++) {
         double expected = 0, reach = 0;
         for (int r = 0; r < size; r++) {
             expected += transform->weight(i / WIDTH, r, size) * in[r][i % WIDTH];
@@ -124,7 +137,8 @@ static void assert_accurate(hbc_features target, void (*apply)(hbc_schedule *)) 
 /* Of the lines that name a vector of floats, those that neither load nor broadcast nor copy. */
 static int operations_emitted(void) {
     hbc_error error = {0};
-    hbc_request request = request_for(text_of_transform(), HBC_CPU_AVX512, in_one_tile);
+    hbc_request request =
+        request_for(text_of_transform(transform->size), HBC_CPU_AVX512, in_one_tile);
     char *source = hbc_emit(&request, NULL, &error);
     ASSERT_OK(error);
     int count = 0;
@@ -138,14 +152,32 @@ static int operations_emitted(void) {
 
 START_TEST(a_transform_is_as_accurate_as_its_matrix) {
     transform = &transforms[_i], has_precision = true;
-    assert_accurate(best_target_up_to(_i), in_one_tile);
+    assert_accurate(transform->size, best_target_up_to(_i), in_one_tile);
+}
+END_TEST
+
+static const struct {
+    Transform transform;
+    int rows, rows_in_tile, columns_in_tile;
+} partial_transforms[] = {
+    {{cosine, 8}, 6, 6, 8},
+    {{inverse_cosine, 8}, 13, 13, 16},
+    {{cosine, 8}, 8, 4, 8},
+    {{cosine, 8}, 7, 7, 4},
+};
+
+START_TEST(a_matrix_need_not_be_square_nor_fit_its_tile) {
+    transform = &partial_transforms[_i].transform;
+    rows_in_tile = partial_transforms[_i].rows_in_tile;
+    columns_in_tile = partial_transforms[_i].columns_in_tile;
+    assert_accurate(partial_transforms[_i].rows, best_target_up_to(1), in_partial_tiles);
 }
 END_TEST
 
 START_TEST(a_gpus_thread_factors_a_transform_too) {
     use_emulators();
     transform = &transforms[_i], has_precision = true;
-    assert_accurate(HBC_GPU_CUDA, in_threads);
+    assert_accurate(transform->size, HBC_GPU_CUDA, in_threads);
 }
 END_TEST
 
@@ -161,7 +193,8 @@ END_TEST
 
 START_TEST(a_stage_without_a_precision_is_summed_as_written) {
     transform = &transforms[2];
-    hbc_request request = request_for(text_of_transform(), best_target_up_to(2), in_one_tile);
+    hbc_request request =
+        request_for(text_of_transform(transform->size), best_target_up_to(2), in_one_tile);
     assert_matches_interpreter(&request, &(rng){1}, 40);
 }
 END_TEST
@@ -181,6 +214,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_transform_is_as_accurate_as_its_matrix, 0, HBC_COUNT(transforms));
+    tcase_add_loop_test(tests, a_matrix_need_not_be_square_nor_fit_its_tile, 0,
+                        HBC_COUNT(partial_transforms));
     tcase_add_loop_test(tests, a_gpus_thread_factors_a_transform_too, 0, 2);
     tcase_add_loop_test(tests, only_true_symmetries_save_operations, 0, HBC_COUNT(transforms));
     tcase_add_test(tests, a_stage_without_a_precision_is_summed_as_written);
