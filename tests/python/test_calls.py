@@ -84,6 +84,21 @@ def test_denoise_refuses_a_bad_amount(bad):
         hbimage.denoise(noise(20, 20, 3), **bad)
 
 
+@pytest.mark.parametrize("strength", [0, 1])
+@pytest.mark.parametrize("sigma", [-5, 256, float("nan"), "x", hbimage.Noise(-1)])
+def test_denoise_refuses_a_bad_sigma_at_any_strength(sigma, strength):
+    with pytest.raises(TypeError if sigma == "x" else ValueError, match="sigma"):
+        hbimage.denoise(noise(20, 20, 3), sigma, strength=strength)
+
+
+def test_a_noise_made_from_a_number_is_white():
+    array = np.random.default_rng(0).normal(128, 10, (200, 200, 3)).round().astype(np.uint8)
+    made, found = hbimage.Noise(10), hbimage.estimate_noise(array)
+    for name in "luma", "chroma", "grain":
+        assert getattr(made, name) == pytest.approx(getattr(found, name), rel=0.15)
+    assert_same(hbimage.denoise(array, made), hbimage.denoise(array, 10))
+
+
 def test_normalise_matches_its_formula():
     array, mean, std = noise(20, 30, 3), np.array([0.485, 0.456, 0.406]), [0.229, 0.224, 0.225]
     planes = hbimage.normalise(array, mean, std)
