@@ -84,7 +84,7 @@ void *new_scratch(hbi_worker *worker, size_t size, hbc_error *error) {
 
 void free_scratch(hbi_worker *worker, void *memory, size_t size) {
     if (memory)
-        hbi_charge(worker->budget, -(int64_t)size, &(hbc_error){0});
+        hbi_refund(worker->budget, (int64_t)size);
     free(memory);
 }
 

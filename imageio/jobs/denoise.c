@@ -6,6 +6,7 @@
 enum {
     STRIP_UNIT = 128,
     TALLEST_STRIP = 512,
+    SHORTEST_STRIP = 16,
     STRIP_PIXELS = 1 << 21, /* unless one unit has more */
     BUDGET_A_PIXEL = 64,    /* bytes, for each of a strip; it and the kernel's stages take less */
     METERED_ROWS = 16,
@@ -62,25 +63,43 @@ typedef struct {
     hbi_image upright;  /* all of the result, if it has to be turned */
 } job;
 
+static int margin_of(const job *work) {
+    return work->denoising.noise ? HBI_DENOISE_MARGIN : HBI_WHITE_NOISE_MARGIN;
+}
+
+/* The rows that are read and those that are written. With alpha, bleeding copies the former. */
+static int64_t bytes_of_strip(const hbi_image *shape, int rows, int margin) {
+    int copies = shape->channels % 2 ? 1 : 2;
+    return (int64_t)hbi_row_size(shape) * (copies * (rows + 2 * margin) + rows);
+}
+
+/* A strip of less than a unit repeats much of its neighbours' work, so it is the last resort. Half
+ * of the limit is left for the kernels' stages. */
+static int rows_of_strip(const hbi_image *shape, int margin, int64_t limit) {
+    int pixels = (int)MIN(STRIP_PIXELS, limit / BUDGET_A_PIXEL);
+    int rows = MIN(MAX(pixels / STRIP_UNIT / shape->width, 1) * STRIP_UNIT, TALLEST_STRIP);
+    while (rows > SHORTEST_STRIP && bytes_of_strip(shape, rows, margin) > limit / 2)
+        rows -= SHORTEST_STRIP;
+    return rows;
+}
+
 static bool allocate_strips(job *work, const hbi_image *shape, hbc_error *error) {
     hbi_worker *worker = work->worker;
     int64_t held = work->upright.pixels ? (int64_t)hbi_row_size(shape) * shape->height : 0;
     if (!hbi_begin_budget(worker, held, shape, work->reader.decoder.options, error))
         return false;
-    int pixels = (int)MIN(STRIP_PIXELS, worker->budget->limit / BUDGET_A_PIXEL);
-    int rows = MIN(MAX(pixels / STRIP_UNIT / shape->width, 1) * STRIP_UNIT, TALLEST_STRIP);
+    int margin = margin_of(work), rows = rows_of_strip(shape, margin, worker->budget->limit);
     hbi_window_begin(&work->window, shape, hbi_row_size(shape), worker->budget);
     return hbi_scratch_like(worker, shape, MIN(rows, shape->height), &work->denoised, error) &&
-           hbi_window_slide(&work->window, 0, MIN(rows + 2 * HBI_DENOISE_MARGIN, shape->height),
-                            error);
+           hbi_window_slide(&work->window, 0, MIN(rows + 2 * margin, shape->height), error);
 }
 
 static bool denoise_strip_at(job *work, int first, hbc_error *error) {
     int height = work->reader.shape.height;
     hbi_row_window *window = &work->window;
     hbi_image out = hbi_rows(&work->denoised, 0, MIN(work->denoised.height, height - first));
-    int top = MAX(first - HBI_DENOISE_MARGIN, 0);
-    int count = MIN(first + out.height + HBI_DENOISE_MARGIN, height) - top;
+    int top = MAX(first - margin_of(work), 0);
+    int count = MIN(first + out.height + margin_of(work), height) - top;
     if (!hbi_window_slide(window, top, count, error))
         return false;
     hbi_image fresh = hbi_window_extend(window, count - window->rows.height);

@@ -42,6 +42,15 @@ static inline bool hbi_charge(hbc_budget *budget, int64_t bytes, hbc_error *erro
            hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
+/* A budget that has refused a charge stays over its limit, which is how the job's end can tell. */
+static inline void hbi_refund(hbc_budget *budget, int64_t bytes) {
+    if (budget && budget->used <= budget->limit)
+        budget->used -= bytes;
+}
+
+/* White noise of a given sigma has no coarse pass, and so needs less than HBI_DENOISE_MARGIN. */
+enum { HBI_WHITE_NOISE_MARGIN = 32 };
+
 /* Whether the noise has yet to be measured. */
 static inline bool hbi_is_blind(const hbi_denoising *denoising) {
     return denoising->sigma == HBI_UNKNOWN_NOISE && !denoising->noise;

@@ -3,6 +3,7 @@
 #include "picture_files.h"
 #include "pictures.h"
 #include "program.h"
+#include "random.h"
 #include "suite.h"
 
 #include <stdlib.h>
@@ -109,6 +110,62 @@ START_TEST(a_panorama_fits_in_a_small_limit) {
     close_tools(&kit);
 }
 
+static hbc_error denoise_within(const tools *kit, hbi_denoising denoising, int mebibytes,
+                                const char *path) {
+    hbi_options options = limited_to(mebibytes);
+    hbc_error error = {0};
+    hbi_denoise_input(kit->worker, &(hbi_input){.path = "in.png"}, &(hbi_output){.path = path},
+                      &denoising, &options, &error);
+    return error;
+}
+
+/* Only its left end is noisy, which keeps it quick to encode. With alpha, one column is clear. */
+static void save_wide_photo(int width, int height, int channels) {
+    hbi_image photo = flat_picture(width, height, channels, 100);
+    rng random = {1};
+    for (int y = 0; y < height; y++) {
+        for (int i = 0; i < 400; i++)
+            pixel_at(&photo, 0, y)[i] = (uint8_t)random_between(&random, 80, 120);
+        if (channels == 4)
+            pixel_at(&photo, 50, y)[3] = 0;
+    }
+    save_png("in.png", &photo);
+}
+
+static hbi_noise some_noise(void) {
+    hbi_noise noise = {.sigma = 10, .blotch_limit = {50, 50, 50}};
+    for (int i = 0; i < HBI_NOISE_TONES; i++)
+        noise.by_brightness[i] = noise.variance[0][i][i] = 2;
+    return noise;
+}
+
+static const struct { int width, channels; } wide[] = {{11648, 3}, {6000, 4}};
+
+START_TEST(a_wide_photo_is_denoised_to_the_same_pixels_in_a_small_limit) {
+    enter_temporary_folder();
+    tools kit = open_tools(1);
+    save_wide_photo(wide[_i].width, 260, wide[_i].channels);
+    hbi_noise noise = some_noise();
+    hbi_denoising denoising = {.fast = true, .noise = &noise};
+    assert_done(denoise_within(&kit, denoising, 16, "tight.png"));
+    assert_done(denoise_within(&kit, denoising, 2048, "roomy.png"));
+    hbi_image tight = decoded("tight.png"), roomy = decoded("roomy.png");
+    ck_assert_int_eq(largest_difference(&tight, &roomy), 0);
+    close_tools(&kit);
+}
+
+/* The rows of these fit. The kernels are refused, and their callers then free what they held. */
+START_TEST(a_refusal_names_the_limit_though_memory_was_freed_since) {
+    enter_temporary_folder();
+    tools kit = open_tools(1);
+    save_wide_photo(_i ? 62000 : 110000, 16, 3 + _i);
+    hbi_noise noise = some_noise();
+    assert_refused(
+        denoise_within(&kit, (hbi_denoising){.fast = true, .noise = &noise}, 16, "out.png"),
+        "(--max-memory)");
+    close_tools(&kit);
+}
+
 START_TEST(memory_that_an_earlier_picture_left_allocated_counts_against_the_limit) {
     enter_temporary_folder();
     tools kit = open_tools(1);
@@ -168,6 +225,9 @@ void add_tests(TCase *tests) {
                         a_thin_picture_is_refused_for_its_scratch_memory_and_the_next_is_done, 0,
                         HBC_COUNT(thin));
     tcase_add_loop_test(tests, a_panorama_fits_in_a_small_limit, 0, JOB_COUNT);
+    tcase_add_loop_test(tests, a_wide_photo_is_denoised_to_the_same_pixels_in_a_small_limit, 0,
+                        HBC_COUNT(wide));
+    tcase_add_loop_test(tests, a_refusal_names_the_limit_though_memory_was_freed_since, 0, 2);
     tcase_add_test(tests, memory_that_an_earlier_picture_left_allocated_counts_against_the_limit);
     tcase_add_test(tests, several_thumbnails_share_the_limit);
     tcase_add_loop_test(tests, the_filters_refuse_a_tall_thin_picture, BLUR, JOB_COUNT);
