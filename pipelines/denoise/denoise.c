@@ -8,6 +8,10 @@
 enum { ROWS_A_CALL = 1024 };
 /* The tiles of a pixel reach 19 rows from it. The coarse pass takes what bleeding leaves. */
 enum { TILE_MARGIN = 20, COARSE_MARGIN = HBI_DENOISE_MARGIN - BLEED_REACH };
+_Static_assert(TILE_MARGIN + BLEED_REACH == HBI_WHITE_NOISE_MARGIN, "jobs keep that many rows");
+
+/* No picture's noise comes near this, and the kernels' products of such figures stay finite. */
+static const float largest_figure = 1e9F;
 
 typedef struct {
     hbi_worker *worker;
@@ -33,7 +37,33 @@ static bool check_strip(const hbi_image *strip, int first_row, int height, hbc_e
                     first_row, height);
 }
 
+static bool check_figures(const char *name, const float *figures, size_t count, hbc_error *error) {
+    for (size_t i = 0; i < count; i++)
+        if (!(figures[i] >= 0 && figures[i] <= largest_figure))
+            return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                            "the noise's %s must be from 0 to %g, not %g", name, largest_figure,
+                            figures[i]);
+    return true;
+}
+
+static bool check_noise(const hbi_noise *noise, hbc_error *error) {
+    for (size_t plane = 0; plane < HBC_COUNT(noise->variance); plane++)
+        for (int u = 0; u < HBI_NOISE_FREQUENCIES; u++)
+            if (!check_figures("variance", noise->variance[plane][u], HBI_NOISE_FREQUENCIES, error))
+                return false;
+    return check_figures("by_brightness", noise->by_brightness, HBI_NOISE_TONES, error) &&
+           check_figures("blotch_limit", noise->blotch_limit, HBC_COUNT(noise->blotch_limit),
+                         error) &&
+           check_figures("overshoot", &noise->overshoot, 1, error);
+}
+
 static bool check_denoising(hbi_denoising denoising, hbc_error *error) {
+    if (hbi_is_blind(&denoising))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "a strip is too little to go by: measure the noise first, with "
+                        "hbi_measure_noise or an hbi_noise_meter, and give it as `noise`");
+    if (denoising.noise && !check_noise(denoising.noise, error))
+        return false;
     if (!denoising.noise && !(denoising.sigma >= 0 && denoising.sigma <= UINT8_MAX))
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "the noise's sigma must be from 0 to 255, not %g", denoising.sigma);

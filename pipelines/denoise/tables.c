@@ -3,7 +3,6 @@
 #include "pictures.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double threshold_in_sigmas = 3, kaiser_beta = 2;
 
@@ -101,7 +100,9 @@ static void fill_coarse(DenoiseTables *tables, const hbi_noise *noise, double sc
     const double least = 1e-6; /* of a limit, in levels squared; it keeps the quotient finite */
     for (int plane = 0; plane < tables->colours; plane++)
         tables->strictness[plane] = (float)(1 / (scale * noise->blotch_limit[plane] + least));
-    memcpy(tables->by_brightness, noise->by_brightness, sizeof tables->by_brightness);
+    const float least_gain = 1e-6F; /* The coarse pass divides by as little as its square. */
+    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
+        tables->by_brightness[tone] = fmaxf(noise->by_brightness[tone], least_gain);
     tables->knots_a_level = (float)(HBI_NOISE_TONES / (white * sqrt(tables->colours)));
 }
 

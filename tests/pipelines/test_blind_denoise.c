@@ -150,7 +150,32 @@ START_TEST(a_strip_cannot_be_measured_alone) {
     hbi_image in = photo_at(20, 20, 0), out = photo_at(20, 20, 0);
     ck_assert(!hbi_denoise_strip(filterer_on(PORTABLE, 1), &in, 0, &out, 0, 20,
                                  (hbi_denoising){HBI_UNKNOWN_NOISE}, &error));
-    ASSERT_CONTAINS(error.message, "sigma must be from 0 to 255");
+    ASSERT_CONTAINS(error.message, "measure the noise first");
+}
+END_TEST
+
+START_TEST(noise_that_is_all_zeros_leaves_the_picture_alone) {
+    hbi_image in = photo_at(60, 50, 2000);
+    hbi_denoising nothing = {.fast = _i, .noise = &(hbi_noise){0}};
+    hbi_image out = denoised(filterer_on(PORTABLE, 1), &in, nothing);
+    ck_assert(isinf(db_between(&out, &in)));
+}
+END_TEST
+
+START_TEST(noise_with_a_negative_or_boundless_figure_is_refused) {
+    static const float bad[] = {-1, NAN, INFINITY, 1e30F};
+    static const char *const names[] = {"variance", "by_brightness", "blotch_limit", "overshoot"};
+    hbi_worker *worker = filterer_on(PORTABLE, 1);
+    hbi_image in = photo_at(20, 20, 0), out = photo_at(20, 20, 0);
+    for (size_t i = 0; i < HBC_COUNT(names) * HBC_COUNT(bad); i++) {
+        hbi_noise noise = {0};
+        float *figures[] = {&noise.variance[2][15][15], &noise.by_brightness[7],
+                            &noise.blotch_limit[2], &noise.overshoot};
+        *figures[i / HBC_COUNT(bad)] = bad[i % HBC_COUNT(bad)];
+        hbc_error error = {0};
+        ck_assert(!hbi_denoise(worker, &in, &out, (hbi_denoising){.noise = &noise}, &error));
+        ASSERT_CONTAINS(error.message, names[i / HBC_COUNT(bad)]);
+    }
 }
 END_TEST
 
@@ -163,4 +188,6 @@ void add_tests(TCase *tests) {
     ADD_TO_ITS_SUITE(tests, a_picture_on_the_device_is_measured_and_cleaned_as_on_the_host, 0, 1,
                      CUDA);
     ADD_TO_ITS_SUITE(tests, a_strip_cannot_be_measured_alone, 0, 1, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, noise_that_is_all_zeros_leaves_the_picture_alone, 0, 2, PORTABLE);
+    ADD_TO_ITS_SUITE(tests, noise_with_a_negative_or_boundless_figure_is_refused, 0, 1, PORTABLE);
 }
