@@ -26,7 +26,7 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
 }
 
 static const char *word_for_amount(double sigma) {
-    return sigma < 4 ? "faint" : sigma < 10 ? "moderate" : sigma < 25 ? "strong" : "very strong";
+    return sigma < 6 ? "faint" : sigma < 14 ? "moderate" : sigma < 35 ? "strong" : "very strong";
 }
 
 static const char *word_for_grain(double pixels) {
@@ -35,8 +35,8 @@ static const char *word_for_grain(double pixels) {
 
 static const char *where_it_is_strongest(const hbi_noise *noise) {
     const float *gains = noise->by_brightness;
-    int least = 0, most = 0;
-    for (int tone = 1; tone < HBI_NOISE_TONES; tone++) {
+    int least = noise->first_tone, most = noise->first_tone;
+    for (int tone = noise->first_tone; tone <= noise->last_tone; tone++) {
         least = gains[tone] < gains[least] ? tone : least;
         most = gains[tone] > gains[most] ? tone : most;
     }
@@ -49,7 +49,12 @@ static const char *where_it_is_strongest(const hbi_noise *noise) {
 
 /* Scripts may read the line's opening, up to the sigma. */
 static void report_noise(const batch_job *job, const hbi_noise *noise) {
-    if (noise->sigma < 1.5)
+    if (noise->is_doubtful)
+        batch_remark(job, BATCH_NOTE,
+                     "estimated noise sigma %.2f (too little plain area to be sure; if grain "
+                     "remains, try --sigma)",
+                     noise->sigma);
+    else if (noise->sigma < 2)
         batch_remark(job, BATCH_NOTE, "estimated noise sigma %.2f (none to speak of)",
                      noise->sigma);
     else

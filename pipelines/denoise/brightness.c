@@ -7,11 +7,15 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { TONES = HBI_NOISE_TONES, LEVELS_A_TONE = 256 / TONES, FEWEST_IN_A_TONE = 4 };
+enum {
+    TONES = HBI_NOISE_TONES,
+    LEVELS_A_TONE = 256 / TONES,
+    FEWEST_IN_A_TONE = 4,
+    FEWEST_CALM = 24
+};
 
 static const float floor_quantile = 0.15f;
-/* These two are differences of activity. The second is from one range to the next. */
-static const float near_the_floor = 0.4f, steepest = 0.5f;
+static const float near_the_floor = 0.4f; /* in activity */
 /* What a range counts for in its neighbour's value, beside that range itself. */
 static const float neighbours_share = 0.4f;
 
@@ -26,7 +30,7 @@ static int calmer_first(const void *first, const void *second) {
                                       : (a->activity > b->activity) - (a->activity < b->activity);
 }
 
-void put_calmest_first(Readings *readings) {
+static void put_calmest_first(Readings *readings) {
     qsort(readings->at, readings->count, sizeof *readings->at, calmer_first);
 }
 
@@ -46,7 +50,7 @@ static Floor floor_of(const Readings *readings, int tone) {
 }
 
 /* A floor that is lowered loses as much of its support as of its variance. */
-static void limit_slopes(Floor floors[TONES]) {
+static void limit_slopes(Floor floors[TONES], float steepest) {
     for (int tone = 0; tone < TONES; tone++) {
         float least = INFINITY;
         for (int other = 0; other < TONES; other++)
@@ -73,19 +77,43 @@ float curve_at(const Curve *curve, float level) {
     return curve->at[below] + (place - (float)below) * (curve->at[below + 1] - curve->at[below]);
 }
 
-Curve fit_curve(Readings *readings) {
+static Curve curve_through(const Floor floors[TONES]) {
+    Curve curve = {.first = TONES};
+    for (int tone = 0; tone < TONES; tone++) {
+        curve.at[tone] = smoothed(floors, tone);
+        curve.first = floors[tone].support > 0 ? MIN(curve.first, tone) : curve.first;
+        curve.last = floors[tone].support > 0 ? tone : curve.last;
+    }
+    curve.first = MIN(curve.first, curve.last);
+    return curve;
+}
+
+Curve fit_curve(Readings *readings, float steepest) {
     put_calmest_first(readings);
     Floor floors[TONES];
     for (int tone = 0; tone < TONES; tone++)
         floors[tone] = floor_of(readings, tone);
-    limit_slopes(floors);
-    Curve curve;
-    for (int tone = 0; tone < TONES; tone++)
-        curve.at[tone] = smoothed(floors, tone);
+    limit_slopes(floors, steepest);
+    Curve curve = curve_through(floors);
     float mean = 0;
     for (int i = 0; i < readings->count; i++)
         mean += curve_at(&curve, readings->at[i].level) / (float)readings->count;
     for (int tone = 0; tone < TONES; tone++)
         curve.at[tone] -= mean;
+    for (int i = 0; i < readings->count; i++)
+        readings->at[i].activity -= curve_at(&curve, readings->at[i].level);
+    put_calmest_first(readings);
     return curve;
+}
+
+int count_calmest(const Readings *readings, float share) {
+    return MIN(MAX((int)(share * (float)readings->count), FEWEST_CALM), readings->count);
+}
+
+int count_near(const Readings *readings, float quantile, float margin) {
+    float most = readings->at[(int)(quantile * (float)readings->count)].activity + margin;
+    int count = 0;
+    while (count < readings->count && readings->at[count].activity < most)
+        count++;
+    return count;
 }

@@ -7,12 +7,18 @@
 /* The log of a factor on the noise's variance, at the middles of equal ranges of levels. */
 typedef struct {
     float at[HBI_NOISE_TONES];
+    int first, last; /* the darkest and the brightest range that had a floor */
 } Curve;
 
-/* The curve's mean over the readings is 0. This reorders them. */
-Curve fit_curve(Readings *readings);
+/* Fits the floor of the readings' activities, which changes by at most `steepest` from one range to
+ * the next. The curve's mean over the readings is 0. This takes it out of their activities, and
+ * puts the calmest first. */
+Curve fit_curve(Readings *readings, float steepest);
 float curve_at(const Curve *curve, float level);
 
-void put_calmest_first(Readings *readings);
+/* These two are for readings in that order. The first gives the size of a share of them, but enough
+ * to judge by. The second counts those that are less than `margin` above a low quantile. */
+int count_calmest(const Readings *readings, float share);
+int count_near(const Readings *readings, float quantile, float margin);
 
 #endif

@@ -3,7 +3,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-enum { FEWEST_CALM = 24 };
+/* The most that the log of the variance changes from one range of levels to the next. Shot noise
+ * that no tone curve has flattened is the steeper. */
+static const float steepest_of_a_camera = 0.5f, steepest_of_white_noise = 1;
 
 /* Gradients and straight edges lie on the two axes, so those are left out. */
 static float ring_mean(const float plane[PATCH][PATCH], int from, int end) {
@@ -20,34 +22,50 @@ static Rings rings_of(const float plane[PATCH][PATCH]) {
                    ring_mean(plane, 13, 2 * PATCH)};
 }
 
-/* From here on, the readings are in order, with the calmest first. */
-
-static int calmest(const Readings *readings, float share) {
-    return MIN(MAX((int)(share * (float)readings->count), FEWEST_CALM), readings->count);
+static float lines_in(const Evidence *found) {
+    const float(*luma)[PATCH] = found->spectrum.at[LUMA];
+    float downwards = luma[2][0] + luma[3][0] + luma[4][0],
+          across = luma[0][2] + luma[0][3] + luma[0][4];
+    return fmaxf(downwards, across) / 3 / found->rings[LUMA].low;
 }
 
+static Corner corner_of(Readings readings) {
+    for (Reading *next = readings.at; next < readings.at + readings.count; next++)
+        next->activity = logf(next->fine + next->finest + LEAST_VARIANCE);
+    Corner corner = {fit_curve(&readings, steepest_of_white_noise), LEAST_VARIANCE};
+    int count = MAX(count_near(&readings, 0.05f, 0.45f), count_calmest(&readings, 0.04f));
+    float fine = 0;
+    for (const Reading *next = readings.at; next < readings.at + count; next++) {
+        float weight = expf(-curve_at(&corner.curve, next->level)) / (float)count;
+        fine += weight * next->fine;
+        corner.variance += weight * next->finest;
+    }
+    corner.fall = fine / corner.variance;
+    return corner;
+}
+
+static float mean_gain_of(const Curve *curve, const Reading *readings, int count) {
+    float total = 0;
+    for (int i = 0; i < count; i++)
+        total += expf(curve_at(curve, readings[i].level));
+    return total / (float)count;
+}
+
+/* From here on, the readings are in order, with the calmest first. */
+
 static float slant_of(const Readings *readings) {
-    int count = calmest(readings, 0.2f);
+    int count = count_calmest(readings, 0.2f);
     float squares = 0;
     for (int i = 0; i < count; i++)
         squares += readings->at[i].slant * readings->at[i].slant;
     return sqrtf(squares / (float)count);
 }
 
-/* Counts the readings whose activity is less than `margin` above that at a low quantile. */
-static int count_near(const Readings *readings, float quantile, float margin) {
-    float most = readings->at[(int)(quantile * (float)readings->count)].activity + margin;
-    int count = 0;
-    while (count < readings->count && readings->at[count].activity < most)
-        count++;
-    return count;
-}
-
 /* Few patches keep texture out best, but many are less biased by the choice. So all are taken that
  * are about as calm as the calmest. */
 static int count_calm(const Readings *readings) {
-    return MAX(MIN(count_near(readings, 0.05f, 0.35f), calmest(readings, 0.3f)),
-               calmest(readings, 0.04f));
+    return MAX(MIN(count_near(readings, 0.05f, 0.35f), count_calmest(readings, 0.3f)),
+               count_calmest(readings, 0.04f));
 }
 
 static void scale_plane(float plane[PATCH][PATCH], float factor) {
@@ -57,8 +75,9 @@ static void scale_plane(float plane[PATCH][PATCH], float factor) {
 }
 
 /* Kurtosis less the square of skewness is 1 for two tones in any proportion, by Pearson's
- * inequality. For Gaussian noise it is 3, and no less than 2.3 however that is clipped. */
-static bool is_two_toned(const Reading *reading, float fine_variance) {
+ * inequality. For Gaussian noise it is 3, and from 2.3 to 3.3 however that is clipped. Sparse
+ * points raise it. */
+static bool is_unlike_noise(const Reading *reading, float fine_variance) {
     double moments[5] = {0};
     for (int i = 0; i < PATCH * PATCH; i++) {
         const uint16_t *pixel = &reading->patch->rows[i / PATCH][i % PATCH * 3];
@@ -69,39 +88,39 @@ static bool is_two_toned(const Reading *reading, float fine_variance) {
     }
     double variance = moments[2];
     /* Gradients and single edges come near two tones as well, and so does faint, rounded noise. */
-    bool is_fine_and_strong = variance > 25 && fine_variance > variance / 4;
-    return is_fine_and_strong &&
-           moments[4] - moments[3] * moments[3] / variance < 2.05 * variance * variance;
+    if (variance < 16 || fine_variance < variance / 4)
+        return false;
+    double pearson = (moments[4] - moments[3] * moments[3] / variance) / (variance * variance);
+    return pearson < 2.05 || pearson > 4;
 }
 
-/* A page of small letters is as even as noise, and its spectrum is as flat. */
-static bool is_print(const Readings *readings, Rings luma) {
-    int count = calmest(readings, 0), two_toned = 0;
+/* A page of small letters or a sky of stars is as even as noise, and its spectrum is as flat. */
+static bool is_drawn(const Readings *readings, Rings luma) {
+    int count = count_calmest(readings, 0), unlike = 0;
     for (int i = 0; i < count; i++)
-        two_toned += is_two_toned(&readings->at[i], luma.middle / 3);
-    return two_toned > count / 2;
+        unlike += is_unlike_noise(&readings->at[i], luma.middle / 3);
+    return unlike > count / 2;
 }
 
 bool gather_noise_evidence(hbi_worker *worker, Readings *readings, Evidence *found,
                            hbc_error *error) {
-    *found = (Evidence){.curve = fit_curve(readings),
+    *found = (Evidence){.corner = corner_of(*readings),
                         .blockiness = readings->blockiness,
-                        .patch_count = readings->count};
-    for (Reading *next = readings->at; next < readings->at + readings->count; next++)
-        next->activity -= curve_at(&found->curve, next->level);
-    put_calmest_first(readings);
+                        .patch_count = (float)readings->count / readings->overlap};
+    found->curve = fit_curve(readings, steepest_of_a_camera);
     found->slant = slant_of(readings);
     found->plain_share = (float)count_near(readings, 0.1f, logf(2)) / (float)readings->count;
 
     int count = count_calm(readings);
-    for (int i = 0; i < count; i++)
-        found->mean_gain += expf(curve_at(&found->curve, readings->at[i].level)) / (float)count;
+    found->mean_gain = mean_gain_of(&found->curve, readings->at, count);
+    found->mean_corner_gain = mean_gain_of(&found->corner.curve, readings->at, count);
     if (!mean_spectrum(worker, readings->at, count, &found->spectrum, error))
         return false;
     for (int plane = 0; plane < PLANES; plane++) {
         scale_plane(found->spectrum.at[plane], 1 / found->mean_gain);
         found->rings[plane] = rings_of(found->spectrum.at[plane]);
     }
-    found->is_print = is_print(readings, found->rings[LUMA]);
+    found->lines = lines_in(found);
+    found->is_drawn = is_drawn(readings, found->rings[LUMA]);
     return true;
 }

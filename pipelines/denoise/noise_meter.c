@@ -8,7 +8,6 @@
 #include <sys/param.h>
 
 enum {
-    GRID = 8, /* JPEG's */
     /* A small picture is covered more densely, since the statistics need this many patches. */
     FEWEST_PATCHES = 512,
     PIXELS_A_PATCH = 384,
@@ -25,6 +24,7 @@ struct hbi_noise_meter {
     hbi_image shape;
     Side across, down;
     int next_row;
+    bool is_finished;
     bool has_clear_pixel[MOST_PATCHES];
     Readings readings;
     Patch patches[];
@@ -34,14 +34,14 @@ struct hbi_noise_meter {
 
 /* Patches straddle JPEG's blocks where there is room, as most of the denoiser's tiles do. */
 static Side side_of(int length, int wanted) {
-    int offset = length >= PATCH + GRID / 2 ? GRID / 2 : 0;
-    int places = length >= PATCH ? (length - offset - PATCH) / GRID + 1 : 0;
+    int offset = length >= PATCH + JPEG_BLOCK / 2 ? JPEG_BLOCK / 2 : 0;
+    int places = length >= PATCH ? (length - offset - PATCH) / JPEG_BLOCK + 1 : 0;
     return (Side){MIN(wanted, places), offset, places};
 }
 
 static int start_of(Side side, int index) {
     int64_t place = (2 * (int64_t)index + 1) * side.places / (2 * (int64_t)side.count);
-    return side.offset + GRID * (int)place;
+    return side.offset + JPEG_BLOCK * (int)place;
 }
 
 static void spread_patches(const hbi_image *shape, Side *across, Side *down) {
@@ -162,10 +162,14 @@ static int keep_visible_patches(hbi_noise_meter *meter) {
 }
 
 bool hbi_noise_meter_finish(hbi_noise_meter *meter, hbi_noise *noise, hbc_error *error) {
+    if (meter->is_finished) /* Its patches have been moved. */
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the noise meter has finished already");
     if (meter->next_row != meter->shape.height)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "the noise meter has had %d rows of %d",
                         meter->next_row, meter->shape.height);
-    meter->next_row = 0; /* The patches are about to be moved, so they cannot be judged twice. */
+    meter->is_finished = true;
+    double covered = (double)meter->across.count * meter->down.count * PATCH * PATCH;
+    meter->readings.overlap = (float)fmax(covered / meter->shape.width / meter->shape.height, 1);
     int count = keep_visible_patches(meter);
     return read_patches(meter->worker, meter->patches, count, &meter->readings, error) &&
            model_noise(meter->worker, &meter->readings, noise, error);

@@ -2,10 +2,9 @@
  * their spectra is its spectrum. That is the method of Ponomarenko and others (2007), which the
  * Noise Clinic of Lebrun, Colom and Morel (2015) applies to each frequency and brightness.
  *
- * It fails where even the calmest patches hold texture. Two signs give that away. Texture runs one
- * way in one patch and another way in the next, while noise has no direction. And texture grows
- * ever faster towards low frequencies, where noise levels off, since a camera smears it over only a
- * few pixels. The estimate is scaled down by the odds that these give.
+ * It fails where even the calmest patches hold texture. So the estimate is scaled down by the odds,
+ * from several signs, that it is texture. White noise needs no such doubt, because it can be read
+ * at the highest frequencies, and so it has a model of its own.
  *
  * The constants were fitted on simulated cameras and clean photos; docs/denoising.md says how. */
 #include "denoise/noise_model.h"
@@ -16,10 +15,10 @@
 #include <math.h>
 #include <sys/param.h>
 
-static hbi_noise no_noise(void) {
-    hbi_noise noise = {.grain = 1};
+static hbi_noise noise_along(const Curve *curve) {
+    hbi_noise noise = {.grain = 1, .first_tone = curve->first, .last_tone = curve->last};
     for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
-        noise.by_brightness[tone] = 1;
+        noise.by_brightness[tone] = expf(curve->at[tone]);
     return noise;
 }
 
@@ -27,7 +26,9 @@ static hbi_noise no_noise(void) {
 
 static bool is_grey(const Evidence *found) {
     const Rings *rings = found->rings;
-    return fmaxf(rings[1].low, rings[2].low) < 2 * LEAST_VARIANCE + rings[LUMA].outer / 50;
+    const float rounding = 0.15f; /* of channels that were rounded each for itself */
+    return fmaxf(rings[1].low, rings[2].low) <
+           2 * LEAST_VARIANCE + fminf(rings[LUMA].outer / 50, rounding);
 }
 
 /* Texture may lift the low frequencies, and choosing the calmest patches dents the middle ones. */
@@ -36,33 +37,61 @@ static bool is_flat(Rings rings) {
            rings.high < 1.45f * rings.outer;
 }
 
-/* Returns the variance in each plane that has any, or 0 if the noise is not white. One flat plane
- * is enough, since chroma has less texture than luma. */
-static float white_variance(const Evidence *found) {
-    bool has_flat_plane = false;
+static float least_outer(const Evidence *found, int first_plane, int end) {
     float least = INFINITY;
-    for (int plane = 0; plane < (is_grey(found) ? 1 : PLANES); plane++) {
-        has_flat_plane |= is_flat(found->rings[plane]);
+    for (int plane = first_plane; plane < end; plane++)
         least = fminf(least, found->rings[plane].outer);
-    }
-    return has_flat_plane && least > found->rings[LUMA].outer / 3 ? least * found->mean_gain : 0;
+    return least;
 }
 
-/* Print fills luma's spectrum, so there only chroma can vouch for noise in each channel. */
-static float white_variance_in_print(const Evidence *found) {
+/* Chroma has less texture than luma, and white noise in both its planes is in luma too. */
+static bool chroma_is_white(const Evidence *found) {
     Rings first = found->rings[1], second = found->rings[2];
-    float least = fminf(first.outer, second.outer), most = fmaxf(first.outer, second.outer);
-    bool is_white = !is_grey(found) && is_flat(first) && is_flat(second) && most < 1.3f * least;
-    return is_white ? least * found->mean_gain : 0;
+    return !is_grey(found) && (is_flat(first) || is_flat(second)) &&
+           fmaxf(first.outer, second.outer) < 1.6f * least_outer(found, 1, PLANES);
 }
 
-static hbi_noise white_noise(float variance, bool is_grey) {
-    hbi_noise noise = no_noise();
-    noise.sigma = sqrtf(is_grey ? variance / 3 : variance);
+/* Whether white noise is all that there is. */
+static bool is_plainly_white(const Evidence *found) {
+    Rings luma = found->rings[LUMA];
+    if (is_grey(found))
+        return is_flat(luma) && !found->is_drawn;
+    return (chroma_is_white(found) || is_flat(luma)) &&
+           least_outer(found, 1, PLANES) > luma.outer / 3;
+}
+
+/* From 0 to 1. Pictures go on fading up to the very highest frequencies, and white noise does not.
+ */
+static float whiteness_of_corner(const Evidence *found) {
+    float fall = found->corner.fall;
+    bool is_telling = !found->is_drawn && found->patch_count > 3 && fall > 0.7f;
+    return !is_telling ? 0 : fminf(fmaxf((1.6f - fall) / 0.35f, 0), 1);
+}
+
+/* A slight curve, or one from a corner that is not quite level, may only follow the texture. */
+static bool corner_varies_with_brightness(const Evidence *found) {
+    const Curve *curve = &found->corner.curve;
+    float least = INFINITY, most = -INFINITY;
+    for (int tone = curve->first; tone <= curve->last; tone++)
+        least = fminf(least, curve->at[tone]), most = fmaxf(most, curve->at[tone]);
+    return most - least > 0.8f && found->corner.fall < 1.15f;
+}
+
+static hbi_noise white_noise(const Evidence *found) {
+    float whiteness = whiteness_of_corner(found), variance = whiteness * found->corner.variance;
+    Curve curve = found->corner.curve;
+    if (whiteness == 0 || !corner_varies_with_brightness(found))
+        curve = (Curve){0};
+    if (chroma_is_white(found)) {
+        float gain = curve.last > 0 ? found->mean_corner_gain : 1;
+        variance = least_outer(found, LUMA, PLANES) * found->mean_gain / gain;
+    }
+    hbi_noise noise = noise_along(&curve);
+    noise.sigma = sqrtf(is_grey(found) ? variance / 3 : variance);
     noise.luma = sqrtf(variance / 3);
-    noise.chroma = is_grey ? 0 : sqrtf(2 * variance / 3);
+    noise.chroma = is_grey(found) ? 0 : sqrtf(2 * variance / 3);
     noise.overshoot = (float)(OVERSHOOT_IN_SIGMAS * noise.sigma);
-    for (int plane = 0; plane < (is_grey ? 1 : PLANES); plane++) {
+    for (int plane = 0; plane < (is_grey(found) ? 1 : PLANES); plane++) {
         for (int i = 0; i < PATCH * PATCH; i++)
             noise.variance[plane][i / PATCH][i % PATCH] = variance;
         noise.blotch_limit[plane] = 8 * variance / (PATCH * PATCH);
@@ -72,17 +101,40 @@ static hbi_noise white_noise(float variance, bool is_grey) {
 
 /* A camera's noise */
 
-/* Each factor is 1 or less for the noise of a usual camera. */
-static float odds_of_texture(const Evidence *found) {
+/* Texture runs one way in one patch and another way in the next, and print has its lines. Chance
+ * alone gives noise a slant of 0.4. */
+static float odds_by_direction(const Evidence *found) {
+    return powf(found->slant / 0.4f, 2.5f) * powf(fmaxf(found->lines / 4, 1), 2.5f);
+}
+
+/* Texture grows ever faster towards low frequencies, where noise levels off, since a camera smears
+ * it over only a few pixels. And a lens fades texture at high ones, so what stays level is noise.
+ */
+static float odds_by_spectrum(const Evidence *found) {
     Rings luma = found->rings[LUMA];
-    float direction = powf(found->slant / 0.4f, 1.9f); /* Chance alone gives a slant of 0.4. */
-    float steepening = powf((luma.low / luma.middle) / (luma.middle / luma.high), 2.8f);
-    /* A lens fades texture at the highest frequencies, so what stays level there is noise. */
-    float fading = fminf(fmaxf(1.4f - 2.8f * luma.outer / luma.middle, 0.03f), 1);
-    /* The signs must be clearer where a mistake would cost more, or where patches are few. */
-    float stake = powf(sqrtf(luma.low / 3) / 25, 1.35f);
-    float fewness = powf(fminf(fmaxf(480 / (float)found->patch_count, 1), 2), 2);
-    return direction * steepening * fading * stake * fewness;
+    float steepening = (luma.low / luma.middle) / (luma.middle / luma.high);
+    return powf(steepening, 3.4f) * fminf(fmaxf(1.4f - 2.8f * luma.outer / luma.middle, 0.03f), 1);
+}
+
+/* Texture is seldom strong in both planes of chroma, and noise shows JPEG's blocks more. */
+static float odds_by_the_camera(const Evidence *found) {
+    const Rings *rings = found->rings;
+    float colourfulness = fminf(rings[1].low, rings[2].low) / rings[LUMA].low;
+    return powf(fmaxf(colourfulness / 0.3f, 1), -2.2f) *
+           powf(1 + found->blockiness / rings[LUMA].outer, -0.3f);
+}
+
+/* The signs must be clearer where a mistake would cost more, or where patches are few. */
+static float caution_for(const Evidence *found) {
+    float deviation = sqrtf(found->rings[LUMA].low / 3), count = found->patch_count;
+    return powf(deviation / 28, 1.67f) * fmaxf(400 / count, 1) * powf(fmaxf(12 / count, 1), 2.5f);
+}
+
+/* From 0 to 1: the share of the measured deviation that is taken for noise. */
+static float trust_in(const Evidence *found) {
+    float odds_of_texture = odds_by_direction(found) * odds_by_spectrum(found) *
+                            odds_by_the_camera(found) * caution_for(found);
+    return found->is_drawn ? 0 : 1 / (1 + odds_of_texture);
 }
 
 /* The most that a plane's noise can have at any frequency. Luma's may rise towards the lowest ones
@@ -115,62 +167,69 @@ static float fill_plane(const Evidence *found, int plane, float table[PATCH][PAT
 /* The calmest patches understate the noise. They are a lucky few, cameras smooth them most, and
  * JPEG rounds their noise away, but leaves it beside edges with errors of its own. The steps
  * between blocks show how much JPEG did. */
-static const struct {
+typedef struct {
     float gain, gain_on_blockiness, blotch_limit;
-} allowances[PLANES] = {{2, 8, 8.4f}, {4, 24, 12}, {4, 24, 12}};
+} Allowance;
 
-static void add_allowances(const Evidence *found, float trust, hbi_noise *noise) {
-    /* Where there is little detail to lose, it pays to remove more. */
-    float boldness = trust * expf(0.75f * found->plain_share - 0.5f), scale = boldness * boldness;
+static const Allowance allowances[PLANES] = {{2, 8, 8.4f}, {4, 24, 12}, {4, 24, 12}};
+
+static float with_allowance(const Evidence *found, int plane, float variance) {
     /* A clean drawing may have a grid too, but JPEG can only hide noise if there is some. */
     float blockiness = fminf(found->blockiness, found->rings[LUMA].low);
-    for (int plane = 0; plane < PLANES; plane++) {
-        float(*table)[PATCH] = noise->variance[plane];
-        float added = allowances[plane].gain_on_blockiness * blockiness;
-        for (int u = 0; u < PATCH; u++)
-            for (int v = 0; v < PATCH; v++)
-                table[u][v] = scale * (allowances[plane].gain * table[u][v] + added);
-        noise->blotch_limit[plane] = allowances[plane].blotch_limit * table[1][1] / (PATCH * PATCH);
-    }
-    float in_a_channel = (float)(noise->luma * noise->luma + noise->chroma * noise->chroma);
-    noise->overshoot = sqrtf(scale * (allowances[LUMA].gain * in_a_channel / (trust * trust) +
-                                      allowances[LUMA].gain_on_blockiness * blockiness / 3));
+    return allowances[plane].gain * variance + allowances[plane].gain_on_blockiness * blockiness;
 }
 
-static void model_camera_noise(const Evidence *found, hbi_noise *noise) {
-    float trust = 1 / (1 + odds_of_texture(found)), means[PLANES];
-    for (int plane = 0; plane < PLANES; plane++)
-        means[plane] = fill_plane(found, plane, noise->variance[plane]);
-    float coarse_luma = ceiling_of(found, LUMA);
-    float coarse_chroma = (found->rings[1].low + found->rings[2].low) / 2;
-    noise->sigma =
-        trust * sqrtf(is_grey(found) ? coarse_luma / 3 : fmaxf(coarse_luma, coarse_chroma));
-    noise->luma = trust * sqrtf(means[LUMA] / 3);
-    noise->chroma = trust * sqrtf((means[1] + means[2]) / 3);
-    noise->grain = fmax(sqrtf(coarse_luma / (means[LUMA] + LEAST_VARIANCE)), 1);
-    for (int tone = 0; tone < HBI_NOISE_TONES; tone++)
-        noise->by_brightness[tone] = expf(found->curve.at[tone]);
-    add_allowances(found, trust, noise);
+/* `scale` is on the deviation. `means` gets each plane's mean variance as it was measured. */
+static void fill_tables(const Evidence *found, float scale, hbi_noise *noise, float means[PLANES]) {
+    for (int plane = 0; plane < PLANES; plane++) {
+        float(*table)[PATCH] = noise->variance[plane];
+        means[plane] = fill_plane(found, plane, table);
+        for (int u = 0; u < PATCH; u++)
+            for (int v = 0; v < PATCH; v++)
+                table[u][v] = scale * scale * with_allowance(found, plane, table[u][v]);
+        noise->blotch_limit[plane] = allowances[plane].blotch_limit * table[1][1] / (PATCH * PATCH);
+    }
+    float in_all_planes = with_allowance(found, LUMA, means[LUMA] + means[1] + means[2]);
+    noise->overshoot = scale * sqrtf(in_all_planes / 3);
+}
+
+static hbi_noise camera_noise(const Evidence *found, float trust) {
+    /* Where there is little detail to lose, it pays to remove more. */
+    float scale = trust * expf(0.77f * found->plain_share - 0.57f), means[PLANES];
+    hbi_noise noise = noise_along(&found->curve);
+    fill_tables(found, scale, &noise, means);
+
+    float coarse = ceiling_of(found, LUMA), typical = (coarse + found->rings[LUMA].middle) / 2;
+    noise.sigma = scale * sqrtf(with_allowance(found, LUMA, typical) / (is_grey(found) ? 3.0f : 1));
+    /* The allowances are about twice the noise that is hidden. */
+    noise.luma = trust * sqrtf(with_allowance(found, LUMA, means[LUMA]) / 2 / 3);
+    noise.chroma = trust * sqrtf(2 * (means[1] + means[2]) / 3);
+    noise.grain = fmax(sqrtf(coarse / (means[LUMA] + LEAST_VARIANCE)), 1);
+    noise.is_doubtful = trust < 0.4f;
+    return noise;
+}
+
+/* The choice */
+
+static hbi_noise likelier_noise(const Evidence *found) {
+    hbi_noise camera = camera_noise(found, trust_in(found)), white = white_noise(found);
+    /* Rounding leaves faint white noise beside any that is smeared, and must not hide that. */
+    double handicap = is_plainly_white(found) ? 5 : 1;
+    return handicap * white.sigma > camera.sigma ? white : camera;
 }
 
 bool model_noise(hbi_worker *worker, Readings *readings, hbi_noise *noise, hbc_error *error) {
-    enum { MOST_BLANKS_A_READING = 3 };
-    *noise = no_noise();
+    enum { MOST_BLANKS_A_READING = 30 };
     /* A picture that is nearly all blank is a drawing, and the rest of it is edges. */
-    if (readings->count == 0 || readings->blank_count > MOST_BLANKS_A_READING * readings->count)
+    if (readings->count == 0 || readings->blank_count > MOST_BLANKS_A_READING * readings->count) {
+        *noise = noise_along(&(Curve){0});
+        noise->is_doubtful = readings->blank_count == 0;
         return true;
+    }
     Evidence found;
     if (!gather_noise_evidence(worker, readings, &found, error))
         return false;
-    if (found.is_print) {
-        *noise = white_noise(white_variance_in_print(&found), false);
-        return true;
-    }
-    model_camera_noise(&found, noise);
-    /* Rounding leaves faint white noise beside any that is smeared, and must not hide that. */
-    hbi_noise white = white_noise(white_variance(&found), is_grey(&found));
-    if (white.sigma > noise->sigma / 4)
-        *noise = white;
+    *noise = likelier_noise(&found);
     noise->sigma = fmin(noise->sigma, UINT8_MAX);
     return true;
 }

@@ -11,17 +11,15 @@ enum {
     ROW = PATCH * 3,
     RUN = ROW / 2, /* the fewest samples that are both whole pixels and whole vectors */
     AREA = PATCH * PATCH,
-    BLOCK = 8,  /* JPEG's */
     BATCH = 32, /* of patches, whose views stay in the cache */
-    MIDDLE_END = 10,
+    BAND = 12,  /* the side of the square of frequencies that a band lies in */
 };
-
-enum { PLANES = 3 };
 
 /* What noise_patches.hb gives for one plane of a patch. */
 typedef struct {
     float at[PATCH][PATCH]; /* by horizontal frequency, and then by vertical */
-    float steps[2][BLOCK];  /* mean squares, downwards and across, by their place in JPEG's grid */
+    float steps[2]
+               [JPEG_BLOCK]; /* mean squares, downwards and across, by their place in JPEG's grid */
 } View;
 
 typedef struct {
@@ -139,25 +137,32 @@ static void begin_readings(Patch *patches, int count, Readings *readings) {
 
 /* Weights for luma's squared coefficients, which add up to 1. They lie as in a View. */
 typedef struct {
-    float at[MIDDLE_END][PATCH];
+    int first; /* frequency, each way */
+    float at[BAND][BAND];
 } Band;
 
-typedef enum { ANY_WAY, ACROSS, DOWNWARDS, DIRECTIONS } Direction;
+typedef enum { MIDDLE, ACROSS, DOWNWARDS, FINE, FINEST, BANDS } BandName;
 
 /* The lowest frequencies are mostly picture, and JPEG erases the highest. Those between are
  * weighted against the usual slope of a camera's noise, so that all of them count. */
-static Band middle_band(Direction direction) {
-    Band band = {0};
+static float weight_in(BandName name, int u, int v) {
+    float radius = sqrtf((float)(u * u + v * v)), held = fminf(radius, 7);
+    if (name == FINE)
+        return radius >= 13 && radius < 16 ? 1 : 0;
+    if (name == FINEST)
+        return radius >= 16 ? 1 : 0;
+    bool is_that_way[] = {[MIDDLE] = true, [ACROSS] = 2 * v > 3 * u, [DOWNWARDS] = 2 * u > 3 * v};
+    return radius >= 2 && radius < 10 && is_that_way[name] ? held * sqrtf(held) : 0;
+}
+
+static Band band_named(BandName name) {
+    Band band = {name < FINE ? 0 : PATCH - BAND};
     float total = 0;
-    for (int u = 0; u < MIDDLE_END; u++)
-        for (int v = 0; v < MIDDLE_END; v++) {
-            float radius = sqrtf((float)(u * u + v * v)), held = fminf(radius, 7);
-            bool is_that_way[] = {true, 2 * v > 3 * u, 2 * u > 3 * v};
-            if (radius >= 2 && radius < MIDDLE_END && is_that_way[direction])
-                total += band.at[v][u] = held * sqrtf(held);
-        }
-    for (int u = 0; u < MIDDLE_END; u++)
-        for (int v = 0; v < MIDDLE_END; v++)
+    for (int u = 0; u < BAND; u++)
+        for (int v = 0; v < BAND; v++)
+            total += band.at[v][u] = weight_in(name, band.first + u, band.first + v);
+    for (int u = 0; u < BAND; u++)
+        for (int v = 0; v < BAND; v++)
             band.at[u][v] /= total;
     return band;
 }
@@ -166,43 +171,46 @@ static Band middle_band(Direction direction) {
 static float variance_in(const Band *band, const View *luma) {
     enum { LANES = 4 };
     float sums[LANES] = {0};
-    for (int first = 0; first < MIDDLE_END; first += LANES) {
+    for (int first = 0; first < BAND; first += LANES) {
         float columns[LANES] = {0};
-        for (int u = 0; u < MIDDLE_END; u++)
+        for (int u = 0; u < BAND; u++) {
+            const float *row = &luma->at[band->first + u][band->first + first];
             for (int v = 0; v < LANES; v++)
-                columns[v] +=
-                    band->at[u][first + v] * luma->at[u][first + v] * luma->at[u][first + v];
+                columns[v] += band->at[u][first + v] * row[v] * row[v];
+        }
         for (int v = 0; v < LANES; v++)
             sums[v] += columns[v];
     }
     return sums[0] + sums[1] + sums[2] + sums[3];
 }
 
-static void finish_reading(Reading *reading, const Band bands[DIRECTIONS], const View *luma) {
+static void finish_reading(Reading *reading, const Band bands[BANDS], const View *luma) {
     const float rounding = 0.3f; /* a little more than the variance that 8 bits add to grey */
-    float variances[DIRECTIONS];
-    for (int way = 0; way < DIRECTIONS; way++)
-        variances[way] = variance_in(&bands[way], luma) / reading->survival + rounding;
+    float variances[BANDS];
+    for (int name = 0; name < BANDS; name++)
+        variances[name] = variance_in(&bands[name], luma) / reading->survival;
     reading->level = luma->at[0][0] / (PATCH * sqrtf(3));
-    reading->activity = logf(variances[ANY_WAY]);
-    reading->slant = logf(variances[ACROSS] / variances[DOWNWARDS]);
+    reading->activity = logf(variances[MIDDLE] + rounding);
+    reading->slant = logf((variances[ACROSS] + rounding) / (variances[DOWNWARDS] + rounding));
+    reading->fine = variances[FINE];
+    reading->finest = variances[FINEST];
 }
 
 /* Blockiness */
 
 /* Sums of the squared steps in one direction, by their place in JPEG's grid. */
 typedef struct {
-    float at[BLOCK], weight;
+    float at[JPEG_BLOCK], weight;
 } Steps;
 
 /* A patch counts for less as its steps grow, so that a few edges do not decide the matter. */
-static void add_steps(Steps *sums, const float squares[BLOCK]) {
+static void add_steps(Steps *sums, const float squares[JPEG_BLOCK]) {
     const float faint = 8;
     float total = 0;
-    for (int i = 0; i < BLOCK; i++)
+    for (int i = 0; i < JPEG_BLOCK; i++)
         total += squares[i];
-    float weight = 1 / (total / BLOCK + faint);
-    for (int i = 0; i < BLOCK; i++)
+    float weight = 1 / (total / JPEG_BLOCK + faint);
+    for (int i = 0; i < JPEG_BLOCK; i++)
         sums->at[i] += weight * squares[i];
     sums->weight += weight;
 }
@@ -212,9 +220,9 @@ static void add_steps(Steps *sums, const float squares[BLOCK]) {
 static float blockiness_of(const Steps *sums) {
     const float by_chance = 1.4f;
     int edge = 0;
-    for (int i = 1; i < BLOCK; i++)
+    for (int i = 1; i < JPEG_BLOCK; i++)
         edge = sums->at[i] > sums->at[edge] ? i : edge;
-    float excess = sums->at[edge] - by_chance * sums->at[(edge + BLOCK / 2) % BLOCK];
+    float excess = sums->at[edge] - by_chance * sums->at[(edge + JPEG_BLOCK / 2) % JPEG_BLOCK];
     return excess > 0 ? excess / sums->weight : 0;
 }
 
@@ -223,7 +231,9 @@ static float blockiness_of(const Steps *sums) {
 bool read_patches(hbi_worker *worker, Patch *patches, int count, Readings *readings,
                   hbc_error *error) {
     begin_readings(patches, count, readings);
-    Band bands[] = {middle_band(ANY_WAY), middle_band(ACROSS), middle_band(DOWNWARDS)};
+    Band bands[BANDS];
+    for (int name = 0; name < BANDS; name++)
+        bands[name] = band_named(name);
     Steps steps[2] = {0};
     Transformer *transformer = transformer_new(worker, error);
     bool done = transformer != NULL;
@@ -243,7 +253,7 @@ bool read_patches(hbi_worker *worker, Patch *patches, int count, Readings *readi
 }
 
 static void add_squares(Spectrum *restrict spectrum, const View *restrict views, float weight) {
-    for (int plane = 0; plane < 3; plane++)
+    for (int plane = 0; plane < PLANES; plane++)
         for (int u = 0; u < PATCH; u++)
             for (int v = 0; v < PATCH; v++)
                 spectrum->at[plane][u][v] += weight * views[plane].at[u][v] * views[plane].at[u][v];

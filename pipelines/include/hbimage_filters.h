@@ -64,11 +64,15 @@ HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const
 /* A picture's noise, as measured. It may be copied, and used for other pictures of any format that
  * were taken alike. Figures are in 8-bit levels whatever the depth. */
 typedef struct {
-    double sigma;        /* of the white noise that is as strong at low frequencies */
+    double sigma;        /* of the white noise whose removal smooths about as much */
     double luma, chroma; /* deviations, whose squares add up to the variance in a channel */
     double grain;        /* the size of luma's grain in pixels, which is 1 for white noise */
-    /* Factors on the variance, in equal ranges of levels from black to white. */
+    /* The picture is too small or too busy to show its noise well, so there may be more. */
+    bool is_doubtful;
+    /* Factors on the variance, in equal ranges of levels from black to white. The picture has the
+     * ranges from the first tone to the last. */
     float by_brightness[HBI_NOISE_TONES];
+    int first_tone, last_tone;
 
     /* The rest tells the denoiser what to remove. The planes are luma and two of chroma. */
     float variance[3][HBI_NOISE_FREQUENCIES][HBI_NOISE_FREQUENCIES];

@@ -168,7 +168,29 @@ START_TEST(edges_in_every_patch_do_not_hide_white_noise) {
 
 START_TEST(texture_is_not_noise_and_does_not_hide_it) {
     ck_assert_double_lt(measure(draw(shaped(WIDTH, HEIGHT, 3), fur, 0)), 2);
-    ck_assert_double_eq_tol(measure(draw(shaped(WIDTH, HEIGHT, 3), fur, 10)), 10, 1);
+    for (int channels = 1; channels <= 3; channels += 2)
+        for (int sigma = 3; sigma < 30; sigma *= 3)
+            ck_assert_double_eq_tol(measure(draw(shaped(WIDTH, HEIGHT, channels), fur, sigma)),
+                                    sigma, 0.15 * sigma);
+}
+
+START_TEST(a_few_patches_of_texture_are_not_taken_for_noise) {
+    hbi_image whole = draw(shaped(WIDTH, HEIGHT, 1 + _i * 2), fur, 0), part = whole;
+    for (int side = 16; side <= 48; side += 8)
+        for (int corner = 0; corner < 200; corner += 13) {
+            part.width = part.height = side;
+            part.pixels = whole.pixels + corner * (whole.stride + whole.channels);
+            ck_assert_double_lt(measure(part), 2);
+        }
+}
+
+START_TEST(a_photo_on_a_large_blank_canvas_is_measured) {
+    hbi_image photo = photo_of(hills, 1600), canvas = draw(shaped(900, 700, 3), hills, 0);
+    memset(canvas.pixels, UINT8_MAX, canvas.stride * canvas.height);
+    for (int y = 0; y < HEIGHT; y++)
+        memcpy(canvas.pixels + (y + 200) * canvas.stride + 900, photo.pixels + y * photo.stride,
+               (size_t)3 * WIDTH);
+    ck_assert_double_eq_tol(measure(canvas) / measure(photo), 1, 0.3);
 }
 
 START_TEST(a_cameras_noise_is_found_at_its_true_strength) {
@@ -214,6 +236,21 @@ START_TEST(noise_is_measured_by_brightness) {
     ck_assert_double_eq_tol(even.grain, 1.7, 0.4);
     ck_assert_double_eq_tol(even.by_brightness[1] / even.by_brightness[6], 1, 0.25);
     ck_assert_double_gt(dark.by_brightness[1] / dark.by_brightness[6], 2);
+}
+
+START_TEST(shot_noise_is_measured_by_brightness_too) {
+    hbi_image image = draw(shaped(WIDTH, HEIGHT, 1 + _i * 2), ramp, 0);
+    unsigned short state[3] = {1};
+    for (int y = 0; y < HEIGHT; y++)
+        for (int i = 0; i < WIDTH * image.channels; i++) {
+            int x = i / image.channels;
+            set_level(&image, x, y, i % image.channels,
+                      ramp(x, y) + sqrt(ramp(x, y) / 2) * standard_normal(state));
+        }
+    hbi_noise noise = noise_of(image);
+    for (int tone = 2; tone < 7; tone++)
+        ck_assert_double_eq_tol(noise.sigma * sqrtf(noise.by_brightness[tone]), sqrt(16 * tone + 8),
+                                1);
 }
 
 /* The highest frequencies then hold only the noise of rounding, which is white. */
@@ -271,6 +308,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, edges_in_every_patch_do_not_hide_white_noise);
     tcase_add_test(tests, texture_is_not_noise_and_does_not_hide_it);
     tcase_add_loop_test(tests, a_cameras_noise_is_found_at_its_true_strength, 0, 3);
+    tcase_add_loop_test(tests, a_few_patches_of_texture_are_not_taken_for_noise, 0, 2);
+    tcase_add_test(tests, a_photo_on_a_large_blank_canvas_is_measured);
+    tcase_add_loop_test(tests, shot_noise_is_measured_by_brightness_too, 0, 2);
     tcase_add_test(tests, noise_is_measured_by_brightness);
     tcase_add_test(tests, smooth_noise_is_not_taken_for_faint_white_noise);
     tcase_add_test(tests, an_impossible_shape_is_refused);

@@ -1,5 +1,6 @@
 /* What hbdenoise makes of photos when it is given no options. */
 #include "app_harness.h"
+#include "random.h"
 #include "reference_camera.h"
 #include "reference_image.h"
 #include "reference_noise.h"
@@ -150,7 +151,40 @@ START_TEST(the_line_says_what_was_found) {
 }
 END_TEST
 
+START_TEST(the_line_admits_doubt_and_names_only_tones_that_are_there) {
+    enter_temporary_folder();
+    hbi_image dot = flat_picture(9, 9, 3, 50), pale = flat_picture(300, 200, 3, 0);
+    for (int y = 0; y < pale.height; y++)
+        memset(pixel_at(&pale, 0, y), 110 + y * 130 / pale.height, (size_t)3 * pale.width);
+    ck_assert(simulate_camera(&pale, 800, 1));
+    save_png("dot.png", &dot);
+    save_png("pale.png", &pale);
+    ASSERT_CONTAINS(errors_of(HBDENOISE("dot.png", "-o", "out/"), 0), "too little plain area");
+    ck_assert_ptr_null(strstr(errors_of(HBDENOISE("pale.png", "-o", "out/"), 0), "shadows"));
+}
+END_TEST
+
 /* Clean pictures */
+
+/* Each letter is a random pattern of strokes, and JPEG's ringing blurs the two tones. */
+START_TEST(a_screenshot_of_faint_text_is_not_visibly_changed) {
+    enter_temporary_folder();
+    hbi_image page = flat_picture(400, 300, 3, 30);
+    rng random = {1};
+    for (int y = 0; y < page.height; y += 12)
+        for (int x = 0; x < page.width - 5; x += 5)
+            for (int stroke = 0; stroke < 3; stroke++) {
+                int row = random_between(&random, 0, 6), column = random_between(&random, 0, 3);
+                for (int i = 0; i < 4; i++)
+                    memset(stroke ? pixel_at(&page, x + column, y + row / 2 + i)
+                                  : pixel_at(&page, x + i, y + row),
+                           random_between(&random, 50, 110), 3);
+            }
+    save_jpeg("in.jpg", &page, (jpeg_form){.quality = _i ? 60 : 90});
+    hbi_image saved = decoded("in.jpg");
+    ck_assert_double_gt(db_of("in.jpg", NULL, &saved), 42);
+}
+END_TEST
 
 START_TEST(a_drawn_picture_is_not_visibly_changed) {
     static const char *const paths[] = {IMAGE("zone-plate.png"), IMAGE("scene.jpg")};
@@ -206,6 +240,8 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, resuming_with_another_strength_does_the_work_again);
     tcase_add_loop_test(tests, a_bad_strength_is_bad_usage, 0, 3);
     tcase_add_loop_test(tests, the_line_says_what_was_found, 0, 3);
+    tcase_add_test(tests, the_line_admits_doubt_and_names_only_tones_that_are_there);
+    tcase_add_loop_test(tests, a_screenshot_of_faint_text_is_not_visibly_changed, 0, 2);
     tcase_add_loop_test(tests, a_drawn_picture_is_not_visibly_changed, 0, 2);
     tcase_add_test(tests, real_noise_is_cleaned_as_well_as_by_the_best_sigma);
     tcase_add_loop_test(tests, shrunken_photos_are_left_nearly_alone, 0, 2);

@@ -28,7 +28,7 @@ static const struct {
     {LAYOUT(hbi_findings, notes), {336, 10, 272}},
     {LAYOUT(hbi_image, metadata), {72, 40, 48}},
     {LAYOUT(hbi_input, orientation), {80, 40, 48}},
-    {LAYOUT(hbi_noise, overshoot), {3216, 3148, 3152}},
+    {LAYOUT(hbi_noise, overshoot), {3232, 3160, 3168}},
     {LAYOUT(hbi_options, replaces_input), {184, 52, 56}},
     {LAYOUT(hbi_output, stream), {48, 8, 16}},
     {LAYOUT(hbi_preparation, is_mask), {120, 48, 56}},
