@@ -40,6 +40,7 @@ static Corner corner_of(Readings readings) {
         fine += weight * next->fine;
         corner.variance += weight * next->finest;
     }
+    corner.share = (float)count / (float)readings.count;
     corner.fall = fine / corner.variance;
     return corner;
 }
@@ -74,9 +75,9 @@ static void scale_plane(float plane[PATCH][PATCH], float factor) {
             plane[u][v] *= factor;
 }
 
-/* Kurtosis less the square of skewness is 1 for two tones in any proportion, by Pearson's
- * inequality. For Gaussian noise it is 3, and from 2.3 to 3.3 however that is clipped. Sparse
- * points raise it. */
+/* Ink on paper is lopsided, unless there is much of it, and then it has two tones. Kurtosis less
+ * the square of skewness is 1 for two tones, by Pearson's inequality. For Gaussian noise it is 3,
+ * and no less than 2.3 however that is clipped. */
 static bool is_unlike_noise(const Reading *reading, float fine_variance) {
     double moments[5] = {0};
     for (int i = 0; i < PATCH * PATCH; i++) {
@@ -87,11 +88,13 @@ static bool is_unlike_noise(const Reading *reading, float fine_variance) {
         moments[4] += away * away * away * away / (PATCH * PATCH);
     }
     double variance = moments[2];
-    /* Gradients and single edges come near two tones as well, and so does faint, rounded noise. */
-    if (variance < 16 || fine_variance < variance / 4)
+    if (fine_variance < variance / 4) /* It is a gradient or a single edge. */
         return false;
-    double pearson = (moments[4] - moments[3] * moments[3] / variance) / (variance * variance);
-    return pearson < 2.05 || pearson > 4;
+    double skewness = moments[3] / pow(variance, 1.5),
+           kurtosis = moments[4] / (variance * variance);
+    /* Clipping makes noise lopsided too, and rounding gives faint noise two tones. */
+    bool is_lopsided = fabs(skewness) > 1.4 && reading->survival > 0.6f && variance > 4;
+    return is_lopsided || (kurtosis - skewness * skewness < 2.05 && variance > 16);
 }
 
 /* A page of small letters or a sky of stars is as even as noise, and its spectrum is as flat. */

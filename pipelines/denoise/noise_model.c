@@ -68,13 +68,14 @@ static float whiteness_of_corner(const Evidence *found) {
     return !is_telling ? 0 : fminf(fmaxf((1.6f - fall) / 0.35f, 0), 1);
 }
 
-/* A slight curve, or one from a corner that is not quite level, may only follow the texture. */
+/* A curve may only follow the texture if it is slight, if the corner is not quite level, or if many
+ * patches lie far above it. */
 static bool corner_varies_with_brightness(const Evidence *found) {
     const Curve *curve = &found->corner.curve;
     float least = INFINITY, most = -INFINITY;
     for (int tone = curve->first; tone <= curve->last; tone++)
         least = fminf(least, curve->at[tone]), most = fmaxf(most, curve->at[tone]);
-    return most - least > 0.8f && found->corner.fall < 1.15f;
+    return most - least > 0.8f && found->corner.fall < 1.15f && found->corner.share > 0.6f;
 }
 
 static hbi_noise white_noise(const Evidence *found) {

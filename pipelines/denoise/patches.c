@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
@@ -105,6 +106,23 @@ static bool is_blank(const Patch *patch, const Extremes *ends) {
     return between <= MOST_BETWEEN;
 }
 
+/* `first` and `step` are in pixels. */
+static bool is_even_line(const Patch *patch, int first, int step) {
+    const uint16_t *samples = (const uint16_t *)patch->rows;
+    for (int i = 1; i < PATCH; i++)
+        if (memcmp(&samples[3 * first], &samples[3 * (first + i * step)], 3 * sizeof *samples) != 0)
+            return false;
+    return true;
+}
+
+/* Such a patch has only a part of the noise. Faint noise may leave a side even by chance. */
+static bool is_on_a_border(const Patch *patch, const Extremes *ends) {
+    enum { WIDE_RANGE = 24 * 257, LAST = PATCH - 1 };
+    return ends->most[1] - ends->least[1] > WIDE_RANGE &&
+           (is_even_line(patch, 0, 1) || is_even_line(patch, LAST * PATCH, 1) ||
+            is_even_line(patch, 0, PATCH) || is_even_line(patch, LAST, PATCH));
+}
+
 /* Of Gaussian noise, the variance that is left is close to the unclipped share to the power 1.6. */
 static float survival_in(const Patch *patch, const Extremes *ends) {
     float total = 0;
@@ -123,7 +141,7 @@ static void begin_readings(Patch *patches, int count, Readings *readings) {
     readings->count = 0;
     for (int i = 0; i < count; i++) {
         Extremes ends = extremes_of(&patches[i]);
-        if (is_blank(&patches[i], &ends))
+        if (is_blank(&patches[i], &ends) || is_on_a_border(&patches[i], &ends))
             continue;
         Patch *kept = &patches[readings->count];
         if (kept != &patches[i])

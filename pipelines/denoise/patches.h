@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Reading at[MOST_PATCHES];
     int count;
-    int blank_count;  /* of the patches that have a level or two, and get no reading */
+    int blank_count;  /* of the patches that are blank or partly so, and get no reading */
     float overlap;    /* how many patches hold each pixel that one does */
     float blockiness; /* the variance of the steps between a JPEG's blocks */
 } Readings;

@@ -62,7 +62,7 @@ HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const
 #define HBI_NOISE_TONES 8
 
 /* A picture's noise, as measured. It may be copied, and used for other pictures of any format that
- * were taken alike. Figures are in 8-bit levels whatever the depth. */
+ * were taken alike. Figures are in 8-bit levels whatever the depth. All zeros are no noise. */
 typedef struct {
     double sigma;        /* of the white noise whose removal smooths about as much */
     double luma, chroma; /* deviations, whose squares add up to the variance in a channel */

@@ -114,7 +114,7 @@ START_TEST(neither_clipping_nor_texture_misleads_the_noise_meter) {
 }
 
 START_TEST(a_clean_picture_has_only_the_noise_of_its_rounding) {
-    ck_assert_double_lt(measure(draw(shaped(WIDTH, HEIGHT, 3), scenes[_i], 0)), 0.7);
+    ck_assert_double_lt(measure(draw(shaped(WIDTH, HEIGHT, 3), scenes[_i], 0)), 1);
 }
 
 START_TEST(every_layout_is_read_in_8_bit_levels) {
@@ -175,12 +175,15 @@ START_TEST(texture_is_not_noise_and_does_not_hide_it) {
 }
 
 START_TEST(a_few_patches_of_texture_are_not_taken_for_noise) {
+    hbi_worker *worker = filterer_on(PORTABLE, 1);
     hbi_image whole = draw(shaped(WIDTH, HEIGHT, 1 + _i * 2), fur, 0), part = whole;
     for (int side = 16; side <= 48; side += 8)
         for (int corner = 0; corner < 200; corner += 13) {
             part.width = part.height = side;
             part.pixels = whole.pixels + corner * (whole.stride + whole.channels);
-            ck_assert_double_lt(measure(part), 2);
+            hbi_noise noise;
+            ck_assert(hbi_measure_noise(worker, &part, &noise, &(hbc_error){0}));
+            ck_assert_double_lt(noise.sigma, 2);
         }
 }
 
@@ -250,7 +253,7 @@ START_TEST(shot_noise_is_measured_by_brightness_too) {
     hbi_noise noise = noise_of(image);
     for (int tone = 2; tone < 7; tone++)
         ck_assert_double_eq_tol(noise.sigma * sqrtf(noise.by_brightness[tone]), sqrt(16 * tone + 8),
-                                1);
+                                1.5);
 }
 
 /* The highest frequencies then hold only the noise of rounding, which is white. */

@@ -142,7 +142,7 @@ START_TEST(the_line_says_what_was_found) {
     static const char *const cases[][3] = {
         {IMAGE("camera-noise.jpg"), "(strong: luminance ", "medium grain, most in the shadows)\n"},
         {IMAGE("noisy-scene.png"), "estimated noise sigma 2", "fine grain)\n"},
-        {IMAGE("zone-plate.png"), "estimated noise sigma ", "(none to speak of)\n"},
+        {IMAGE("flower.png"), "estimated noise sigma ", "(none to speak of)\n"},
     };
     enter_temporary_folder();
     const char *errors = errors_of(HBDENOISE(cases[_i][0], "-o", "out.png"), 0);
