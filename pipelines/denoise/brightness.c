@@ -14,10 +14,7 @@ enum {
     FEWEST_CALM = 24
 };
 
-static const float floor_quantile = 0.15f;
 static const float near_the_floor = 0.4f; /* in activity */
-/* What a range counts for in its neighbour's value, beside that range itself. */
-static const float neighbours_share = 0.4f;
 
 typedef struct {
     float activity; /* infinite if the range has too few patches */
@@ -35,7 +32,7 @@ static void put_calmest_first(Readings *readings) {
 }
 
 /* The readings must be in order. */
-static Floor floor_of(const Readings *readings, int tone) {
+static Floor floor_of(const Readings *readings, int tone, float quantile) {
     float activities[MOST_PATCHES];
     int count = 0, near = 0;
     for (const Reading *next = readings->at; next < readings->at + readings->count; next++)
@@ -43,7 +40,7 @@ static Floor floor_of(const Readings *readings, int tone) {
             activities[count++] = next->activity;
     if (count < FEWEST_IN_A_TONE)
         return (Floor){INFINITY, 0};
-    float activity = activities[(int)(floor_quantile * (float)count)];
+    float activity = activities[(int)(quantile * (float)count)];
     while (near < count && activities[near] < activity + near_the_floor)
         near++;
     return (Floor){activity, (float)near};
@@ -61,7 +58,7 @@ static void limit_slopes(Floor floors[TONES], float steepest) {
     }
 }
 
-static float smoothed(const Floor floors[TONES], int tone) {
+static float smoothed(const Floor floors[TONES], int tone, float neighbours_share) {
     float total = 0, weights = 0;
     for (int other = 0; other < TONES; other++) {
         float weight = floors[other].support * powf(neighbours_share, (float)abs(tone - other));
@@ -77,10 +74,10 @@ float curve_at(const Curve *curve, float level) {
     return curve->at[below] + (place - (float)below) * (curve->at[below + 1] - curve->at[below]);
 }
 
-static Curve curve_through(const Floor floors[TONES]) {
+static Curve curve_through(const Floor floors[TONES], float neighbours_share) {
     Curve curve = {.first = TONES};
     for (int tone = 0; tone < TONES; tone++) {
-        curve.at[tone] = smoothed(floors, tone);
+        curve.at[tone] = smoothed(floors, tone, neighbours_share);
         curve.first = floors[tone].support > 0 ? MIN(curve.first, tone) : curve.first;
         curve.last = floors[tone].support > 0 ? tone : curve.last;
     }
@@ -88,13 +85,13 @@ static Curve curve_through(const Floor floors[TONES]) {
     return curve;
 }
 
-Curve fit_curve(Readings *readings, float steepest) {
+Curve fit_curve(Readings *readings, CurveRules rules) {
     put_calmest_first(readings);
     Floor floors[TONES];
     for (int tone = 0; tone < TONES; tone++)
-        floors[tone] = floor_of(readings, tone);
-    limit_slopes(floors, steepest);
-    Curve curve = curve_through(floors);
+        floors[tone] = floor_of(readings, tone, rules.floor_quantile);
+    limit_slopes(floors, rules.steepest);
+    Curve curve = curve_through(floors, rules.neighbours_share);
     float mean = 0;
     for (int i = 0; i < readings->count; i++)
         mean += curve_at(&curve, readings->at[i].level) / (float)readings->count;

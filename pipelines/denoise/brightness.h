@@ -10,10 +10,15 @@ typedef struct {
     int first, last; /* the darkest and the brightest range that had a floor */
 } Curve;
 
-/* Fits the floor of the readings' activities, which changes by at most `steepest` from one range to
- * the next. The curve's mean over the readings is 0. This takes it out of their activities, and
- * puts the calmest first. */
-Curve fit_curve(Readings *readings, float steepest);
+typedef struct {
+    float floor_quantile;
+    float steepest;         /* the most that the curve changes from one range to the next */
+    float neighbours_share; /* what a range counts for in the next one's value */
+} CurveRules;
+
+/* Fits the floor of the readings' activities, by a curve whose mean over them is 0. This takes the
+ * curve out of their activities, and puts the calmest first. */
+Curve fit_curve(Readings *readings, CurveRules rules);
 float curve_at(const Curve *curve, float level);
 
 /* These two are for readings in that order. The first gives the size of a share of them, but enough

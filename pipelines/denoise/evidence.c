@@ -3,9 +3,9 @@
 #include <math.h>
 #include <sys/param.h>
 
-/* The most that the log of the variance changes from one range of levels to the next. Shot noise
- * that no tone curve has flattened is the steeper. */
-static const float steepest_of_a_camera = 0.5f, steepest_of_white_noise = 1;
+/* Shot noise that no tone curve has flattened is steeper than a camera's. The corner has more
+ * coefficients and less texture, so its floors need less help from their neighbours. */
+static const CurveRules for_a_camera = {0.15f, 0.5f, 0.4f}, for_the_corner = {0.05f, 1, 0.15f};
 
 /* Gradients and straight edges lie on the two axes, so those are left out. */
 static float ring_mean(const float plane[PATCH][PATCH], int from, int end) {
@@ -32,7 +32,7 @@ static float lines_in(const Evidence *found) {
 static Corner corner_of(Readings readings) {
     for (Reading *next = readings.at; next < readings.at + readings.count; next++)
         next->activity = logf(next->fine + next->finest + LEAST_VARIANCE);
-    Corner corner = {fit_curve(&readings, steepest_of_white_noise), LEAST_VARIANCE};
+    Corner corner = {fit_curve(&readings, for_the_corner), LEAST_VARIANCE};
     int count = MAX(count_near(&readings, 0.05f, 0.45f), count_calmest(&readings, 0.04f));
     float fine = 0;
     for (const Reading *next = readings.at; next < readings.at + count; next++) {
@@ -40,7 +40,6 @@ static Corner corner_of(Readings readings) {
         fine += weight * next->fine;
         corner.variance += weight * next->finest;
     }
-    corner.share = (float)count / (float)readings.count;
     corner.fall = fine / corner.variance;
     return corner;
 }
@@ -110,7 +109,7 @@ bool gather_noise_evidence(hbi_worker *worker, Readings *readings, Evidence *fou
     *found = (Evidence){.corner = corner_of(*readings),
                         .blockiness = readings->blockiness,
                         .patch_count = (float)readings->count / readings->overlap};
-    found->curve = fit_curve(readings, steepest_of_a_camera);
+    found->curve = fit_curve(readings, for_a_camera);
     found->slant = slant_of(readings);
     found->plain_share = (float)count_near(readings, 0.1f, logf(2)) / (float)readings->count;
 

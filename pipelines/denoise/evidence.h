@@ -17,7 +17,6 @@ typedef struct {
     Curve curve;
     float variance; /* at the very highest, where the curve is 0 */
     float fall;     /* the variance just below those, over that */
-    float share;    /* of all patches */
 } Corner;
 
 /* All but the corner is from the patches that are calmest at middle frequencies. */

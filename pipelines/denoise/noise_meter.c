@@ -87,7 +87,7 @@ static bool copy_pixels(const hbi_image *shape, const uint8_t *from, uint16_t to
         widen(from, PATCH * 3, to);
         return false;
     }
-    uint16_t wide[PATCH * MOST_CHANNELS];
+    uint16_t wide[PATCH * MOST_CHANNELS] = {0};
     const uint16_t *pixel = shape->is_16_bit ? (const uint16_t *)from : wide;
     if (!shape->is_16_bit)
         widen(from, PATCH * channels, wide);

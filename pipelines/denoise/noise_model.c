@@ -57,25 +57,23 @@ static bool is_plainly_white(const Evidence *found) {
     if (is_grey(found))
         return is_flat(luma) && !found->is_drawn;
     return (chroma_is_white(found) || is_flat(luma)) &&
-           least_outer(found, 1, PLANES) > luma.outer / 3;
+           least_outer(found, 1, PLANES) > fminf(luma.outer, found->corner.variance) / 3;
 }
 
-/* From 0 to 1. Pictures go on fading up to the very highest frequencies, and white noise does not.
- */
+/* From 0 to 1. Pictures fade up to the very highest frequencies, and white noise does not. */
 static float whiteness_of_corner(const Evidence *found) {
     float fall = found->corner.fall;
     bool is_telling = !found->is_drawn && found->patch_count > 3 && fall > 0.7f;
     return !is_telling ? 0 : fminf(fmaxf((1.6f - fall) / 0.35f, 0), 1);
 }
 
-/* A curve may only follow the texture if it is slight, if the corner is not quite level, or if many
- * patches lie far above it. */
+/* A slight curve, or one from a corner that is not quite level, may only follow the texture. */
 static bool corner_varies_with_brightness(const Evidence *found) {
     const Curve *curve = &found->corner.curve;
     float least = INFINITY, most = -INFINITY;
     for (int tone = curve->first; tone <= curve->last; tone++)
         least = fminf(least, curve->at[tone]), most = fmaxf(most, curve->at[tone]);
-    return most - least > 0.8f && found->corner.fall < 1.15f && found->corner.share > 0.6f;
+    return most - least > 0.8f && found->corner.fall < 1.15f;
 }
 
 static hbi_noise white_noise(const Evidence *found) {
@@ -109,8 +107,7 @@ static float odds_by_direction(const Evidence *found) {
 }
 
 /* Texture grows ever faster towards low frequencies, where noise levels off, since a camera smears
- * it over only a few pixels. And a lens fades texture at high ones, so what stays level is noise.
- */
+ * it over only a few pixels. A lens fades texture at high ones, so what stays level is noise. */
 static float odds_by_spectrum(const Evidence *found) {
     Rings luma = found->rings[LUMA];
     float steepening = (luma.low / luma.middle) / (luma.middle / luma.high);

@@ -41,7 +41,8 @@ static double squares(int x, int y) {
 
 /* Rows of small letters with soft edges, and no margin. */
 static double small_print(int x, int y) {
-    double stroke = sin(x * 1.9 + (y / 9) * 2.1) * sin(y * 1.3 + (x / 5) * 2.7) + 0.3 * sin(x * y);
+    int line = y / 9, letter = x / 5;
+    double stroke = sin(x * 1.9 + line * 2.1) * sin(y * 1.3 + letter * 2.7) + 0.3 * sin(x * y);
     return 130 + 100 * tanh(6 * (0.3 - stroke));
 }
 

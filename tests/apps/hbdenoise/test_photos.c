@@ -200,7 +200,7 @@ static glob_t public_files(const char *pattern) {
     const char *folder = getenv("HB_TEST_FILES");
     glob_t found;
     if (!folder || !*folder || glob(text_of("%s/../%s", folder, pattern), 0, NULL, &found) != 0)
-        skip_test(text_of("there is no %s beside the folder that HB_TEST_FILES names", pattern));
+        skip_test("there is no %s beside the folder that HB_TEST_FILES names", pattern);
     return found;
 }
 
