@@ -33,13 +33,14 @@ static Corner corner_of(Readings readings) {
     for (Reading *next = readings.at; next < readings.at + readings.count; next++)
         next->activity = logf(next->fine + next->finest + LEAST_VARIANCE);
     Corner corner = {fit_curve(&readings, for_the_corner), LEAST_VARIANCE};
-    int count = MAX(count_near(&readings, 0.05f, 0.45f), count_calmest(&readings, 0.04f));
+    int count = count_near(&readings, 0.05f, 0.45f);
     float fine = 0;
     for (const Reading *next = readings.at; next < readings.at + count; next++) {
         float weight = expf(-curve_at(&corner.curve, next->level)) / (float)count;
         fine += weight * next->fine;
         corner.variance += weight * next->finest;
     }
+    corner.is_a_floor = count >= count_calmest(&readings, 0) / 2;
     corner.fall = fine / corner.variance;
     return corner;
 }

@@ -15,8 +15,9 @@ typedef struct {
 /* Luma's highest frequencies, in the patches that have least there. */
 typedef struct {
     Curve curve;
-    float variance; /* at the very highest, where the curve is 0 */
-    float fall;     /* the variance just below those, over that */
+    float variance;  /* at the very highest, where the curve is 0 */
+    float fall;      /* the variance just below those, over that */
+    bool is_a_floor; /* Enough patches have about the same. */
 } Corner;
 
 /* All but the corner is from the patches that are calmest at middle frequencies. */

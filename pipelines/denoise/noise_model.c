@@ -63,7 +63,8 @@ static bool is_plainly_white(const Evidence *found) {
 /* From 0 to 1. Pictures fade up to the very highest frequencies, and white noise does not. */
 static float whiteness_of_corner(const Evidence *found) {
     float fall = found->corner.fall;
-    bool is_telling = !found->is_drawn && found->patch_count > 3 && fall > 0.7f;
+    bool is_telling =
+        found->corner.is_a_floor && !found->is_drawn && found->patch_count > 3 && fall > 0.7f;
     return !is_telling ? 0 : fminf(fmaxf((1.6f - fall) / 0.35f, 0), 1);
 }
 
