@@ -170,12 +170,16 @@ typedef struct {
     float gain, gain_on_blockiness, blotch_limit;
 } Allowance;
 
-static const Allowance allowances[PLANES] = {{2, 8, 8.4f}, {4, 24, 12}, {4, 24, 12}};
+static const Allowance allowances[PLANES] = {{1.9f, 12, 8.4f}, {4, 30, 12}, {4, 30, 12}};
+
+/* A clean drawing may have a grid too, but JPEG can only hide noise if there is some. */
+static float blockiness_of(const Evidence *found) {
+    return fminf(found->blockiness, found->rings[LUMA].low);
+}
 
 static float with_allowance(const Evidence *found, int plane, float variance) {
-    /* A clean drawing may have a grid too, but JPEG can only hide noise if there is some. */
-    float blockiness = fminf(found->blockiness, found->rings[LUMA].low);
-    return allowances[plane].gain * variance + allowances[plane].gain_on_blockiness * blockiness;
+    return allowances[plane].gain * variance +
+           allowances[plane].gain_on_blockiness * blockiness_of(found);
 }
 
 /* `scale` is on the deviation. `means` gets each plane's mean variance as it was measured. */
@@ -200,8 +204,8 @@ static hbi_noise camera_noise(const Evidence *found, float trust) {
 
     float coarse = ceiling_of(found, LUMA), typical = (coarse + found->rings[LUMA].middle) / 2;
     noise.sigma = scale * sqrtf(with_allowance(found, LUMA, typical) / (is_grey(found) ? 3.0f : 1));
-    /* The allowances are about twice the noise that is hidden. */
-    noise.luma = trust * sqrtf(with_allowance(found, LUMA, means[LUMA]) / 2 / 3);
+    /* These two are for people to read. They allow only for the noise that is really hidden. */
+    noise.luma = trust * sqrtf((means[LUMA] + 4 * blockiness_of(found)) / 3);
     noise.chroma = trust * sqrtf(2 * (means[1] + means[2]) / 3);
     noise.grain = fmax(sqrtf(coarse / (means[LUMA] + LEAST_VARIANCE)), 1);
     noise.is_doubtful = trust < 0.4f;
