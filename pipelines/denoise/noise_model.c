@@ -37,18 +37,16 @@ static bool is_flat(Rings rings) {
            rings.high < 1.45f * rings.outer;
 }
 
-static float least_outer(const Evidence *found, int first_plane, int end) {
-    float least = INFINITY;
-    for (int plane = first_plane; plane < end; plane++)
-        least = fminf(least, found->rings[plane].outer);
-    return least;
+/* Each channel counts equally in this mean, however unevenly they are clipped. */
+static float outer_of_chroma(const Evidence *found) {
+    return (found->rings[1].outer + found->rings[2].outer) / 2;
 }
 
 /* Chroma has less texture than luma, and white noise in both its planes is in luma too. */
 static bool chroma_is_white(const Evidence *found) {
     Rings first = found->rings[1], second = found->rings[2];
     return !is_grey(found) && (is_flat(first) || is_flat(second)) &&
-           fmaxf(first.outer, second.outer) < 1.6f * least_outer(found, 1, PLANES);
+           fmaxf(first.outer, second.outer) < 1.6f * fminf(first.outer, second.outer);
 }
 
 /* Whether white noise is all that there is. */
@@ -57,7 +55,7 @@ static bool is_plainly_white(const Evidence *found) {
     if (is_grey(found))
         return is_flat(luma) && !found->is_drawn;
     return (chroma_is_white(found) || is_flat(luma)) &&
-           least_outer(found, 1, PLANES) > fminf(luma.outer, found->corner.variance) / 3;
+           outer_of_chroma(found) > fminf(luma.outer, found->corner.variance) / 3;
 }
 
 /* From 0 to 1. Pictures fade up to the very highest frequencies, and white noise does not. */
@@ -84,7 +82,8 @@ static hbi_noise white_noise(const Evidence *found) {
         curve = (Curve){0};
     if (chroma_is_white(found)) {
         float gain = curve.last > 0 ? found->mean_corner_gain : 1;
-        variance = least_outer(found, LUMA, PLANES) * found->mean_gain / gain;
+        variance = fminf(outer_of_chroma(found), 1.1f * found->rings[LUMA].outer) *
+                   found->mean_gain / gain;
     }
     hbi_noise noise = noise_along(&curve);
     noise.sigma = sqrtf(is_grey(found) ? variance / 3 : variance);
