@@ -5,12 +5,14 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 enum {
     /* A small picture is covered more densely, since the statistics need this many patches. */
     FEWEST_PATCHES = 512,
     PIXELS_A_PATCH = 384,
+    SHORTEST_SIDE = PATCH / 2, /* Mirroring fills the rest of a patch. */
 };
 
 /* Patches spread evenly along one side. */
@@ -35,7 +37,8 @@ struct hbi_noise_meter {
 /* Patches straddle JPEG's blocks where there is room, as most of the denoiser's tiles do. */
 static Side side_of(int length, int wanted) {
     int offset = length >= PATCH + JPEG_BLOCK / 2 ? JPEG_BLOCK / 2 : 0;
-    int places = length >= PATCH ? (length - offset - PATCH) / JPEG_BLOCK + 1 : 0;
+    int places =
+        length >= PATCH ? (length - offset - PATCH) / JPEG_BLOCK + 1 : length >= SHORTEST_SIDE;
     return (Side){MIN(wanted, places), offset, places};
 }
 
@@ -82,17 +85,18 @@ static void widen(const uint8_t *restrict from, int count, uint16_t *restrict to
 
 /* Gives a patch's row from the pixels that start at `from`. Returns whether any is clear. */
 static bool copy_pixels(const hbi_image *shape, const uint8_t *from, uint16_t to[PATCH * 3]) {
-    int channels = shape->channels;
-    if (channels == 3 && !shape->is_16_bit) {
+    int channels = shape->channels, width = MIN(shape->width, PATCH);
+    if (channels == 3 && !shape->is_16_bit && width == PATCH) {
         widen(from, PATCH * 3, to);
         return false;
     }
     uint16_t wide[PATCH * MOST_CHANNELS] = {0};
-    const uint16_t *pixel = shape->is_16_bit ? (const uint16_t *)from : wide;
+    const uint16_t *row = shape->is_16_bit ? (const uint16_t *)from : wide;
     if (!shape->is_16_bit)
-        widen(from, PATCH * channels, wide);
+        widen(from, width * channels, wide);
     bool has_clear_pixel = false;
-    for (int x = 0; x < PATCH; x++, pixel += channels) {
+    for (int x = 0; x < PATCH; x++) {
+        const uint16_t *pixel = &row[channels * (x < width ? x : 2 * width - 1 - x)];
         for (int k = 0; k < 3; k++)
             *to++ = pixel[channels < 3 ? 0 : k];
         has_clear_pixel |= channels % 2 == 0 && pixel[channels - 1] == 0;
@@ -126,7 +130,7 @@ static bool download_bands(hbi_noise_meter *meter, hbc_device *device, const hbi
     bool done = true;
     for (int band = 0; done && band < meter->down.count; band++) {
         int top = start_of(meter->down, band);
-        for (int y = 0; done && y < PATCH; y++)
+        for (int y = 0; done && y < MIN(PATCH, image->height); y++)
             done = hbc_device_download(device, hbi_row(rows, y), hbi_row(image, top + y),
                                        hbi_row_size(image), NULL, error);
         if (done)
@@ -138,8 +142,8 @@ static bool download_bands(hbi_noise_meter *meter, hbc_device *device, const hbi
 
 /* Only the rows that have patches are copied to the host. */
 static bool add_from_device(hbi_noise_meter *meter, const hbi_image *image, hbc_error *error) {
-    size_t size = PATCH * hbi_row_size(image);
-    hbi_image rows = {new_scratch(meter->worker, size, error), .height = PATCH,
+    size_t size = MIN(PATCH, image->height) * hbi_row_size(image);
+    hbi_image rows = {new_scratch(meter->worker, size, error), .height = MIN(PATCH, image->height),
                       .stride = (ptrdiff_t)hbi_row_size(image)};
     hbc_device *device = rows.pixels ? hbc_device_open(error) : NULL;
     bool done = device && download_bands(meter, device, image, &rows, error);
@@ -151,10 +155,16 @@ static bool add_from_device(hbi_noise_meter *meter, const hbi_image *image, hbc_
 
 /* Judging */
 
+static void mirror_missing_rows(Patch *patch, int height) {
+    for (int y = height; y < PATCH; y++)
+        memcpy(patch->rows[y], patch->rows[2 * height - 1 - y], sizeof patch->rows[y]);
+}
+
 /* Moves them to the front, and returns their number. */
 static int keep_visible_patches(hbi_noise_meter *meter) {
     int count = 0;
     for (int i = 0; i < meter->across.count * meter->down.count; i++) {
+        mirror_missing_rows(&meter->patches[i], meter->shape.height);
         if (!meter->has_clear_pixel[i] && count++ != i)
             meter->patches[count - 1] = meter->patches[i];
     }

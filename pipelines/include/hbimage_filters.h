@@ -81,7 +81,7 @@ typedef struct {
     uint64_t reserved[8];
 } hbi_noise;
 
-/* A picture with a side under 16 pixels is too small to tell, and has no noise. */
+/* A picture with a side under 8 pixels is too small to tell, and has no noise. */
 HBC_EXPORT bool hbi_measure_noise(hbi_worker *worker, const hbi_image *image, hbi_noise *noise,
                                   hbc_error *error);
 

@@ -153,7 +153,7 @@ END_TEST
 
 START_TEST(the_line_admits_doubt_and_names_only_tones_that_are_there) {
     enter_temporary_folder();
-    hbi_image dot = flat_picture(9, 9, 3, 50), pale = flat_picture(300, 200, 3, 0);
+    hbi_image dot = flat_picture(7, 7, 3, 50), pale = flat_picture(300, 200, 3, 0);
     for (int y = 0; y < pale.height; y++)
         memset(pixel_at(&pale, 0, y), 110 + y * 130 / pale.height, (size_t)3 * pale.width);
     ck_assert(simulate_camera(&pale, 800, 1));
