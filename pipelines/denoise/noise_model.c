@@ -77,11 +77,10 @@ static bool corner_varies_with_brightness(const Evidence *found) {
 
 static hbi_noise white_noise(const Evidence *found) {
     float whiteness = whiteness_of_corner(found), variance = whiteness * found->corner.variance;
-    Curve curve = found->corner.curve;
-    if (whiteness == 0 || !corner_varies_with_brightness(found))
-        curve = (Curve){0};
+    bool varies = whiteness > 0 && corner_varies_with_brightness(found);
+    Curve curve = varies ? found->corner.curve : (Curve){0};
     if (chroma_is_white(found)) {
-        float gain = curve.last > 0 ? found->mean_corner_gain : 1;
+        float gain = varies ? found->mean_corner_gain : 1;
         variance = fminf(outer_of_chroma(found), 1.1f * found->rings[LUMA].outer) *
                    found->mean_gain / gain;
     }

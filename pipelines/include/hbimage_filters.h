@@ -65,7 +65,7 @@ HBC_EXPORT bool hbi_gaussian_blur(hbi_worker *worker, const hbi_image *in, const
  * were taken alike. Figures are in 8-bit levels whatever the depth. All zeros are no noise. */
 typedef struct {
     double sigma;        /* of the white noise whose removal smooths about as much */
-    double luma, chroma; /* deviations, whose squares add up to the variance in a channel */
+    double luma, chroma; /* rough deviations in a channel, of grey grain and of colour */
     double grain;        /* the size of luma's grain in pixels, which is 1 for white noise */
     /* The picture is too small or too busy to show its noise well, so there may be more. */
     bool is_doubtful;
