@@ -1,9 +1,7 @@
 /* Each schedule of the denoiser, where it measures the noise itself. An odd _i is `fast`. */
-#include "fixtures.h"
-#include "hbcore_device.h"
+#include "denoising.h"
 #include "program.h"
 #include "reference_camera.h"
-#include "reference_image.h"
 #include "suite.h"
 
 #include <math.h>
@@ -30,21 +28,6 @@ static hbi_noise measured(hbi_worker *worker, const hbi_image *image) {
     return noise;
 }
 
-static hbi_image denoised(hbi_worker *worker, const hbi_image *in, hbi_denoising denoising) {
-    hbc_error error = {0};
-    hbi_image out =
-        random_picture(&(rng){2}, (hbi_image){NULL, in->width, in->height, in->channels});
-    hbi_denoise(worker, in, &out, denoising, &error);
-    ASSERT_OK(error);
-    return out;
-}
-
-static double db_between(const hbi_image *picture, const hbi_image *other) {
-    double *samples = reference_samples(other), db = reference_psnr(picture, samples);
-    free(samples);
-    return db;
-}
-
 START_TEST(schedules_remove_a_cameras_noise_and_agree_within_a_twentieth_of_a_db) {
     hbi_worker *worker = filterer_on(_i / 2, 2);
     hbi_denoising blind = {HBI_UNKNOWN_NOISE, _i % 2};
@@ -67,12 +50,6 @@ START_TEST(the_coarse_pass_removes_blotches) {
 }
 END_TEST
 
-static hbi_image rows_of(hbi_image picture, int first, int end) {
-    picture.pixels += first * picture.stride;
-    picture.height = (end < picture.height ? end : picture.height) - first;
-    return picture;
-}
-
 static hbi_image with_clear_stripes(const hbi_image *rgb, double hidden) {
     hbi_image picture = random_picture(&(rng){3}, (hbi_image){NULL, rgb->width, rgb->height, 4});
     for (int y = 0; y < picture.height; y++)
@@ -87,7 +64,7 @@ static hbi_image with_clear_stripes(const hbi_image *rgb, double hidden) {
 
 /* The picture with alpha needs the whole margin, and has other hidden colours in its strips. */
 START_TEST(strips_give_the_same_pixels) {
-    enum { STRIP = 43, WIDTH = 150, HEIGHT = 400 };
+    enum { WIDTH = 150, HEIGHT = 400 };
     hbi_worker *worker = filterer_on(AVX2, 2);
     hbi_image photo = photo_at(WIDTH, HEIGHT, 6400);
     hbi_image in = _i == 2 ? with_clear_stripes(&photo, 0) : photo;
@@ -97,16 +74,8 @@ START_TEST(strips_give_the_same_pixels) {
     ck_assert_double_lt(db_between(&whole, &in), 30);
 
     in = _i == 2 ? with_clear_stripes(&photo, 200) : photo;
-    hbi_image out = random_picture(&(rng){4}, in);
-    hbc_error error = {0};
-    for (int y = 0; y < HEIGHT; y += STRIP) {
-        int first = y > HBI_DENOISE_MARGIN ? y - HBI_DENOISE_MARGIN : 0;
-        hbi_image from = rows_of(in, first, y + STRIP + HBI_DENOISE_MARGIN);
-        hbi_image to = rows_of(out, y, y + STRIP);
-        hbi_denoise_strip(worker, &from, first, &to, y, HEIGHT,
-                          (hbi_denoising){.fast = _i % 2, .noise = &noise}, &error);
-    }
-    ASSERT_OK(error);
+    hbi_image out =
+        denoised_in_strips(worker, &in, (hbi_denoising){.fast = _i % 2, .noise = &noise});
     ck_assert(isinf(db_between(&out, &whole)));
 }
 END_TEST
@@ -130,13 +99,10 @@ START_TEST(a_picture_on_the_device_is_measured_and_cleaned_as_on_the_host) {
     hbc_error error = {0};
     hbi_worker *worker = filterer_on(CUDA, 1);
     hbi_denoising blind = {HBI_UNKNOWN_NOISE, true};
-    hbi_image in = photo_at(93, 61, 2000), there = in, expected = denoised(worker, &in, blind);
+    hbi_image in = photo_at(93, 61, 2000), expected = denoised(worker, &in, blind);
     hbc_device *device = hbc_device_open(&error);
-    size_t size = (in.height - 1) * in.stride + (size_t)3 * in.width;
-    there.pixels = hbc_device_allocate(device, HBC_MEMORY_DEVICE, size, &error);
-    there.on_device = true;
-    hbc_device_upload(device, there.pixels, in.pixels, size, NULL, &error);
     ASSERT_OK(error);
+    hbi_image there = copy_on_device(device, &in);
     hbi_image out = denoised(worker, &there, blind);
     hbc_device_free(device, HBC_MEMORY_DEVICE, there.pixels);
     hbc_device_close(device);

@@ -1,7 +1,6 @@
 /* Each schedule of the denoiser, on a drawn picture with noise added. An odd _i is `fast`. */
 #include "denoise/tables.h"
-#include "fixtures.h"
-#include "hbcore_device.h"
+#include "denoising.h"
 #include "pictures.h"
 #include "program.h"
 #include "reference_image.h"
@@ -27,20 +26,6 @@ static hbi_image noisy_picture(hbi_image shape, double sigma) {
     hbi_image picture = clean_picture(shape);
     add_gaussian_noise(&picture, sigma, 1);
     return picture;
-}
-
-static hbi_image denoised(hbi_filterer *filterer, const hbi_image *in, hbi_denoising denoising) {
-    hbc_error error = {0};
-    hbi_image out = random_picture(&(rng){in->width}, *in);
-    hbi_denoise(filterer, in, &out, denoising, &error);
-    ASSERT_OK(error);
-    return out;
-}
-
-static double db_between(const hbi_image *picture, const hbi_image *other) {
-    double *samples = reference_samples(other), db = reference_psnr(picture, samples);
-    free(samples);
-    return db;
 }
 
 static double db_from_clean(const hbi_image *picture) {
@@ -212,29 +197,13 @@ START_TEST(every_format_is_denoised_and_keeps_its_alpha) {
 }
 END_TEST
 
-static hbi_image rows_of(hbi_image picture, int first, int end) {
-    first = first > 0 ? first : 0;
-    picture.pixels += first * picture.stride;
-    picture.height = (end < picture.height ? end : picture.height) - first;
-    return picture;
-}
-
 /* The processor's pictures are large enough for several tasks each way. */
 START_TEST(strips_give_the_same_pixels) {
-    enum { STRIP = 43 };
-    hbc_error error = {0};
     hbi_denoising denoising = {25, _i % 2};
     hbi_filterer *filterer = filterer_on(_i / 2, 2);
     hbi_image shape = _i / 2 < AMX ? (hbi_image){NULL, 1100, 300, 3} : (hbi_image){NULL, 9, 90, 3};
     hbi_image in = noisy_picture(shape, 25), whole = denoised(filterer, &in, denoising);
-    hbi_image out = random_picture(&(rng){2}, shape);
-    for (int y = 0; y < shape.height; y += STRIP) {
-        int first = y > HBI_DENOISE_MARGIN ? y - HBI_DENOISE_MARGIN : 0;
-        hbi_image from = rows_of(in, first, y + STRIP + HBI_DENOISE_MARGIN);
-        hbi_image to = rows_of(out, y, y + STRIP);
-        hbi_denoise_strip(filterer, &from, first, &to, y, shape.height, denoising, &error);
-    }
-    ASSERT_OK(error);
+    hbi_image out = denoised_in_strips(filterer, &in, denoising);
     ck_assert(isinf(db_between(&out, &whole)));
     ck_assert_double_gt(db_from_clean(&whole), db_from_clean(&in) + 4);
 }
@@ -249,38 +218,18 @@ static hbi_image stripes_on_clear(hbi_image shape, double hidden) {
     return picture;
 }
 
-static void *copy_on_device(hbc_device *device, const hbi_image *picture, size_t size) {
-    hbc_error error = {0};
-    void *memory = hbc_device_allocate(device, HBC_MEMORY_DEVICE, size, &error);
-    hbc_device_upload(device, memory, picture->pixels, size, NULL, &error);
-    ASSERT_OK(error);
-    return memory;
-}
-
 /* The formats are those of the test of every format, whose kernels are compiled by now. */
 START_TEST(hidden_colours_change_nothing_in_strips_or_on_the_device) {
-    enum { STRIP = 43 };
     int schedule = (int[]){AVX2, AMX, CUDA}[_i];
     hbi_image shape = {NULL, 12, 100, schedule == AMX ? 2 : 4, .is_16_bit = schedule != AVX2};
     hbi_denoising denoising = {15, schedule != AVX2};
     hbi_filterer *filterer = filterer_on(schedule, 1);
     hbi_image on_black = stripes_on_clear(shape, 0), in = stripes_on_clear(shape, 200);
     hbi_image whole = denoised(filterer, &on_black, denoising);
-    hbi_image out = random_picture(&(rng){2}, shape), source = in;
     hbc_error error = {0};
     hbc_device *device = schedule == CUDA ? hbc_device_open(&error) : NULL;
-    if (device) {
-        size_t size =
-            (shape.height - 1) * in.stride + sizeof(uint16_t) * shape.width * shape.channels;
-        source.pixels = copy_on_device(device, &in, size);
-        source.on_device = true;
-    }
-    for (int y = 0; y < shape.height; y += STRIP) {
-        int first = y > HBI_DENOISE_MARGIN ? y - HBI_DENOISE_MARGIN : 0;
-        hbi_image from = rows_of(source, first, y + STRIP + HBI_DENOISE_MARGIN);
-        hbi_image to = rows_of(out, y, y + STRIP);
-        hbi_denoise_strip(filterer, &from, first, &to, y, shape.height, denoising, &error);
-    }
+    hbi_image source = device ? copy_on_device(device, &in) : in;
+    hbi_image out = denoised_in_strips(filterer, &source, denoising);
     if (device) {
         hbc_device_free(device, HBC_MEMORY_DEVICE, source.pixels);
         hbc_device_close(device);
