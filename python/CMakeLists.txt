@@ -1,9 +1,7 @@
 # The Python package: its modules and the extension, with the libraries, schedules and kernels in
 # hbimage/lib beside them.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
-add_library(_native MODULE native/call.c native/convolution.c native/device.c native/dlpack.c
-  native/files.c native/module.c native/pipelines.c native/worker.c)
-target_link_libraries(_native PRIVATE hbimage Python::Module Threads::Threads)
+add_subdirectory(native)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH "$ORIGIN/lib")
 
 if(NOT SKBUILD) # The tests import the package from the build folder, where links lay it out.

@@ -21,9 +21,11 @@ bool hbi_likeness_named(const char *name, hbi_likeness *like, hbc_error *error) 
         *like = HBI_LIKE_PILLOW;
     else if (strcasecmp(name, "torchvision") == 0)
         *like = HBI_LIKE_TORCHVISION;
+    else if (strcasecmp(name, "transformers") == 0)
+        *like = HBI_LIKE_TRANSFORMERS;
     else
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "it can be like pillow or torchvision, not '%s'",
-                        name);
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "it can be like pillow, torchvision or transformers, not '%s'", name);
     return true;
 }
 
@@ -31,7 +33,7 @@ hbi_options hbi_options_like(hbi_likeness like) {
     hbi_options options = hbi_default_options();
     if (like == HBI_LIKE_HBIMAGE)
         return options;
-    options.filter = like == HBI_LIKE_PILLOW ? HBI_FILTER_BICUBIC : HBI_FILTER_BILINEAR;
+    options.filter = like == HBI_LIKE_TORCHVISION ? HBI_FILTER_BILINEAR : HBI_FILTER_BICUBIC;
     options.exact = options.no_rotate = true;
     options.profile = HBI_PROFILE_IGNORE;
     return options;

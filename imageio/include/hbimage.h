@@ -194,6 +194,17 @@ HBC_EXPORT bool hbi_filter_signal_input(hbi_context *context, int threads, const
 
 /* Decoding and encoding. Channels are grey; grey and alpha; RGB; or RGBA. */
 
+/* What a file's header says. The sides are upright, unless the options say not to rotate. */
+typedef struct {
+    int width, height, channels;
+    bool is_16_bit;
+    hbi_format format;
+    uint64_t reserved[4];
+} hbi_header;
+
+/* Reads no pixels, so the picture may yet prove to be damaged. A stream is left anywhere. */
+HBC_EXPORT bool hbi_probe(const hbi_input *input, const hbi_options *options, hbi_header *header,
+                          hbc_error *error);
 /* Decodes at full size, into dense rows. */
 HBC_EXPORT bool hbi_decode(const hbi_input *input, const hbi_options *options, hbi_image *image,
                            hbc_error *error);
@@ -254,31 +265,48 @@ typedef enum {
     HBI_LIKE_HBIMAGE, /* those of hbi_thumbnail */
     HBI_LIKE_PILLOW,
     HBI_LIKE_TORCHVISION,
+    HBI_LIKE_TRANSFORMERS, /* Hugging Face's processors: torchvision's sizes, and Pillow's crop */
 } hbi_likeness;
 
-/* "pillow" or "torchvision". */
+/* "pillow", "torchvision" or "transformers". */
 HBC_EXPORT bool hbi_likeness_named(const char *name, hbi_likeness *like, hbc_error *error);
-/* The defaults that go with it. The other two have their own filters, and neither rotate, use a
+/* The defaults that go with it. The others have their own filters, and neither rotate, use a
  * profile nor take a shortcut in decoding. */
 HBC_EXPORT hbi_options hbi_options_like(hbi_likeness like);
 
-/* Set at most one of `short_side`, `size` and `buckets`. With none, nothing is resized. */
+/* A rectangle of the upright picture. */
+typedef struct {
+    int left, top, width, height;
+} hbi_region;
+
+/* A picture is cut to the region, resized, cropped or padded, and flipped, in that order. Set at
+ * most one of `short_side`, `size`, `inside` and `buckets`. With none, nothing is resized. */
 typedef struct {
     hbi_likeness like;
-    int pillow_release; /* for either likeness; see HBI_USUAL_PILLOW */
+    int pillow_release; /* for any likeness; see HBI_USUAL_PILLOW */
     int short_side;
     hbi_size size; /* stretches */
     /* The picture covers the one that is nearest in aspect ratio, and is cropped to it. */
     const hbi_size *buckets;
     size_t bucket_count;
     hbi_size crop; /* of the middle, after resizing; a smaller picture is padded */
-    /* Takes the nearest pixel, pads with 0 and converts nothing. A grey or palette PNG gives one
-     * channel of its stored values, in 16 bits if it has them; its palette goes on to a PNG. */
+    /* Takes the nearest pixel and converts nothing. A grey or palette PNG gives one channel of its
+     * stored values, in 16 bits if it has them; its palette goes on to a PNG. */
     bool is_mask;
-    uint64_t reserved[8];
+    bool flips;        /* from left to right */
+    bool only_shrinks; /* no side grows; it does not go with buckets */
+    int ignore_index;  /* pads a mask; from 0 to 255, or to 65535 if the mask has 16 bits */
+    /* The whole picture fits this and keeps its shape. With the same crop, that is a letterbox. */
+    hbi_size inside;
+    /* Unless all 0, this stands for the picture, and nothing outside it bears on the sample. It is
+     * an HBC_ERROR_ARGUMENT if it reaches past the picture. */
+    hbi_region region;
+    uint64_t reserved[5];
 } hbi_preparation;
 
 HBC_EXPORT bool hbi_check_preparation(const hbi_preparation *preparation, hbc_error *error);
+/* Gives the size that every picture's sample has, or 0 x 0 if that depends on the picture. */
+HBC_EXPORT hbi_size hbi_fixed_sample_size(const hbi_preparation *preparation);
 
 /* Gives dense 8-bit RGB, unless it is a mask. Release it with hbi_image_free. Here NULL `options`
  * stand for hbi_options_like. */
@@ -292,6 +320,31 @@ HBC_EXPORT bool hbi_prepare_further(hbi_worker *worker, const hbi_input *first,
                                     const hbi_input *further, const hbi_preparation *preparation,
                                     const hbi_options *options, hbi_image *sample,
                                     hbc_error *error);
+
+/* The caller's memory for one sample, such as its place in a batch. */
+typedef struct {
+    void *data;
+    hbi_size size;
+    /* With these it is three dense planes of floats, as hbi_normalise makes them. With NULL it is
+     * dense 8-bit RGB, or one dense channel of 8 bits for a mask. */
+    const hbi_normalisation *levels;
+    uint64_t reserved[4];
+} hbi_tensor;
+
+/* As hbi_prepare. A sample of another size or kind than the tensor is an HBC_ERROR_ARGUMENT. After
+ * any failure the tensor may hold anything. */
+HBC_EXPORT bool hbi_prepare_into(hbi_worker *worker, const hbi_input *input,
+                                 const hbi_preparation *preparation, const hbi_options *options,
+                                 const hbi_tensor *tensor, hbc_error *error);
+
+/* Prepares a sample and encodes it, in the options' format, or else in the output's or the input's.
+ * If nothing about the picture would change and no quality is set, its coded data is checked and
+ * then copied, without the metadata that encoding would drop. Unless `first` is NULL, the input is
+ * a further picture of that. `size`, unless NULL, gets the sample's. */
+HBC_EXPORT bool hbi_prepare_coded(hbi_worker *worker, const hbi_input *first,
+                                  const hbi_input *input, const hbi_preparation *preparation,
+                                  const hbi_options *options, const hbi_output *output,
+                                  hbi_size *size, hbc_error *error);
 
 #ifdef __cplusplus
 }

@@ -36,6 +36,7 @@ int to_image(PyObject *picture, void *image);
 
 /* Each file's functions. _native.pyi has their signatures. */
 extern PyMethodDef convolution_functions[], device_functions[], dlpack_functions[],
-    file_functions[], pipeline_functions[], worker_functions[];
+    file_functions[], loading_functions[], pipeline_functions[], sample_functions[],
+    worker_functions[];
 
 #endif

@@ -26,15 +26,17 @@ static const struct {
     {LAYOUT(hbi_denoising, found), {64, 32, 40}},
     {LAYOUT(hbi_exact_plan, pillow_release), {104, 84, 88}},
     {LAYOUT(hbi_findings, notes), {336, 10, 272}},
+    {LAYOUT(hbi_header, format), {56, 16, 24}},
     {LAYOUT(hbi_image, metadata), {72, 40, 48}},
     {LAYOUT(hbi_input, orientation), {80, 40, 48}},
     {LAYOUT(hbi_noise, overshoot), {3232, 3160, 3168}},
     {LAYOUT(hbi_options, replaces_input), {184, 52, 56}},
     {LAYOUT(hbi_output, stream), {48, 8, 16}},
-    {LAYOUT(hbi_preparation, is_mask), {120, 48, 56}},
+    {LAYOUT(hbi_preparation, is_mask), {120, 48, 80}},
     {LAYOUT(hbi_resize_plan, filter), {72, 52, 56}},
     {LAYOUT(hbi_resizing, pillow_release), {128, 92, 96}},
     {LAYOUT(hbi_signal_options, keep_metadata), {128, 61, 64}},
+    {LAYOUT(hbi_tensor, levels), {56, 16, 24}},
     {LAYOUT(hbi_tuning, count), {4344, 4304, 4312}},
 };
 
@@ -63,6 +65,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_public_struct_keeps_its_size_and_its_offsets, 0,
                         HBC_COUNT(layouts));
     tcase_add_loop_test(tests, default_options_leave_their_reserved_space_zero, HBI_LIKE_HBIMAGE,
-                        HBI_LIKE_TORCHVISION + 1);
+                        HBI_LIKE_TRANSFORMERS + 1);
     tcase_add_test(tests, the_library_gives_the_version_of_the_project);
 }
