@@ -190,6 +190,20 @@ bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image 
             hbi_blob_set(&image->metadata->trailer, trailer->bytes, trailer->size, decoder->error));
 }
 
+bool hbi_probe(const hbi_input *input, const hbi_options *options, hbi_header *header,
+               hbc_error *error) {
+    hbi_options chosen = hbi_options_or_default(options);
+    chosen.profile = HBI_PROFILE_IGNORE; /* no pixel is read, so no transform need be built */
+    hbi_picture_reader reader;
+    const hbi_decoder *decoder = &reader.decoder;
+    bool is_read = hbi_picture_open(&reader, NULL, input, &chosen, HBI_READ_COLOUR_MANAGED, error);
+    hbi_size size = hbi_upright_size(decoder);
+    *header = (hbi_header){size.width, size.height, decoder->channels, decoder->has_16_bits,
+                           decoder->format};
+    hbi_picture_close(&reader);
+    return is_read;
+}
+
 /* A worker makes a JPEG's pixels faster, but opening a context takes time that only a large picture
  * repays. If there is none to be had, libjpeg gives the same pixels. */
 static hbi_worker *worker_for(hbi_picture_reader *reader) {

@@ -45,9 +45,9 @@ static ratio allowed(ratio wanted, const hbi_box *box) {
 
 /* Each library rounds a scaled length in its own way. */
 static int64_t scaled(int64_t length, ratio scale, hbi_likeness like) {
-    if (like == HBI_LIKE_TORCHVISION)
+    if (like == HBI_LIKE_TORCHVISION || like == HBI_LIKE_TRANSFORMERS)
         return length * scale.to / scale.from;
-    if (like == HBI_LIKE_PILLOW) /* as ImageOps.cover */
+    if (like == HBI_LIKE_PILLOW) /* as ImageOps.cover and contain */
         return llrint((double)length / (double)scale.from * (double)scale.to);
     return (2 * length * scale.to + scale.from) / (2 * scale.from);
 }
@@ -121,22 +121,58 @@ static bool check_sides(hbi_size size, const char *what, hbc_error *error) {
                     size.width, size.height, HBI_MAX_SIDE);
 }
 
+static bool has_region(const hbi_preparation *preparation) {
+    hbi_region region = preparation->region;
+    return region.left != 0 || region.top != 0 || region.width != 0 || region.height != 0;
+}
+
+/* Returns what is wrong with the fields together, or NULL. */
+static const char *conflict_in(const hbi_preparation *preparation) {
+    bool has_buckets = preparation->bucket_count > 0;
+    int sizes = (preparation->short_side != 0) + is_given(preparation->size) +
+                is_given(preparation->inside) + has_buckets;
+    if (sizes > 1)
+        return "give only one of a short side, a size to stretch to, a size to fit and buckets";
+    if (has_buckets && is_given(preparation->crop))
+        return "a bucket is its own crop, so give no other";
+    if (has_buckets && preparation->only_shrinks)
+        return "a picture must grow to cover a larger bucket, so it cannot only shrink";
+    if (preparation->ignore_index < 0 || preparation->ignore_index > UINT16_MAX)
+        return "an ignore index goes from 0 to 65535";
+    return NULL;
+}
+
 bool hbi_check_preparation(const hbi_preparation *preparation, hbc_error *error) {
     int side = preparation->short_side;
-    if ((unsigned)preparation->like > HBI_LIKE_TORCHVISION)
+    if ((unsigned)preparation->like > HBI_LIKE_TRANSFORMERS)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "there is no likeness number %d",
                         preparation->like);
-    if ((side != 0) + is_given(preparation->size) + (preparation->bucket_count > 0) > 1)
-        return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                        "give only one of a short side, a size and buckets");
-    if (preparation->bucket_count > 0 && is_given(preparation->crop))
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "a bucket is its own crop, so give no other");
+    if (conflict_in(preparation))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s", conflict_in(preparation));
     for (size_t i = 0; i < preparation->bucket_count; i++)
         if (!check_sides(preparation->buckets[i], "a bucket", error))
             return false;
-    return (side == 0 || check_sides((hbi_size){side, side}, "a size", error)) &&
-           (!is_given(preparation->size) || check_sides(preparation->size, "a size", error)) &&
-           (!is_given(preparation->crop) || check_sides(preparation->crop, "a crop", error));
+    hbi_size sizes[] = {{side, side}, preparation->size, preparation->inside};
+    for (size_t i = 0; i < HBC_COUNT(sizes); i++)
+        if (is_given(sizes[i]) && !check_sides(sizes[i], "a size", error))
+            return false;
+    hbi_size box = {preparation->region.width, preparation->region.height};
+    return (!is_given(preparation->crop) || check_sides(preparation->crop, "a crop", error)) &&
+           (!has_region(preparation) || check_sides(box, "a box", error));
+}
+
+hbi_region hbi_region_of(const hbi_preparation *preparation, hbi_size picture) {
+    return has_region(preparation) ? preparation->region
+                                   : (hbi_region){0, 0, picture.width, picture.height};
+}
+
+bool hbi_check_region(const hbi_preparation *preparation, hbi_size picture, hbc_error *error) {
+    hbi_region box = hbi_region_of(preparation, picture);
+    return (box.left >= 0 && box.left <= picture.width - box.width && box.top >= 0 &&
+            box.top <= picture.height - box.height) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "a box of %d x %d at %d, %d does not lie within the picture, which is %d x %d",
+                    box.width, box.height, box.left, box.top, picture.width, picture.height);
 }
 
 static double aspect_gap(hbi_size a, hbi_size b) {
@@ -157,33 +193,64 @@ static hbi_size nearest_bucket(const hbi_preparation *preparation, hbi_size pict
 static int64_t crop_start(hbi_likeness like, int64_t excess) {
     if (like == HBI_LIKE_TORCHVISION && excess > 0)
         return llrint((double)excess / 2); /* halves go to the even side */
-    return like == HBI_LIKE_PILLOW ? (int64_t)floor((double)excess / 2) : excess / 2;
+    bool rounds_down = like == HBI_LIKE_PILLOW || like == HBI_LIKE_TRANSFORMERS;
+    return rounds_down ? (int64_t)floor((double)excess / 2) : excess / 2;
 }
 
-static hbi_side sample_side(hbi_likeness like, int length, int64_t resized, int crop) {
+/* `shown` is the stretch of the picture that stands for all of it. */
+static hbi_side sample_side(const hbi_preparation *preparation, hbc_span shown, int64_t resized,
+                            int crop) {
+    if (preparation->only_shrinks)
+        resized = MIN(resized, shown.count);
     hbi_side side = {.resized = resized, .padded = crop ? crop : resized};
-    int64_t start = crop_start(like, resized - side.padded);
+    int64_t start = crop_start(preparation->like, resized - side.padded);
     side.size = MIN(side.padded, resized);
     side.first = MAX(start, 0);
     side.place = MAX(-start, 0);
-    double step = (double)length / (double)resized;
-    side.start = (double)side.first * step;
-    side.end = fmin((double)(side.first + side.size) * step, length);
+    double origin = (double)shown.first, length = (double)shown.count;
+    double step = length / (double)resized;
+    side.start = origin + (double)side.first * step;
+    side.end = origin + fmin((double)(side.first + side.size) * step, length);
     return side;
 }
 
+/* These may be over the limit on a side. */
+typedef struct {
+    int64_t width, height;
+} long_size;
+
+/* Keeps the picture's shape, and makes one of its sides that of the box. */
+static long_size scaled_to(hbi_size picture, hbi_size box, hbi_fit fit, hbi_likeness like) {
+    ratio across = {box.width, picture.width}, down = {box.height, picture.height};
+    if (is_less(across, down) == (fit == HBI_FIT_COVER))
+        return (long_size){MAX(scaled(picture.width, down, like), 1), box.height};
+    return (long_size){box.width, MAX(scaled(picture.height, across, like), 1)};
+}
+
 hbi_layout hbi_lay_out_sample(const hbi_preparation *preparation, hbi_size picture) {
-    hbi_likeness like = preparation->like;
-    hbi_size size = is_given(preparation->size) ? preparation->size : picture,
-             crop = preparation->crop, covered = {preparation->short_side, preparation->short_side};
+    hbi_region region = hbi_region_of(preparation, picture);
+    hbi_size shown = {region.width, region.height}, crop = preparation->crop,
+             covered = {preparation->short_side, preparation->short_side},
+             stretched = is_given(preparation->size) ? preparation->size : shown;
     if (preparation->bucket_count > 0)
-        covered = crop = nearest_bucket(preparation, picture);
-    int64_t width = size.width, height = size.height;
-    if (is_given(covered)) {
-        ratio across = {covered.width, picture.width}, down = {covered.height, picture.height};
-        width = is_less(across, down) ? scaled(picture.width, down, like) : covered.width;
-        height = is_less(across, down) ? covered.height : scaled(picture.height, across, like);
-    }
-    return (hbi_layout){sample_side(like, picture.width, width, crop.width),
-                        sample_side(like, picture.height, height, crop.height)};
+        covered = crop = nearest_bucket(preparation, shown);
+    long_size size = {stretched.width, stretched.height};
+    if (is_given(covered))
+        size = scaled_to(shown, covered, HBI_FIT_COVER, preparation->like);
+    if (is_given(preparation->inside))
+        size = scaled_to(shown, preparation->inside, HBI_FIT_INSIDE, preparation->like);
+    hbc_span columns = {region.left, region.width}, rows = {region.top, region.height};
+    return (hbi_layout){sample_side(preparation, columns, size.width, crop.width),
+                        sample_side(preparation, rows, size.height, crop.height)};
+}
+
+hbi_size hbi_fixed_sample_size(const hbi_preparation *preparation) {
+    bool is_fixed = is_given(preparation->crop) || has_region(preparation) ||
+                    preparation->bucket_count == 1 ||
+                    (is_given(preparation->size) && !preparation->only_shrinks);
+    if (!is_fixed)
+        return (hbi_size){0};
+    hbi_layout layout = hbi_lay_out_sample(preparation, (hbi_size){1, 1});
+    bool fits = MAX(layout.x.padded, layout.y.padded) <= HBI_MAX_SIDE;
+    return fits ? (hbi_size){(int)layout.x.padded, (int)layout.y.padded} : (hbi_size){0};
 }

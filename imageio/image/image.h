@@ -59,10 +59,13 @@ bool hbi_check_box(const hbi_box *box, hbc_error *error);
 /* The box or the preparation must have passed its check. */
 hbi_layout hbi_lay_out_box(const hbi_box *box, hbi_size picture);
 hbi_layout hbi_lay_out_sample(const hbi_preparation *preparation, hbi_size picture);
+/* The preparation's region, or else the whole picture. */
+hbi_region hbi_region_of(const hbi_preparation *preparation, hbi_size picture);
+bool hbi_check_region(const hbi_preparation *preparation, hbi_size picture, hbc_error *error);
 
 /* The eight orientations of EXIF */
 
-enum { HBI_UPRIGHT = 1, HBI_LAST_ORIENTATION = 8 };
+enum { HBI_UPRIGHT = 1, HBI_MIRRORED = 2, HBI_LAST_ORIENTATION = 8 };
 
 /* Whether rows become columns. */
 bool hbi_transposes(int orientation);
@@ -73,6 +76,8 @@ hbi_layout hbi_stored_layout(hbi_layout layout, hbi_size stored, int orientation
 hbi_rectangle hbi_stored_rectangle(hbi_rectangle part, hbi_size stored, int orientation);
 /* Copies rows of the stored picture, from row `first` on, to their places in the upright one. */
 void hbi_place_upright(const hbi_image *rows, int first, const hbi_image *upright, int orientation);
+/* Replaces an image that is as it was stored with the upright one. */
+bool hbi_turn_upright(hbi_image *image, int orientation, hbc_error *error);
 
 /* Options, limits and findings */
 

@@ -1,5 +1,6 @@
 #include "image/image.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* These steps make a stored picture upright. The mirrors come first. */
@@ -77,4 +78,17 @@ void hbi_place_upright(const hbi_image *rows, int first, const hbi_image *uprigh
         spread_row(hbi_row(rows, y), rows->width, size, start + to_y * along_y,
                    mirrors_x ? -along_x : along_x);
     }
+}
+
+bool hbi_turn_upright(hbi_image *image, int orientation, hbc_error *error) {
+    if (orientation == HBI_UPRIGHT)
+        return true;
+    hbi_image shape = hbi_upright_shape(*image, orientation), upright;
+    if (!hbi_image_like(&shape, shape.height, &upright, error))
+        return false;
+    hbi_place_upright(image, 0, &upright, orientation);
+    upright.metadata = image->metadata;
+    free(image->pixels);
+    *image = upright;
+    return true;
 }

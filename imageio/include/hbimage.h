@@ -298,14 +298,15 @@ typedef struct {
     int ignore_index;  /* pads a mask; from 0 to 255, or to 65535 if the mask has 16 bits */
     /* The whole picture fits this and keeps its shape. With the same crop, that is a letterbox. */
     hbi_size inside;
-    /* Unless all 0, this stands for the picture, and nothing outside it bears on the sample. It is
-     * an HBC_ERROR_ARGUMENT if it reaches past the picture. */
+    /* Unless all 0, this stands for the picture, which it must lie within. With a likeness's exact
+     * pixels nothing outside it bears on the sample; otherwise the filter reaches past its edge. */
     hbi_region region;
     uint64_t reserved[5];
 } hbi_preparation;
 
 HBC_EXPORT bool hbi_check_preparation(const hbi_preparation *preparation, hbc_error *error);
-/* Gives the size that every picture's sample has, or 0 x 0 if that depends on the picture. */
+/* For a preparation that has passed the check, gives the size that every picture's sample has, or
+ * 0 x 0 if that depends on the picture. */
 HBC_EXPORT hbi_size hbi_fixed_sample_size(const hbi_preparation *preparation);
 
 /* Gives dense 8-bit RGB, unless it is a mask. Release it with hbi_image_free. Here NULL `options`

@@ -20,10 +20,10 @@ static bool read_header(hbi_input input, hbi_options options, hbi_reading readin
     return is_read;
 }
 
-static bool has_alpha(hbi_input input, hbi_options options) {
-    picture_header header;
-    return read_header(input, options, HBI_READ_COLOUR_MANAGED, &header, &(hbc_error){0}) &&
-           header.stored.channels == 4;
+static bool has_alpha(hbi_input input, const hbi_options *options) {
+    hbi_header header;
+    input.findings = NULL;
+    return hbi_probe(&input, options, &header, &(hbc_error){0}) && header.channels == 4;
 }
 
 /* A colour mask may have its shapes in its alpha alone, which the reading of masks would drop. */
@@ -54,18 +54,26 @@ static int orientation_beside(const picture_header *first, const picture_header 
                                                              : further->orientation;
 }
 
+static bool refuse_to_cut(hbi_size first, hbi_size further, hbc_error *error) {
+    return hbc_fail(error, HBC_ERROR_DATA,
+                    "it is %d x %d and the first picture is %d x %d, so no crop fits both",
+                    further.width, further.height, first.width, first.height);
+}
+
 static bool follow_layout(hbi_preparation *plan, hbi_size first, hbi_size further,
                           hbc_error *error) {
+    if (plan->region.width && (first.width != further.width || first.height != further.height))
+        return refuse_to_cut(first, further, error);
     if (!have_one_shape(first, further)) {
-        bool cuts_by_shape = plan->bucket_count > 0 || (plan->crop.width && !plan->size.width);
-        return !cuts_by_shape ||
-               hbc_fail(error, HBC_ERROR_DATA,
-                        "it is %d x %d and the first picture is %d x %d, so no crop fits both",
-                        further.width, further.height, first.width, first.height);
+        bool is_stretched = plan->size.width && !plan->only_shrinks;
+        bool cuts_by_shape = plan->bucket_count > 0 || (plan->crop.width && !is_stretched);
+        return !cuts_by_shape || refuse_to_cut(first, further, error);
     }
     hbi_layout layout = hbi_lay_out_sample(plan, first);
     plan->short_side = 0;
     plan->bucket_count = 0;
+    plan->inside = (hbi_size){0};
+    plan->only_shrinks = false;
     plan->size = (hbi_size){(int)layout.x.resized, (int)layout.y.resized};
     plan->crop = (hbi_size){(int)layout.x.padded, (int)layout.y.padded};
     return true;
@@ -89,7 +97,7 @@ bool hbi_prepare_further(hbi_worker *worker, const hbi_input *first, const hbi_i
     bool has_indices = follower.format == HBI_FORMAT_PNG && follower.stored.channels == 1;
     plan.is_mask = plan.is_mask || has_indices;
     chosen.linear = chosen.linear && !plan.is_mask;
-    if (plan.is_mask && !has_indices && has_alpha(*further, chosen))
+    if (plan.is_mask && !has_indices && has_alpha(*further, &chosen))
         flatten_without_blending(&plan, &chosen);
     return follow_layout(&plan, turned_size(&leader, leader.orientation),
                          turned_size(&follower, input.orientation), error) &&

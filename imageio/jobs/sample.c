@@ -3,6 +3,8 @@
  * held, and resized to their exact bytes. */
 #include "jobs/jobs.h"
 
+#include <string.h>
+
 /* Counts the sample in RGB, and a copy of it. */
 static int64_t sample_bytes(const hbi_layout *layout) {
     return 2 * 3 * layout->x.padded * layout->y.padded;
@@ -13,7 +15,8 @@ static bool lay_out(hbi_decoder *decoder, const hbi_preparation *preparation, hb
     const hbi_options *options = decoder->options;
     /* The whole resized picture is never made, so only its sides are limited. */
     hbi_options unlimited = {.max_pixels = INT64_MAX};
-    return hbi_accept_plain_samples(decoder, decoder->has_16_bits && !preparation->is_mask) &&
+    return hbi_check_region(preparation, hbi_upright_size(decoder), decoder->error) &&
+           hbi_accept_plain_samples(decoder, decoder->has_16_bits && !preparation->is_mask) &&
            hbi_check_size("the resized picture", layout->x.resized, layout->y.resized, &unlimited,
                           decoder->error) &&
            hbi_check_size("the sample", layout->x.padded, layout->y.padded, options,
@@ -74,9 +77,9 @@ static hbi_image as_bytes(hbi_image image) {
     return image;
 }
 
-static hbi_resizing exact_plan(const hbi_decoder *decoder, const hbi_layout *layout,
-                               int pillow_release) {
-    hbi_size full = hbi_upright_size(decoder);
+static hbi_resizing exact_plan(const hbi_decoder *decoder, const hbi_preparation *preparation,
+                               const hbi_layout *layout) {
+    hbi_region full = hbi_region_of(preparation, hbi_upright_size(decoder));
     return (hbi_resizing){{{full.width, (int)layout->x.resized, 0, full.width},
                            {full.height, (int)layout->y.resized, 0, full.height},
                            decoder->channels,
@@ -85,16 +88,28 @@ static hbi_resizing exact_plan(const hbi_decoder *decoder, const hbi_layout *lay
                           .ignores_alpha = true,
                           .left = (int)layout->x.first,
                           .top = (int)layout->y.first,
-                          .pillow_release = pillow_release};
+                          .pillow_release = preparation->pillow_release};
+}
+
+/* Pillow pads with black, and a mask has its ignore index. */
+static bool new_padded_sample(const hbi_image *picture, const hbi_layout *layout, int padding,
+                              hbi_image *sample, hbc_error *error) {
+    hbi_image shape = *picture;
+    shape.width = (int)layout->x.padded;
+    if (padding > UINT8_MAX && !shape.is_16_bit)
+        return hbc_fail(error, HBC_ERROR_DATA, "a mask of 8 bits cannot hold the ignore index %d",
+                        padding);
+    if (!hbi_image_like(&shape, (int)layout->y.padded, sample, error))
+        return false;
+    uint16_t level = shape.is_16_bit ? padding : padding * (UINT16_MAX / UINT8_MAX);
+    if (padding != 0)
+        hbi_image_fill(sample, (hbi_deep_colour){{level, level, level}});
+    return true;
 }
 
 static bool resize_into_layout(hbi_worker *worker, hbi_resizing plan, const hbi_image *picture,
                                const hbi_layout *layout, hbi_image *sample, hbc_error *error) {
     hbi_side x = layout->x, y = layout->y;
-    hbi_image shape = *picture;
-    shape.width = (int)x.padded;
-    if (!hbi_image_like(&shape, (int)y.padded, sample, error))
-        return false;
     hbi_image in = as_bytes(*picture), out = as_bytes(hbi_rows(sample, (int)y.place, (int)y.size));
     out.pixels += x.place * out.channels;
     out.width = (int)x.size;
@@ -103,7 +118,7 @@ static bool resize_into_layout(hbi_worker *worker, hbi_resizing plan, const hbi_
 }
 
 static bool resize_within_limit(const hbi_decoder *decoder, hbi_resizing plan,
-                                const hbi_image *picture, const hbi_layout *layout,
+                                const hbi_image *picture, const hbi_layout *layout, int padding,
                                 hbi_image *sample) {
     hbi_worker *worker = decoder->worker;
     const hbi_options *options = decoder->options;
@@ -111,6 +126,7 @@ static bool resize_within_limit(const hbi_decoder *decoder, hbi_resizing plan,
     int64_t held = (int64_t)hbi_row_size(picture) * picture->height + sample_bytes(layout);
     bool done = hbi_check_memory("holding the picture and the sample", held, options, error) &&
                 hbi_begin_budget(worker, held, picture, options, error) &&
+                new_padded_sample(picture, layout, padding, sample, error) &&
                 resize_into_layout(worker, plan, picture, layout, sample, error);
     hbi_end_budget(worker, "the sample", options, error);
     return done;
@@ -139,11 +155,13 @@ static bool is_only_cropped(hbi_side side, hbi_axis axis) {
 static bool resize_exactly(hbi_picture_reader *reader, const hbi_preparation *preparation,
                            const hbi_layout *layout, hbi_image *sample) {
     const hbi_decoder *decoder = &reader->decoder;
-    hbi_resizing plan = exact_plan(decoder, layout, preparation->pillow_release);
+    hbi_resizing plan = exact_plan(decoder, preparation, layout);
     hbi_rectangle part;
     if (!hbi_exact_input_needed(&plan, (int)layout->x.size, (int)layout->y.size, &part,
                                 decoder->error))
         return false;
+    part.columns.first += preparation->region.left;
+    part.rows.first += preparation->region.top;
     hbi_picture_crop(reader, part);
     hbi_image picture = {0};
     bool done = hbi_picture_read_upright(reader, 1, &picture);
@@ -153,17 +171,19 @@ static bool resize_exactly(hbi_picture_reader *reader, const hbi_preparation *pr
         *sample = picture;
         return done;
     }
-    done = done && resize_within_limit(decoder, plan, &picture, layout, sample);
+    int padding = preparation->is_mask ? preparation->ignore_index : 0;
+    done = done && resize_within_limit(decoder, plan, &picture, layout, padding, sample);
     hbi_image_free(&picture);
     return done;
 }
 
 /* With `exact` off, a JPEG that shrinks a good deal is made as a thumbnail is, in the same layout.
  */
-static bool takes_shortcuts(hbi_picture_reader *reader, const hbi_layout *layout) {
+static bool takes_shortcuts(hbi_picture_reader *reader, const hbi_preparation *preparation,
+                            const hbi_layout *layout) {
     enum { LEAST_SHRINK = 4 };
     const hbi_options *options = reader->decoder.options;
-    hbi_size full = hbi_upright_size(&reader->decoder);
+    hbi_region full = hbi_region_of(preparation, hbi_upright_size(&reader->decoder));
     return !options->exact && options->filter != HBI_FILTER_NEAREST &&
            full.width >= LEAST_SHRINK * layout->x.resized &&
            full.height >= LEAST_SHRINK * layout->y.resized && hbi_picture_frame(reader);
@@ -179,7 +199,7 @@ static bool prepare_exactly(hbi_worker *worker, const hbi_input *input,
         hbi_picture_open(&reader, worker, input, options,
                          is_mask ? HBI_READ_INDICES : HBI_READ_AS_PILLOW, error) &&
         lay_out(&reader.decoder, preparation, &layout) &&
-        (takes_shortcuts(&reader, &layout)
+        (takes_shortcuts(&reader, preparation, &layout)
              ? hbi_make_thumbnails(worker, &reader, &layout, 1, sample)
              : resize_exactly(&reader, preparation, &layout, sample)) &&
         ((is_mask && sample->channels == 1) || convert_to_rgb(sample, error)) &&
@@ -206,8 +226,40 @@ bool hbi_prepare(hbi_worker *worker, const hbi_input *input, const hbi_preparati
         chosen.profile = HBI_PROFILE_IGNORE;
     }
     bool done = (is_exact ? prepare_exactly : prepare_as_thumbnail)(worker, input, preparation,
-                                                                    &chosen, sample, error);
+                                                                    &chosen, sample, error) &&
+                (!preparation->flips || hbi_turn_upright(sample, HBI_MIRRORED, error));
     if (!done)
         hbi_image_free(sample);
+    return done;
+}
+
+/* Into the caller's memory */
+
+static bool check_tensor(const hbi_image *sample, const hbi_preparation *preparation,
+                         const hbi_tensor *tensor, hbc_error *error) {
+    hbi_size size = tensor->size;
+    if (sample->width != size.width || sample->height != size.height)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "the sample is %d x %d, and its place is %d x %d", sample->width,
+                        sample->height, size.width, size.height);
+    return !preparation->is_mask || (sample->channels == 1 && !sample->is_16_bit) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "the mask has %s, and its place is for one channel of 8 bits",
+                    sample->is_16_bit ? "16 bits" : "colours");
+}
+
+bool hbi_prepare_into(hbi_worker *worker, const hbi_input *input,
+                      const hbi_preparation *preparation, const hbi_options *options,
+                      const hbi_tensor *tensor, hbc_error *error) {
+    if (preparation->is_mask && tensor->levels)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "a mask holds indices, so it cannot be float");
+    hbi_image sample;
+    bool done = hbi_prepare(worker, input, preparation, options, &sample, error) &&
+                check_tensor(&sample, preparation, tensor, error);
+    if (done && tensor->levels)
+        done = hbi_normalise(worker, &sample, *tensor->levels, tensor->data, error);
+    else if (done)
+        memcpy(tensor->data, sample.pixels, hbi_row_size(&sample) * sample.height);
+    hbi_image_free(&sample);
     return done;
 }

@@ -122,17 +122,6 @@ static bool convert(hbi_image *image, const hbi_converter *converter, hbc_error 
     return true;
 }
 
-static bool turn_upright(hbi_image *image, int orientation, hbc_error *error) {
-    if (orientation == HBI_UPRIGHT)
-        return true;
-    hbi_image shape = hbi_upright_shape(*image, orientation), upright;
-    if (!hbi_image_like(&shape, shape.height, &upright, error))
-        return false;
-    hbi_place_upright(image, 0, &upright, orientation);
-    replace(image, upright);
-    return true;
-}
-
 static bool pad(hbi_image *image, const hbi_layout *layout, const hbi_decoder *decoder) {
     hbi_colour background = decoder->options->background;
     hbi_image shape = *image, padded;
@@ -152,7 +141,7 @@ static bool pad(hbi_image *image, const hbi_layout *layout, const hbi_decoder *d
 static bool finish(hbi_image *image, const hbi_layout *layout, const hbi_picture_reader *reader) {
     const hbi_decoder *decoder = &reader->decoder;
     return (!awaits_conversion(reader) || convert(image, reader->converter, decoder->error)) &&
-           turn_upright(image, decoder->orientation, decoder->error) &&
+           hbi_turn_upright(image, decoder->orientation, decoder->error) &&
            pad(image, layout, decoder) &&
            hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
 }
