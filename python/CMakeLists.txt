@@ -1,5 +1,5 @@
-# The Python package: its modules and the extension, with the libraries, schedules and kernels in
-# hbimage/lib beside them.
+# The Python package: its modules and the extension, with the apps in hbimage/bin beside them, and
+# the libraries, schedules and kernels in hbimage/lib.
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 add_subdirectory(native)
 set_target_properties(_native PROPERTIES PREFIX "" SUFFIX .abi3.so INSTALL_RPATH "$ORIGIN/lib")
@@ -8,8 +8,9 @@ if(NOT SKBUILD) # The tests import the package from the build folder, where link
   set(package ${CMAKE_CURRENT_BINARY_DIR}/hbimage)
   set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package})
   file(MAKE_DIRECTORY ${package})
-  file(GLOB modules CONFIGURE_DEPENDS hbimage/*.py)
-  foreach(part IN LISTS modules CMAKE_LIBRARY_OUTPUT_DIRECTORY)
+  file(GLOB modules CONFIGURE_DEPENDS hbimage/*)
+  list(FILTER modules EXCLUDE REGEX "/__pycache__$")
+  foreach(part IN LISTS modules CMAKE_RUNTIME_OUTPUT_DIRECTORY CMAKE_LIBRARY_OUTPUT_DIRECTORY)
     cmake_path(GET part FILENAME name)
     file(CREATE_LINK ${part} ${package}/${name} SYMBOLIC)
   endforeach()
