@@ -18,20 +18,22 @@ add_library(hbimage SHARED
   codecs/jpeg/coding.c codecs/jpeg/decoder.c codecs/jpeg/encoder.c codecs/jpeg/ending.c
   codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
   codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c
-  codecs/jpeg/source.c codecs/jpeg/verify.c
+  codecs/jpeg/source.c codecs/jpeg/strip.c codecs/jpeg/verify.c
   codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c codecs/jpeg/entropy/lanes.c
   codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c codecs/jpeg/entropy/window.c
   codecs/png/chunks.c codecs/png/decoder.c codecs/png/deflate_header.c codecs/png/deflater.c
   codecs/png/encoder.c codecs/png/filter.c codecs/png/inflater.c codecs/png/metadata.c
-  codecs/png/rows.c codecs/png/samples.c codecs/png/source.c codecs/png/text.c codecs/png/unfilter.c
-  codecs/png/verify.c
+  codecs/png/rows.c codecs/png/samples.c codecs/png/source.c codecs/png/strip.c codecs/png/text.c
+  codecs/png/unfilter.c codecs/png/verify.c
   codecs/webp/decoder.c codecs/webp/encoder.c codecs/webp/quality.c codecs/webp/source.c
+  codecs/webp/strip.c
   colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
   colour/transfer.c
   image/budget.c image/colour.c image/geometry.c image/image.c image/options.c image/orientation.c
   image/size.c
   io/atomic_file.c io/sink.c io/source.c io/streams.c io/temporary_file.c
-  jobs/denoise.c jobs/files.c jobs/filter.c jobs/further_pictures.c jobs/sample.c jobs/thumbnail.c
+  jobs/coded_sample.c jobs/denoise.c jobs/exact_sample.c jobs/files.c jobs/filter.c
+  jobs/further_pictures.c jobs/sample.c jobs/thumbnail.c
   metadata/exif.c metadata/metadata.c metadata/photoshop.c metadata/previews.c metadata/resolution.c
   metadata/xmp.c
   signal/npy_signal.c signal/passes.c signal/signal_file.c signal/signal_filter.c

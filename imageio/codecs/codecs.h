@@ -74,6 +74,9 @@ struct hbi_reader {
     bool (*finish)(hbi_decoder *decoder);
     /* Also called after `open` has failed. */
     void (*close)(hbi_decoder *decoder);
+    /* Takes a whole file that has been decoded to opaque 8-bit RGB without a note, and moves to its
+     * start just what the pixels need. Returns the size of that, or 0 for an unusual file. */
+    size_t (*strip)(hbi_blob file);
 
     /* Gives the next rows of the decoder's part, and after the last passes over the rest. It may
      * instead clear `has_fast_path`, and `read` then starts from the top. */

@@ -339,9 +339,9 @@ HBC_EXPORT bool hbi_prepare_into(hbi_worker *worker, const hbi_input *input,
                                  const hbi_tensor *tensor, hbc_error *error);
 
 /* Prepares a sample and encodes it, in the options' format, or else in the output's or the input's.
- * If nothing about the picture would change and no quality is set, its coded data is checked and
- * then copied, without the metadata that encoding would drop. Unless `first` is NULL, the input is
- * a further picture of that. `size`, unless NULL, gets the sample's. */
+ * If no pixel would change, and the options set no quality and keep no metadata or profile, the
+ * coded picture is checked and then copied, without its metadata. Unless `first` is NULL, the input
+ * is a further picture of that. `size`, unless NULL, gets the sample's. */
 HBC_EXPORT bool hbi_prepare_coded(hbi_worker *worker, const hbi_input *first,
                                   const hbi_input *input, const hbi_preparation *preparation,
                                   const hbi_options *options, const hbi_output *output,

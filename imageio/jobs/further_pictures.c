@@ -9,12 +9,12 @@ typedef struct {
     hbi_format format;
 } picture_header;
 
-static bool read_header(hbi_input input, hbi_options options, hbi_reading reading,
-                        picture_header *header, hbc_error *error) {
+static bool read_header(hbi_input input, hbi_options options, picture_header *header,
+                        hbc_error *error) {
     hbi_picture_reader reader;
     input.findings = NULL;
     options.profile = HBI_PROFILE_IGNORE; /* no pixel is read, so no transform need be built */
-    bool is_read = hbi_picture_open(&reader, NULL, &input, &options, reading, error);
+    bool is_read = hbi_picture_open(&reader, NULL, &input, &options, HBI_READ_INDICES, error);
     *header = (picture_header){reader.shape, reader.decoder.orientation, reader.decoder.format};
     hbi_picture_close(&reader);
     return is_read;
@@ -79,27 +79,32 @@ static bool follow_layout(hbi_preparation *plan, hbi_size first, hbi_size furthe
     return true;
 }
 
+bool hbi_follow_first(const hbi_input *first, hbi_sample_request *further, hbc_error *error) {
+    hbi_input *input = &further->input;
+    hbi_preparation *plan = &further->preparation;
+    hbi_options *options = &further->options;
+    if (first->stream || input->stream)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the pictures cannot come from streams");
+    picture_header leader, follower;
+    if (!hbi_check_preparation(plan, error) || !read_header(*first, *options, &leader, error) ||
+        !read_header(*input, *options, &follower, error))
+        return false;
+    input->orientation = orientation_beside(&leader, &follower);
+    bool has_indices = follower.format == HBI_FORMAT_PNG && follower.stored.channels == 1;
+    plan->is_mask = plan->is_mask || has_indices;
+    options->linear = options->linear && !plan->is_mask;
+    if (plan->is_mask && !has_indices && has_alpha(*input, options))
+        flatten_without_blending(plan, options);
+    return follow_layout(plan, turned_size(&leader, leader.orientation),
+                         turned_size(&follower, input->orientation), error);
+}
+
 bool hbi_prepare_further(hbi_worker *worker, const hbi_input *first, const hbi_input *further,
                          const hbi_preparation *preparation, const hbi_options *options,
                          hbi_image *sample, hbc_error *error) {
     *sample = (hbi_image){0};
-    if (first->stream || further->stream)
-        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the pictures cannot come from streams");
-    hbi_options chosen = options ? *options : hbi_options_like(preparation->like);
-    picture_header leader, follower;
-    if (!hbi_check_preparation(preparation, error) ||
-        !read_header(*first, chosen, HBI_READ_INDICES, &leader, error) ||
-        !read_header(*further, chosen, HBI_READ_INDICES, &follower, error))
-        return false;
-    hbi_input input = *further;
-    input.orientation = orientation_beside(&leader, &follower);
-    hbi_preparation plan = *preparation;
-    bool has_indices = follower.format == HBI_FORMAT_PNG && follower.stored.channels == 1;
-    plan.is_mask = plan.is_mask || has_indices;
-    chosen.linear = chosen.linear && !plan.is_mask;
-    if (plan.is_mask && !has_indices && has_alpha(*further, &chosen))
-        flatten_without_blending(&plan, &chosen);
-    return follow_layout(&plan, turned_size(&leader, leader.orientation),
-                         turned_size(&follower, input.orientation), error) &&
-           hbi_prepare(worker, &input, &plan, &chosen, sample, error);
+    hbi_sample_request request = hbi_request_sample(further, preparation, options);
+    return hbi_follow_first(first, &request, error) &&
+           hbi_prepare(worker, &request.input, &request.preparation, &request.options, sample,
+                       error);
 }

@@ -92,6 +92,7 @@ const hbi_reader hbi_jpeg_reader = {
     .read = hbi_jpeg_read_pixels,
     .finish = finish_jpeg,
     .close = close_jpeg,
+    .strip = hbi_jpeg_strip,
     .try_fast_path = hbi_jpeg_reconstruct,
     .frame = hbi_jpeg_frame,
     .start_coefficients = hbi_jpeg_start_coefficients,

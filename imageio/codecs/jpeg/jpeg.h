@@ -234,4 +234,7 @@ bool hbi_jpeg_check_extended_xmp(hbi_decoder *decoder, hbc_error *error);
 /* Reads the headers again, and leaves the source where it was. */
 hbi_previews hbi_jpeg_find_previews(hbi_source *source);
 
+/* This is `strip` of hbi_reader. */
+size_t hbi_jpeg_strip(hbi_blob file);
+
 #endif

@@ -245,5 +245,5 @@ static void close_png(hbi_decoder *decoder) {
 }
 
 const hbi_reader hbi_png_reader = {
-    sizeof(png_state), open_png, start_png, read_png, finish_png, close_png,
+    sizeof(png_state), open_png, start_png, read_png, finish_png, close_png, hbi_png_strip,
 };

@@ -94,4 +94,7 @@ bool hbi_png_inflate(hbi_decoder *decoder, hbi_metadata_kind kind, hbi_blob defl
 /* Gives the body of a tEXt chunk, which the caller releases. */
 bool hbi_png_text_of_photoshop(hbi_blob resources, hbi_blob *body, hbc_error *error);
 
+/* This is `strip` of hbi_reader. */
+size_t hbi_png_strip(hbi_blob file);
+
 #endif

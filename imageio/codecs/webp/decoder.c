@@ -109,6 +109,7 @@ static void find_losses(hbi_decoder *decoder, hbi_blob file) {
 
 static bool open_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
+    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     if (!hbi_webp_read_file(decoder, &state->file) || !find_first_frame(decoder, state) ||
         !keep_coding(decoder, state))
         return false;
@@ -223,5 +224,5 @@ static void close_webp(hbi_decoder *decoder) {
 }
 
 const hbi_reader hbi_webp_reader = {
-    sizeof(webp_state), open_webp, start_webp, read_webp, finish_webp, close_webp,
+    sizeof(webp_state), open_webp, start_webp, read_webp, finish_webp, close_webp, hbi_webp_strip,
 };

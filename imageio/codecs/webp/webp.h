@@ -25,4 +25,7 @@ bool hbi_webp_read_file(hbi_decoder *decoder, hbi_webp_file *file);
 /* About the quality, 1 to 100, at which libwebp quantises as the body of this VP8 chunk does. */
 int hbi_webp_quality_of(const uint8_t *bytes, size_t size);
 
+/* This is `strip` of hbi_reader. */
+size_t hbi_webp_strip(hbi_blob file);
+
 #endif

@@ -5,11 +5,13 @@
 #include "pictures.h"
 #include "program.h"
 #include "suite.h"
+#include "tagged_files.h"
 #include "webp_files.h"
 
 #define OURS HBI_LIKE_HBIMAGE
 #define PILLOW HBI_LIKE_PILLOW
 #define TORCHVISION HBI_LIKE_TORCHVISION
+#define TRANSFORMERS HBI_LIKE_TRANSFORMERS
 
 static hbi_findings findings;
 static hbc_error error;
@@ -38,17 +40,17 @@ static void assert_pixel(const hbi_image *image, int x, int y, int red, int gree
 START_TEST(each_library_rounds_the_long_side_its_own_way) {
     static const struct {
         hbi_size picture;
-        int short_side, long_sides[3];
-    } cases[] = {{{500, 375}, 256, {341, 341, 341}},
-                 {{500, 333}, 224, {336, 336, 336}},
-                 {{333, 500}, 257, {386, 386, 385}},
-                 {{50, 20}, 5, {13, 12, 12}},
-                 {{20, 70}, 5, {18, 18, 17}}};
+        int short_side, long_sides[4];
+    } cases[] = {{{500, 375}, 256, {341, 341, 341, 341}},
+                 {{500, 333}, 224, {336, 336, 336, 336}},
+                 {{333, 500}, 257, {386, 386, 385, 385}},
+                 {{50, 20}, 5, {13, 12, 12, 12}},
+                 {{20, 70}, 5, {18, 18, 17, 17}}};
     hbi_size size = cases[_i].picture;
     enter_temporary_folder();
     hbi_image picture = flat_picture(size.width, size.height, 1, 77);
     save_png("in.png", &picture);
-    for (int like = OURS; like <= TORCHVISION; like++) {
+    for (int like = OURS; like <= TRANSFORMERS; like++) {
         hbi_image sample =
             prepared("in.png", (hbi_preparation){like, .short_side = cases[_i].short_side}, NULL);
         ck_assert_int_eq(size.width > size.height ? sample.width : sample.height,
@@ -71,11 +73,11 @@ static void save_ramp(int width, int height) {
 
 START_TEST(each_library_places_its_crop_its_own_way) {
     static const struct {
-        int excess, starts[3];
-    } cases[] = {{1, {0, 0, 0}}, {3, {1, 1, 2}},     {5, {2, 2, 2}},
-                 {7, {3, 3, 4}}, {-3, {-1, -2, -1}}, {-4, {-2, -2, -2}}};
+        int excess, starts[4];
+    } cases[] = {{1, {0, 0, 0, 0}}, {3, {1, 1, 2, 1}},      {5, {2, 2, 2, 2}},
+                 {7, {3, 3, 4, 3}}, {-3, {-1, -2, -1, -2}}, {-4, {-2, -2, -2, -2}}};
     save_ramp(12 + cases[_i].excess, 4);
-    for (int like = OURS; like <= TORCHVISION; like++) {
+    for (int like = OURS; like <= TRANSFORMERS; like++) {
         hbi_image sample = prepared("in.png", (hbi_preparation){like, .crop = {12, 4}}, NULL);
         ASSERT_SIZE(sample, 12, 4);
         for (int x = 0; x < 12; x++) {
@@ -97,6 +99,88 @@ START_TEST(a_crop_is_cut_from_the_resized_picture) {
     ASSERT_SIZE(whole, 149, 100);
     hbi_image middle = {pixel_at(&whole, 34, 10), 81, 80, 3, whole.stride};
     ck_assert_int_le(largest_difference(&crop, &middle), _i == OURS);
+}
+END_TEST
+
+START_TEST(a_picture_fits_inside_or_only_shrinks) {
+    static const struct {
+        hbi_preparation preparation;
+        hbi_size size;
+        bool is_fixed;
+    } cases[] = {{{.inside = {20, 20}}, {20, 13}},
+                 {{TORCHVISION, .inside = {100, 100}}, {100, 66}},
+                 {{PILLOW, .inside = {100, 10}}, {15, 10}},
+                 {{.inside = {100, 100}, .only_shrinks = true}, {60, 40}},
+                 {{.short_side = 50, .only_shrinks = true}, {60, 40}},
+                 {{.short_side = 20, .only_shrinks = true}, {30, 20}},
+                 {{.size = {50, 50}, .only_shrinks = true}, {50, 40}},
+                 {{.size = {50, 50}}, {50, 50}, true},
+                 {{.inside = {20, 20}, .crop = {20, 20}}, {20, 20}, true},
+                 {{.inside = {20, 20}, .region = {0, 0, 60, 1}}, {20, 1}, true}};
+    hbi_size size = cases[_i].size, fixed = cases[_i].is_fixed ? size : (hbi_size){0};
+    save_ramp(60, 40);
+    hbi_image sample = prepared("in.png", cases[_i].preparation, NULL);
+    ASSERT_SIZE(sample, size.width, size.height);
+    ASSERT_SIZE(hbi_fixed_sample_size(&cases[_i].preparation), fixed.width, fixed.height);
+}
+END_TEST
+
+START_TEST(a_region_stands_for_the_picture) {
+    hbi_image photo = photo_like(403, 301, 3, 1);
+    enter_temporary_folder();
+    save_jpeg("in.jpg", &photo, (jpeg_form){0});
+    hbi_image full = load_with_libjpeg("in.jpg");
+    save_png("cut.png", &(hbi_image){pixel_at(&full, 37, 53), 300, 211, 3, full.stride});
+    hbi_preparation preparation = {_i, .short_side = 60, .crop = {70, 58}};
+    hbi_image expected = prepared("cut.png", preparation, NULL);
+    preparation.region = (hbi_region){37, 53, 300, 211};
+    hbi_image sample = prepared("in.jpg", preparation, NULL);
+    ck_assert_int_le(largest_difference(&sample, &expected), _i == OURS ? 5 : 0);
+}
+END_TEST
+
+START_TEST(a_flip_comes_after_the_padding) {
+    save_ramp(3, 2);
+    hbi_image sample =
+        prepared("in.png", (hbi_preparation){TORCHVISION, .crop = {4, 2}, .flips = true}, NULL);
+    assert_pixel(&sample, 0, 1, 0, 0, 0);
+    assert_pixel(&sample, 1, 1, 12, 12, 12);
+    assert_pixel(&sample, 3, 1, 10, 10, 10);
+}
+END_TEST
+
+static bool prepare_into(hbi_preparation preparation, hbi_tensor tensor) {
+    hbi_context *context = hbi_context_open(NULL, &error);
+    hbi_worker *worker = hbi_worker_new(context, 1, &error);
+    bool done =
+        hbi_prepare_into(worker, &(hbi_input){"in.png"}, &preparation, NULL, &tensor, &error);
+    hbi_worker_free(worker);
+    hbi_context_close(context);
+    return done;
+}
+
+START_TEST(a_tensor_gets_the_sample_as_bytes_or_as_normalised_planes) {
+    enum { WIDTH = 83, HEIGHT = 9 };
+    static uint8_t bytes[HEIGHT][WIDTH][3];
+    static float planes[3][HEIGHT][WIDTH];
+    const hbi_normalisation levels = {{0.5F, 0.4F, 0.3F}, {0.2F, 0.3F, 0.4F}};
+    hbi_image photo = photo_like(120, 40, 3, 1);
+    enter_temporary_folder();
+    save_png("in.png", &photo);
+    hbi_preparation preparation = {TORCHVISION, .size = {WIDTH, HEIGHT}, .flips = _i};
+    hbi_image expected = prepared("in.png", preparation, NULL);
+    ck_assert(prepare_into(preparation, (hbi_tensor){bytes, {WIDTH, HEIGHT}}));
+    ck_assert(prepare_into(preparation, (hbi_tensor){planes, {WIDTH, HEIGHT}, &levels}));
+    ck_assert_mem_eq(bytes, expected.pixels, sizeof bytes);
+    int wrong = 0;
+    for (int i = 0; i < 3 * HEIGHT * WIDTH; i++) {
+        int c = i % 3, x = i / 3 % WIDTH, y = i / 3 / WIDTH;
+        wrong +=
+            planes[c][y][x] != ((float)bytes[y][x][c] / 255 - levels.mean[c]) / levels.deviation[c];
+    }
+    ck_assert_int_eq(wrong, 0);
+    ck_assert(!prepare_into(preparation, (hbi_tensor){bytes, {HEIGHT, WIDTH}}));
+    ASSERT_CONTAINS(error.message, "the sample is 83 x 9, and its place is 9 x 83");
 }
 END_TEST
 
@@ -211,6 +295,29 @@ START_TEST(a_16_bit_mask_keeps_its_depth) {
 }
 END_TEST
 
+START_TEST(a_mask_is_padded_with_its_ignore_index) {
+    hbi_preparation letterbox = {
+        .inside = {3, 1}, .crop = {3, 1}, .is_mask = true, .ignore_index = 255};
+    save_ramp(1, 1);
+    ck_assert_mem_eq(prepared("in.png", letterbox, NULL).pixels, ((uint8_t[]){255, 10, 255}), 3);
+    save_deep(1, 1234);
+    ck_assert_mem_eq(prepared("in.png", letterbox, NULL).pixels, ((uint16_t[]){255, 1234, 255}), 6);
+    ck_assert(!prepare_into(letterbox, (hbi_tensor){(uint8_t[3]){0}, {3, 1}}));
+    ASSERT_CONTAINS(error.message, "the mask has 16 bits");
+}
+END_TEST
+
+START_TEST(a_probe_gives_the_upright_size) {
+    hbi_header header;
+    enter_temporary_folder();
+    save_tagged("in.jpg", photo_like(60, 40, 3, 1),
+                exif_of(FIELDS({0x112, EXIF_SHORT, BYTES("\0\x06")}), NULL), NOTHING);
+    ck_assert(hbi_probe(&(hbi_input){"in.jpg"}, NULL, &header, &error));
+    ASSERT_SIZE(header, 40, 60);
+    ck_assert(header.channels == 3 && header.format == HBI_FORMAT_JPEG && !header.is_16_bit);
+}
+END_TEST
+
 START_TEST(bad_preparations_are_refused) {
     static const hbi_size bucket = {8, 8};
     static const struct {
@@ -219,6 +326,11 @@ START_TEST(bad_preparations_are_refused) {
     } cases[] = {{{.short_side = 5, .size = {4, 4}}, "only one of"},
                  {{.size = {4, 0}}, "a size of 4 x 0"},
                  {{.buckets = &bucket, .bucket_count = 1, .crop = {4, 4}}, "its own crop"},
+                 {{.buckets = &bucket, .bucket_count = 1, .only_shrinks = true}, "only shrink"},
+                 {{.region = {1, 1, 0, 4}}, "a box of 0 x 4"},
+                 {{.region = {1, 0, 30, 20}}, "does not lie within the picture, which is 30 x 20"},
+                 {{.region = {0, -1, 3, 2}}, "a box of 3 x 2 at 0, -1"},
+                 {{.crop = {40, 40}, .is_mask = true, .ignore_index = 256}, "cannot hold"},
                  {{HBI_LIKE_PILLOW, .short_side = HBI_MAX_SIDE}, "no side may be over"},
                  {{HBI_LIKE_PILLOW, .crop = {40000, 40000}}, "--max-pixels"}};
     save_ramp(30, 20);
@@ -231,6 +343,10 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, each_library_rounds_the_long_side_its_own_way, 0, 5);
     tcase_add_loop_test(tests, each_library_places_its_crop_its_own_way, 0, 6);
     tcase_add_loop_test(tests, a_crop_is_cut_from_the_resized_picture, 0, 3);
+    tcase_add_loop_test(tests, a_picture_fits_inside_or_only_shrinks, 0, 10);
+    tcase_add_loop_test(tests, a_region_stands_for_the_picture, 0, 3);
+    tcase_add_test(tests, a_flip_comes_after_the_padding);
+    tcase_add_loop_test(tests, a_tensor_gets_the_sample_as_bytes_or_as_normalised_planes, 0, 2);
     tcase_add_loop_test(tests, a_picture_covers_the_bucket_nearest_in_shape, 0, 3);
     tcase_add_loop_test(tests, alpha_is_flattened_or_as_in_pillow_dropped, 0, 2);
     tcase_add_loop_test(tests, pillow_cuts_16_bit_colour_and_clips_16_bit_grey, 0, 2);
@@ -238,5 +354,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_likeness_decodes_in_full_unless_asked);
     tcase_add_loop_test(tests, a_mask_keeps_its_indices_and_its_palette, 0, 3);
     tcase_add_test(tests, a_16_bit_mask_keeps_its_depth);
-    tcase_add_loop_test(tests, bad_preparations_are_refused, 0, 5);
+    tcase_add_test(tests, a_mask_is_padded_with_its_ignore_index);
+    tcase_add_test(tests, a_probe_gives_the_upright_size);
+    tcase_add_loop_test(tests, bad_preparations_are_refused, 0, 10);
 }
