@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import NewType
 
 from ._arrays import Picture
+from ._sources import Input
 
 Context = NewType("Context", object)
 Worker = NewType("Worker", object)
@@ -11,6 +12,8 @@ DeviceMemory = NewType("DeviceMemory", object)
 
 VERSION: str
 USUAL_PILLOW: int
+USUAL_MAX_MEMORY: int
+MAX_SIDE: int
 SIGNATURE_SIZE: int
 
 class BadImageError(OSError): ...
@@ -18,6 +21,7 @@ class ScheduleError(RuntimeError): ...
 
 def open_context(schedule: bytes, /) -> Context: ...
 def new_worker(context: Context, threads: int, /) -> Worker: ...
+def count_processors() -> int: ...
 def list_schedules() -> dict[str, str | None]: ...
 def parse_pillow_release(text: str, /) -> int: ...
 def resize(
@@ -76,34 +80,47 @@ def filter_signals(
     is_f64: bool,
     /,
 ) -> None: ...
+
+# The short side, the size to stretch to, the size to fit inside, buckets, crop and shrink_only.
+SizeRules = tuple[
+    int, tuple[int, int], tuple[int, int], list[tuple[int, int]], tuple[int, int], bool
+]
+# like, pillow, mask, ignore_index, filter, background, icc, rotate, exact, linear, salvage,
+# max_pixels, max_memory and max_scans.
+PixelRules = tuple[
+    str | None, int, bool, int, str | None, str | None, int, int, int, bool, bool, int, int, int
+]
+# The means and the deviations.
+Levels = tuple[Sequence[float], Sequence[float]]
+# An input, a box and whether to flip.
+Request = tuple[Input, tuple[int, int, int, int], bool]
+# The pixels' owner, address, shape and bytes a sample.
+Pixels = tuple[object, int, tuple[int, int, int], int]
+# The original size, whether it was salvaged, and the notes.
+Findings = tuple[tuple[int, int], bool, bytes]
+# The original size and the notes.
+Outcome = tuple[tuple[int, int], bytes]
+
 def new_load_settings(
-    *,
-    like: str | None,
-    pillow: int,
-    short_side: int,
-    size: tuple[int, int],
-    buckets: list[tuple[int, int]],
-    crop: tuple[int, int],
-    mask: bool,
-    filter: str | None,
-    background: str | None,
-    profile: int,
-    rotate: int,
-    exact: int,
-    linear: bool,
-    salvage: bool,
-    max_pixels: int,
-    max_memory: int,
-    max_scans: int,
+    sizes: SizeRules, pixels: PixelRules, levels: Levels | None, /
 ) -> LoadSettings: ...
-
-# The pixels' owner, address, shape and bytes a sample; the original size, salvaged, and the notes.
-Prepared = tuple[object, int, tuple[int, int, int], int, tuple[int, int], bool, bytes]
-
-def prepare_bytes(
-    worker: Worker, settings: LoadSettings, address: int, size: int, /
-) -> Prepared: ...
-def prepare_file(worker: Worker, settings: LoadSettings, descriptor: int, /) -> Prepared: ...
+def fixed_sample_size(settings: LoadSettings, /) -> tuple[int, int] | None: ...
+def probe(settings: LoadSettings, input: Input, /) -> tuple[int, int, int, str]: ...
+def prepare(
+    worker: Worker, settings: LoadSettings, request: Request, /
+) -> tuple[Pixels, Findings]: ...
+def prepare_into(
+    worker: Worker, settings: LoadSettings, request: Request, address: int, size: tuple[int, int], /
+) -> Findings: ...
+def prepare_batch(
+    workers: list[Worker],
+    settings: LoadSettings,
+    requests: list[Request],
+    address: int,
+    size: tuple[int, int],
+    stride: int,
+    /,
+) -> list[Outcome | None]: ...
 def prepare_encoded(
     worker: Worker,
     settings: LoadSettings,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, Literal, cast
+from typing import Any, Literal, Union, cast
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from ._pillow import pillow_release
 from ._workers import Schedule, worker_for
 
 Filter = Literal["lanczos3", "bicubic", "bilinear", "box", "nearest"]
-Likeness = Literal["pillow", "torchvision"]
+Likeness = Literal["pillow", "torchvision", "transformers"]
+Levels = Union[float, Sequence[float]]
 
 _UNSET_QUALITY = 0  # as HBI_UNSET_QUALITY
 
@@ -31,7 +32,7 @@ def resize(
 ) -> Array:
     """Resizes to `size`, which is (width, height). The last of 2 or 4 channels is alpha.
 
-    With either likeness the result has the bytes of Pillow's `Image.resize`, in the release that
+    With any likeness the result has the bytes of Pillow's `Image.resize`, in the release that
     `pillow` names, such as "13.0", or else in the one that is installed.
     """
     if not isinstance(filter, str):  # such as Pillow's Image.BICUBIC
@@ -57,8 +58,8 @@ def gaussian_blur(
     return cast("Array", target.array)
 
 
-def _for_each_colour(numbers: float | Sequence[float], name: str) -> tuple[float, ...]:
-    given = tuple(np.ravel(numbers).tolist())
+def for_each_colour(numbers: Levels, name: str) -> tuple[float, ...]:
+    given = tuple(numbers if isinstance(numbers, (tuple, list)) else np.ravel(numbers).tolist())
     if len(given) not in (1, 3):
         raise ValueError(f"{name} must be one number, or three: red, green and blue")
     return given if len(given) == 3 else given * 3
@@ -66,15 +67,15 @@ def _for_each_colour(numbers: float | Sequence[float], name: str) -> tuple[float
 
 def normalise(
     array: Array,
-    mean: float | Sequence[float] = (0, 0, 0),
-    std: float | Sequence[float] = (1, 1, 1),
+    mean: Levels = (0, 0, 0),
+    std: Levels = (1, 1, 1),
     *,
     schedule: Schedule = "auto",
     threads: int = 1,
 ) -> Array:
     """Gives (level / 255 - mean) / std of 8-bit RGB, as float32 of 3 x height x width."""
     worker = worker_for(schedule, threads)
-    levels = _for_each_colour(mean, "mean"), _for_each_colour(std, "std")
+    levels = for_each_colour(mean, "mean"), for_each_colour(std, "std")
     source = picture_of(array)
     planes, address = empty_beside(source, (3, source.height, source.width), np.float32)
     _native.normalise(worker, source, address, *levels)

@@ -21,7 +21,7 @@ def _installed_release() -> int:
 
 def pillow_release(pillow: str | None, like: str | None) -> int:
     if pillow is not None and not like:
-        raise ValueError("pillow= needs like='pillow' or like='torchvision'")
+        raise ValueError("pillow= needs a like= such as 'pillow' or 'torchvision'")
     if pillow is not None:
         return _native.parse_pillow_release(pillow)
     return _installed_release() if like else _native.USUAL_PILLOW

@@ -21,7 +21,7 @@ static void allow_calls_in_child(void) {
     pthread_rwlock_init(&calls, NULL);
 }
 
-static _Thread_local char warning[1024];
+static _Thread_local char warning[WARNING_SIZE];
 
 void warn_on_return(const char *message, void *user) {
     (void)user;
@@ -41,6 +41,15 @@ void return_to_python(PyThreadState *thread) {
     if (*warning && PyErr_WarnFormat(PyExc_RuntimeWarning, 2, "%s", warning) != 0)
         PyErr_WriteUnraisable(NULL);
     *warning = '\0';
+}
+
+void begin_helping(void) {
+    pthread_rwlock_rdlock(&calls);
+}
+
+void end_helping(char message[WARNING_SIZE]) {
+    pthread_rwlock_unlock(&calls);
+    memcpy(message, warning, sizeof warning);
 }
 
 static PyObject *add_exception(PyObject *module, const char *name, PyObject *base,

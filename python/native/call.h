@@ -20,6 +20,13 @@ void return_to_python(PyThreadState *thread);
 /* This is each context's notifier. Its last message becomes a RuntimeWarning on the return. */
 void warn_on_return(const char *message, void *user);
 
+enum { WARNING_SIZE = 1024 };
+
+/* A fork also waits between these two, which are for a thread that a call has started. Python does
+ * not know that thread, so its warning is handed back, for the call to pass to warn_on_return. */
+void begin_helping(void);
+void end_helping(char message[WARNING_SIZE]);
+
 void set_exception(const hbc_error *error);
 
 /* Inline, so that the analyzer sees the NULL. */
@@ -35,8 +42,8 @@ int to_pointer(PyObject *address, void *pointer);
 int to_image(PyObject *picture, void *image);
 
 /* Each file's functions. _native.pyi has their signatures. */
-extern PyMethodDef convolution_functions[], device_functions[], dlpack_functions[],
-    file_functions[], loading_functions[], pipeline_functions[], sample_functions[],
-    worker_functions[];
+extern PyMethodDef batch_functions[], convolution_functions[], load_settings_functions[],
+    device_functions[], dlpack_functions[], file_functions[], loading_functions[],
+    pipeline_functions[], sample_functions[], worker_functions[];
 
 #endif

@@ -10,7 +10,25 @@
 typedef struct {
     hbi_preparation preparation;
     hbi_options options;
+    bool has_levels; /* a tensor is then planes of floats */
+    hbi_normalisation levels;
     hbi_size buckets[];
 } LoadSettings;
+
+/* What differs from one sample to the next. */
+typedef struct {
+    hbi_input input;
+    hbi_region box;
+    bool flips;
+} Request;
+
+/* For the format "O&": from a capsule to a pointer to its LoadSettings, and from a tuple of an
+ * input, a box and a flip to a Request, which points into that tuple. */
+int to_load_settings(PyObject *capsule, void *settings);
+int to_request(PyObject *tuple, void *request);
+
+/* Fills a tensor of that size, without the GIL. */
+bool fill_tensor(const Worker *worker, const LoadSettings *settings, const Request *request,
+                 void *data, hbi_size size, hbi_findings *findings, hbc_error *error);
 
 #endif

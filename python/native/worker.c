@@ -83,7 +83,13 @@ static PyObject *list_schedules(PyObject *module, PyObject *nothing) {
     return NULL;
 }
 
+static PyObject *count_processors(PyObject *module, PyObject *nothing) {
+    (void)module, (void)nothing;
+    return PyLong_FromLong(hbc_cpu_count());
+}
+
 PyMethodDef worker_functions[] = {
+    {"count_processors", count_processors, METH_NOARGS},
     {"open_context", open_context, METH_VARARGS},
     {"new_worker", new_worker, METH_VARARGS},
     {"list_schedules", list_schedules, METH_NOARGS},

@@ -4,6 +4,7 @@ import io
 import os
 import subprocess
 import tarfile
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -50,6 +51,15 @@ def pillow_resize(array, size, filter):
 
 def assert_same(ours, theirs, case=""):
     np.testing.assert_array_equal(ours, theirs, str(case), strict=True)
+
+
+def open_files():
+    """The paths that this process has open."""
+    paths = []
+    for link in Path("/proc/self/fd").iterdir():
+        with suppress(FileNotFoundError):  # it has been closed since
+            paths.append(str(link.readlink()))
+    return paths
 
 
 def run_app(name, *arguments, status=0):

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 from PIL import ImageCms
-from references import like_torchvision
-from support import assert_same, file_of, noise, photo
+from support import file_of, noise, open_files, photo
 
 import hbimage
 
@@ -33,6 +32,8 @@ SIGNAL = np.ones(400, np.float32)  # too short for NumPy to release the GIL itse
         lambda: hbimage.normalise(LARGE),
         lambda: hbimage.encode(LARGE),
         lambda: hbimage.load(JPEG),
+        lambda: hbimage.load(JPEG, mean=0.5),
+        lambda: hbimage.load_batch([JPEG] * 2, threads=2),
         lambda: hbimage.sosfilt([[1, 0, 0, 1, 0.5, 0]] * 50, SIGNAL),
     ],
 )
@@ -115,40 +116,22 @@ def test_a_child_works_though_other_threads_were_in_calls():
             assert passes_in_child(lambda: results() == expected)
 
 
-def test_a_fork_waits_for_the_calls_of_other_threads(tmp_path):
-    """The call reads a file that it shares with the child, which sees how far it had got."""
-    with (tmp_path / "picture").open("w+b", buffering=0) as file:
-        size = file.write(file_of(LARGE, "PNG", compress_level=1))
-        loader = hbimage.Loader()
-        worker = hbimage._native.new_worker(hbimage._native.open_context(b"auto"), 1)
-        file.seek(0)
-        arguments = worker, loader._settings, file.fileno()
-        call = threading.Thread(target=hbimage._native.prepare_file, args=arguments)
-        call.start()
-        while file.tell() == 0 and call.is_alive():
-            pass
-        assert passes_in_child(lambda: file.tell() > size - 100)
-        call.join()
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_fork_waits_for_the_calls_of_other_threads(tmp_path, threads):
+    """The library has the file open only during a call, so the child must not find it open."""
+    path = tmp_path / "picture"
+    path.write_bytes(file_of(LARGE, "PNG", compress_level=1))
+
+    def is_open():
+        return str(path) in open_files()
+
+    with repeating(lambda: hbimage.load_batch([path] * 3, threads=threads), threads=1):
+        for _ in range(3):
+            while not is_open():
+                pass
+            assert passes_in_child(lambda: not is_open())
 
 
-def test_a_forked_data_loader(tmp_path):
-    data = pytest.importorskip("torch.utils.data", reason="PyTorch is not installed")
-    paths = [tmp_path / f"{seed}.jpg" for seed in range(12)]
-    for seed, path in enumerate(paths):
-        path.write_bytes(file_of(photo(300 + seed, 280, seed), "JPEG"))
-
-    class Pictures(data.Dataset):
-        def __len__(self):
-            return len(paths)
-
-        def __getitem__(self, index):
-            return hbimage.load(paths[index], threads=2)
-
-    loader = data.DataLoader(
-        Pictures(), batch_size=3, num_workers=2, multiprocessing_context="fork", timeout=60
-    )
-    with repeating(lambda: hbimage.load(JPEG, threads=2), threads=1):
-        assert_same(np.concatenate(list(loader)), np.stack([like_torchvision(it) for it in paths]))
-        paths[5].write_bytes(b"not a picture")
-        with pytest.raises(hbimage.BadImageError, match=r"5\.jpg"):
-            list(loader)
+def test_a_child_loads_batches_with_the_workers_of_its_parent():
+    expected = hbimage.load_batch([JPEG] * 4, threads=3)
+    assert passes_in_child(lambda: (hbimage.load_batch([JPEG] * 4, threads=3) == expected).all())

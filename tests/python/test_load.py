@@ -211,7 +211,7 @@ def test_load_holds_to_its_limits(limit):
         (None, {"resize": 2.5}, TypeError, "whole numbers"),
         (None, {"crop": (5, -1)}, ValueError, "at least 1"),
         (None, {"buckets": [(8, 8)]}, ValueError, "only one of"),
-        (None, {"like": "opencv"}, ValueError, "pillow or torchvision"),
+        (None, {"like": "opencv"}, ValueError, "pillow, torchvision or"),
         (None, {"linear": True}, ValueError, "likeness"),
         (None, {"icc": "keep"}, ValueError, "icc"),
         (None, {"max_pixels": -1}, ValueError, "max_pixels"),

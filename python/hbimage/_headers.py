@@ -1,0 +1,88 @@
+"""What a file's header says."""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any, NamedTuple
+
+from . import _native
+from ._options import load_settings
+from ._sources import (
+    BinaryFile,
+    Input,
+    Source,
+    input_of,
+    is_file_object,
+    is_path,
+    named_error,
+    path_input,
+    read_some,
+    read_to_end,
+)
+
+_USUAL_HEADER_SIZE = 1 << 16
+
+
+class Header(NamedTuple):
+    width: int
+    height: int
+    channels: int
+    format: str
+
+
+@cache
+def _settings(rotate: bool) -> _native.LoadSettings:
+    """They have no limits, since a caller may probe in order to find what is too large."""
+    return load_settings(
+        None,
+        None,
+        None,
+        None,
+        {"rotate": rotate, "max_pixels": sys.maxsize, "max_memory": sys.maxsize},
+    )
+
+
+def header_of(source: Source, input: Input, settings: _native.LoadSettings) -> Header:
+    try:
+        return Header(*_native.probe(settings, input))
+    except _native.BadImageError as error:
+        raise named_error(source, error) from None
+
+
+def _read_header(file: BinaryFile, rotate: bool) -> Header:
+    start = read_some(file, _USUAL_HEADER_SIZE)
+    if not rotate:  # PNG and WebP may state their orientation after the pixels
+        with suppress(_native.BadImageError):
+            return Header(*_native.probe(_settings(rotate), start))
+    return header_of(file, read_to_end(file, _native.USUAL_MAX_MEMORY, start), _settings(rotate))
+
+
+def _probe_file_object(file: Any, rotate: bool) -> Header:
+    if not (hasattr(file, "seekable") and file.seekable()):
+        return _read_header(file, rotate)
+    position = file.tell()
+    try:
+        return _read_header(file, rotate)
+    finally:
+        file.seek(position)
+
+
+def _is_readable_file(source: Any) -> bool:
+    return is_path(source) and os.path.isfile(source) and os.access(source, os.R_OK)  # noqa: PTH113
+
+
+def probe(source: Source, *, rotate: bool = False) -> Header:
+    """Gives a picture's width, height, channels and format ("jpg", "png" or "webp").
+
+    The sides are as stored, which is how `load` sees them by default, or with `rotate` upright. It
+    decodes no pixels, so they may yet prove to be damaged. A file object that can seek is left
+    where it was.
+    """
+    if is_file_object(source):
+        return _probe_file_object(source, rotate)
+    if _is_readable_file(source):  # the library reads only as far as it must
+        return header_of(source, path_input(source), _settings(rotate))
+    return header_of(source, input_of(source, _native.USUAL_MAX_MEMORY), _settings(rotate))
