@@ -3,12 +3,13 @@ pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
 find_package(ZLIB REQUIRED)
 set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_GLOBAL TRUE)
 
-add_executable(hbprep main.c options.c settings.c source.c
+add_executable(hbprep main.c options.c sample_list.c settings.c source.c
   files/sample_files.c files/sidecar_copies.c
   packs/arrays.c packs/names.c packs/old_dataset.c packs/ownership.c packs/pack_file.c
   packs/pack_folder.c packs/packer.c packs/shards.c
-  samples/attachments.c samples/contents.c samples/csv.c samples/further_pictures.c
-  samples/labels.c samples/metadata_tables.c samples/pairing.c samples/sidecars.c
+  samples/attachments.c samples/contents.c samples/csv.c samples/field_words.c
+  samples/further_pictures.c samples/labels.c samples/metadata_tables.c samples/pairing.c
+  samples/sidecars.c
   tars/cursor.c tars/listing.c tars/members.c tars/reader.c)
 target_include_directories(hbprep PRIVATE .)
 target_link_libraries(hbprep PRIVATE hbi_files batch folders hbi_npy printable

@@ -1,6 +1,7 @@
 /* hbprep: from images to the samples of a training set. */
 #include "files/files.h"
 #include "packs/packs.h"
+#include "sample_list.h"
 #include "source.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) 
 static bool prepare(void *settings, hbc_error *error) {
     prep_settings *own = settings;
     own->batch.sink = own->output == TO_FILES ? sample_file_sink() : &pack_sink;
-    return settle_options(own, error);
+    return settle_options(own, error) && (!own->batch.reports || list_samples(own, error));
 }
 
 int main(int argc, char **argv) {

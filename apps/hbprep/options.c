@@ -137,6 +137,12 @@ static const char *const output_kinds[] = {
     [TO_NPY] = "npy",
 };
 
+static const char *const listing_kinds[] = {
+    [LIST_FOLDER] = "folder",
+    [LIST_TAR] = "tar",
+    [LIST_SHARD] = "shard",
+};
+
 static const option_spec options[] = {
     {0, "resize", "SIZE", "N for the short side, or WxH to stretch", .set = set_resize},
     {0, "crop", "SIZE", "N or WxH: keep the middle, after resizing", .set = set_crop},
@@ -177,6 +183,8 @@ static const option_spec options[] = {
      AS_COUNT(prep_settings, shard_size, INT_MAX), .tags = BATCH_UNHASHED},
     {0, "part", "I/N", "do only part I of N, counted from 0", .set = set_part,
      .tags = BATCH_UNHASHED},
+    {0, "list-samples", "OF", "print the samples of a %s, in a form that only hbimage.ray reads",
+     AS_CHOICE(prep_settings, listing, listing_kinds), ALSO_SETS(prep_settings, batch.reports)},
 };
 
 const option_group prep_options = {options, HBC_COUNT(options)};

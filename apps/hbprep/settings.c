@@ -33,6 +33,8 @@ static bool asks_for(const prep_settings *own, hbi_format format) {
 
 /* The format that -o names, as a file or a pattern. A folder's name says nothing. */
 static hbi_format format_of_output(const prep_settings *own) {
+    if (!own->batch.output)
+        return HBI_FORMAT_UNKNOWN;
     struct stat status;
     bool is_folder = stat(own->batch.output, &status) == 0 && S_ISDIR(status.st_mode);
     return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(own->batch.output);
@@ -63,6 +65,7 @@ static const char *conflict_in(const prep_settings *own) {
          "only png and npy keep a mask's indices, so give no other --format"},
         {own->is_float && asks_for_image, "only npy holds floats, so give no other --format"},
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
+        {own->listing != LIST_NOTHING && own->batch.output, "--list-samples takes no -o"},
         {own->output == TO_NPY && asks_for_image, "--to npy takes no other --format"},
         {own->output == TO_NPY && !has_fixed_size,
          "--to npy needs one size for all: give --crop, or --resize WxH"},

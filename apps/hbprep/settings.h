@@ -20,6 +20,9 @@ typedef struct {
 
 typedef enum { TO_FILES, TO_WEBDATASET, TO_NPY } prep_output;
 
+/* What the inputs of --list-samples are. A shard is one tar of several, which others list. */
+typedef enum { LIST_NOTHING, LIST_FOLDER, LIST_TAR, LIST_SHARD } listing_kind;
+
 typedef struct {
     batch_settings batch;
     hbi_preparation preparation;
@@ -31,6 +34,7 @@ typedef struct {
     bool is_float;
     hbi_normalisation levels;
     prep_output output;
+    listing_kind listing;
     int shard_size;       /* 0 until it is given or settled */
     int part, part_count; /* which stretch of the inputs to do, from 0 */
 } prep_settings;

@@ -50,25 +50,6 @@ bool is_among_fields(const string_list *fields, const char *field) {
     return !fields;
 }
 
-/* Whether any run of letters in the text is one of the words, which end with NULL. */
-static bool holds_any(const char *text, const char *const *words) {
-    for (size_t length = 0; *text; text += MAX(length, 1)) {
-        for (length = 0; isalpha((unsigned char)text[length]);)
-            length++;
-        for (const char *const *word = words; *word; word++)
-            if (strlen(*word) == length && strncasecmp(text, *word, length) == 0)
-                return true;
-    }
-    return false;
-}
-
-bool names_a_mask(const char *field) {
-    static const char *const words[] = {"seg",       "segmentation", "mask",     "masks",
-                                        "label",     "labels",       "semantic", "instance",
-                                        "instances", "panoptic",     "depth",    NULL};
-    return holds_any(field, words);
-}
-
 /* Where the last extension of the first `length` bytes starts, or 0 if they have none. */
 static size_t shorter_stem(const char *path, size_t length) {
     size_t key = key_length(path);

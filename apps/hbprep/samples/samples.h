@@ -2,6 +2,7 @@
 #ifndef HBPREP_SAMPLES_H
 #define HBPREP_SAMPLES_H
 
+#include "field_words.h"
 #include "runner.h"
 #include "settings.h"
 
@@ -41,8 +42,6 @@ size_t place_of_name(const paired_name *names, size_t count, const char *path);
 /* The names must be sorted. */
 bool has_name(const paired_name *names, size_t count, const char *path);
 
-/* It is true of "seg.png" and "road_mask2.png", for example. */
-bool names_a_mask(const char *field);
 /* WebDataset's key is the path up to the first dot of the file's name. */
 size_t key_length(const char *path);
 /* Upper and lower case are alike. NULL `fields` hold all. */

@@ -5,6 +5,7 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* The metadata tables in the folders above the inputs, as d/metadata.csv is above d/train/a.jpg. */
 
@@ -265,6 +266,11 @@ static void read_sidecar(const prep_settings *settings, const attachment *source
         return;
     if (exists && status.st_size > settings->batch.image.max_memory) {
         note_problem(held, "cannot read %s: it is too large to hold (--max-memory)", path);
+        return;
+    }
+    if (settings->listing == LIST_FOLDER &&
+        strcasecmp(path + source->field_from, LABEL_FIELD) != 0) {
+        hold_attachment(held, source, NULL, 0);
         return;
     }
     char *bytes = exists ? read_range(path, 0, status.st_size) : NULL;

@@ -238,6 +238,11 @@ static void add_members(const indexing *all, expansion *own, const tar_listing *
 
 /* Classes */
 
+/* Whether other processes list the rest of the dataset's archives. */
+static bool has_others(const indexing *all) {
+    return all->data->settings->listing == LIST_SHARD;
+}
+
 static void adopt_classes(expansion *own, class_tree tree) {
     own->classes = tree.classes;
     for (const item *input = own->members.items;
@@ -272,7 +277,8 @@ static void add_classes(const indexing *all) {
         list_free(&own->classes);
     }
     list_sort(&found);
-    for (size_t i = 0; (found.count > 1 || all->data->classes.count > 0) && i < found.count; i++)
+    bool has_several = found.count > 1 || all->data->classes.count > 0 || has_others(all);
+    for (size_t i = 0; has_several && i < found.count; i++)
         list_add(&all->data->classes, "%s", found.items[i]);
     list_free(&found);
 }
@@ -282,7 +288,7 @@ static bool index_archive(void *shared, size_t index, int thread) {
     indexing *all = shared;
     expansion *own = &all->expansions[index];
     sampling samples = {all, list_tar(all->data, own->archive.path, &all->lock)};
-    class_tree tree = find_class_tree(&samples.listing, all->count > 1);
+    class_tree tree = find_class_tree(&samples.listing, all->count > 1 || has_others(all));
     name_members(&samples);
     pthread_mutex_lock(&all->lock);
     size_t attached = all->data->attachments.count;
