@@ -85,9 +85,9 @@ class _Batch:
     def _request(self, index: int, box: Box, flip: bool) -> _native.Request:
         """A path is left for a native thread to read."""
         source = self._sources[index]
-        if is_path(source):
-            return path_input(source), box, flip
         try:
+            if is_path(source):
+                return path_input(source), box, flip
             return input_of(source, self._preparation.max_memory), box, flip
         except _FAILURES as error:
             self.failures[index] = error
@@ -115,10 +115,10 @@ class _Batch:
                 self.notes[index] = notes
 
     def fill(self, boxes: list[Box], flips: list[bool], threads: int) -> None:
+        if not self._sources:
+            return
         requests = list(map(self._request, range(len(boxes)), boxes, flips))
         with workers_for_batch(self._preparation.runs_on[0], threads, len(requests)) as workers:
-            if not requests:
-                return
             outcomes = _native.prepare_batch(
                 workers,
                 self._preparation.settings,

@@ -61,21 +61,34 @@ def named_error(source: Source, error: Exception) -> Exception:
 
 
 def read_some(file: BinaryFile, size: int) -> bytes:
-    if isinstance(file, io.TextIOBase) or isinstance(piece := file.read(size), str):
+    try:
+        piece: bytes | str | None = file.read(size)
+    except UnicodeDecodeError:
+        piece = ""
+    if isinstance(piece, str):
         raise TypeError("a file object must be binary, so open it with the mode 'rb'")
     if piece is None:
         raise BlockingIOError(about(file, "a file object must wait for its data"))
     return piece
 
 
+def _check_format(file: BinaryFile, start: bytes) -> None:
+    try:
+        _native.check_format(start)
+    except _native.BadImageError as error:
+        raise named_error(file, error) from None
+
+
 def read_to_end(file: BinaryFile, max_memory: int, start: bytes = b"") -> bytes:
-    """Reads in pieces, since a stream may give less than it has, or never end."""
+    """Reads in pieces, since a stream may give less than it has, be a film, or never end."""
     pieces, size = [start] if start else [], len(start)
     while piece := read_some(file, _MOST_READ_AT_ONCE):
         pieces.append(piece)
+        if size < _MOST_READ_AT_ONCE <= size + len(piece):
+            _check_format(file, b"".join(pieces))
         size += len(piece)
         if size > max_memory:
-            message = f"holding the stream needs over the limit of {max_memory} bytes (max_memory=)"
+            message = f"the stream is longer than the limit of {max_memory} bytes (max_memory=)"
             raise _native.BadImageError(about(file, message))
     if not pieces:
         raise _native.BadImageError(about(file, "it is empty, or has been read to its end"))
@@ -83,15 +96,17 @@ def read_to_end(file: BinaryFile, max_memory: int, start: bytes = b"") -> bytes:
 
 
 def path_input(path: Any) -> FilePath:
-    return FilePath(os.fsencode(path))
+    name = os.fsencode(path)
+    if b"\0" in name:
+        raise ValueError(about(path, "a path cannot hold a null byte"))
+    return FilePath(name)
 
 
 def _input_of_path(path: str | os.PathLike[str], max_memory: int) -> Input:
     with io.FileIO(os.fspath(path)) as file:
         status = os.fstat(file.fileno())
-        if not stat.S_ISREG(
-            status.st_mode
-        ):  # it may block for ever, and forks wait for the library
+        # A pipe may block for ever, and a fork waits for the library.
+        if not stat.S_ISREG(status.st_mode):
             return read_to_end(file, max_memory)
         if status.st_size > _MOST_READ_AT_ONCE:
             return path_input(path)

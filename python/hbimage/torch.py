@@ -7,7 +7,9 @@ in torchvision, and unlike the rest of this package, a pair of sides puts the he
 
 from __future__ import annotations
 
+import array
 import math
+import threading
 import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Union
@@ -16,6 +18,7 @@ import numpy as np
 import torch
 
 from ._headers import header_of
+from ._native import BadImageError
 from ._options import LoadOptions, Size, sides
 from ._pictures import Filter, Levels, Likeness
 from ._preparation import WHOLE_PICTURE, Box, ImageWarning, Preparation
@@ -29,21 +32,29 @@ __all__ = ["RandomResizedCrop", "ResizeCrop"]
 
 Sides = Union[int, Sequence[int]]
 
-# By the values of torchvision's InterpolationMode, as it applies them to a Pillow image.
-_FILTERS: dict[str, Filter] = {
-    "bilinear": "bilinear",
-    "bicubic": "bicubic",
-    "lanczos": "lanczos3",
-    "box": "box",
+# By the values of torchvision's InterpolationMode, and of Pillow's Resampling, which it also takes.
+_FILTERS: dict[str | int, Filter] = {
     "nearest": "nearest",
     "nearest-exact": "nearest",
+    "lanczos": "lanczos3",
+    "bilinear": "bilinear",
+    "bicubic": "bicubic",
+    "box": "box",
+    0: "nearest",
+    1: "lanczos3",
+    2: "bilinear",
+    3: "bicubic",
+    4: "box",
 }
+_CPU = torch.device("cpu")
 _ATTEMPTS = 10  # at a box that fits, as in torchvision
 
 
 def _width_first(size: Any, name: str) -> Size:
-    if size is None or isinstance(size, (int, np.integer)):
-        return size  # type: ignore[return-value]
+    if size is None:
+        return None
+    if isinstance(size, (int, np.integer)):
+        return int(size)
     if not isinstance(size, Sequence) or len(size) not in (1, 2):
         raise TypeError(f"{name} must be a whole number or (height, width), not {size!r}")
     return (size[1], size[0]) if len(size) == 2 else _width_first(size[0], name)
@@ -54,7 +65,9 @@ def _with_filter(options: LoadOptions, interpolation: Any) -> LoadOptions:
         return options
     name = getattr(interpolation, "value", interpolation)
     if name not in _FILTERS:
-        raise ValueError(f"interpolation can be {', '.join(_FILTERS)}, not {interpolation!r}")
+        raise ValueError(
+            f"interpolation can be bilinear, bicubic, lanczos, box or nearest, not {name!r}"
+        )
     if "filter" in options:
         raise ValueError("give interpolation= or filter=, not both")
     return {**options, "filter": _FILTERS[name]}
@@ -67,6 +80,22 @@ def _range_of(given: Sequence[float], name: str) -> tuple[float, float]:
     if not 0 <= least <= most < math.inf or (name == "ratio" and least == 0):
         raise ValueError(f"{name} must be (least, most) in positive numbers, not {given!r}")
     return least, most
+
+
+class _Draws(threading.local):
+    """Where a thread's random numbers land: `cell` is a tensor over the memory of `value`.
+
+    torchvision makes a tensor for each number and calls `item`, which costs more than the draw. The
+    calls on `cell` take the same from the generator, and a float32 holds any side exactly.
+    """
+
+    def __init__(self) -> None:
+        self.value = array.array("f", [0])
+        with torch.inference_mode(False):  # or it could not be changed outside that mode
+            self.cell = torch.frombuffer(self.value, dtype=torch.float32)
+
+
+_draws = _Draws()
 
 
 class _TensorLoader:
@@ -103,7 +132,7 @@ class _TensorLoader:
         return _TensorLoader, self._arguments
 
     def load(self, source: Source, input: Input, box: Box, flip: bool) -> torch.Tensor:
-        tensor = torch.empty(self._shape, dtype=self._dtype, device="cpu")
+        tensor = torch.empty(*self._shape, dtype=self._dtype, device=_CPU)
         notes = self.preparation.fill(source, (input, box, flip), tensor.data_ptr(), self._size)[2]
         if notes:
             warnings.warn(about(source, notes.decode(errors="replace")), ImageWarning, stacklevel=3)
@@ -168,16 +197,12 @@ class RandomResizedCrop:
     ) -> None:
         if not 0 <= flip <= 1:
             raise ValueError(f"flip is a chance from 0 to 1, not {flip}")
-        resize, options = (
-            sides(_width_first(size, "size"), "size"),
-            _with_filter(options, interpolation),
-        )
+        resize = sides(_width_first(size, "size"), "size")
+        options = _with_filter(options, interpolation)
         self._loader = _TensorLoader(resize, None, like, mean, std, dtype, options)
         self._scale, self._ratio = _range_of(scale, "scale"), _range_of(ratio, "ratio")
         # torchvision has these in float32, and their last bits can change a draw.
-        self._log_ratio = (
-            torch.tensor(self._ratio, dtype=torch.float32, device="cpu").log().tolist()
-        )
+        self._log_ratio = torch.tensor(self._ratio, dtype=torch.float32, device=_CPU).log().tolist()
         self._flip = 0.5 if flip is True else float(np.float32(flip))
 
     def _middle_box(self, width: int, height: int) -> Box:
@@ -190,28 +215,36 @@ class RandomResizedCrop:
             across = max(round(height * most), 1)
         return (width - across) // 2, (height - down) // 2, across, down
 
-    def _draw_box(self, cell: torch.Tensor, width: int, height: int) -> Box:
+    def _draw_box(self, width: int, height: int) -> Box:
+        cell, value = _draws.cell, _draws.value
         for _ in range(_ATTEMPTS):
-            area = width * height * cell.uniform_(*self._scale).item()
-            ratio = cell.uniform_(*self._log_ratio).exp_().item()
-            across, down = round(math.sqrt(area * ratio)), round(math.sqrt(area / ratio))
+            cell.uniform_(*self._scale)
+            area = width * height * value[0]
+            cell.uniform_(*self._log_ratio).exp_()
+            across, down = round(math.sqrt(area * value[0])), round(math.sqrt(area / value[0]))
             if 0 < across <= width and 0 < down <= height:
-                top = int(cell.random_(height - down + 1).item())
-                return int(cell.random_(width - across + 1).item()), top, across, down
+                cell.random_(height - down + 1)
+                top = int(value[0])
+                cell.random_(width - across + 1)
+                return int(value[0]), top, across, down
         return self._middle_box(width, height)
 
-    def _draw(self, width: int, height: int) -> tuple[Box, bool]:
-        """Takes from torch's generator what torchvision takes, in the same order.
-
-        Every draw lands in one tensor, since making a tensor costs more than a draw. A float32
-        holds any side exactly.
-        """
-        cell = torch.empty(1, dtype=torch.float32, device="cpu")
-        box = self._draw_box(cell, width, height)
-        return box, self._flip > 0 and cell.uniform_().item() < self._flip
+    def _draw_flip(self) -> bool:
+        if not self._flip:
+            return False
+        _draws.cell.uniform_()
+        return _draws.value[0] < self._flip
 
     def __call__(self, source: Source) -> torch.Tensor:
         preparation = self._loader.preparation
         input = input_of(source, preparation.max_memory)
         width, height, _, _ = header_of(source, input, preparation.settings)
-        return self._loader.load(source, input, *self._draw(width, height))
+        state = torch.default_generator.get_state()
+        try:
+            return self._loader.load(
+                source, input, self._draw_box(width, height), self._draw_flip()
+            )
+        except BadImageError:
+            # Pillow fails before torchvision draws, so a file that is skipped must cost no draws.
+            torch.default_generator.set_state(state)
+            raise

@@ -30,6 +30,18 @@ int to_request(PyObject *tuple, void *request) {
     return is_sound;
 }
 
+static PyObject *check_format(PyObject *module, PyObject *start) {
+    (void)module;
+    hbi_input input;
+    if (!to_input(start, &input))
+        return NULL;
+    hbc_error error = {0};
+    hbi_format format = HBI_FORMAT_UNKNOWN;
+    if (hbi_format_of_input(&input, &format, &error))
+        hbi_check_readable(format, &error);
+    return none_or_raise(&error);
+}
+
 static PyObject *probe(PyObject *module, PyObject *arguments) {
     (void)module;
     const LoadSettings *settings = NULL;
@@ -126,6 +138,7 @@ static PyObject *prepare_into(PyObject *module, PyObject *arguments) {
 }
 
 PyMethodDef loading_functions[] = {
+    {"check_format", check_format, METH_O},
     {"probe", probe, METH_VARARGS},
     {"prepare", prepare, METH_VARARGS},
     {"prepare_into", prepare_into, METH_VARARGS},
