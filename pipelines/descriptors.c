@@ -35,7 +35,7 @@ static const Descriptor descriptors[] = {
     {{"exact_alpha", exact_alpha_text},
      {{"channels"}, {"divides"}},
      {{FOR_VECTOR_UNITS, "channels=2,4 divides=0,1"}}},
-    {{"normalise", normalise_text}, .precompiled = {{FOR_VECTOR_UNITS, ""}}},
+    {{"normalise", normalise_text}, {{"flips"}}, {{FOR_VECTOR_UNITS, "flips=0,1"}}},
     /* These are the general code. Only floats may have 2 or 4 channels that are filtered alike. */
     {{"convolve", convolve_text},
      {{"channels"}, {"bits", 8}, {"has_alpha"}, {"floats"}, {"down", 1}, {"up", 1}},

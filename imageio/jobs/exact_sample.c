@@ -1,5 +1,5 @@
-/* A sample as Pillow makes it, which masks follow too. The part of the picture that the sample
- * draws on is held, and resized to Pillow's exact bytes. */
+/* A sample as Pillow makes it, which masks follow too. Only the part of the picture that the
+ * sample draws on is decoded, and that is resized to Pillow's exact bytes. */
 #include "jobs/jobs.h"
 
 /* Pillow does not scale 16-bit grey. */
@@ -49,27 +49,37 @@ static bool new_padded_sample(const hbi_image *picture, const hbi_layout *layout
     return true;
 }
 
-static bool resize_into_layout(hbi_worker *worker, hbi_resizing plan, const hbi_image *picture,
-                               const hbi_layout *layout, hbi_image *sample, hbc_error *error) {
-    hbi_side x = layout->x, y = layout->y;
+static bool read_strip(void *reader, const hbi_image *rows) {
+    return hbi_picture_read(reader, rows);
+}
+
+/* A `picture` that has no pixels is streamed from the reader. */
+static bool resize_into_layout(hbi_sample_reader *reader, hbi_resizing plan,
+                               const hbi_image *picture, const hbi_image *sample) {
+    const hbi_decoder *decoder = &reader->picture.decoder;
+    hbi_side x = reader->layout.x, y = reader->layout.y;
     hbi_image in = as_bytes(*picture), out = as_bytes(hbi_rows(sample, (int)y.place, (int)y.size));
     out.pixels += x.place * out.channels;
     out.width = (int)x.size;
     plan.size.channels = in.channels;
-    return hbi_exact_resize_needed(worker, &plan, &in, &out, error);
+    if (in.pixels)
+        return hbi_exact_resize_needed(decoder->worker, &plan, &in, &out, decoder->error);
+    return hbi_exact_resize_streamed(decoder->worker, &plan,
+                                     (hbi_row_source){read_strip, &reader->picture}, &out,
+                                     decoder->error);
 }
 
-static bool resize_within_limit(const hbi_decoder *decoder, hbi_resizing plan,
-                                const hbi_image *picture, const hbi_layout *layout, int padding,
-                                hbi_image *sample) {
-    hbi_worker *worker = decoder->worker;
-    const hbi_options *options = decoder->options;
-    hbc_error *error = decoder->error;
-    int64_t held = (int64_t)hbi_row_size(picture) * picture->height + hbi_sample_bytes(layout);
+static bool resize_within_limit(hbi_sample_reader *reader, hbi_resizing plan,
+                                const hbi_image *picture, hbi_image *sample) {
+    hbi_worker *worker = reader->picture.decoder.worker;
+    hbc_error *error = reader->picture.decoder.error;
+    const hbi_options *options = &reader->options;
+    int padding = reader->preparation.is_mask ? reader->preparation.ignore_index : 0;
+    int64_t held = picture->stride * picture->height + hbi_sample_bytes(&reader->layout);
     bool done = hbi_check_memory("holding the picture and the sample", held, options, error) &&
                 hbi_begin_budget(worker, held, picture, options, error) &&
-                new_padded_sample(picture, layout, padding, sample, error) &&
-                resize_into_layout(worker, plan, picture, layout, sample, error);
+                new_padded_sample(picture, &reader->layout, padding, sample, error) &&
+                resize_into_layout(reader, plan, picture, sample);
     hbi_end_budget(worker, "the sample", options, error);
     return done;
 }
@@ -94,27 +104,37 @@ static bool is_only_cropped(hbi_side side, hbi_axis axis) {
     return axis.out_size == axis.in_size && side.padded == side.size;
 }
 
-static bool resize_exactly(hbi_picture_reader *reader, const hbi_preparation *preparation,
-                           const hbi_layout *layout, hbi_image *sample) {
-    const hbi_decoder *decoder = &reader->decoder;
-    hbi_resizing plan = exact_plan(decoder, preparation, layout);
+static bool crop_to_input(hbi_sample_reader *reader, const hbi_resizing *plan) {
     hbi_rectangle part;
-    if (!hbi_exact_input_needed(&plan, (int)layout->x.size, (int)layout->y.size, &part,
-                                decoder->error))
+    if (!hbi_exact_input_needed(plan, (int)reader->layout.x.size, (int)reader->layout.y.size, &part,
+                                reader->picture.decoder.error))
         return false;
-    part.columns.first += preparation->region.left;
-    part.rows.first += preparation->region.top;
-    hbi_picture_crop(reader, part);
+    part.columns.first += reader->preparation.region.left;
+    part.rows.first += reader->preparation.region.top;
+    hbi_picture_crop(&reader->picture, part);
+    return true;
+}
+
+static bool read_whole_part(hbi_sample_reader *reader, hbi_image *picture) {
+    bool done = hbi_picture_read_upright(&reader->picture, 1, picture);
+    if (done && picture->is_16_bit && !reader->preparation.is_mask)
+        clip_to_8_bits(picture, &reader->picture.decoder);
+    return done;
+}
+
+static bool resize_exactly(hbi_sample_reader *reader, hbi_image *sample) {
+    const hbi_decoder *decoder = &reader->picture.decoder;
+    const hbi_layout *layout = &reader->layout;
+    hbi_resizing plan = exact_plan(decoder, &reader->preparation, layout);
+    if (!crop_to_input(reader, &plan))
+        return false;
+    if (is_only_cropped(layout->x, plan.size.x) && is_only_cropped(layout->y, plan.size.y))
+        return read_whole_part(reader, sample);
+    if (decoder->orientation == HBI_UPRIGHT && !reader->picture.shape.is_16_bit)
+        return resize_within_limit(reader, plan, &reader->picture.shape, sample);
     hbi_image picture = {0};
-    bool done = hbi_picture_read_upright(reader, 1, &picture);
-    if (done && picture.is_16_bit && !preparation->is_mask)
-        clip_to_8_bits(&picture, decoder);
-    if (is_only_cropped(layout->x, plan.size.x) && is_only_cropped(layout->y, plan.size.y)) {
-        *sample = picture;
-        return done;
-    }
-    int padding = preparation->is_mask ? preparation->ignore_index : 0;
-    done = done && resize_within_limit(decoder, plan, &picture, layout, padding, sample);
+    bool done =
+        read_whole_part(reader, &picture) && resize_within_limit(reader, plan, &picture, sample);
     hbi_image_free(&picture);
     return done;
 }
@@ -137,7 +157,7 @@ bool hbi_read_exact_sample(hbi_sample_reader *reader, hbi_image *sample) {
     hbi_decoder *decoder = &picture->decoder;
     return (takes_shortcuts(picture, preparation, &reader->layout)
                 ? hbi_make_thumbnails(decoder->worker, picture, &reader->layout, 1, sample)
-                : resize_exactly(picture, preparation, &reader->layout, sample)) &&
+                : resize_exactly(reader, sample)) &&
            ((preparation->is_mask && sample->channels == 1) ||
             convert_to_rgb(sample, decoder->error)) &&
            (sample->metadata ||

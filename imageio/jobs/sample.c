@@ -2,8 +2,6 @@
  * thumbnail is. By a likeness's, and for a mask, exact_sample.c makes it. */
 #include "jobs/jobs.h"
 
-#include <string.h>
-
 /* Opening */
 
 hbi_sample_request hbi_request_sample(const hbi_input *input, const hbi_preparation *preparation,
@@ -125,18 +123,31 @@ static bool check_tensor(const hbi_image *sample, const hbi_preparation *prepara
                     sample->is_16_bit ? "16 bits" : "colours");
 }
 
+/* The sample is flipped on this last way, which spares a pass over it. */
+static bool fill_tensor(hbi_worker *worker, const hbi_image *sample, bool flips,
+                        const hbi_tensor *tensor, hbc_error *error) {
+    if (tensor->levels)
+        return hbi_normalise_flipping(worker, sample, flips, *tensor->levels, tensor->data, error);
+    hbi_image place = {tensor->data, sample->width, sample->height, sample->channels,
+                       (ptrdiff_t)hbi_row_size(sample)};
+    if (flips)
+        hbi_place_upright(sample, 0, &place, HBI_MIRRORED);
+    else
+        hbi_copy_rows(sample, &place, 0);
+    return true;
+}
+
 bool hbi_prepare_into(hbi_worker *worker, const hbi_input *input,
                       const hbi_preparation *preparation, const hbi_options *options,
                       const hbi_tensor *tensor, hbc_error *error) {
     if (preparation->is_mask && tensor->levels)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "a mask holds indices, so it cannot be float");
+    hbi_preparation unflipped = *preparation;
+    unflipped.flips = false;
     hbi_image sample;
-    bool done = hbi_prepare(worker, input, preparation, options, &sample, error) &&
-                check_tensor(&sample, preparation, tensor, error);
-    if (done && tensor->levels)
-        done = hbi_normalise(worker, &sample, *tensor->levels, tensor->data, error);
-    else if (done)
-        memcpy(tensor->data, sample.pixels, hbi_row_size(&sample) * sample.height);
+    bool done = hbi_prepare(worker, input, &unflipped, options, &sample, error) &&
+                check_tensor(&sample, preparation, tensor, error) &&
+                fill_tensor(worker, &sample, preparation->flips, tensor, error);
     hbi_image_free(&sample);
     return done;
 }

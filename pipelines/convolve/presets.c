@@ -79,8 +79,9 @@ static double disc(double x, double y, const double *radius) {
 /* Falls off within a pixel of a line, whose angle is in degrees anticlockwise from the right. */
 static double motion(double x, double y, const double *numbers) {
     double angle = numbers[1] * M_PI / 180, along = x * cos(angle) - y * sin(angle);
-    double weight =
-        1 - hypot(fmax(fabs(along) - (numbers[0] - 1) / 2, 0), x * sin(angle) + y * cos(angle));
+    double beyond = fmax(fabs(along) - (numbers[0] - 1) / 2, 0),
+           aside = x * sin(angle) + y * cos(angle);
+    double weight = 1 - sqrt(beyond * beyond + aside * aside); /* hypot would need glibc 2.35 */
     return weight > 1e-9 ? weight : 0;
 }
 

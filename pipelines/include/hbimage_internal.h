@@ -70,6 +70,20 @@ bool hbi_exact_input_needed(const hbi_resizing *plan, int width, int height, hbi
 bool hbi_exact_resize_needed(hbi_worker *worker, const hbi_resizing *plan, const hbi_image *in,
                              const hbi_image *out, hbc_error *error);
 
+/* Fills the rows with the next ones of a picture, or sets the error. */
+typedef struct {
+    bool (*read)(void *state, const hbi_image *rows);
+    void *state;
+} hbi_row_source;
+
+/* The same, where that rectangle comes from a source. It is held only if the height goes first. */
+bool hbi_exact_resize_streamed(hbi_worker *worker, const hbi_resizing *plan, hbi_row_source in,
+                               const hbi_image *out, hbc_error *error);
+
+/* This is hbi_normalise, which may also flip from left to right. */
+bool hbi_normalise_flipping(hbi_worker *worker, const hbi_image *in, bool flips,
+                            hbi_normalisation levels, float *planes, hbc_error *error);
+
 /* Rows */
 
 static inline uint8_t *hbi_row(const hbi_image *image, int y) {

@@ -22,16 +22,22 @@ bool hbi_check_normalisation(hbi_normalisation levels, hbc_error *error) {
     return true;
 }
 
-bool hbi_normalise(hbi_worker *worker, const hbi_image *in, hbi_normalisation levels, float *planes,
-                   hbc_error *error) {
+bool hbi_normalise_flipping(hbi_worker *worker, const hbi_image *in, bool flips,
+                            hbi_normalisation levels, float *planes, hbc_error *error) {
     if (in->channels != 3 || in->is_16_bit)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "only 8-bit RGB can be normalised");
     if (!hbi_check_normalisation(levels, error) || !check_picture(in, "input", error))
         return false;
-    const hbc_kernel *kernel = context_kernel(worker->context, (Variant){"normalise"}, error);
+    const hbc_kernel *kernel =
+        context_kernel(worker->context, (Variant){"normalise", {{"flips", flips}}}, error);
     hbc_array inputs[] = {picture_array(in, 0, in->height), FLOATS(levels.mean, 3),
                           FLOATS(levels.deviation, 3)};
     hbc_array output = FLOATS(planes, 3, in->height, in->width);
     output.on_device = in->on_device;
     return kernel && hbc_kernel_run(kernel, inputs, &output, worker->workspace, error);
+}
+
+bool hbi_normalise(hbi_worker *worker, const hbi_image *in, hbi_normalisation levels, float *planes,
+                   hbc_error *error) {
+    return hbi_normalise_flipping(worker, in, false, levels, planes, error);
 }

@@ -2,10 +2,11 @@
  *
  * Pillow makes one pass for each side that changes, and rounds to 8 bits between them. With alpha
  * it multiplies the colours by it before, and divides after. So an RGBA picture takes four kernels:
- * exact_alpha, exact_across, exact_down and exact_alpha again. The picture is held whole. */
+ * exact_alpha, exact_across, exact_down and exact_alpha again. */
 #include "resize/resizer.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef enum { MULTIPLY, ACROSS, DOWN, DIVIDE } Pass;
 
@@ -144,22 +145,63 @@ hbi_rectangle exact_input_needed(const hbi_resizing *plan, int width, int height
         band_exact_inputs(filter_along(size, size->x), size->x, (hbc_span){plan->left, width})};
 }
 
-bool exact_resize_needed(Resize *resize, const hbi_image *in, hbc_error *error) {
+static bool build_bands(Resize *resize, hbc_error *error) {
     const hbi_resizing *plan = &resize->plan;
     hbc_span columns = {plan->left, resize->out.width}, rows = {plan->top, resize->out.height};
-    if ((changes(plan->size.x) && !build_band(resize, ACROSS, columns, error)) ||
-        (goes_down(&plan->size) && !build_band(resize, DOWN, rows, error)))
-        return false;
-    hbi_image from = *in;
+    return (!changes(plan->size.x) || build_band(resize, ACROSS, columns, error)) &&
+           (!goes_down(&plan->size) || build_band(resize, DOWN, rows, error));
+}
+
+/* Turns `image` into the place for what that pass makes of it. */
+static bool find_place(Resize *resize, Passes passes, int index, hbi_image *image,
+                       hbc_error *error) {
+    if (index + 1 < passes.count)
+        return make_room(resize, passes.items[index], index % 2, image, error);
+    *image = resize->out;
+    return true;
+}
+
+static bool run_passes_from(Resize *resize, int first, hbi_image from, hbc_error *error) {
     Passes passes = passes_of(resize);
-    for (int i = 0; i + 1 < passes.count; i++) {
+    for (int i = first; i < passes.count; i++) {
         hbi_image to = from;
-        if (!make_room(resize, passes.items[i], i % 2, &to, error) ||
+        if (!find_place(resize, passes, i, &to, error) ||
             !run_pass(resize, passes.items[i], &from, &to, error))
             return false;
         from = to;
     }
-    return run_pass(resize, passes.items[passes.count - 1], &from, &resize->out, error);
+    return true;
+}
+
+bool exact_resize_needed(Resize *resize, const hbi_image *in, hbc_error *error) {
+    return build_bands(resize, error) && run_passes_from(resize, 0, *in, error);
+}
+
+/* Each run of the horizontal pass lays its weights out anew, so strips are as tall as still stays
+ * in the cache. */
+static int strip_height(const hbi_image *in, Pass first) {
+    enum { STRIP_BYTES = 384 << 10, LEAST_ROWS = 2 * HBI_STRIP_ROWS };
+    int rows = (int)(STRIP_BYTES / hbi_row_size(in)) / HBI_STRIP_ROWS * HBI_STRIP_ROWS;
+    return first == DOWN ? in->height : MIN(MAX(rows, LEAST_ROWS), in->height);
+}
+
+bool exact_resize_streamed(Resize *resize, hbi_row_source in, hbc_error *error) {
+    hbi_rectangle part = exact_input_needed(&resize->plan, resize->out.width, resize->out.height);
+    hbi_image shape = {NULL, (int)part.columns.count, (int)part.rows.count, resize->out.channels},
+              made = shape;
+    Passes passes = passes_of(resize);
+    Pass first = passes.items[0];
+    int step = strip_height(&shape, first);
+    hbi_window_begin(&resize->window, &shape, hbi_row_size(&shape), resize->worker->budget);
+    bool flowing = build_bands(resize, error) && find_place(resize, passes, 0, &made, error);
+    for (int y = 0; flowing && y < shape.height; y += step) {
+        if (!hbi_window_slide(&resize->window, y, step, error))
+            return false;
+        hbi_image strip = hbi_window_extend(&resize->window, MIN(step, shape.height - y)),
+                  to = first == DOWN ? made : hbi_rows(&made, y, strip.height);
+        flowing = in.read(in.state, &strip) && run_pass(resize, first, &strip, &to, error);
+    }
+    return flowing && run_passes_from(resize, 1, made, error);
 }
 
 static bool resize_picture(Resize *resize, const hbi_image *in, hbc_error *error) {

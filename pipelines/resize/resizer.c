@@ -249,6 +249,12 @@ bool hbi_exact_resize_needed(hbi_worker *worker, const hbi_resizing *plan, const
            exact_resize_needed(worker->resizes, in, error);
 }
 
+bool hbi_exact_resize_streamed(hbi_worker *worker, const hbi_resizing *plan, hbi_row_source in,
+                               const hbi_image *out, hbc_error *error) {
+    return begin(worker, plan, out, 1, true, error) &&
+           exact_resize_streamed(worker->resizes, in, error);
+}
+
 /* The calls that each stand for one kind of plan */
 
 static bool resize_all(hbi_worker *worker, hbi_resizing plan, const hbi_image *in,

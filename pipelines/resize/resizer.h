@@ -90,6 +90,7 @@ bool exact_push(Resize *resize, const hbi_image *rows, hbc_error *error);
 hbi_rectangle exact_input_needed(const hbi_resizing *plan, int width, int height);
 /* `in` holds only that rectangle. */
 bool exact_resize_needed(Resize *resize, const hbi_image *in, hbc_error *error);
+bool exact_resize_streamed(Resize *resize, hbi_row_source in, hbc_error *error);
 void exact_release(ExactState *state);
 
 #endif
