@@ -19,8 +19,9 @@ add_library(hbimage SHARED
   codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
   codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c
   codecs/jpeg/source.c codecs/jpeg/strip.c codecs/jpeg/verify.c
-  codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c codecs/jpeg/entropy/lanes.c
-  codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c codecs/jpeg/entropy/window.c
+  codecs/jpeg/entropy/bands.c codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c
+  codecs/jpeg/entropy/lanes.c codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c
+  codecs/jpeg/entropy/window.c
   codecs/png/chunks.c codecs/png/decoder.c codecs/png/deflate_header.c codecs/png/deflater.c
   codecs/png/encoder.c codecs/png/filter.c codecs/png/inflater.c codecs/png/metadata.c
   codecs/png/rows.c codecs/png/samples.c codecs/png/source.c codecs/png/strip.c codecs/png/text.c

@@ -1,10 +1,11 @@
 /* From 8-bit RGB to planes of f32. Every step is rounded, so each schedule gives the same bytes. */
 #include "workloads.h"
 
-enum { WIDTH, HEIGHT };
+enum { WIDTH, HEIGHT, FLIPS };
 enum { CHANNELS = 3 };
 
-static const Case cases[] = {{SMALL, {1, 1}}, {SMALL, {45, 23}}, {LARGE, {224, 224}}};
+static const Case cases[] = {
+    {SMALL, {1, 1}}, {SMALL, {45, 23}}, {SMALL, {83, 5, true}}, {LARGE, {224, 224}}};
 
 static Case typical(Size size, int number) {
     (void)number;
@@ -12,7 +13,8 @@ static Case typical(Size size, int number) {
 }
 
 static char *describe(const Case *sizes) {
-    return formatted("%dx%d", sizes->sizes[WIDTH], sizes->sizes[HEIGHT]);
+    return formatted("%dx%d%s", sizes->sizes[WIDTH], sizes->sizes[HEIGHT],
+                     sizes->sizes[FLIPS] ? ", flipped" : "");
 }
 
 static double multiply_adds(const Case *sizes) {
@@ -20,8 +22,7 @@ static double multiply_adds(const Case *sizes) {
 }
 
 static Variant variant(const Case *sizes) {
-    (void)sizes;
-    return (Variant){"normalise"};
+    return (Variant){"normalise", {{"flips", sizes->sizes[FLIPS]}}};
 }
 
 static Inputs make_data(const Case *sizes) {

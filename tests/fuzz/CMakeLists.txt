@@ -32,7 +32,7 @@ hb_add_fuzz_target(weights imageio/arrays/weights_headings.c imageio/arrays/weig
 
 # The entropy decoder is compared with libjpeg, which also writes the suite's files.
 find_package(JPEG REQUIRED)
-set(entropy decoder.c delivery.c lanes.c lookups.c states.c window.c)
+set(entropy bands.c decoder.c delivery.c lanes.c lookups.c states.c window.c)
 list(TRANSFORM entropy PREPEND imageio/codecs/jpeg/entropy/)
 hb_add_fuzz_target(entropy ${entropy} tests/fuzz/entropy_oracle.c
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)

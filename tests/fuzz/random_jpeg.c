@@ -48,6 +48,30 @@ static JHUFF_TBL *random_table(j_compress_ptr jpeg, rng *random, int symbols) {
     return table;
 }
 
+static void choose_progression(j_compress_ptr jpeg, rng *random) {
+    enum {
+        MOST_REFINEMENTS = 4,
+        MOST_BANDS = 4,
+        MOST_SCANS = 4 * (1 + MOST_BANDS * (MOST_REFINEMENTS + 1))
+    };
+    jpeg_scan_info *scans =
+        jpeg->mem->alloc_small((j_common_ptr)jpeg, JPOOL_PERMANENT, MOST_SCANS * sizeof *scans);
+    int count = 0;
+    for (int p = 0; p < jpeg->num_components; p++) {
+        scans[count++] = (jpeg_scan_info){1, {p}};
+        int bands_left = random_between(random, 1, MOST_BANDS);
+        for (int first = 1; first < DCTSIZE2; first = scans[count - 1].Se + 1) {
+            int last = --bands_left ? random_between(random, first, DCTSIZE2 - 1) : DCTSIZE2 - 1;
+            int top = random_between(random, 0, MOST_REFINEMENTS);
+            for (int bit = top; bit >= 0; bit--)
+                scans[count++] =
+                    (jpeg_scan_info){1, {p}, first, last, bit == top ? 0 : bit + 1, bit};
+        }
+    }
+    jpeg->scan_info = scans;
+    jpeg->num_scans = count;
+}
+
 static void set_up(j_compress_ptr jpeg, rng *random, const jpeg_design *design) {
     jpeg->image_width = design->width;
     jpeg->image_height = design->height;
@@ -56,6 +80,8 @@ static void set_up(j_compress_ptr jpeg, rng *random, const jpeg_design *design) 
     jpeg_set_defaults(jpeg);
     jpeg->restart_interval = design->restart_interval;
     jpeg->optimize_coding = design->tables == OPTIMISED_TABLES;
+    if (design->is_progressive)
+        choose_progression(jpeg, random);
     for (int t = 0; design->tables == RANDOM_TABLES && t < NUM_HUFF_TBLS; t++) {
         jpeg->dc_huff_tbl_ptrs[t] = random_table(jpeg, random, 16);
         jpeg->ac_huff_tbl_ptrs[t] = random_table(jpeg, random, 256);

@@ -1,4 +1,4 @@
-/* Seeded sequential JPEG files, written from coefficients so that any scan can be had. */
+/* Seeded JPEG files, written from coefficients so that any scan can be had. */
 #ifndef TESTS_FUZZ_RANDOM_JPEG_H
 #define TESTS_FUZZ_RANDOM_JPEG_H
 
@@ -17,7 +17,8 @@ typedef struct {
     } planes[4];
     int restart_interval;
     table_kind tables;
-    bool is_flat; /* otherwise stretches of flat, smooth and busy blocks alternate */
+    bool is_flat;        /* otherwise stretches of flat, smooth and busy blocks alternate */
+    bool is_progressive; /* with random bands, each refined up to four times */
 } jpeg_design;
 
 jpeg_design random_jpeg_design(rng *random, int longest_side);

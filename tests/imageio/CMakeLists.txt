@@ -32,13 +32,16 @@ target_link_libraries(test_imageio_files PRIVATE PkgConfig::STB)
 # support/fast_paths.c stand between the JPEG reader and its fast paths.
 add_library(test_fast_paths OBJECT support/fast_paths.c)
 target_link_libraries(test_fast_paths PUBLIC test_pictures hbimage_dependencies)
-foreach(call hbi_can_reconstruct hbi_entropy_finish hbi_entropy_new hbi_reconstruction_finish)
+foreach(call hbi_can_reconstruct hbi_entropy_finish hbi_entropy_new hbi_entropy_read_band
+    hbi_reconstruction_finish)
   target_link_options(test_fast_paths INTERFACE LINKER:--wrap=${call})
 endforeach()
 foreach(topic jpeg_coefficients jpeg_doubts jpeg_pixels)
   hb_add_suite(imageio_${topic} SOURCES codecs/test_${topic}.c $<TARGET_OBJECTS:hbimage>
     LIBRARIES test_fast_paths hbi_pipelines)
 endforeach()
+target_sources(test_imageio_jpeg_coefficients PRIVATE ../fuzz/random_jpeg.c)
+target_include_directories(test_imageio_jpeg_coefficients PRIVATE ../fuzz)
 
 hb_add_suite(imageio_png_fast_path
   SOURCES codecs/test_png_fast_path.c support/png_parts.c $<TARGET_OBJECTS:hbimage>

@@ -57,6 +57,8 @@ void hbi_jpeg_release_blocks(const hbi_decoder *decoder) {
     hbi_jpeg_blocks *blocks = &((hbi_jpeg_state *)decoder->state)->blocks;
     while (blocks->plane_count > 0) {
         const hbi_jpeg_block_array *array = &blocks->planes[--blocks->plane_count];
+        free(blocks->nonzero[blocks->plane_count]);
+        blocks->nonzero[blocks->plane_count] = NULL;
         hbi_memory *spare = spare_for(decoder, blocks->plane_count, array->is_packed);
         if (spare && !spare->bytes &&
             (int64_t)array->memory.size <= decoder->options->max_memory / KEPT_ONE_IN)

@@ -5,6 +5,7 @@
  * are passed over, since libjpeg would have given the same. */
 #include "codecs/jpeg/reader.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Our own decoder */
@@ -65,6 +66,35 @@ bool hbi_jpeg_give_scan_back(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
     state->entropy = NULL;
     return hbi_source_restore(decoder->source, state->scan_start, decoder->error);
+}
+
+/* Its masks take a sixteenth as much memory as the blocks. */
+bool hbi_jpeg_can_take_bands(hbi_decoder *decoder) {
+    j_decompress_ptr jpeg = &((hbi_jpeg_state *)decoder->state)->jpeg;
+    int64_t blocks = hbi_jpeg_buffer_size(jpeg),
+            masks = blocks / (int64_t)sizeof(JBLOCK) * (int64_t)sizeof(uint64_t);
+    return jpeg->progressive_mode && !jpeg->arith_code && !jpeg->restart_interval &&
+           blocks + masks <= decoder->options->max_memory && entropy_decoder_of(decoder->worker);
+}
+
+bool hbi_jpeg_take_band(hbi_decoder *decoder) {
+    hbi_jpeg_state *state = decoder->state;
+    const struct jpeg_decompress_struct *jpeg = &state->jpeg;
+    const jpeg_component_info *component = jpeg->cur_comp_info[0];
+    hbi_band band = {.first = jpeg->Ss,
+                     .last = jpeg->Se,
+                     .low_bit = jpeg->Al,
+                     .refines = jpeg->Ah != 0,
+                     .width = component->width_in_blocks,
+                     .height = component->height_in_blocks,
+                     .rows = state->blocks.planes[component->component_index].rows};
+    copy_table(jpeg->ac_huff_tbl_ptrs[component->ac_tbl_no], &band.table);
+    uint64_t **nonzero = &state->blocks.nonzero[component->component_index];
+    if (!*nonzero)
+        *nonzero = calloc(band.width * band.height, sizeof **nonzero);
+    band.nonzero = *nonzero;
+    return band.nonzero && !jpeg->restart_interval &&
+           hbi_entropy_read_band(entropy_decoder_of(decoder->worker), &band, decoder->source);
 }
 
 static bool decode_ourselves(hbi_jpeg_state *state, int mcu_rows, const hbi_plane_buffer *buffers) {

@@ -1,5 +1,6 @@
-/* Our own decoder of a sequential Huffman scan that holds every plane. It passes no verdict: on
- * anything that libjpeg might warn of or read otherwise, it only says that it is in doubt. */
+/* Our own decoder of Huffman scans: a sequential one that holds every plane, or a progressive one
+ * of a band of frequencies. It passes no verdict: on anything that libjpeg might warn of or read
+ * otherwise, it only says that it is in doubt. */
 #ifndef IMAGEIO_JPEG_ENTROPY_H
 #define IMAGEIO_JPEG_ENTROPY_H
 
@@ -21,6 +22,20 @@ typedef struct {
     hbc_span mcu_columns; /* those that are wanted */
 } hbi_scan;
 
+/* A progressive scan of one plane, after its DC coefficients and without restarts. */
+typedef struct {
+    hbi_huffman_table table;
+    int first, last; /* in zigzag order */
+    int low_bit;     /* the lowest that it gives */
+    bool refines;    /* it gives only that bit */
+
+    size_t width, height; /* in blocks */
+    int16_t (*const *rows)[HBI_BLOCK_SIZE];
+    /* For each block, a bit in zigzag order for each coefficient that earlier bands left nonzero.
+     */
+    uint64_t *nonzero;
+} hbi_band;
+
 /* It keeps its memory and its tables from one picture to the next. */
 typedef struct hbi_entropy_decoder hbi_entropy_decoder;
 
@@ -38,5 +53,8 @@ bool hbi_entropy_read(hbi_entropy_decoder *decoder, int mcu_rows, const hbi_plan
 /* Call this after the last row. It is in doubt unless a marker or the end of the file follows the
  * last code's byte at once, and leaves the source there: at the marker's prefix. */
 bool hbi_entropy_finish(hbi_entropy_decoder *decoder);
+
+/* Adds a whole scan to the blocks, and ends as hbi_entropy_finish does. Doubt spoils them. */
+bool hbi_entropy_read_band(hbi_entropy_decoder *decoder, const hbi_band *band, hbi_source *source);
 
 #endif

@@ -113,6 +113,7 @@ typedef struct {
 typedef struct {
     hbi_jpeg_block_array planes[HBI_MOST_PLANES];
     int plane_count;
+    uint64_t *nonzero[HBI_MOST_PLANES]; /* as in hbi_band, from malloc; NULL until it is needed */
 } hbi_jpeg_blocks;
 
 /* Call this before each start of the decompressor. */
@@ -131,13 +132,16 @@ typedef enum {
     HBI_SCANS_FAILED,
     HBI_SCANS_READ,
     HBI_SCANS_IN_DOUBT, /* read the file again and skip none, to tell whether they are whole */
+    HBI_BAND_IN_DOUBT,  /* read it again, and leave every scan to libjpeg */
 } hbi_jpeg_scans_read;
 
 /* Goes through the whole file, so that truncation is still found. The decompressor has been
- * started in buffered-image mode. With no request, it skips nothing. It sets the escape for itself,
- * and fails into the decoder's error. */
+ * started in buffered-image mode. With no request, it skips nothing. With `takes_bands`, our own
+ * decoder has the scans that it can take. It sets the escape for itself, and fails into the
+ * decoder's error. */
 hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg,
-                                        const hbi_coefficient_request *request, bool is_lossless);
+                                        const hbi_coefficient_request *request, bool is_lossless,
+                                        bool takes_bands);
 
 /* What follows the coded data of a scan. Both calls may escape. */
 

@@ -47,6 +47,10 @@ bool hbi_jpeg_rewind(hbi_decoder *decoder);
 bool hbi_jpeg_take_scan(hbi_decoder *decoder);
 /* Gives the scan back to libjpeg, which finds the source just as it left it. */
 bool hbi_jpeg_give_scan_back(hbi_decoder *decoder);
+/* Whether our own decoder can have the bands of this file, and then gives it the one that libjpeg
+ * has reached. That returns false if it is in doubt. */
+bool hbi_jpeg_can_take_bands(hbi_decoder *decoder);
+bool hbi_jpeg_take_band(hbi_decoder *decoder);
 /* Gives the next rows of MCUs from whichever decoder has the scan, and salvages nothing. It returns
  * false if ours is in doubt, or if libjpeg has failed into the state's cause. */
 bool hbi_jpeg_try_coefficients(hbi_jpeg_state *state, int mcu_rows,

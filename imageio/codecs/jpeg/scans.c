@@ -4,7 +4,7 @@
  * For a thumbnail of 1/16 the size, a block is half a pixel, so only the averages matter and every
  * other scan is passed over without decoding. A skipped scan may hide damage. If the ending gives
  * reason for doubt, the caller reads the file again and skips nothing. */
-#include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/reader.h"
 
 #include <jerror.h>
 #include <math.h>
@@ -68,14 +68,21 @@ static bool is_skipped(j_decompress_ptr jpeg, const progress *components) {
     return jpeg->Ss > 0 && components[jpeg->cur_comp_info[0]->component_index].has_enough;
 }
 
-static void begin_scan(j_decompress_ptr jpeg, progress *components) {
+/* False if our own decoder is in doubt. */
+static bool begin_scan(j_decompress_ptr jpeg, progress *components, bool takes_bands) {
     for (int i = 0; i < jpeg->comps_in_scan; i++)
         components[jpeg->cur_comp_info[i]->component_index].has_begun = true;
     hbi_jpeg_enter_scan(jpeg);
-    if (is_skipped(jpeg, components))
+    if (is_skipped(jpeg, components)) {
         ignore_scan(jpeg);
-    else if (jpeg->Se >= HBI_JPEG_PACKED_COEFFICIENTS)
+        return true;
+    }
+    if (jpeg->Se >= HBI_JPEG_PACKED_COEFFICIENTS)
         hbi_jpeg_unpack_blocks(jpeg, jpeg->cur_comp_info[0]->component_index);
+    if (!takes_bands || jpeg->Ss == 0)
+        return true;
+    ignore_scan(jpeg);
+    return hbi_jpeg_take_band(hbi_jpeg_failure_of(jpeg)->decoder);
 }
 
 /* libjpeg also takes scans that repeat what is complete. */
@@ -132,8 +139,9 @@ static bool may_hide_gap(j_decompress_ptr jpeg, const progress *components) {
     return may_have_skipped && is_short;
 }
 
-static hbi_jpeg_scans_read
-read_to_the_end(j_decompress_ptr jpeg, const hbi_coefficient_request *request, bool is_lossless) {
+static hbi_jpeg_scans_read read_to_the_end(j_decompress_ptr jpeg,
+                                           const hbi_coefficient_request *request, bool is_lossless,
+                                           bool takes_bands) {
     const hbi_decoder *decoder = hbi_jpeg_failure_of(jpeg)->decoder;
     progress components[MAX_COMPONENTS] = {0};
     hbi_jpeg_failure_of(jpeg)->has_gap = false; /* one in the header took no scan */
@@ -145,9 +153,9 @@ read_to_the_end(j_decompress_ptr jpeg, const hbi_coefficient_request *request, b
                      decoder->options->max_scans);
             return HBI_SCANS_FAILED;
         }
-        if (event == JPEG_REACHED_SOS)
-            begin_scan(jpeg, components);
-        else if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, request, is_lossless))
+        if (event == JPEG_REACHED_SOS && !begin_scan(jpeg, components, takes_bands))
+            return HBI_BAND_IN_DOUBT;
+        if (event == JPEG_SCAN_COMPLETED && !end_scan(jpeg, components, request, is_lossless))
             return HBI_SCANS_IN_DOUBT;
     }
     if (hbi_jpeg_failure_of(jpeg)->is_cut)
@@ -177,8 +185,9 @@ static bool keep_scans_so_far(j_decompress_ptr jpeg, bool is_lossless) {
 }
 
 hbi_jpeg_scans_read hbi_jpeg_read_scans(j_decompress_ptr jpeg,
-                                        const hbi_coefficient_request *request, bool is_lossless) {
+                                        const hbi_coefficient_request *request, bool is_lossless,
+                                        bool takes_bands) {
     if (setjmp(hbi_jpeg_failure_of(jpeg)->escape))
         return keep_scans_so_far(jpeg, is_lossless) ? HBI_SCANS_READ : HBI_SCANS_FAILED;
-    return read_to_the_end(jpeg, request, is_lossless);
+    return read_to_the_end(jpeg, request, is_lossless, takes_bands);
 }

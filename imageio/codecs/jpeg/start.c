@@ -37,13 +37,22 @@ bool hbi_jpeg_rewind(hbi_decoder *decoder) {
     return true;
 }
 
+static hbi_jpeg_scans_read read_again(hbi_decoder *decoder,
+                                      const hbi_coefficient_request *request) {
+    hbi_jpeg_state *state = decoder->state;
+    return hbi_jpeg_rewind(decoder) && start_decompressor(decoder, true)
+               ? hbi_jpeg_read_scans(&state->jpeg, request, state->is_lossless, false)
+               : HBI_SCANS_FAILED;
+}
+
 static bool read_scans(hbi_decoder *decoder) {
     hbi_jpeg_state *state = decoder->state;
-    hbi_jpeg_scans_read outcome =
-        hbi_jpeg_read_scans(&state->jpeg, &state->request, state->is_lossless);
-    if (outcome == HBI_SCANS_IN_DOUBT && hbi_jpeg_rewind(decoder) &&
-        start_decompressor(decoder, true))
-        outcome = hbi_jpeg_read_scans(&state->jpeg, NULL, state->is_lossless);
+    hbi_jpeg_scans_read outcome = hbi_jpeg_read_scans(
+        &state->jpeg, &state->request, state->is_lossless, hbi_jpeg_can_take_bands(decoder));
+    if (outcome == HBI_BAND_IN_DOUBT)
+        outcome = read_again(decoder, &state->request);
+    if (outcome == HBI_SCANS_IN_DOUBT)
+        outcome = read_again(decoder, NULL);
     return outcome == HBI_SCANS_READ;
 }
 

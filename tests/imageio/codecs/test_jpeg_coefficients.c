@@ -4,7 +4,7 @@
 #include "files.h"
 #include "picture_files.h"
 #include "pictures.h"
-#include "random.h"
+#include "random_jpeg.h"
 #include "suite.h"
 
 #include <jpeglib.h>
@@ -157,6 +157,28 @@ START_TEST(the_reader_gives_the_coefficients_of_libjpeg) {
 }
 END_TEST
 
+/* The first file's scans are longer than the decoder's window. */
+START_TEST(any_progression_gives_the_coefficients_of_libjpeg) {
+    hbi_worker *worker = new_worker();
+    int seeds = seed_count(150);
+    for (int seed = 0; seed < seeds; seed++) {
+        rng random = {seed};
+        int side = seed == 0 ? 1000 : random_between(&random, 1, 200), sampling = 1 + seed / 2 % 2;
+        jpeg_design design = {side,
+                              random_between(&random, 1 + side / 2, side),
+                              seed % 2 ? 3 : 1,
+                              {{sampling, sampling}, {1, 1}, {1, 1}},
+                              .is_progressive = true};
+        size_t size = 0;
+        uint8_t *bytes = random_jpeg(&random, &design, &size);
+        check_file(worker, bytes, size, &random);
+        free(bytes);
+    }
+    ck_assert_int_ge(fast_path_counts.bands, seeds);
+    ck_assert_int_eq(fast_path_counts.doubted_bands, 0);
+}
+END_TEST
+
 /* Progressive files. These have one column of blocks, so that each block is together. */
 
 enum { BLOCKS = 14, ROW_STRIDE = 16 };
@@ -216,6 +238,7 @@ START_TEST(packed_blocks_keep_their_coefficients_apart) {
 END_TEST
 
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, any_progression_gives_the_coefficients_of_libjpeg);
     tcase_add_test(tests, packed_blocks_keep_their_coefficients_apart);
     tcase_add_test(tests, a_progressive_file_is_read_as_far_as_the_request_needs);
     tcase_add_loop_test(tests, the_reader_gives_the_coefficients_of_libjpeg, 0, HBC_COUNT(codings));

@@ -27,6 +27,7 @@ static const struct {
     {3, {4, 1}},
     {3, {.arithmetic = true, .restarts = true}},
     {3, {.progressive = true}},
+    {1, {.quality = 100, .progressive = true}},
 };
 
 enum { COLOUR_IN_FULL = 2 };
@@ -200,7 +201,7 @@ START_TEST(damage_has_the_same_outcome_without_the_fast_paths) {
     enter_temporary_folder();
     const file small[] = {sound_file(_i, 8, 8), sound_file(_i, 35, 19), sound_file(_i, 21, 70)};
     bool has_lanes = !codings[_i].form.arithmetic && !codings[_i].form.progressive;
-    if (!has_lanes) /* their only fast path is the reconstruction */
+    if (codings[_i].form.arithmetic) /* its only fast path is the reconstruction */
         require_processor(HBC_CPU_AVX2);
     file large = has_lanes ? sound_file(_i, 640, 480) : sound_file(_i, 100, 150);
     uint8_t *room = free_after_test(malloc(large.size + MOST_FAULTS * (size_t)LONGEST_INSERT));
@@ -216,7 +217,10 @@ START_TEST(damage_has_the_same_outcome_without_the_fast_paths) {
     }
     /* Both sides of the hand-over must have come up. */
     ck_assert_int_ge(refused, count / 10);
-    ck_assert_int_ge(fast_path_counts.scans + fast_path_counts.reconstructions, count / 50);
+    if (codings[_i].form.progressive)
+        ck_assert_int_ge(MIN(fast_path_counts.bands, fast_path_counts.doubted_bands), count / 10);
+    else
+        ck_assert_int_ge(fast_path_counts.scans + fast_path_counts.reconstructions, count / 50);
 }
 END_TEST
 

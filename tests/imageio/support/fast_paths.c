@@ -13,6 +13,7 @@ bool are_fast_paths_off;
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker gives these names. */
 __typeof__(hbi_can_reconstruct) __real_hbi_can_reconstruct, __wrap_hbi_can_reconstruct;
 __typeof__(hbi_entropy_finish) __real_hbi_entropy_finish, __wrap_hbi_entropy_finish;
+__typeof__(hbi_entropy_read_band) __real_hbi_entropy_read_band, __wrap_hbi_entropy_read_band;
 __typeof__(hbi_entropy_new) __real_hbi_entropy_new, __wrap_hbi_entropy_new;
 __typeof__(hbi_reconstruction_finish) __real_hbi_reconstruction_finish,
     __wrap_hbi_reconstruction_finish;
@@ -28,6 +29,14 @@ hbi_entropy_decoder *__wrap_hbi_entropy_new(void) {
 bool __wrap_hbi_entropy_finish(hbi_entropy_decoder *decoder) {
     bool is_done = __real_hbi_entropy_finish(decoder);
     fast_path_counts.scans += is_done;
+    return is_done;
+}
+
+bool __wrap_hbi_entropy_read_band(hbi_entropy_decoder *decoder, const hbi_band *band,
+                                  hbi_source *source) {
+    bool is_done = __real_hbi_entropy_read_band(decoder, band, source);
+    fast_path_counts.bands += is_done;
+    fast_path_counts.doubted_bands += !is_done;
     return is_done;
 }
 

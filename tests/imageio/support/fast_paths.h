@@ -6,9 +6,11 @@
 #include "codecs/codecs.h"
 #include "random.h"
 
-/* Each counts the pictures that were taken to their end. */
+/* Each counts what was taken to its end. */
 extern struct fast_path_counts {
     int scans;           /* by our entropy decoder */
+    int bands;           /* of progressive files, by the same */
+    int doubted_bands;   /* which were not */
     int reconstructions; /* by our pipeline for exact pixels */
 } fast_path_counts;
 

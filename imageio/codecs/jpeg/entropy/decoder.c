@@ -76,3 +76,7 @@ bool hbi_entropy_read(hbi_entropy_decoder *decoder, int mcu_rows, const hbi_plan
 bool hbi_entropy_finish(hbi_entropy_decoder *decoder) {
     return hbi_lanes_finish(&decoder->lanes);
 }
+
+bool hbi_entropy_read_band(hbi_entropy_decoder *decoder, const hbi_band *band, hbi_source *source) {
+    return hbi_band_decode(band, &decoder->lanes.window, source);
+}

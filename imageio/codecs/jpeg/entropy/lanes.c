@@ -18,8 +18,6 @@
 #include <string.h>
 #include <sys/param.h>
 
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     STEPS_A_LOAD = 3,
     LOADS_A_BATCH = 24,

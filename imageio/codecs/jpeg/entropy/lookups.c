@@ -8,7 +8,7 @@ static const hbi_move stall = {.advance = STALLS};
 
 /* Symbols */
 
-static bool code_from(hbi_huffman_code *code, const hbi_huffman_table *table, bool is_dc) {
+bool hbi_huffman_code_from(hbi_huffman_code *code, const hbi_huffman_table *table, bool is_dc) {
     code->table = *table;
     code->is_dc = is_dc;
     int next = 0, symbols = 0;
@@ -114,8 +114,8 @@ bool hbi_lookups_match(const hbi_lookups *lookups, const hbi_huffman_table *dc,
 bool hbi_lookups_build(hbi_lookups *lookups, const hbi_huffman_table *dc,
                        const hbi_huffman_table *ac) {
     lookups->has_skips = false;
-    lookups->is_built =
-        code_from(&lookups->dc_code, dc, true) && code_from(&lookups->ac_code, ac, false);
+    lookups->is_built = hbi_huffman_code_from(&lookups->dc_code, dc, true) &&
+                        hbi_huffman_code_from(&lookups->ac_code, ac, false);
     if (!lookups->is_built)
         return false;
     fill(lookups->stalls, 2, stall);

@@ -5,7 +5,9 @@
  *   delivery.c  sums the DC differences in the records, and copies them to the caller's buffers.
  *
  * A lane is a state machine without branches. lookups.c makes the tables that turn its next bits
- * into a move, and states.c those that say where a move leads and where its value goes. */
+ * into a move, and states.c those that say where a move leads and where its value goes.
+ *
+ * A progressive file's scans go from the window to bands.c instead. */
 #ifndef IMAGEIO_JPEG_ENTROPY_PARTS_H
 #define IMAGEIO_JPEG_ENTROPY_PARTS_H
 
@@ -16,6 +18,11 @@ enum {
     LONGEST_SYMBOL = LONGEST_CODE + 15, /* with the bits of its value */
     MOST_MCU_BLOCKS = 10,
 };
+
+#define INLINED static inline __attribute__((always_inline))
+
+/* Gives the place in a block of each coefficient, in the order that they are coded. */
+void hbi_list_zigzag(uint8_t places[HBI_BLOCK_SIZE]);
 
 /* Lookups */
 
@@ -46,6 +53,9 @@ typedef struct {
     uint16_t ends[LONGEST_CODE];
     int offsets[LONGEST_CODE];
 } hbi_huffman_code;
+
+/* False for a table that libjpeg rejects. */
+bool hbi_huffman_code_from(hbi_huffman_code *code, const hbi_huffman_table *table, bool is_dc);
 
 /* A block that fills its last coefficient has no EOB, so only `single` is safe near the end. */
 typedef struct {
@@ -145,6 +155,9 @@ void hbi_scan_window_begin(hbi_scan_window *window, hbi_source *source, int64_t 
 bool hbi_scan_window_slide(hbi_scan_window *window, size_t bytes, uint32_t restarts, size_t size);
 /* Leaves the source at the marker after the last window. */
 bool hbi_scan_window_finish(hbi_scan_window *window);
+
+/* This is hbi_entropy_read_band, through that window. */
+bool hbi_band_decode(const hbi_band *band, hbi_scan_window *window, hbi_source *source);
 
 /* Lanes */
 

@@ -28,21 +28,28 @@ static void lay_out_record(hbi_record_layout *record, const hbi_scan *scan) {
     }
 }
 
-/* Coefficients are coded in a zigzag: up the even diagonals, and down the odd ones. */
+/* The zigzag goes up the even diagonals, and down the odd ones. */
+void hbi_list_zigzag(uint8_t places[HBI_BLOCK_SIZE]) {
+    for (int diagonal = 0, k = 0; k < HBI_BLOCK_SIZE; diagonal++)
+        for (int i = 0; i <= diagonal; i++) {
+            int v = diagonal % 2 ? i : diagonal - i, u = diagonal - v;
+            if (v < HBI_BLOCK_SIDE && u < HBI_BLOCK_SIDE)
+                places[k++] = v * HBI_BLOCK_SIDE + u;
+        }
+}
+
 static block_plan plan_block(const hbi_record_plane *plane, int first_slot) {
     block_plan plan = {0};
     hbi_frequencies wanted = plane->wanted;
-    int k = 0;
-    for (int diagonal = 0; k < HBI_BLOCK_SIZE; diagonal++)
-        for (int i = 0; i <= diagonal; i++) {
-            int v = diagonal % 2 ? i : diagonal - i, u = diagonal - v;
-            if (v >= HBI_BLOCK_SIDE || u >= HBI_BLOCK_SIDE)
-                continue;
-            bool is_wanted = v < wanted.down && u < wanted.across && diagonal < wanted.diagonals;
-            plan.slots[k++] = is_wanted ? first_slot + v * plane->row_slots + u : SLOT_DISCARDED;
-            if (is_wanted)
-                plan.first_skipped = k;
-        }
+    uint8_t places[HBI_BLOCK_SIZE];
+    hbi_list_zigzag(places);
+    for (int k = 0; k < HBI_BLOCK_SIZE; k++) {
+        int v = places[k] / HBI_BLOCK_SIDE, u = places[k] % HBI_BLOCK_SIDE;
+        bool is_wanted = v < wanted.down && u < wanted.across && u + v < wanted.diagonals;
+        plan.slots[k] = is_wanted ? first_slot + v * plane->row_slots + u : SLOT_DISCARDED;
+        if (is_wanted)
+            plan.first_skipped = k + 1;
+    }
     return plan;
 }
 
