@@ -55,6 +55,7 @@ static bool plan_run(batch_run *run, hbc_error *error) {
 
 static bool open_outputs(batch_run *run, hbc_error *error) {
     return (!run->sink->open || run->sink->open(run, error)) &&
+           (!run->app->source || run->app->source->open(run, error)) &&
            open_manifest(&run->report.rows, run->manifest_path, &run->outputs, error);
 }
 

@@ -40,6 +40,9 @@ typedef struct {
     bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
     const struct batch_sink *sink; /* see runner.h; NULL makes a plain file of each output */
     bool needs_folder;             /* -o can be nothing else */
+    const char *unwalked_folder;   /* which walks leave out, whatever its spelling; may be NULL */
+    bool may_copy_input;  /* with no -q, an output in the input's format may not be coded anew */
+    bool lists_originals; /* the manifest has each item's `original` */
 } batch_settings;
 
 /* The tag of an option that is left out of `typed_options`. */

@@ -100,9 +100,9 @@ static void end_job(batch_job *job, bool is_done, const hbc_error *error) {
         fail_item(job->item, "%s", error->message);
     else if (job->worker->library)
         job->worker->fatal = *error;
-    free(job->fingerprint.bytes);
     if (run->app->source)
         run->app->source->end_job(job);
+    free(job->fingerprint.bytes);
 }
 
 static bool hand_in(batch_run *run, item *input) {
@@ -198,6 +198,7 @@ static void fail_the_rest(batch_run *run, const hbc_error *fault) {
 
 bool process_items(batch_run *run, hbc_error *error) {
     worker_pool pool = new_pool(run);
+    run->report.inputs = count_inputs(&run->list);
     begin_stage(&run->console, STAGE_WORKING, run->list.count);
     watch_for_interruption(tidy_after_interruption, &pool);
     bool is_whole = run_in_parallel(process_item, &pool, run->list.count, pool.count);

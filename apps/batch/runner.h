@@ -71,6 +71,8 @@ struct batch_source {
     bool (*gather)(batch_run *run, hbc_error *error);
     /* It may drop items, for all of which the sink has planned by now. */
     void (*choose_items)(batch_run *run);
+    /* The sink is open by now. A failure is one of the set-up. */
+    bool (*open)(batch_run *run, hbc_error *error);
     /* These two go around each job. The first sets the `input` of an archive's member. */
     bool (*begin_job)(batch_job *job, hbc_error *error);
     void (*end_job)(batch_job *job);

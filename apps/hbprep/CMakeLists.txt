@@ -4,13 +4,14 @@ find_package(ZLIB REQUIRED)
 set_target_properties(ZLIB::ZLIB PROPERTIES IMPORTED_GLOBAL TRUE)
 
 add_executable(hbprep main.c options.c sample_list.c settings.c source.c
+  archives/cursor.c archives/listing.c archives/member_contents.c archives/members.c
+  archives/random_access.c archives/reader.c archives/tar_reader.c archives/zip_reader.c
   files/sample_files.c files/sidecar_copies.c
   packs/arrays.c packs/names.c packs/old_dataset.c packs/ownership.c packs/pack_file.c
   packs/pack_folder.c packs/packer.c packs/shards.c
-  samples/attachments.c samples/contents.c samples/csv.c samples/field_words.c
-  samples/further_pictures.c samples/labels.c samples/metadata_tables.c samples/pairing.c
-  samples/sidecars.c
-  tars/cursor.c tars/listing.c tars/members.c tars/reader.c)
+  samples/attachments.c samples/contents.c samples/csv.c samples/field_words.c samples/filters.c
+  samples/labels.c samples/masks.c samples/metadata_tables.c samples/pairing.c samples/pictures.c
+  samples/shuffle.c samples/sidecars.c)
 target_include_directories(hbprep PRIVATE .)
 target_link_libraries(hbprep PRIVATE hbi_files batch folders hbi_npy printable
   PkgConfig::ARCHIVE PkgConfig::JANSSON ZLIB::ZLIB)

@@ -6,27 +6,44 @@
 
 #include <stdlib.h>
 
-static bool write_image(hbi_worker *worker, const batch_job *job, const hbi_image *image,
-                        const batch_output *opened, hbc_error *error) {
-    if (opened->options.format != HBI_FORMAT_NPY)
-        return hbi_encode(image, &opened->output, &opened->options, error);
-    return write_array(batch_settings_of(job), worker, image, &opened->output, error);
-}
-
-static bool write_to_shard(hbi_worker *worker, const batch_job *job, const hbi_image *image,
+static bool write_to_shard(const batch_job *job, const coded_picture *picture,
                            const batch_output *opened, hbc_error *error) {
     const contents *sample = contents_of(job);
     sidecar_file field = {formatted("%s%s%s", sample->role ? sample->role : "",
                                     sample->role ? "." : "",
-                                    hbi_format_extension(opened->options.format))};
-    FILE *memory = allocated(open_memstream(&field.bytes, &field.size));
-    bool written = write_image(worker, job, image,
-                               &(batch_output){{.stream = memory}, opened->options}, error);
-    fclose(memory);
-    written = written && write_members(sample, sample_number(job->run->sink_state, job->item),
-                                       field, opened->output.stream, error);
-    free(field.bytes);
+                                    hbi_format_extension(opened->options.format)),
+                          picture->bytes, picture->size};
+    bool written = write_members(sample, sample_number(job->run->sink_state, job->item), field,
+                                 opened->output.stream, error);
     free(field.field);
+    return written;
+}
+
+/* The output is opened only once the picture is whole, so that a bad input leaves no folder. */
+static bool make_coded_sample(const batch_job *job, hbc_error *error) {
+    const prep_settings *own = batch_settings_of(job);
+    hbi_options chosen = batch_options_of(job);
+    coded_picture picture;
+    batch_output opened;
+    bool done = prepare_in_memory(job, NULL, &own->preparation, &chosen, &picture, error) &&
+                batch_open_output(job, &opened, error) &&
+                (own->output == TO_FILES
+                     ? write_to_output(picture.bytes, picture.size, &opened.output, error)
+                     : write_to_shard(job, &picture, &opened, error));
+    batch_note_size(job, picture.sides.width, picture.sides.height);
+    free(picture.bytes);
+    return done;
+}
+
+static bool write_array_to_shard(const batch_job *job, const hbi_image *image,
+                                 const batch_output *opened, hbc_error *error) {
+    coded_picture array = {0};
+    FILE *memory = allocated(open_memstream(&array.bytes, &array.size));
+    bool written = write_array(batch_settings_of(job), job->worker->library, image,
+                               &(hbi_output){.stream = memory}, error);
+    fclose(memory);
+    written = written && write_to_shard(job, &array, opened, error);
+    free(array.bytes);
     return written;
 }
 
@@ -40,27 +57,35 @@ static bool check_floats_fit(const prep_settings *own, const hbi_image *image, h
                     (double)bytes / (1 << 20));
 }
 
-static bool save(hbi_worker *worker, const batch_job *job, const hbi_image *image,
-                 hbc_error *error) {
+static bool save_array(const batch_job *job, const hbi_image *image, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
     batch_output opened;
     batch_note_size(job, image->width, image->height);
     if (!check_floats_fit(own, image, error) || !batch_open_output(job, &opened, error))
         return false;
-    if (own->output == TO_NPY)
-        return write_row(own, worker, image, &opened.output, error);
-    return (own->output == TO_FILES ? write_image : write_to_shard)(worker, job, image, &opened,
-                                                                    error);
+    if (own->output == TO_WEBDATASET)
+        return write_array_to_shard(job, image, &opened, error);
+    return (own->output == TO_NPY ? write_row : write_array)(own, job->worker->library, image,
+                                                             &opened.output, error);
 }
 
-static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
+static bool make_array_sample(const batch_job *job, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
     hbi_options chosen = batch_options_of(job);
     hbi_image image = {0};
-    bool done = remake_further_pictures(job, error) &&
-                hbi_prepare(worker, batch_input(job), &own->preparation, &chosen, &image, error) &&
-                save(worker, job, &image, error);
+    bool done = hbi_prepare(job->worker->library, batch_input(job), &own->preparation, &chosen,
+                            &image, error) &&
+                save_array(job, &image, error);
     hbi_image_free(&image);
+    return done;
+}
+
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
+    (void)worker;
+    bool is_array = batch_options_of(job).format == HBI_FORMAT_NPY;
+    bool done = remake_further_pictures(job, error) &&
+                (is_array ? make_array_sample : make_coded_sample)(job, error);
+    job->item->details->original = (output_size){job->findings.width, job->findings.height};
     return done;
 }
 
@@ -73,7 +98,7 @@ static bool prepare(void *settings, hbc_error *error) {
 int main(int argc, char **argv) {
     const batch_app app = {
         .name = "hbprep",
-        .purpose = "Prepares images for training, from folders, lists or tar files,\n"
+        .purpose = "Prepares images for training, from folders, lists, tars or zips,\n"
                    "as files, WebDataset shards or one NumPy array.",
         .format_help = "jpg, png, webp, bmp, tga or npy (default: by OUT, else "
                        "the input's; jpg in shards; png for masks "

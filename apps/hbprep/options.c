@@ -24,9 +24,13 @@ static bool parse_size(const char *option, const char *text, hbi_size *size, hbc
 
 static bool set_resize(void *settings, const char *text, hbc_error *error) {
     hbi_preparation *preparation = &own_of(settings)->preparation;
+    size_t length = strlen(text);
+    preparation->only_shrinks = length > 1 && text[length - 1] == '>';
+    char *sides = allocated(strndup(text, length - preparation->only_shrinks));
     hbi_size size = {0};
     bool has_both_sides = strpbrk(text, "xX") != NULL,
-         parsed = parse_size("--resize", text, &size, error);
+         parsed = parse_size("--resize", sides, &size, error);
+    free(sides);
     preparation->short_side = has_both_sides ? 0 : size.width;
     preparation->size = has_both_sides ? size : (hbi_size){0};
     return parsed;
@@ -126,9 +130,19 @@ static bool set_part(void *settings, const char *text, hbc_error *error) {
                               MAX_PARTS, text);
 }
 
+static bool set_seed(void *settings, const char *text, hbc_error *error) {
+    return parse_integer("--shuffle", text, 0, INT64_MAX, &own_of(settings)->seed, error);
+}
+
+static const char *const fits[] = {
+    [FIT_INSIDE] = "inside",
+    [FIT_PAD] = "pad",
+};
+
 static const char *const likenesses[] = {
     [HBI_LIKE_PILLOW] = "pillow",
     [HBI_LIKE_TORCHVISION] = "torchvision",
+    [HBI_LIKE_TRANSFORMERS] = "transformers",
 };
 
 static const char *const output_kinds[] = {
@@ -144,7 +158,10 @@ static const char *const listing_kinds[] = {
 };
 
 static const option_spec options[] = {
-    {0, "resize", "SIZE", "N for the short side, or WxH to stretch", .set = set_resize},
+    {0, "resize", "SIZE", "N for the short side, or WxH to stretch; a last > only shrinks",
+     .set = set_resize},
+    {0, "fit", "FIT", "%s: keep the whole picture within --resize, and with pad fill the rest",
+     AS_CHOICE(prep_settings, fit, fits)},
     {0, "crop", "SIZE", "N or WxH: keep the middle, after resizing", .set = set_crop},
     {0, "buckets", "LIST", "WxH,WxH...: cover the one nearest in shape, and crop",
      .set = add_buckets, .repeats = true},
@@ -156,7 +173,7 @@ static const option_spec options[] = {
      "give the pixels of %s, and like them apply no rotation, profile or shortcut",
      AS_CHOICE(prep_settings, preparation.like, likenesses)},
     {0, "pillow", "RELEASE", "of Pillow, for --like (default 13.0)", .set = set_pillow},
-    {0, "filter", "F", "%s (default lanczos3; bicubic like pillow, and bilinear like torchvision)",
+    {0, "filter", "F", "%s (default lanczos3; with --like bicubic, but bilinear like torchvision)",
      AS_CHOICE(prep_settings, batch.image.filter, filter_names),
      ALSO_SETS(prep_settings, has_filter)},
     {0, "exact", NULL, "decode JPEG in full, as --like does",
@@ -167,6 +184,15 @@ static const option_spec options[] = {
      AS_FLAG(prep_settings, rotates)},
     {0, "mask", NULL, "keep palette indices or grey levels as they are",
      AS_FLAG(prep_settings, preparation.is_mask)},
+    {0, "masks", "FOLDER", "take each image's mask from here, by its stem",
+     AS_PATH(prep_settings, masks)},
+    {0, "ignore-index", "N", "pad masks with this (default 255 with --masks, else 0)",
+     AS_INTEGER(prep_settings, ignore_index, 0, UINT16_MAX),
+     ALSO_SETS(prep_settings, has_ignore_index)},
+    {0, "min-size", "N", "skip an original with a side under N pixels",
+     AS_COUNT(prep_settings, min_size, HBI_MAX_SIDE), .tags = BATCH_UNHASHED},
+    {0, "max-aspect", "R", "skip an original with one side over R times the other",
+     AS_NUMBER(prep_settings, max_aspect, 1, HBI_MAX_SIDE), .tags = BATCH_UNHASHED},
     {0, "float", NULL, "write npy of f32 from 0 to 1, channels first",
      AS_FLAG(prep_settings, is_float)},
     {0, "mean", "R,G,B", "subtract this; implies --float", .set = set_mean,
@@ -175,12 +201,14 @@ static const option_spec options[] = {
      ALSO_SETS(prep_settings, is_float)},
     {0, "companions", "LIST",
      "which files beside an image go with it, or none (default txt,json,cls,caption and masks, "
-     "such as seg.png); a tar's all do",
+     "such as seg.png); an archive's all do",
      .set = add_sidecars, ALSO_SETS(prep_settings, has_sidecar_fields), .repeats = true,
      .may_be_empty = true, .tags = BATCH_UNHASHED},
     {0, "to", "KIND", "%s (default files)", AS_CHOICE(prep_settings, output, output_kinds)},
     {0, "shard-size", "N", "inputs for each shard (default 10000)",
      AS_COUNT(prep_settings, shard_size, INT_MAX), .tags = BATCH_UNHASHED},
+    {0, "shuffle", "SEED", "mix the samples across all shards or rows", .set = set_seed,
+     ALSO_SETS(prep_settings, shuffles), .tags = BATCH_UNHASHED},
     {0, "part", "I/N", "do only part I of N, counted from 0", .set = set_part,
      .tags = BATCH_UNHASHED},
     {0, "list-samples", "OF", "print the samples of a %s, in a form that only hbimage.ray reads",

@@ -1,11 +1,15 @@
 #include "settings.h"
 
 #include <err.h>
+#include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 enum { DEFAULT_SHARD_SIZE = 10000, DEFAULT_STEP = 64, MAX_ASPECT = 4 };
+/* It is no class in VOC or Cityscapes, whereas 0 is one. */
+enum { USUAL_IGNORE_INDEX = 255 };
 
 void add_bucket(bucket_list *buckets, hbi_size size) {
     buckets->sizes = allocated(reallocarray(buckets->sizes, buckets->count + 1, sizeof size));
@@ -40,12 +44,29 @@ static hbi_format format_of_output(const prep_settings *own) {
     return is_folder ? HBI_FORMAT_UNKNOWN : hbi_format_of_path(own->batch.output);
 }
 
+static void apply_fit(prep_settings *own) {
+    hbi_preparation *plan = &own->preparation;
+    if (own->fit == FIT_BY_SIZE)
+        return;
+    plan->inside =
+        plan->short_side > 0 ? (hbi_size){plan->short_side, plan->short_side} : plan->size;
+    plan->short_side = 0;
+    plan->size = (hbi_size){0};
+    if (own->fit == FIT_PAD && plan->crop.width == 0)
+        plan->crop = plan->inside;
+}
+
+static bool resizes_to_size(const hbi_preparation *plan) {
+    return plan->short_side > 0 || plan->size.width > 0 || plan->inside.width > 0;
+}
+
 /* Returns the first thing that is wrong, or NULL. */
 static const char *conflict_in(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
     bool has_area = own->bucket_rule.area.width > 0,
          has_buckets = has_area || own->buckets.count > 0;
-    bool has_fixed_size = plan->crop.width > 0 || plan->size.width > 0;
+    bool crops_to_box =
+        plan->crop.width == plan->inside.width && plan->crop.height == plan->inside.height;
     bool asks_for_image = own->batch.format && !asks_for(own, HBI_FORMAT_NPY);
     const struct {
         bool holds;
@@ -53,8 +74,16 @@ static const char *conflict_in(const prep_settings *own) {
     } conflicts[] = {
         {has_area && own->buckets.count > 0, "give either --buckets or --bucket-area"},
         {!has_area && own->bucket_rule.step > 0, "--bucket-step needs --bucket-area"},
-        {has_buckets && (has_fixed_size || plan->short_side > 0),
+        {has_buckets && (plan->crop.width > 0 || resizes_to_size(plan)),
          "buckets set the size, so give neither --resize nor --crop"},
+        {own->fit != FIT_BY_SIZE && !resizes_to_size(plan), "--fit needs --resize"},
+        {own->fit == FIT_PAD && !crops_to_box, "--fit pad sets the size, so give no other --crop"},
+        {own->masks && plan->is_mask,
+         "give either --masks, for images with masks, or --mask, for masks alone"},
+        {own->masks && own->batch.output && strcmp(own->batch.output, "-") == 0,
+         "--masks makes two files, so -o cannot be -"},
+        {own->output == TO_NPY && (own->masks || plan->is_mask) && own->ignore_index > UINT8_MAX,
+         "an array of masks has one byte for each pixel, so --ignore-index cannot be over 255"},
         {own->rotates && own->batch.image.no_rotate, "give either --rotate or --no-rotate"},
         {own->takes_shortcuts && own->batch.image.exact, "give either --shortcuts or --exact"},
         {plan->pillow_release != 0 && plan->like == HBI_LIKE_HBIMAGE, "--pillow needs --like"},
@@ -67,8 +96,8 @@ static const char *conflict_in(const prep_settings *own) {
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
         {own->listing != LIST_NOTHING && own->batch.output, "--list-samples takes no -o"},
         {own->output == TO_NPY && asks_for_image, "--to npy takes no other --format"},
-        {own->output == TO_NPY && !has_fixed_size,
-         "--to npy needs one size for all: give --crop, or --resize WxH"},
+        {own->output == TO_NPY && hbi_fixed_sample_size(plan).width == 0,
+         "--to npy needs one size for all: give --crop, --fit pad, or --resize WxH with no >"},
     };
     for (size_t i = 0; i < HBC_COUNT(conflicts); i++)
         if (conflicts[i].holds)
@@ -79,7 +108,7 @@ static const char *conflict_in(const prep_settings *own) {
 /* The buckets must have been made. */
 static void warn_of_idle_options(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
-    bool resizes = plan->bucket_count > 0 || plan->short_side > 0 || plan->size.width > 0,
+    bool resizes = plan->bucket_count > 0 || resizes_to_size(plan),
          takes_nearest = plan->is_mask || own->batch.image.filter == HBI_FILTER_NEAREST;
     const struct {
         bool is_idle;
@@ -90,8 +119,10 @@ static void warn_of_idle_options(const prep_settings *own) {
         {own->takes_shortcuts && resizes && takes_nearest, "--shortcuts",
          "the nearest pixel is taken"},
         {own->batch.has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
-         "--background", "--like and --mask drop alpha and pad with 0"},
+         "--background", "--like and --mask drop alpha, and pad with black or an index"},
         {plan->is_mask && own->batch.has_profile_use, "--icc", "a mask holds indices"},
+        {own->has_ignore_index && plan->crop.width == 0, "--ignore-index", "nothing is padded"},
+        {own->shuffles && own->output == TO_FILES, "--shuffle", "files have no order; see --to"},
     };
     for (size_t i = 0; i < HBC_COUNT(options); i++)
         if (options[i].is_idle)
@@ -129,7 +160,16 @@ static void settle_sidecars(prep_settings *own) {
         list_add(&own->sidecar_fields, "%s", usual[i]);
 }
 
+static void settle_masks(prep_settings *own) {
+    if (own->masks && !own->has_ignore_index)
+        own->ignore_index = USUAL_IGNORE_INDEX;
+    if (own->preparation.is_mask)
+        own->preparation.ignore_index = own->ignore_index;
+    own->batch.unwalked_folder = own->masks;
+}
+
 bool settle_options(prep_settings *own, hbc_error *error) {
+    apply_fit(own);
     const char *conflict = conflict_in(own);
     if (conflict)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "%s", conflict);
@@ -140,8 +180,10 @@ bool settle_options(prep_settings *own, hbc_error *error) {
     follow_likeness(own);
     warn_of_idle_options(own);
     own->batch.image.format = default_format(own);
-    own->batch.can_write_arrays = true;
+    own->batch.can_write_arrays = own->batch.may_copy_input = own->batch.lists_originals = true;
     settle_sidecars(own);
+    settle_masks(own);
+    own->shuffles = own->shuffles && own->output != TO_FILES;
     own->batch.needs_folder = own->output != TO_FILES;
     own->shard_size = own->shard_size ? own->shard_size : DEFAULT_SHARD_SIZE;
     return hbi_check_normalisation(own->levels, error) &&
@@ -160,4 +202,13 @@ void describe_work(const void *settings, size_t variant, FILE *text) {
         fprintf(text, " %a %a", own->levels.mean[i], own->levels.deviation[i]);
     for (size_t i = 0; i < plan->bucket_count; i++)
         fprintf(text, " %dx%d", plan->buckets[i].width, plan->buckets[i].height);
+    /* These show only if they are in use, so that stored journals still match. */
+    if (plan->inside.width > 0)
+        fprintf(text, " inside %dx%d", plan->inside.width, plan->inside.height);
+    if (plan->only_shrinks)
+        fputs(" only shrinks", text);
+    if (own->ignore_index != 0)
+        fprintf(text, " ignore index %d", own->ignore_index);
+    if (own->shuffles)
+        fprintf(text, " seed %" PRId64, own->seed);
 }

@@ -1,4 +1,5 @@
-/* Gives the runner samples for inputs: the members of tars, and pictures with their sidecars. */
+/* Gives the runner samples for inputs: the members of archives, and pictures with their sidecars.
+ */
 #ifndef HBPREP_SOURCE_H
 #define HBPREP_SOURCE_H
 

@@ -49,8 +49,9 @@ enum { TALLY_COUNT = 3 };
 /* What few items have, or have for long: it is dropped once the item has been reported. */
 typedef struct {
     opened_input *pipe;
-    char *message;      /* the cause of a failure, or remarks; may be NULL */
-    output_size *sizes; /* one for each variant, once the item is done */
+    char *message;        /* the cause of a failure, or remarks; may be NULL */
+    output_size *sizes;   /* one for each variant, once the item is done */
+    output_size original; /* the input's own size, if the app has noted it */
     bool is_salvaged;
     bool was_done_earlier;
     uint32_t tallies[TALLY_COUNT]; /* the app's own counts, which the summary adds up */
@@ -62,7 +63,7 @@ typedef enum {
     ITEM_WAITING,
     ITEM_DONE,
     ITEM_FAILED,
-    ITEM_PASSED_OVER, /* met in a folder, and not what the run reads */
+    ITEM_PASSED_OVER, /* met in a folder, and not what the run reads; or see filter_out */
     ITEM_REPEATED,    /* an earlier item is the same file, with the same output */
     ITEM_STATE_COUNT,
 } item_state;
@@ -114,6 +115,9 @@ void free_items(item_list *list);
 item_details *details_of(item *input);
 void drop_details(item *input);
 void fail_item(item *failed, const char *format, ...) HBC_PRINTF(2, 3);
+/* Passes over an input that the run could read, and keeps the reason for the manifest. */
+void filter_out(item *dropped, const char *format, ...) HBC_PRINTF(2, 3);
+bool is_filtered_out(const item *input);
 
 bool is_standard_input(const item *input);
 /* The name that messages show. */

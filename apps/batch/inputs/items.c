@@ -94,14 +94,30 @@ void drop_details(item *input) {
     input->details = NULL;
 }
 
-void fail_item(item *failed, const char *format, ...) {
-    item_details *details = details_of(failed);
+HBC_PRINTF(3, 0)
+static void settle_item(item *input, item_state state, const char *format, va_list arguments) {
+    item_details *details = details_of(input);
     free(details->message);
+    details->message = formatted_from(format, arguments);
+    input->state = state;
+}
+
+void fail_item(item *failed, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    details->message = formatted_from(format, arguments);
+    settle_item(failed, ITEM_FAILED, format, arguments);
     va_end(arguments);
-    failed->state = ITEM_FAILED;
+}
+
+void filter_out(item *dropped, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    settle_item(dropped, ITEM_PASSED_OVER, format, arguments);
+    va_end(arguments);
+}
+
+bool is_filtered_out(const item *input) {
+    return input->state == ITEM_PASSED_OVER && input->details && input->details->message;
 }
 
 bool is_standard_input(const item *input) {

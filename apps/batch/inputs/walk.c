@@ -3,6 +3,7 @@
 #include "inputs.h"
 
 #include "atomic_file.h"
+#include "folders.h"
 #include "hidden_folders.h"
 
 #include <dirent.h>
@@ -111,7 +112,8 @@ static void visit_subfolder(walk *state, const folder *parent, const char *path,
     struct stat own;
     bool is_link = lstat(path, &own) == 0 && S_ISLNK(own.st_mode);
     folder entered = {parent, path, identity, parent->is_behind_link || is_link, parent->is_output};
-    if (leads_in_circles(state, &entered, is_link))
+    if (are_one_file(state->found->settings->unwalked_folder, path) ||
+        leads_in_circles(state, &entered, is_link))
         return;
     item_list *list = state->found->list;
     if (is_marked_as_output(path)) {

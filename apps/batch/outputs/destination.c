@@ -142,6 +142,7 @@ bool parse_destination(const batch_settings *settings, destination *outputs, hbc
         .format = settings->image.format,
         .variants = settings->variants,
         .variant_count = settings->variant_count > 1 ? settings->variant_count : 1,
+        .lists_originals = settings->lists_originals,
     };
     if (!check_no_encoder_options(settings->output, error) ||
         !check_no_other_fields(settings->output, error) || !check_steps_up(settings->output, error))

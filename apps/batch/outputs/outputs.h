@@ -27,6 +27,7 @@ typedef struct {
     hbi_format format; /* unknown if each input keeps its own */
     const char *const *variants;
     size_t variant_count; /* 1 or more */
+    bool lists_originals; /* as in the settings */
 
     const shared_files *shared; /* NULL if each output is a file of its own */
 } destination;

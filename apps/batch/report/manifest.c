@@ -114,6 +114,12 @@ static void set_output(json_t *row, const destination *outputs, const item *inpu
     json_object_set_new(row, "height", json_of_side(size.height));
 }
 
+static void set_original(json_t *row, const item *input) {
+    output_size size = input->details ? input->details->original : (output_size){0};
+    json_object_set_new(row, "original_width", json_of_side(size.width));
+    json_object_set_new(row, "original_height", json_of_side(size.height));
+}
+
 static json_t *all_outputs(const destination *outputs, const item *input) {
     json_t *all = json_array();
     for (size_t i = 0; input->state == ITEM_DONE && i < outputs->variant_count; i++) {
@@ -131,7 +137,7 @@ static const char *status_of(const item *input) {
 }
 
 static const char *message_of(const item *input, hbi_medium medium) {
-    if (input->state == ITEM_PASSED_OVER)
+    if (input->state == ITEM_PASSED_OVER && !is_filtered_out(input))
         return medium == HBI_SIGNALS ? "not a signal" : "not an image";
     if (input->state == ITEM_REPEATED)
         return "it is given more than once";
@@ -143,6 +149,8 @@ static json_t *row_of(const destination *outputs, const item *input) {
     set_json_path(row, "input", input->path);
     json_object_set_new(row, "status", json_string(status_of(input)));
     set_output(row, outputs, input, 0);
+    if (outputs->lists_originals)
+        set_original(row, input);
     if (outputs->shared)
         outputs->shared->add_to_row(outputs->shared->user, input, row);
     json_object_set_new(row, "message", json_of_text(message_of(input, outputs->medium)));

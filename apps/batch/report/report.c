@@ -23,6 +23,7 @@ void report_item(batch_report *report, item *settled) {
     bool is_done = settled->state == ITEM_DONE;
     report->counts[settled->state]++;
     report->sidecars += settled->is_sidecar;
+    report->filtered += is_filtered_out(settled);
     for (int i = 0; is_done && i < TALLY_COUNT; i++)
         report->tallies[i] += settled->details->tallies[i];
     report->salvaged += is_done && settled->details->is_salvaged;
@@ -46,7 +47,7 @@ static void print_count(FILE *text, const char *before, size_t count, const char
 }
 
 void print_summary(const batch_report *report, const batch_settings *settings) {
-    size_t left = report->list->count;
+    size_t left = report->inputs + report->counts[ITEM_PASSED_OVER];
     for (int state = 0; state < ITEM_STATE_COUNT; state++)
         left -= report->counts[state];
     char line[512] = "";
@@ -55,7 +56,8 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
     print_count(text, " (", report->done_earlier, "by an earlier run)");
     print_count(text, " (", report->salvaged, "salvaged)");
     fprintf(text, ", %zu failed", report->counts[ITEM_FAILED]);
-    print_count(text, ", ", report->counts[ITEM_PASSED_OVER] - report->sidecars,
+    print_count(text, ", ", report->filtered, "filtered out");
+    print_count(text, ", ", report->counts[ITEM_PASSED_OVER] - report->sidecars - report->filtered,
                 settings->medium == HBI_SIGNALS ? "passed over (not signals)"
                                                 : "passed over (not images)");
     size_t hidden = report->list->hidden_folder_count;
@@ -65,6 +67,7 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
     print_count(text, ", ", left, "left");
     bool has_news = report->describe_tallies && report->describe_tallies(report->tallies, text);
     fclose(text);
-    if (!settings->quiet && (report->list->count != 1 || hidden > 0 || has_news))
+    if (!settings->quiet &&
+        (report->list->count != 1 || hidden > 0 || report->filtered > 0 || has_news))
         say(report->console, "%s", line);
 }

@@ -105,6 +105,7 @@ bool is_up_to_date(const run_history *history, const item *input, size_t variant
 void mark_done_earlier(item *input, record *made) {
     input->details->message = made->message;
     made->message = NULL;
+    input->details->original = made->original;
     input->details->is_salvaged = made->is_salvaged;
     input->details->was_done_earlier = true;
 }
@@ -114,6 +115,7 @@ record record_for(const run_history *history, const item *input, size_t variant)
         .name = digest_of_output_name(history->outputs, input),
         .options = options_of(history, input, variant),
         .size = input->details->sizes[variant],
+        .original = input->details->original,
         .is_salvaged = input->details->is_salvaged,
         .message = input->details->message,
     };

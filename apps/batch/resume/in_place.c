@@ -57,6 +57,7 @@ static void merge_record(earlier_work *earlier, record *one) {
     all->message = one->message;
     one->message = NULL;
     all->size = one->size;
+    all->original = one->original;
     all->is_salvaged = one->is_salvaged;
 }
 

@@ -46,7 +46,8 @@ uint64_t options_for(const options_hash *common, const batch_settings *settings,
                      const destination *outputs, const item *input) {
     hbi_format format = output_format(outputs, input);
     int quality = settings->image.quality;
-    bool may_stay_lossless = format == HBI_FORMAT_WEBP && input->format == HBI_FORMAT_WEBP;
+    bool may_stay_lossless =
+        format == input->format && (format == HBI_FORMAT_WEBP || settings->may_copy_input);
     if (quality == HBI_UNSET_QUALITY && !may_stay_lossless)
         quality = HBI_USUAL_QUALITY;
     return digest_number(digest_number(common->options, format), quality);

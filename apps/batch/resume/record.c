@@ -46,7 +46,9 @@ char *line_of_record(const record *made) {
     end = put_digest(end, "input", made->input);
     end = put_number(end, "width", made->size.width);
     end = put_number(end, "height", made->size.height);
-    put_number(end, "offset", made->offset);
+    end = put_number(end, "offset", made->offset);
+    end = put_number(end, "original_width", made->original.width);
+    put_number(end, "original_height", made->original.height);
     bool has_rare = made->is_salvaged || made->message || made->work || made->sidecars;
     char *rare = has_rare ? text_of_rare_fields(made) : NULL;
     char *line = formatted(LINE_START "%016" PRIx64 "\"%s%s%s}\n", made->name, usual,
@@ -57,6 +59,11 @@ char *line_of_record(const record *made) {
 
 static uint64_t digest_in(const json_t *object, const char *key) {
     return digest_of_json(json_object_get(object, key));
+}
+
+static output_size size_in(const json_t *object, const char *width, const char *height) {
+    return (output_size){(int)json_integer_value(json_object_get(object, width)),
+                         (int)json_integer_value(json_object_get(object, height))};
 }
 
 bool parse_record(const char *line, record *parsed) {
@@ -70,8 +77,8 @@ bool parse_record(const char *line, record *parsed) {
         .content = digest_in(object, "content"),
         .replaces = digest_in(object, "replaces"),
         .offset = json_integer_value(json_object_get(object, "offset")),
-        .size = {(int)json_integer_value(json_object_get(object, "width")),
-                 (int)json_integer_value(json_object_get(object, "height"))},
+        .size = size_in(object, "width", "height"),
+        .original = size_in(object, "original_width", "original_height"),
         .is_salvaged = json_is_true(json_object_get(object, "salvaged")),
         .message = message ? formatted("%s", message) : NULL,
         .work = json_incref(json_object_get(object, "work")),

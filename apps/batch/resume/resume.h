@@ -18,7 +18,7 @@ typedef struct {
     uint64_t content;       /* the output's checksum */
     uint64_t replaces;      /* that of the output before it, in a journal of release 0.1.0 */
     off_t offset;           /* of an output in a file that many share */
-    output_size size;
+    output_size size, original;
     bool is_salvaged;
 
     /* These may be NULL. */

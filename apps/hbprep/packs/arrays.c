@@ -29,13 +29,20 @@ static void describe(const prep_settings *own, const hbi_image *shape, hbi_npy_l
 
 static void write_head(const prep_settings *own, size_t count, FILE *stream) {
     const hbi_preparation *plan = &own->preparation;
-    hbi_size size = plan->crop.width > 0 ? plan->crop : plan->size;
+    hbi_size size = hbi_fixed_sample_size(plan);
     hbi_npy_layout layout = {.rank = 1, .shape = {(int64_t)count}};
     describe(
         own,
         &(hbi_image){.width = size.width, .height = size.height, .channels = plan->is_mask ? 1 : 3},
         &layout);
     hbi_npy_write_header(stream, &layout);
+}
+
+static void write_mask_head(const prep_settings *own, size_t count, FILE *stream) {
+    hbi_size size = hbi_fixed_sample_size(&own->preparation);
+    hbi_npy_write_header(
+        stream,
+        &(hbi_npy_layout){'u', 1, .rank = 3, .shape = {(int64_t)count, size.height, size.width}});
 }
 
 static void write_labels(const int64_t *labels, size_t count, FILE *stream) {
@@ -55,7 +62,16 @@ pack_format array_format(void) {
     };
 }
 
-static bool put(const void *bytes, size_t size, const hbi_output *output, hbc_error *error) {
+pack_format mask_array_format(void) {
+    return (pack_format){
+        .extension = "npy",
+        .stem = "masks",
+        .head_size = HEADER_SIZE,
+        .write_head = write_mask_head,
+    };
+}
+
+bool write_to_output(const void *bytes, size_t size, const hbi_output *output, hbc_error *error) {
     return (fwrite(bytes, 1, size, output->stream) == size && fflush(output->stream) == 0) ||
            fail_to_write(output->path ? output->path : "the output", strerror(errno), error);
 }
@@ -64,24 +80,20 @@ static bool write_elements(const prep_settings *own, hbi_worker *worker, const h
                            const hbi_output *output, hbc_error *error) {
     size_t count = (size_t)sample->width * sample->height * sample->channels;
     if (!own->is_float)
-        return put(sample->pixels, count * (1 + sample->is_16_bit), output, error);
+        return write_to_output(sample->pixels, count * (1 + sample->is_16_bit), output, error);
     float *planes = malloc(count * sizeof *planes);
     if (!planes)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
     bool written = hbi_normalise(worker, sample, own->levels, planes, error) &&
-                   put(planes, count * sizeof *planes, output, error);
+                   write_to_output(planes, count * sizeof *planes, output, error);
     free(planes);
     return written;
 }
 
 bool write_row(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                const hbi_output *output, hbc_error *error) {
-    if (own->preparation.is_mask && (sample->channels > 1 || sample->is_16_bit))
-        return hbc_fail(error, HBC_ERROR_DATA,
-                        "the mask is %s, and the array has one byte for each pixel; use --to "
-                        "files or webdataset",
-                        sample->is_16_bit ? "16 bits deep" : "in colour");
-    return write_elements(own, worker, sample, output, error);
+    return (!own->preparation.is_mask || check_mask_row(sample, error)) &&
+           write_elements(own, worker, sample, output, error);
 }
 
 bool write_array(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
@@ -123,8 +135,8 @@ json_t *quote_sidecars(const contents *held) {
     json_t *quoted = NULL;
     for (size_t i = 0; i < held->sidecar_count; i++) {
         const sidecar_file *sidecar = &held->sidecars[i];
-        if (strcasecmp(sidecar->field, LABEL_FIELD) == 0 &&
-            class_number_in(sidecar->bytes, sidecar->size) != NO_LABEL)
+        if (sidecar->is_from_masks || (strcasecmp(sidecar->field, LABEL_FIELD) == 0 &&
+                                       class_number_in(sidecar->bytes, sidecar->size) != NO_LABEL))
             continue;
         quoted = quoted ? quoted : allocated(json_object());
         quote_sidecar(quoted, sidecar);

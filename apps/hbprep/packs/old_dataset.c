@@ -36,6 +36,10 @@ static bool classify(const pack_folder *folder, const char *name, old_file *file
                            .is_stale = dataset_of(folder->run)->classes.count == 0};
         return true;
     }
+    if (matches(name, folder->mask_format.stem, PART_SUFFIX, folder->mask_format.extension)) {
+        *file = (old_file){.kind = OLD_MASKS, .is_stale = !writes_mask_array(folder->settings)};
+        return true;
+    }
     if (matches(name, MANIFEST_STEM, PART_SUFFIX, MANIFEST_EXTENSION) ||
         belongs_to(&folder->format, name, file))
         return true;
@@ -175,6 +179,32 @@ static bool concerns_this_part(const old_file *file, const void *context) {
     return !dash || strtol(dash + 1, NULL, 10) == part->folder->settings->part;
 }
 
+/* A part that ran with another seed has some of this part's samples, and lacks some of its own. Its
+ * manifest would show the dataset as whole, so it has to go. */
+static void mark_parts_of_other_orders(const part_check *part, journal *log) {
+    const old_dataset *old = &part->folder->old;
+    for (old_file *file = old->files; file < old->files + old->count; file++) {
+        if (file->kind != OLD_MANIFEST || concerns_this_part(file, part))
+            continue;
+        record_search search = search_records(index_of(log), digest_of_file_name(file->path));
+        record made = {0};
+        file->is_stale =
+            next_record(&search, &made) && made.input != digest_of_order(part->folder->settings);
+        release_record(&made);
+    }
+}
+
+static void warn_of_other_orders(const pack_folder *folder) {
+    size_t count = 0;
+    for (size_t i = 0; i < folder->old.count; i++)
+        count += folder->old.files[i].kind == OLD_MANIFEST && folder->old.files[i].is_stale;
+    if (count > 0)
+        say(&folder->run->console,
+            "%zu of the other parts ran with another --shuffle, and must run again; their "
+            "manifests will be removed",
+            count);
+}
+
 /* The manifest of the part that wrote these labels, or else that of this part. */
 static char *manifest_beside(const old_file *file, const pack_folder *folder) {
     if (file->kind != OLD_LABELS)
@@ -196,6 +226,7 @@ static bool is_own_file(const part_check *part, const old_file *file, const char
     const pack_evidence *evidence = &part->evidence;
     switch (file->kind) {
     case OLD_PACK: return is_own_pack(evidence, file->format, file->path);
+    case OLD_MASKS: return is_recorded_file(evidence, file->path);
     case OLD_LABELS: return are_own_labels(evidence, file->format, file->path, manifest_path);
     case OLD_MANIFEST: return is_own_manifest(evidence, file->path);
     case OLD_CLASSES: break;
@@ -228,7 +259,8 @@ static bool is_touched(const old_file *file, const void *context) {
 static bool record_first_release_files(const old_dataset *old, journal *log, hbc_error *error) {
     bool is_recorded = true;
     for (const old_file *file = old->files; file < old->files + old->count; file++)
-        if (is_recorded && file->is_ours && file->kind != OLD_PACK)
+        if (is_recorded && file->is_ours && file->kind != OLD_PACK &&
+            !has_record(index_of(log), digest_of_file_name(file->path)))
             is_recorded = append_record(
                 log, &(record){digest_of_file_name(file->path), .content = checksum_at(file->path)},
                 error);
@@ -241,6 +273,7 @@ bool vet_old_dataset(pack_folder *folder, hbc_error *error) {
     journal *log = folder->run->history.journals;
     size_t first = dataset_of(folder->run)->first_sample;
     part_check part = {folder, first, first + count_inputs(&folder->run->list)};
+    mark_parts_of_other_orders(&part, log);
     keep_files(old, concerns_this_part, &part);
     if (old->count == 0)
         return true;
@@ -251,6 +284,8 @@ bool vet_old_dataset(pack_folder *folder, hbc_error *error) {
     for (const old_file *file = old->files; is_clear && file < old->files + old->count; file++)
         is_clear = check_replaceable(settings, file->is_stale ? "clearing out" : "the output",
                                      file->path, &file->status, file->is_ours, error);
+    if (is_clear)
+        warn_of_other_orders(folder);
     if (is_clear && part.evidence.has_first_release_records)
         is_clear = record_first_release_files(old, log, error);
     release_evidence(&part.evidence);
@@ -277,6 +312,12 @@ void remove_old_file(const old_dataset *old, const char *path) {
     struct stat found = old_entry_at(old, path);
     if (found.st_mode != 0 && hbi_is_as_found(path, &found))
         unlink(path);
+}
+
+void remove_old_masks(const old_dataset *old) {
+    for (const old_file *file = old->files; file < old->files + old->count; file++)
+        if (file->kind == OLD_MASKS)
+            remove_old_file(old, file->path);
 }
 
 void remove_stale_files(const old_dataset *old) {

@@ -86,7 +86,7 @@ uint64_t digest_of_file_name(const char *path) {
     return digest_text(EMPTY_DIGEST, basename(path));
 }
 
-static bool is_on_record(const pack_evidence *evidence, const char *path) {
+bool is_recorded_file(const pack_evidence *evidence, const char *path) {
     occupant found = occupant_at(path);
     record made = {0};
     bool is_found = find_record_of(evidence->index, digest_of_file_name(path), &found, &made);
@@ -105,7 +105,7 @@ static json_t *first_release_rows(const pack_evidence *evidence, const char *pat
 
 bool is_own_manifest(const pack_evidence *evidence, const char *path) {
     json_t *rows = first_release_rows(evidence, path, path);
-    bool is_ours = rows || is_on_record(evidence, path);
+    bool is_ours = rows || is_recorded_file(evidence, path);
     json_decref(rows);
     return is_ours;
 }
@@ -134,7 +134,7 @@ static bool holds_labels_of(const json_t *rows, const pack_format *format, const
 bool are_own_labels(const pack_evidence *evidence, const pack_format *format, const char *path,
                     const char *manifest_path) {
     json_t *rows = first_release_rows(evidence, path, manifest_path);
-    bool is_ours = rows ? holds_labels_of(rows, format, path) : is_on_record(evidence, path);
+    bool is_ours = rows ? holds_labels_of(rows, format, path) : is_recorded_file(evidence, path);
     json_decref(rows);
     return is_ours;
 }
@@ -168,7 +168,7 @@ static bool names_classes_of(const json_t *rows, const char *path) {
 
 bool are_own_classes(const pack_evidence *evidence, const char *path, const char *manifest_path) {
     json_t *rows = first_release_rows(evidence, path, manifest_path);
-    bool is_ours = rows ? names_classes_of(rows, path) : is_on_record(evidence, path);
+    bool is_ours = rows ? names_classes_of(rows, path) : is_recorded_file(evidence, path);
     json_decref(rows);
     return is_ours;
 }

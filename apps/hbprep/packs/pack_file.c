@@ -45,16 +45,16 @@ int open_partial_file(const char *partial_path, const char *path) {
     return file;
 }
 
-pack_file begin_pack(const pack_folder *folder, char *path, struct stat found) {
-    return (pack_file){folder, path, partial_path_of(path),
-                       found,  -1,   (off_t)folder->format.head_size};
+pack_file begin_pack(const pack_folder *folder, const pack_format *format, char *path,
+                     struct stat found) {
+    return (pack_file){
+        folder, format, path, partial_path_of(path), found, -1, (off_t)format->head_size};
 }
 
 static bool copy_from_finished(const pack_file *pack) {
     enum { BLOCK_SIZE = 1 << 20 };
     bool copied = true;
-    for (off_t at = (off_t)pack->folder->format.head_size; copied && at < pack->length;
-         at += BLOCK_SIZE) {
+    for (off_t at = (off_t)pack->format->head_size; copied && at < pack->length; at += BLOCK_SIZE) {
         size_t size = MIN(pack->length - at, BLOCK_SIZE);
         char *block = read_range(pack->path, at, size);
         copied = block && write_range(pack->file, at, block, size);
@@ -89,7 +89,7 @@ bool add_to_pack(pack_file *pack, packed_sample *sample, hbc_error *error) {
 }
 
 static char *head_of(const pack_file *pack) {
-    const pack_format *format = &pack->folder->format;
+    const pack_format *format = pack->format;
     char *head = allocated(calloc(format->head_size + 1, 1));
     if (format->write_head) {
         FILE *stream = allocated(fmemopen(head, format->head_size + 1, "w"));
@@ -99,17 +99,25 @@ static char *head_of(const pack_file *pack) {
     return head;
 }
 
-static bool is_unchanged(const pack_file *pack, const char *head, const char *tail) {
-    const pack_format *format = &pack->folder->format;
+static char *tail_of(const pack_file *pack) {
+    return allocated(calloc(pack->format->tail_size + 1, 1));
+}
+
+static bool is_unchanged(const pack_file *pack) {
+    const pack_format *format = pack->format;
+    char *head = head_of(pack), *tail = tail_of(pack);
     struct stat status;
-    return pack->file < 0 && stat(pack->path, &status) == 0 &&
-           status.st_size == pack->length + (off_t)format->tail_size &&
-           range_holds(pack->path, 0, head, format->head_size) &&
-           range_holds(pack->path, pack->length, tail, format->tail_size);
+    bool is_same = pack->file < 0 && stat(pack->path, &status) == 0 &&
+                   status.st_size == pack->length + (off_t)format->tail_size &&
+                   range_holds(pack->path, 0, head, format->head_size) &&
+                   range_holds(pack->path, pack->length, tail, format->tail_size);
+    free(tail);
+    free(head);
+    return is_same;
 }
 
 static bool complete_partial(pack_file *pack, const char *head, const char *tail) {
-    const pack_format *format = &pack->folder->format;
+    const pack_format *format = pack->format;
     if (!open_partial(pack) || !write_range(pack->file, 0, head, format->head_size) ||
         !write_range(pack->file, pack->length, tail, format->tail_size) ||
         ftruncate(pack->file, pack->length + (off_t)format->tail_size) != 0)
@@ -121,24 +129,26 @@ static bool complete_partial(pack_file *pack, const char *head, const char *tail
     return is_closed;
 }
 
-static bool publish(pack_file *pack, const char *head, const char *tail, hbc_error *error) {
-    if (!complete_partial(pack, head, tail))
-        return fail_to_write(pack->path, strerror(errno), error);
+bool complete_pack(pack_file *pack, hbc_error *error) {
+    char *head = head_of(pack), *tail = tail_of(pack);
+    bool is_complete =
+        complete_partial(pack, head, tail) || fail_to_write(pack->path, strerror(errno), error);
+    free(tail);
+    free(head);
+    return is_complete;
+}
+
+bool rename_pack(const pack_file *pack, hbc_error *error) {
     hbc_error cause = {0};
     return hbi_rename_over(pack->partial_path, pack->path, &pack->found, &cause) ||
            fail_to_write(pack->path, cause.message, error);
 }
 
 bool finish_pack(pack_file *pack, hbc_error *error) {
-    char *head = head_of(pack), *tail = allocated(calloc(pack->folder->format.tail_size + 1, 1));
-    bool finished = true;
-    if (is_unchanged(pack, head, tail))
-        unlink(pack->partial_path);
-    else
-        finished = publish(pack, head, tail, error);
-    free(tail);
-    free(head);
-    return finished;
+    if (!is_unchanged(pack))
+        return complete_pack(pack, error) && rename_pack(pack, error);
+    unlink(pack->partial_path);
+    return true;
 }
 
 void close_pack(pack_file *pack) {

@@ -8,10 +8,15 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-static bool record_file(const pack_folder *folder, const char *path, uint64_t content,
-                        hbc_error *error) {
-    return append_record(folder->run->history.journals,
-                         &(record){digest_of_file_name(path), .content = content}, error);
+uint64_t digest_of_order(const prep_settings *settings) {
+    return settings->shuffles ? digest_number(EMPTY_DIGEST, settings->seed) : 0;
+}
+
+bool record_dataset_file(const pack_folder *folder, const char *path, uint64_t content,
+                         hbc_error *error) {
+    record made = {digest_of_file_name(path), .input = digest_of_order(folder->settings),
+                   .content = content};
+    return append_record(folder->run->history.journals, &made, error);
 }
 
 /* The manifest */
@@ -51,8 +56,8 @@ static void publish_manifest(const pack_folder *folder, hbc_error *error) {
     hbc_error cause = {0};
     withdraw_folder_manifest(folder);
     remove_stale_files(&folder->old);
-    if (record_file(folder, folder->manifest_path, checksum_at(folder->partial_manifest_path),
-                    error) &&
+    if (record_dataset_file(folder, folder->manifest_path,
+                            checksum_at(folder->partial_manifest_path), error) &&
         !hbi_rename_over(folder->partial_manifest_path, folder->manifest_path, &(struct stat){0},
                          &cause))
         fail_to_write(folder->manifest_path, cause.message, error);
@@ -82,7 +87,7 @@ void close_folder_manifest(pack_folder *folder, bool is_finished) {
 /* Every part writes the same classes, so one that finds them there has done its share. */
 static bool write_beside_packs(const pack_folder *folder, const char *path, const char *bytes,
                                size_t size, hbc_error *error) {
-    if (!record_file(folder, path, checksum_of_bytes(bytes, size), error))
+    if (!record_dataset_file(folder, path, checksum_of_bytes(bytes, size), error))
         return false;
     struct stat found = old_entry_at(&folder->old, path);
     hbi_atomic_file file;

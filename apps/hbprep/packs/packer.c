@@ -10,7 +10,10 @@
  *
  * A pack grows under a partial name, and the journal records the offset and checksum of each sample
  * in it. So --resume reads a sample back from the finished or the partial pack, and does not make
- * it again. The folder's manifest gets its name last, and so shows that the dataset is whole. */
+ * it again. The folder's manifest gets its name last, and so shows that the dataset is whole.
+ *
+ * The array of masks is a second pack, which gets a row whenever the array of images does. A
+ * resumed run makes all its rows again. */
 #include "packs.h"
 
 #include <stdlib.h>
@@ -29,7 +32,7 @@ typedef struct {
     bool has_writer, has_stopped;
 
     /* The rest is the writer's. */
-    pack_file pack;
+    pack_file pack, masks;
     /* Until there is a sample, no pack of the old dataset gives way to an empty one. */
     bool spares_old_dataset;
     int64_t *labels; /* of each row, if the format has such a file */
@@ -45,6 +48,7 @@ static packed_sample *sample_of(const item *input) {
 static void free_sample(void *held) {
     packed_sample *sample = held;
     free(sample->bytes);
+    free(sample->mask);
     json_decref(sample->quoted);
     free(sample);
 }
@@ -97,9 +101,19 @@ static bool close_sample(packed_sample *sample) {
     return is_closed;
 }
 
+static void take_mask(contents *held, packed_sample *sample) {
+    for (sidecar_file *each = held->sidecars; each < held->sidecars + held->sidecar_count; each++) {
+        if (each->is_from_masks) {
+            sample->mask = each->bytes;
+            sample->mask_size = each->size;
+            each->bytes = NULL;
+        }
+    }
+}
+
 static bool commit_sample(batch_job *job, hbc_error *error) {
     const pack_format *format = &((const packer *)job->run->sink_state)->folder.format;
-    const contents *held = contents_of(job);
+    contents *held = contents_of(job);
     packed_sample *sample = sample_of(job->item);
     if (!job->item->details->was_done_earlier) {
         if (!close_sample(sample))
@@ -111,6 +125,8 @@ static bool commit_sample(batch_job *job, hbc_error *error) {
         return false;
     }
     sample->quoted = format->quotes_sidecars ? quote_sidecars(held) : NULL;
+    if (writes_mask_array(batch_settings_of(job)))
+        take_mask(held, sample);
     sample->source = job->fingerprint.stamp;
     sample->input = job->fingerprint.checksum;
     return true;
@@ -134,22 +150,44 @@ static bool record_sample(const batch_run *run, const item *input, hbc_error *er
 }
 
 static void begin_pack_of(packer *own, size_t sample) {
-    char *path = pack_path(&own->folder, sample);
-    own->pack = begin_pack(&own->folder, path, old_entry_at(&own->folder.old, path));
+    const pack_folder *folder = &own->folder;
+    const pack_format *masks = &folder->mask_format;
+    char *path = pack_path(folder, sample);
+    own->pack = begin_pack(folder, &folder->format, path, old_entry_at(&folder->old, path));
+    /* The old masks will be gone by the time that these get their name. */
+    if (writes_mask_array(folder->settings))
+        own->masks = begin_pack(
+            folder, masks, part_file_path(folder, masks->stem, masks->extension), (struct stat){0});
 }
 
 static bool write_sample(packer *own, item *input) {
     packed_sample *sample = sample_of(input);
-    if (!add_to_pack(&own->pack, sample, &own->error))
+    if (!add_to_pack(&own->pack, sample, &own->error) ||
+        (own->masks.path &&
+         !add_to_pack(&own->masks, &(packed_sample){sample->mask, sample->mask_size}, &own->error)))
         return false;
     if (own->labels)
         own->labels[sample->row] = sample->label;
     return record_sample(own->folder.run, input, &own->error);
 }
 
+/* Two files cannot be replaced in one step. So the old masks go first and the new ones come last,
+ * and a run that is killed never leaves masks beside images that are not theirs. */
+static bool finish_arrays(packer *own) {
+    pack_file *masks = &own->masks;
+    if (masks->path && !(complete_pack(masks, &own->error) &&
+                         record_dataset_file(&own->folder, masks->path,
+                                             checksum_at(masks->partial_path), &own->error)))
+        return false;
+    remove_old_masks(&own->folder.old);
+    return finish_pack(&own->pack, &own->error) &&
+           (!masks->path || rename_pack(masks, &own->error));
+}
+
 static bool end_pack(packer *own) {
     withdraw_folder_manifest(&own->folder);
-    bool finished = finish_pack(&own->pack, &own->error);
+    bool finished = own->folder.format.capacity == 0 ? finish_arrays(own)
+                                                     : finish_pack(&own->pack, &own->error);
     close_pack(&own->pack);
     return finished;
 }
@@ -180,7 +218,7 @@ static bool write_item(packer *own, item *input) {
 /* Taking turns */
 
 static size_t bytes_of(const item *input) {
-    return input->state == ITEM_DONE ? sample_of(input)->size : 0;
+    return input->state == ITEM_DONE ? sample_of(input)->size + sample_of(input)->mask_size : 0;
 }
 
 /* The caller holds the lock, which this lets go while it writes. */
@@ -273,7 +311,8 @@ static bool plan_packs(batch_run *run, hbc_error *error) {
     bool is_array = settings->output == TO_NPY;
     packer *own = run->sink_state = allocated(malloc(sizeof *own));
     *own = (packer){
-        .folder = {run, settings, is_array ? array : shards, is_array ? shards : array},
+        .folder = {run, settings, is_array ? array : shards, is_array ? shards : array,
+                   mask_array_format()},
         .naming = {&own->folder, pack_name_of, number_of, add_place_to_row},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_moved_on = PTHREAD_COND_INITIALIZER,
@@ -315,6 +354,7 @@ static bool finish_packs(batch_run *run, bool is_whole, hbc_error *error) {
     if (own->error.status != HBC_OK)
         *error = own->error;
     close_pack(&own->pack);
+    close_pack(&own->masks);
     return is_whole;
 }
 

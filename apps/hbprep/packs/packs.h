@@ -33,12 +33,14 @@ bool write_members(const contents *sample, size_t number, sidecar_file image, FI
 /* Samples as NumPy's arrays: each on its own, or as the rows of one. */
 
 pack_format array_format(void);
+pack_format mask_array_format(void);
 
 /* An array has no place for sidecars, so the manifest holds them. Returns those fields of the
  * sample's row, or NULL if it needs none. */
 json_t *quote_sidecars(const contents *held);
 
-/* The worker is needed only for floats. Both flush the stream. */
+/* These flush the stream. The worker is needed only for floats. */
+bool write_to_output(const void *bytes, size_t size, const hbi_output *output, hbc_error *error);
 bool write_row(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
                const hbi_output *output, hbc_error *error);
 bool write_array(const prep_settings *own, hbi_worker *worker, const hbi_image *sample,
@@ -53,6 +55,8 @@ typedef struct {
     FILE *stream;                    /* that fills the bytes, while the job lasts */
     uint64_t source, input, content; /* as in a record */
     int64_t label;
+    char *mask; /* its row of the array of masks, or NULL */
+    size_t mask_size;
     json_t *quoted; /* fields of the manifest that hold its sidecars; may be NULL */
     sample_origin origin;
     off_t offset; /* where it was found, and then where it is put */
@@ -67,7 +71,7 @@ typedef struct {
 #define MANIFEST_STEM "manifest"
 #define MANIFEST_EXTENSION "jsonl"
 
-typedef enum { OLD_PACK, OLD_LABELS, OLD_CLASSES, OLD_MANIFEST } old_file_kind;
+typedef enum { OLD_PACK, OLD_MASKS, OLD_LABELS, OLD_CLASSES, OLD_MANIFEST } old_file_kind;
 
 typedef struct {
     char *path;
@@ -89,7 +93,8 @@ typedef struct {
     const prep_settings *settings;
     pack_format format;
     pack_format other_format; /* whose files the run clears out */
-    uint32_t *numbers;        /* of each item as a sample */
+    pack_format mask_format;
+    uint32_t *numbers; /* of each item as a sample */
     old_dataset old;
     char *manifest_path, *partial_manifest_path; /* NULL until the manifest is opened */
     int manifest_lock;
@@ -109,6 +114,7 @@ bool has_old_samples(const old_dataset *old);
 struct stat old_entry_at(const old_dataset *old, const char *path);
 /* A file that has changed since it was vetted stays. */
 void remove_old_file(const old_dataset *old, const char *path);
+void remove_old_masks(const old_dataset *old);
 void remove_stale_files(const old_dataset *old);
 
 /* Numbers and names. Release the texts with free(). */
@@ -127,6 +133,7 @@ char *partial_path_of(const char *path);
 
 typedef struct {
     const pack_folder *folder;
+    const pack_format *format;
     char *path, *partial_path;
     struct stat found; /* at the path, when it was vetted */
     int file;          /* negative for as long as the finished pack of an earlier run agrees */
@@ -141,10 +148,14 @@ bool recall_sample(const char *pack_path, const record *last, packed_sample *sam
 int open_partial_file(const char *partial_path, const char *path);
 
 /* Takes the path. */
-pack_file begin_pack(const pack_folder *folder, char *path, struct stat found);
+pack_file begin_pack(const pack_folder *folder, const pack_format *format, char *path,
+                     struct stat found);
 /* Sets the sample's offset and row. */
 bool add_to_pack(pack_file *pack, packed_sample *sample, hbc_error *error);
 bool finish_pack(pack_file *pack, hbc_error *error);
+/* The two steps of that, for a caller with something to do between them. */
+bool complete_pack(pack_file *pack, hbc_error *error);
+bool rename_pack(const pack_file *pack, hbc_error *error);
 /* One that is zeroed may be closed too. */
 void close_pack(pack_file *pack);
 
@@ -171,6 +182,7 @@ bool is_own_pack(const pack_evidence *evidence, const pack_format *format, const
 
 /* Each of the files beside the packs has a record. Release 0.1.0 wrote none for them, so there they
  * are ours if they say what the manifest does. */
+bool is_recorded_file(const pack_evidence *evidence, const char *path);
 bool is_own_manifest(const pack_evidence *evidence, const char *path);
 bool are_own_labels(const pack_evidence *evidence, const pack_format *format, const char *path,
                     const char *manifest_path);
@@ -180,6 +192,12 @@ bool are_own_classes(const pack_evidence *evidence, const char *path, const char
 uint64_t digest_of_file_name(const char *path);
 
 /* The files beside the packs */
+
+/* Adds the record of such a file, which is about to get its name. */
+bool record_dataset_file(const pack_folder *folder, const char *path, uint64_t content,
+                         hbc_error *error);
+/* What that record holds of the samples' order. It is 0 unless they are shuffled. */
+uint64_t digest_of_order(const prep_settings *settings);
 
 /* The folder's own manifest gets its name last, and so shows that the part is finished. Opening
  * it fails if another process is at the same part. */

@@ -22,3 +22,9 @@ bool names_a_mask(const char *field) {
                                         "instances", "panoptic",     "depth",    NULL};
     return holds_any(field, words);
 }
+
+/* In a map of depths, 0 is what says that nothing is known. */
+bool takes_ignore_index(const char *field) {
+    static const char *const depth[] = {"depth", NULL};
+    return names_a_mask(field) && !holds_any(field, depth);
+}

@@ -8,5 +8,7 @@
 bool holds_any(const char *text, const char *const *words);
 /* It is true of "seg.png" and "road_mask2.png", for example. */
 bool names_a_mask(const char *field);
+/* Whether a further picture with this field is padded with the ignore index, and not with 0. */
+bool takes_ignore_index(const char *field);
 
 #endif

@@ -58,6 +58,7 @@ typedef struct {
     size_t size;
     const char *path;        /* NULL if it comes from a row of a table */
     bool is_picture;         /* a further one, such as a mask */
+    bool is_from_masks;      /* it comes from the folder of --masks */
     bool follows_whole_name; /* as "q.jpg.txt" does */
 } sidecar_file;
 
@@ -170,14 +171,18 @@ void hold_rows(const attachment_list *list, attachment_range range, const string
 
 /* The samples of a run */
 
-/* Where in a tar an item is. */
+typedef struct input_archive input_archive; /* see archives.h */
+
+/* Where in an archive an item is. */
 typedef struct {
+    input_archive *archive;
     const char *from_class; /* its path from its class folder on; NULL unless that is inside */
     contents *read_ahead;   /* may be NULL */
+    hbi_size original;      /* 0 unless the run filters by size, and its header is sound */
     uint32_t entry;         /* the number of the one that has its bytes */
     bool is_link;
     member_origin origin;
-    char path[]; /* the tar's, a slash, and its own name; it is the path of its item */
+    char path[]; /* the archive's, a slash, and its own name; it is the path of its item */
 } member;
 
 _Static_assert(offsetof(member, path) == offsetof(member, origin) + sizeof(member_origin),
@@ -187,11 +192,16 @@ static inline member *member_of(const item *input) {
     return (member *)(input->path - offsetof(member, path));
 }
 
+typedef struct mask_folder mask_folder;
+
 typedef struct {
     const prep_settings *settings;
     item_list *list;
     batch_console *console;
     attachment_list attachments;
+    input_archive *archives;
+    size_t archive_count;
+    mask_folder *masks;   /* NULL without --masks */
     string_list classes;  /* sorted, once they are settled */
     size_t first_sample;  /* the number that this part starts at, among the inputs of all parts */
     contents *per_worker; /* what each worker has read for its job */
@@ -205,12 +215,32 @@ static inline contents *contents_of(const batch_job *job) {
     return &dataset_of(job->run)->per_worker[job->worker->number];
 }
 
-/* The sidecars of inputs that are files. Those of a tar's members are found by expand_tars. */
+/* The sidecars of inputs that are files. Those of members are found by expand_archives. */
 
 /* Attaches to each picture what goes with it, and marks the items among that as sidecars. It lists
  * only the folders that no walk has. */
 void find_sidecars(dataset *data);
 contents read_sidecars(const dataset *data, const item *input);
+/* Returns the bytes, followed by a zero. NULL is for what is no regular file, and for a problem,
+ * which it notes. */
+char *read_sidecar_file(const prep_settings *settings, const char *path, size_t *size,
+                        contents *held);
+
+/* Which samples a run has, and their order */
+
+/* Passes over the inputs that are too small or too long. It fails if that leaves none. */
+bool filter_by_size(dataset *data, hbc_error *error);
+/* Moves only the items that are samples, so that other files have no bearing on their order. */
+void shuffle_samples(item_list *list, uint64_t seed);
+
+/* The masks of --masks, of which masks.c gives an account */
+
+/* Fails each image that has no mask of its own, and the run if none has one. */
+bool find_masks(dataset *data, const destination *outputs, hbc_error *error);
+/* Adds the input's mask to its sidecars. */
+void hold_mask(const dataset *data, const item *input, contents *held);
+/* It may be NULL. */
+void free_masks(mask_folder *masks);
 
 /* Class numbers, as torchvision's ImageFolder and WebDataset have them. */
 
@@ -228,9 +258,21 @@ int64_t label_of(const dataset *data, const item *input, const contents *held);
 /* A name on each line, made printable. */
 char *text_of_classes(const dataset *data);
 
-/* The sidecars that are pictures, such as masks */
+/* The pictures of a sample */
 
-/* Prepares them as the job's own picture is, and puts the results in place of their bytes. */
+typedef struct {
+    char *bytes;
+    size_t size;
+    hbi_size sides;
+} coded_picture;
+
+/* Makes the job's own picture, or else the `further` one. Release the bytes even if this fails. */
+bool prepare_in_memory(const batch_job *job, const hbi_input *further, const hbi_preparation *plan,
+                       const hbi_options *options, coded_picture *made, hbc_error *error);
+/* Fails unless the mask can be a row of an array. */
+bool check_mask_row(const hbi_image *mask, hbc_error *error);
+/* Prepares the sidecars that are pictures as the job's own picture is, and puts the results in
+ * place of their bytes. For a mask that goes into an array, those are its bare pixels. */
 bool remake_further_pictures(const batch_job *job, hbc_error *error);
 
 #endif

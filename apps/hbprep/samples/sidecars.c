@@ -258,26 +258,33 @@ void find_sidecars(dataset *data) {
     free(all.names);
 }
 
-static void read_sidecar(const prep_settings *settings, const attachment *source, contents *held) {
-    const char *path = source->path;
+char *read_sidecar_file(const prep_settings *settings, const char *path, size_t *size,
+                        contents *held) {
     struct stat status;
     bool exists = stat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
-        return;
+        return NULL;
     if (exists && status.st_size > settings->batch.image.max_memory) {
         note_problem(held, "cannot read %s: it is too large to hold (--max-memory)", path);
-        return;
-    }
-    if (settings->listing == LIST_FOLDER &&
-        strcasecmp(path + source->field_from, LABEL_FIELD) != 0) {
-        hold_attachment(held, source, NULL, 0);
-        return;
+        return NULL;
     }
     char *bytes = exists ? read_range(path, 0, status.st_size) : NULL;
     if (bytes)
-        hold_attachment(held, source, bytes, status.st_size);
+        *size = status.st_size;
     else
         note_problem(held, "cannot read %s: %s", path, strerror(errno));
+    return bytes;
+}
+
+static void read_sidecar(const prep_settings *settings, const attachment *source, contents *held) {
+    const char *path = source->path;
+    bool is_only_listed = settings->listing == LIST_FOLDER &&
+                          strcasecmp(path + source->field_from, LABEL_FIELD) != 0 &&
+                          is_regular_file(path);
+    size_t size = 0;
+    char *bytes = is_only_listed ? NULL : read_sidecar_file(settings, path, &size, held);
+    if (bytes || is_only_listed)
+        hold_attachment(held, source, bytes, size);
 }
 
 contents read_sidecars(const dataset *data, const item *input) {

@@ -92,3 +92,36 @@ const char *texts_of(const char *tar, const char *extension) {
                              "printf %%s= ${name#00000000}; tar -xOf %s $name; printf ' '; done",
                              tar, extension, tar));
 }
+
+void make_mask(const char *path, int width, int height) {
+    hbi_image levels = flat_picture(width, height, 1, 3);
+    for (int y = 0; y < height; y++)
+        memset(pixel_at(&levels, width / 2, y), 250, width / 2);
+    save_png(path, &levels);
+}
+
+const char *levels_in(const char *path, bool goes_down) {
+    hbi_image mask = decoded(path);
+    ck_assert_int_eq(mask.channels, 1);
+    const char *levels = text_of("%dx%d:", mask.width, mask.height);
+    for (int i = 0, last = -1; i < (goes_down ? mask.height : mask.width); i++) {
+        int level = *pixel_at(&mask, goes_down ? 0 : i, goes_down ? i : 0);
+        levels = level == last ? levels : text_of("%s %d at %d", levels, level, i);
+        last = level;
+    }
+    return levels;
+}
+
+void make_zip(const char *path, const char *how, bool is_piped, const char *statements) {
+    const char *program = text_of("import os, pathlib, sys; from zipfile import *\n"
+                                  "z = ZipFile(sys.stdout.buffer, 'w', %s)\n%s\nz.close()",
+                                  how, statements);
+    assert_success(RUN("sh", "-c",
+                       is_piped ? "python3 -c \"$0\" | cat >$1" : "python3 -c \"$0\" >$1", program,
+                       path));
+}
+
+void zip_folder(const char *path, const char *how, bool is_piped, const char *folder) {
+    make_zip(path, how, is_piped,
+             text_of("for path in sorted(pathlib.Path('%s').rglob('*')): z.write(path)", folder));
+}

@@ -17,6 +17,17 @@ void assert_says(outcome result, int status, const char *part);
  * 2.b.jpg with a caption. in/cat/ has 3.png and deep/4.png. */
 void make_dataset(void);
 
+/* Its left half is 3 and its right half 250, and any filter would make levels between. */
+void make_mask(const char *path, int width, int height);
+/* The first of each run of equal levels, from the top left corner rightwards or downwards. */
+const char *levels_in(const char *path, bool goes_down);
+
+/* Runs the statements with `z` as a new ZipFile of Python's. `how` is "ZIP_STORED" or another of
+ * its methods. A zip that goes through a pipe has each size and CRC after the data. */
+void make_zip(const char *path, const char *how, bool is_piped, const char *statements);
+/* The same for all that is below a folder, in order. */
+void zip_folder(const char *path, const char *how, bool is_piped, const char *folder);
+
 /* As the library makes it. `options` may be NULL. */
 hbi_image prepared(const char *path, hbi_preparation preparation, const hbi_options *options);
 

@@ -3,27 +3,6 @@
 
 #define SMALL "--resize 10 --crop 8x6"
 
-/* Its left half is 3 and its right half 250, and any filter would make levels between. */
-static void make_mask(const char *path, int width, int height) {
-    hbi_image levels = flat_picture(width, height, 1, 3);
-    for (int y = 0; y < height; y++)
-        memset(pixel_at(&levels, width / 2, y), 250, width / 2);
-    save_png(path, &levels);
-}
-
-/* The first of each run of equal levels, from the top left corner rightwards or downwards. */
-static const char *levels_in(const char *path, bool goes_down) {
-    hbi_image mask = decoded(path);
-    ck_assert_int_eq(mask.channels, 1);
-    const char *levels = text_of("%dx%d:", mask.width, mask.height);
-    for (int i = 0, last = -1; i < (goes_down ? mask.height : mask.width); i++) {
-        int level = *pixel_at(&mask, goes_down ? 0 : i, goes_down ? i : 0);
-        levels = level == last ? levels : text_of("%s %d at %d", levels, level, i);
-        last = level;
-    }
-    return levels;
-}
-
 static void make_sample(void) {
     enter_temporary_folder();
     make_jpeg("in/s0.jpg", 40, 20);

@@ -140,7 +140,7 @@ START_TEST(each_picture_takes_the_nearest_bucket) {
 }
 END_TEST
 
-static void make_mask(const char *path) {
+static void make_indexed_mask(const char *path) {
     png_color palette[256] = {[3] = {200, 0, 0}, [250] = {0, 0, 200}};
     hbi_image indices = flat_picture(8, 8, 1, 3);
     for (int y = 0; y < 8; y++)
@@ -150,7 +150,7 @@ static void make_mask(const char *path) {
 
 START_TEST(a_mask_keeps_its_indices_and_its_palette) {
     enter_temporary_folder();
-    make_mask("in/a.png");
+    make_indexed_mask("in/a.png");
     make_png("in/colour.png", 8, 8);
     assert_says(HBPREP("in -o array --mask --resize 4x1 --to npy"), 1,
                 "colour.png: the mask is in colour");
@@ -215,7 +215,7 @@ static const char *const misuses[][2] = {
     {"--buckets 4x4 --bucket-area 64", "either --buckets or --bucket-area"},
     {"--bucket-step 8", "needs --bucket-area"},
     {"--bucket-area 32", "give a smaller --bucket-step"},
-    {"--like opencv", "--like takes pillow or torchvision"},
+    {"--like opencv", "--like takes pillow, torchvision or transformers"},
     {"--pillow 12", "--pillow needs --like"},
     {"--rotate --no-rotate", "either --rotate or --no-rotate"},
     {"--shortcuts --exact", "either --shortcuts or --exact"},

@@ -66,7 +66,8 @@ START_TEST(shards_have_their_documented_layout) {
     ck_assert_str_eq(
         output_of("grep 3.png out/manifest.jsonl"),
         "{\"input\":\"in/cat/3.png\",\"status\":\"ok\",\"output\":\"out/00001.tar\",\"width\":8,"
-        "\"height\":6,\"key\":\"000000003\",\"label\":2,\"message\":\"\",\"version\":1}\n");
+        "\"height\":6,\"original_width\":21,\"original_height\":20,\"key\":\"000000003\",\"label\":"
+        "2,\"message\":\"\",\"version\":1}\n");
 }
 END_TEST
 

@@ -1,4 +1,4 @@
-#include "tars.h"
+#include "readers.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -223,16 +223,26 @@ static bool move_to_next_tar(tar_file *file, hbc_error *damage) {
            hbc_fail(damage, HBC_ERROR_DATA, "the tar is damaged: other data follows its end");
 }
 
-static tar_entry entry_of(tar_file *file, struct archive_entry *header) {
+/* libarchive has just read the entry's header, and has the bytes after that in hand. */
+static entry_place place_of(tar_file *file, struct archive_entry *header) {
+    gzFile gzip = file->stream.gzip;
+    if (!gzip || !gzdirect(gzip) || archive_entry_sparse_count(header) > 0)
+        return (entry_place){PLACE_NONE, .size = archive_entry_size(header)};
+    int64_t ahead =
+        file->fed - archive_filter_bytes(file->tar, 0) + (int64_t)(file->end - file->start);
+    return (entry_place){PLACE_IN_TAR, gztell(gzip) - ahead, archive_entry_size(header)};
+}
+
+static archived_entry entry_of(tar_file *file, struct archive_entry *header) {
     const char *name = archive_entry_pathname(header);
-    tar_entry entry = {name ? name : "", archive_entry_hardlink(header), archive_entry_size(header),
-                       TAR_OTHER_ENTRY, file->joint};
+    archived_entry entry = {name ? name : "", archive_entry_hardlink(header),
+                            place_of(file, header), ENTRY_OTHER, file->joint};
     if (entry.target) {
-        entry.kind = TAR_HARD_LINK;
+        entry.kind = ENTRY_HARD_LINK;
     } else if (archive_entry_filetype(header) == AE_IFREG) {
-        entry.kind = TAR_REGULAR_FILE;
+        entry.kind = ENTRY_FILE;
     } else if (archive_entry_filetype(header) == AE_IFDIR) {
-        entry.kind = TAR_FOLDER;
+        entry.kind = ENTRY_FOLDER;
         free(file->folder_name);
         entry.name = file->folder_name =
             formatted("%s%s", entry.name, *basename(entry.name) ? "/" : "");
@@ -240,7 +250,7 @@ static tar_entry entry_of(tar_file *file, struct archive_entry *header) {
     return entry;
 }
 
-bool next_tar_entry(tar_file *file, tar_entry *entry, hbc_error *damage) {
+bool next_tar_entry(tar_file *file, archived_entry *entry, hbc_error *damage) {
     while (file->tar) {
         struct archive_entry *header = NULL;
         int status = archive_read_next_header(file->tar, &header);
@@ -284,7 +294,7 @@ bool starts_like_tar(const char *path) {
     tar_file *file = open_tar(path, &damage);
     if (!file)
         return false;
-    bool has_entry = next_tar_entry(file, &(tar_entry){0}, &damage) && damage.status == HBC_OK;
+    bool has_entry = next_tar_entry(file, &(archived_entry){0}, &damage) && damage.status == HBC_OK;
     close_tar(file);
     return has_entry;
 }

@@ -1,5 +1,5 @@
-/* Turns the listing of each tar into items, with their sidecars, rows and classes. */
-#include "tars.h"
+/* Turns the listing of each archive into items, with their sidecars, rows and classes. */
+#include "archives.h"
 
 #include "temporary_file.h"
 
@@ -30,7 +30,7 @@ static void note_name(folder_level *level, const char *root, const char *name, b
 }
 
 /* `root` is empty, or ends with a slash. */
-static folder_level level_at(const tar_listing *listing, const char *root) {
+static folder_level level_at(const archive_listing *listing, const char *root) {
     folder_level level = {0};
     for (size_t i = 0; i < listing->count; i++)
         note_name(&level, root, name_of_member(listing->members[i].place),
@@ -43,7 +43,7 @@ static folder_level level_at(const tar_listing *listing, const char *root) {
 
 /* `tar cf train.tar data/train` puts all in one folder, so the classes are those below that. But
  * one of several archives may hold a single class, with its pictures directly in it. */
-static class_tree find_class_tree(const tar_listing *listing, bool is_one_of_several) {
+static class_tree find_class_tree(const archive_listing *listing, bool is_one_of_several) {
     enum { MOST_OUTER_FOLDERS = 32 }; /* since each costs a look at every name */
     char *root = formatted("%s", "");
     folder_level level = level_at(listing, root);
@@ -81,7 +81,7 @@ typedef struct {
 /* What is known of one archive while its members are sorted into samples. */
 typedef struct {
     indexing *all;
-    tar_listing listing;
+    archive_listing listing;
     paired_name *names; /* by scope, and then by path */
     size_t name_count;
 } sampling;
@@ -225,7 +225,7 @@ static void add_member(const indexing *all, expansion *own, const listed_member 
         fail_item(added, "%s", error.message);
 }
 
-static void add_members(const indexing *all, expansion *own, const tar_listing *listing) {
+static void add_members(const indexing *all, expansion *own, const archive_listing *listing) {
     for (size_t i = 0; i < listing->count; i++)
         if (!listing->members[i].is_sidecar)
             add_member(all, own, &listing->members[i]);
@@ -287,7 +287,9 @@ static bool index_archive(void *shared, size_t index, int thread) {
     (void)thread;
     indexing *all = shared;
     expansion *own = &all->expansions[index];
-    sampling samples = {all, list_tar(all->data, own->archive.path, &all->lock)};
+    input_archive *source = &all->data->archives[index];
+    source->path = own->archive.path;
+    sampling samples = {all, list_archive(all->data, source, &all->lock)};
     class_tree tree = find_class_tree(&samples.listing, all->count > 1 || has_others(all));
     name_members(&samples);
     pthread_mutex_lock(&all->lock);
@@ -323,7 +325,21 @@ static void splice_members(item_list *list, expansion *next) {
     list->capacity = whole.capacity;
 }
 
-void expand_tars(dataset *data) {
+/* A zip in a folder is often the download that the folder was unpacked from, and would give each
+ * sample twice. */
+static void point_out_zips(const dataset *data) {
+    size_t count = 0;
+    const char *example = NULL;
+    for (const item *each = data->list->items; each < data->list->items + data->list->count; each++)
+        if (each->state == ITEM_PASSED_OVER && !each->is_sidecar && !each->is_archive &&
+            is_named_like_zip(each->path) && !is_macos_metadata(each->path) && count++ == 0)
+            example = each->path;
+    if (count > 0 && !data->settings->batch.quiet)
+        say(data->console, "%s%s: passed over, as a zip is read only if it is named as an input",
+            example, count > 1 ? " and other zips" : "");
+}
+
+static void index_archives(dataset *data) {
     item_list *list = data->list;
     size_t count = 0;
     for (size_t i = 0; i < list->count; i++)
@@ -331,7 +347,10 @@ void expand_tars(dataset *data) {
     if (count == 0)
         return;
     if (data->settings->has_sidecar_fields)
-        say(data->console, "--companions does not apply to tars, since all their fields stay");
+        say(data->console,
+            "--companions does not apply to tars or zips, since all their fields stay");
+    data->archives = allocated(calloc(count, sizeof *data->archives));
+    data->archive_count = count;
     indexing all = {data, allocated(calloc(count, sizeof(expansion))), count,
                     PTHREAD_MUTEX_INITIALIZER};
     for (size_t i = 0, found = 0; i < list->count; i++)
@@ -342,4 +361,15 @@ void expand_tars(dataset *data) {
     add_classes(&all);
     splice_members(list, all.expansions);
     free(all.expansions);
+}
+
+void expand_archives(dataset *data) {
+    index_archives(data);
+    point_out_zips(data);
+}
+
+void free_archives(dataset *data) {
+    for (size_t i = 0; i < data->archive_count; i++)
+        free(data->archives[i].places);
+    free(data->archives);
 }

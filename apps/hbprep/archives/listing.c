@@ -1,12 +1,12 @@
-/* The first pass through a tar, which notes the name, the format and the scope of each member.
+/* The first pass through an archive, which notes the name, the format and the scope of each member.
  *
- * Unlike a folder, a tar may hold one name many times, and each time it is another sample. So
+ * Unlike a folder, an archive may hold one name many times, and each time it is another sample. So
  * pairing works within scopes. Members share one scope until a picture's name comes again, and that
  * picture then gets a new one, together with its neighbours of the same key:
  *
  *     a.jpg a.txt b.jpg b.txt   a.txt a.jpg   c.jpg
  *     0     0     0     0       1     1       0       */
-#include "tars.h"
+#include "archives.h"
 
 #include "atomic_file.h"
 #include "hidden_folders.h"
@@ -19,12 +19,12 @@
 #include <sys/param.h>
 
 typedef struct {
-    const batch_settings *settings;
-    const char *path;
+    const prep_settings *settings;
+    input_archive *source;
     item_list *list;
     pthread_mutex_t *lock;
-    tar_file *archive;
-    tar_listing found;
+    archive_reader *archive;
+    archive_listing found;
 
     void *by_name; /* a tree of seen_name, for the current one of several joined archives */
     uint32_t joint, scope_count, usual_scope;
@@ -46,14 +46,14 @@ const char *without_dot_steps(const char *name) {
     return name;
 }
 
-bool copy_entry(tar_file *archive, int64_t size, FILE **copy, hbc_error *error) {
+bool copy_entry(archive_reader *archive, int64_t size, FILE **copy, hbc_error *error) {
     if (!*copy)
         *copy = hbi_temporary_file(error);
     bool flowing = *copy != NULL;
     char block[1 << 15];
     for (size_t count = 0; flowing && size > 0; size -= (int64_t)count) {
         count = MIN((size_t)size, sizeof block);
-        flowing = read_tar_entry(archive, block, count, error) &&
+        flowing = read_archived_entry(archive, block, count, error) &&
                   (fwrite(block, 1, count, *copy) == count || hbi_fail_temporary_file(error));
     }
     return flowing;
@@ -88,7 +88,7 @@ void add_unless_last(string_list *list, const char *text, size_t length) {
 /* Notes the outermost hidden folder of the name, if it has one. */
 static bool lies_hidden(lister *own, const char *name) {
     for (const char *step = name, *slash = NULL;
-         !own->settings->walks_hidden && (slash = strchr(step, '/')); step = slash + 1) {
+         !own->settings->batch.walks_hidden && (slash = strchr(step, '/')); step = slash + 1) {
         if (is_hidden_folder(step, slash - step)) {
             add_unless_last(&own->found.hidden_folders, name, slash - name);
             return true;
@@ -155,15 +155,16 @@ static member *keep_member(item_list *list, const char *path) {
 }
 
 static listed_member *add_member(lister *own, const char *name, uint32_t entry) {
-    tar_listing *found = &own->found;
+    archive_listing *found = &own->found;
     found->members =
         with_room(found->members, found->count, &found->capacity, sizeof *found->members);
-    char *path = formatted("%s/%s", own->path, name);
+    char *path = formatted("%s/%s", own->source->path, name);
     pthread_mutex_lock(own->lock);
     member *place = keep_member(own->list, path);
     pthread_mutex_unlock(own->lock);
     free(path);
-    place->origin.archive = own->path;
+    place->origin.archive = own->source->path;
+    place->archive = own->source;
     place->entry = entry;
     found->members[found->count] = (listed_member){place};
     return &found->members[found->count++];
@@ -178,13 +179,14 @@ static bool follow_link(const lister *own, const char *target, listed_member *li
                         target);
     const listed_member *original = &own->found.members[seen->member];
     link->place->entry = original->place->entry;
+    link->place->original = original->place->original;
     link->place->is_link = true;
     link->format = original->format;
     return !original->problem || hbc_fail(error, HBC_ERROR_DATA, "%s", original->problem);
 }
 
 static bool copy_table(lister *own, int64_t size, hbc_error *error) {
-    tar_listing *found = &own->found;
+    archive_listing *found = &own->found;
     int64_t offset = found->copies ? ftello(found->copies) : 0;
     if (!copy_entry(own->archive, size, &found->copies, error))
         return false;
@@ -194,22 +196,59 @@ static bool copy_table(lister *own, int64_t size, hbc_error *error) {
     return true;
 }
 
-static bool examine(lister *own, const tar_entry *entry, listed_member *added, hbc_error *error) {
-    if (entry->kind == TAR_HARD_LINK)
-        return follow_link(own, entry->target, added, error);
-    if (entry->kind != TAR_REGULAR_FILE || entry->size < 0)
-        return hbc_fail(error, HBC_ERROR_DATA, "it is a link or a device, not a regular file");
-    if (is_metadata_table(entry->name))
-        return copy_table(own, entry->size, error);
-    char bytes[HBI_SIGNATURE_SIZE];
-    hbi_input signature = {.bytes = bytes, .size = MIN((size_t)entry->size, sizeof bytes)};
-    return read_tar_entry(own->archive, bytes, signature.size, error) &&
-           hbi_format_of_input(&signature, &added->format, error);
+typedef struct {
+    archive_reader *archive;
+    int64_t left;
+} entry_rest;
+
+static ssize_t read_rest(void *cookie, char *bytes, size_t size) {
+    entry_rest *rest = cookie;
+    size = MIN(size, (size_t)rest->left);
+    rest->left -= (int64_t)size;
+    return size == 0 || read_archived_entry(rest->archive, bytes, size, &(hbc_error){0})
+               ? (ssize_t)size
+               : -1;
 }
 
-static void take_entry(lister *own, const tar_entry *entry, uint32_t number) {
+/* `start` has the bytes that were read already. */
+static hbi_size probe_entry(const lister *own, hbi_input start, int64_t size) {
+    entry_rest rest = {own->archive, size - (int64_t)start.size};
+    start.stream = allocated(fopencookie(&rest, "r", (cookie_io_functions_t){.read = read_rest}));
+    hbi_header header;
+    bool is_sound = hbi_probe(&start, &own->settings->batch.image, &header, &(hbc_error){0});
+    fclose(start.stream);
+    return is_sound ? (hbi_size){header.width, header.height} : (hbi_size){0};
+}
+
+static bool examine(lister *own, const archived_entry *entry, listed_member *added,
+                    hbc_error *error) {
+    if (entry->kind == ENTRY_HARD_LINK)
+        return follow_link(own, entry->target, added, error);
+    if (entry->kind == ENTRY_ENCRYPTED)
+        return hbc_fail(error, HBC_ERROR_DATA, "it is encrypted; unpack the zip with its password");
+    if (entry->kind != ENTRY_FILE || entry->place.size < 0)
+        return hbc_fail(error, HBC_ERROR_DATA, "it is a link or a device, not a regular file");
+    if (is_metadata_table(entry->name))
+        return copy_table(own, entry->place.size, error);
+    char bytes[HBI_SIGNATURE_SIZE];
+    hbi_input signature = {.bytes = bytes, .size = MIN((size_t)entry->place.size, sizeof bytes)};
+    if (!read_archived_entry(own->archive, bytes, signature.size, error) ||
+        !hbi_format_of_input(&signature, &added->format, error))
+        return false;
+    if (filters_by_size(own->settings) && hbi_check_readable(added->format, &(hbc_error){0}))
+        added->place->original = probe_entry(own, signature, entry->place.size);
+    return true;
+}
+
+static void note_place(input_archive *source, entry_place place) {
+    source->places =
+        with_room(source->places, source->place_count, &source->place_capacity, sizeof place);
+    source->places[source->place_count++] = place;
+}
+
+static void take_entry(lister *own, const archived_entry *entry, uint32_t number) {
     const char *name = without_dot_steps(entry->name);
-    hbi_medium medium = own->settings->medium;
+    hbi_medium medium = own->settings->batch.medium;
     if (strlen(name) >= PATH_MAX) {
         hbc_fail(&own->found.damage, HBC_ERROR_DATA, "a member's name has %d bytes or more",
                  PATH_MAX);
@@ -217,7 +256,7 @@ static void take_entry(lister *own, const tar_entry *entry, uint32_t number) {
     }
     if (lies_hidden(own, name) || is_macos_metadata(name))
         return;
-    if (entry->kind == TAR_FOLDER) {
+    if (entry->kind == ENTRY_FOLDER) {
         if (*name && check_name(name, &(hbc_error){0}))
             add_unless_last(&own->found.folders, name, strlen(name));
         return;
@@ -232,32 +271,37 @@ static void take_entry(lister *own, const tar_entry *entry, uint32_t number) {
 }
 
 /* A checksum covers many members, and does not say which of them is wrong. */
-static void distrust_members(tar_listing *found) {
+static void distrust_members(archive_listing *found) {
     for (size_t i = 0; i < found->count; i++)
         if (!found->members[i].problem)
             found->members[i].problem = formatted("its tar is corrupt, so it may be too");
 }
 
-tar_listing list_tar(const dataset *data, const char *path, pthread_mutex_t *lock) {
-    lister own = {&data->settings->batch, path, data->list, lock};
-    own.archive = open_tar(path, &own.found.damage);
+archive_listing list_archive(const dataset *data, input_archive *source, pthread_mutex_t *lock) {
+    lister own = {data->settings, source, data->list, lock};
+    source->is_random_access = data->settings->shuffles || is_zip_file(source->path);
+    stat(source->path, &source->status);
+    own.archive = open_archive_reader(source->path, &own.found.damage);
     if (!own.archive)
         return own.found;
-    tar_entry entry;
-    for (uint32_t number = 0; next_tar_entry(own.archive, &entry, &own.found.damage); number++) {
+    archived_entry entry;
+    for (uint32_t number = 0; next_archived_entry(own.archive, &entry, &own.found.damage);
+         number++) {
         if (entry.joint != own.joint)
             start_joint(&own, entry.joint);
+        if (source->is_random_access)
+            note_place(source, entry.place);
         take_entry(&own, &entry, number);
     }
-    if (is_tar_corrupt(own.archive))
+    if (is_archive_corrupt(own.archive))
         distrust_members(&own.found);
-    close_tar(own.archive);
+    close_archive_reader(own.archive);
     tdestroy(own.by_name, free);
     list_sort(&own.found.hidden_folders);
     return own.found;
 }
 
-void free_listing(tar_listing *listing) {
+void free_listing(archive_listing *listing) {
     for (size_t i = 0; i < listing->count; i++)
         free(listing->members[i].problem);
     free(listing->members);
