@@ -30,7 +30,7 @@ static const struct {
     {1, {.quality = 100, .progressive = true}},
 };
 
-enum { COLOUR_IN_FULL = 2 };
+enum { COLOUR_IN_FULL = 2, PROGRESSIVE = 9 };
 
 typedef struct {
     uint8_t *bytes;
@@ -241,7 +241,26 @@ START_TEST(a_bad_code_near_a_refill_has_the_same_outcome) {
 }
 END_TEST
 
+START_TEST(what_follows_a_progressive_file_has_the_same_outcome) {
+    enum { JUNK = 40 };
+    enter_temporary_folder();
+    file in = sound_file(PROGRESSIVE, 35, 19);
+    in.bytes = memcpy(free_after_test(calloc(1, in.size + JUNK)), in.bytes, in.size);
+    hbi_worker *workers[] = {new_worker(), new_worker()};
+    uint8_t *marker = &in.bytes[in.size - 1];
+    in.size += JUNK;
+    for (int code = 1; code < UINT8_MAX; code++) {
+        *marker = code;
+        int doubted = fast_path_counts.doubted_bands;
+        compare_outcomes(workers, &in, (trial){.options = hbi_default_options()}, code);
+        ck_assert_int_eq(fast_path_counts.doubted_bands - doubted,
+                         code != 0xc4 && code != 0xd9 && code != 0xda);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests) {
+    tcase_add_test(tests, what_follows_a_progressive_file_has_the_same_outcome);
     tcase_add_loop_test(tests, a_bad_code_near_a_refill_has_the_same_outcome, FROM_FILE,
                         FROM_PIPE + 1);
     tcase_add_loop_test(tests, damage_has_the_same_outcome_without_the_fast_paths, 0,

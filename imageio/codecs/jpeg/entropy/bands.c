@@ -244,6 +244,13 @@ static bool read_all_blocks(const band_decoder *decoder, hbi_scan_window *window
     return read_blocks(decoder, window);
 }
 
+/* Any other marker may be damage, and judging that needs libjpeg to have decoded the scan. */
+static bool ends_as_usual(const hbi_scan_window *window) {
+    enum { HUFFMAN_TABLES = 0xc4, END_OF_IMAGE = 0xd9, START_OF_SCAN };
+    int marker = window->marker;
+    return marker == HUFFMAN_TABLES || marker == START_OF_SCAN || marker == END_OF_IMAGE;
+}
+
 bool hbi_band_decode(const hbi_band *band, hbi_scan_window *window, hbi_source *source) {
     band_decoder decoder = {*band};
     if (!hbi_huffman_code_from(&decoder.code, &band->table, false))
@@ -251,5 +258,6 @@ bool hbi_band_decode(const hbi_band *band, hbi_scan_window *window, hbi_source *
     fill_lookup(&decoder);
     hbi_list_zigzag(decoder.places);
     hbi_scan_window_begin(window, source, 0);
-    return read_all_blocks(&decoder, window) && hbi_scan_window_finish(window);
+    return read_all_blocks(&decoder, window) && hbi_scan_window_finish(window) &&
+           ends_as_usual(window);
 }
