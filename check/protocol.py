@@ -3,15 +3,22 @@
 import ctypes
 import os
 import re
+import struct
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 Image = TypeVar("Image")
 Clock = Callable[[], float]
+Loader = Callable[[list[bytes]], Iterable[Any]]
+
+# The usual recipes for ImageNet, which apps/hbbench/photos/samples.c checks.
+SHORT_SIDE, CROP_SIDE = 256, 224
+MEAN, STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 def _numbers(text: str) -> list[float]:
@@ -56,6 +63,29 @@ class Library(Protocol[Image]):
     def from_bytes(self, pixels: bytes, width: int, height: int, channels: int) -> Image: ...
 
     def to_bytes(self, image: Image) -> bytes: ...
+
+
+class Draw(NamedTuple):
+    left: int
+    top: int
+    width: int
+    height: int
+    is_flipped: bool
+
+
+class Loaders(Protocol):
+    """A library that turns JPEG files in memory into normalised tensors, on one thread."""
+
+    version: str
+
+    def loader(self, is_training: bool, seed: int) -> Loader:
+        """Stands for RandomResizedCrop with a flip, or else for Resize with CenterCrop."""
+
+    def draws(self, seed: int, count: int, width: int, height: int) -> list[Draw]:
+        """The first is what a new training loader of that seed draws for a picture of that size."""
+
+    def to_bytes(self, tensor: Any) -> bytes:
+        """Gives float32, in three planes."""
 
 
 def size_inside(width: int, height: int, side: int) -> tuple[int, int]:
@@ -202,3 +232,39 @@ def serve(library: Library[Image], clock: Clock = time.perf_counter) -> None:
         else:
             output, last_seconds = _timed(_work(library, image, command, words), clock)
             _reply_with_pixels(library, output)
+
+
+def _tensor(library: Loaders, request: str) -> bytes:
+    _, recipe, seed, path = request.split(" ", 3)
+    load = library.loader(recipe == "training", int(seed))
+    (tensor,) = load([Path(path).read_bytes()])
+    return library.to_bytes(tensor)
+
+
+def _draws(library: Loaders, request: str) -> bytes:
+    draws = library.draws(*map(int, request.split()[1:]))
+    return b"".join(struct.pack("5i", *draw) for draw in draws)
+
+
+def _start_loader(library: Loaders, request: str, clock: Clock) -> Callable[[], float]:
+    """Gives a turn, which returns the seconds for one sample. Each turn has new draws."""
+    _, recipe, number, folder = request.split(" ", 3)
+    paths, count = sorted(Path(folder).iterdir()), int(number)
+    files = [paths[index * len(paths) // count].read_bytes() for index in range(count)]
+    load = library.loader(recipe == "training", 0)
+    deque(load(files[:1]), maxlen=0)  # A first call may build a pipeline.
+    return lambda: _seconds(lambda: deque(load(files), maxlen=0), clock) / count
+
+
+def serve_loaders(library: Loaders, clock: Clock = time.perf_counter) -> None:
+    """Answers the requests of the training suite until standard input ends."""
+    for request in requests(library.version):
+        command = request.split()[0]
+        if command == "start-loader":
+            take_turn = _start_loader(library, request, clock)
+            reply("started")
+        elif command == "time-loader":
+            reply(take_turn())
+        else:
+            data = {"draws": _draws, "tensor": _tensor}[command](library, request)
+            reply(len(data), data)

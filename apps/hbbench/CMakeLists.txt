@@ -16,4 +16,7 @@ target_include_directories(hbbench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}
 target_link_libraries(hbbench PRIVATE hbbench_parts hbimage_dependencies markdown_text
   JPEG::JPEG PNG::PNG resolv ${CMAKE_DL_LIBS})
 add_dependencies(hbbench hbprep hbthumb)
+if(HB_BUILD_TESTS AND NOT HB_SANITIZE) # Only such a build has the package that `training` times.
+  add_dependencies(hbbench _native)
+endif()
 install(TARGETS hbbench)

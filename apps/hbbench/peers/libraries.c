@@ -24,21 +24,37 @@ static void release_library(void *state) {
     free(own);
 }
 
-void enter_library(benchmark *bench, const char *script, const char *name, contender how) {
-    hbc_error cause = {0};
-    char *path = installed_peer(script, &cause);
-    Peer *peer = path ? peer_start((char *[]){path, NULL}, &cause) : NULL;
+static Peer *start_script(const char *const *words, hbc_error *error) {
+    char *path = installed_peer(words[0], error);
+    if (!path)
+        return NULL;
+    string_list command = {0};
+    for (size_t i = 0; words[i]; i++)
+        list_add(&command, "%s", i == 0 ? path : words[i]);
+    Peer *peer = peer_start(command.items, error);
+    list_free(&command);
     free(path);
+    return peer;
+}
+
+void enter_script(benchmark *bench, const char *const *words, const char *name, role part,
+                  contender how) {
+    hbc_error cause = {0};
+    Peer *peer = start_script(words, &cause);
     if (!peer) {
-        benchmark_list_missing(bench, name, ROLE_PEER, cause.message);
+        benchmark_list_missing(bench, name, part, cause.message);
         return;
     }
     library *own = allocated(malloc(sizeof *own));
-    *own = (library){peer, rules_of(bench)};
-    how.role = ROLE_PEER;
+    *own = (library){peer, rules_of(bench), part};
+    how.role = part;
     how.state = own;
     how.release = release_library;
     benchmark_enter(bench, name, peer_version(peer), how);
+}
+
+void enter_library(benchmark *bench, const char *script, const char *name, contender how) {
+    enter_script(bench, (const char *[]){script, NULL}, name, ROLE_PEER, how);
 }
 
 void spoil_picture(const void *task) {

@@ -16,11 +16,16 @@ char *installed_peer(const char *name, hbc_error *error);
 typedef struct {
     Peer *peer;
     const benchmark_rules *rules;
+    role role;
     char *request; /* which its check chose to be timed; may be NULL */
 } library;
 
-/* Starts the installed peer `script`, or lists it as missing. This fills in the contender's role,
- * state and release. */
+/* Starts the installed script that is the first of `words`, with the rest as its arguments, or
+ * lists it as missing. They end with NULL. This fills in the contender's role, state and release.
+ */
+void enter_script(benchmark *bench, const char *const *words, const char *name, role part,
+                  contender how);
+/* Does that for a peer that takes no arguments. */
 void enter_library(benchmark *bench, const char *script, const char *name, contender how);
 
 /* A library has several settings for an operation, such as "blur". */
@@ -63,6 +68,8 @@ struct files_task {
 typedef void command_writer(string_list *command, const files_task *work, const char *extension,
                             int threads, const string_list *inputs);
 
+/* Makes a path absolute from the folder of hbbench itself. Release it with free(). */
+char *beside_this_program(const char *path);
 /* Enters the app that lies beside this one, under one schedule. */
 void enter_app(benchmark *bench, const char *app, const char *schedule, command_writer *write);
 /* `takes_part` may be NULL. With `also_per_core`, a second contender starts one process for each

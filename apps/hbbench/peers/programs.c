@@ -120,6 +120,13 @@ char *name_with_schedule(const char *title, const char *schedule, hbc_error *err
     return name;
 }
 
+char *beside_this_program(const char *path) {
+    char *this_program = allocated(realpath("/proc/self/exe", NULL));
+    char *absolute = formatted("%s/%s", dirname(this_program), path);
+    free(this_program);
+    return absolute;
+}
+
 void enter_app(benchmark *bench, const char *app, const char *schedule, command_writer *write) {
     hbc_error cause = {0};
     char *name = name_with_schedule(app, schedule, &cause);
@@ -127,10 +134,8 @@ void enter_app(benchmark *bench, const char *app, const char *schedule, command_
         benchmark_list_missing(bench, app, ROLE_PRODUCT, cause.message);
         return;
     }
-    char *this_program = allocated(realpath("/proc/self/exe", NULL));
-    program tool = {formatted("%s/%s", dirname(this_program), app), schedule, write};
+    program tool = {beside_this_program(app), schedule, write};
     benchmark_enter(bench, name, OWN_VERSION, contender_for(tool, NULL));
-    free(this_program);
     free(name);
 }
 

@@ -1,13 +1,16 @@
 #include "benchmark.h"
 #include "peers/peers.h"
 #include "photos.h"
+#include "reference_noise.h"
 #include "reference_resize.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+const input_coding imagenet_codings[2] = {{96, "4:4:4"}, {85, "4:2:0"}};
+
 /* Each input is a window of the shrunken photo, a little further along its diagonal. */
-static bool write_windows(const hbi_image *photo, int quality, const char *folder,
+static bool write_windows(const hbi_image *photo, int quality, double grain, const char *folder,
                           string_list *inputs, hbc_error *error) {
     enum { SHIFT = 3, MARGIN = SHIFT * INPUTS_PER_PHOTO };
     hbi_image shrunk = new_image((extent){INPUT_WIDTH + MARGIN, INPUT_HEIGHT + MARGIN}, 3);
@@ -16,6 +19,8 @@ static bool write_windows(const hbi_image *photo, int quality, const char *folde
     hbi_context *context = hbi_context_open(NULL, error);
     hbi_resizer *resizer = context ? hbi_resizer_new(context, 1, error) : NULL;
     bool done = resizer && hbi_resize(resizer, photo, &shrunk, HBI_FILTER_LANCZOS3, error);
+    if (done && grain > 0)
+        add_gaussian_noise(&shrunk, grain, (uint16_t)inputs->count);
     for (int i = 0; done && i < INPUTS_PER_PHOTO; i++) {
         hbi_image window = {shrunk.pixels + SHIFT * i * (shrunk.stride + 3), INPUT_WIDTH,
                             INPUT_HEIGHT, 3, shrunk.stride};
@@ -28,13 +33,13 @@ static bool write_windows(const hbi_image *photo, int quality, const char *folde
     return done;
 }
 
-bool make_crop_inputs(const string_list *photos, int quality, const char *folder,
+bool make_crop_inputs(const string_list *photos, int quality, double grain, const char *folder,
                       string_list *inputs, hbc_error *error) {
     bool done = true;
     for (size_t i = 0; done && i < photos->count; i++) {
         hbi_image photo;
         if (decode_to_rgb(photos->items[i], &photo)) {
-            done = write_windows(&photo, quality, folder, inputs, error);
+            done = write_windows(&photo, quality, grain, folder, inputs, error);
             free(photo.pixels);
         }
     }
@@ -46,6 +51,13 @@ static hbi_axis cropped_axis(int length, int resized, int first) {
     return (hbi_axis){length, CROP_SIDE, first * step, (first + CROP_SIDE) * step};
 }
 
+double *exact_crop(const hbi_image *rgb, crop_plan plan) {
+    hbi_resize_plan resize = {cropped_axis(rgb->width, plan.resized.width, plan.left),
+                              cropped_axis(rgb->height, plan.resized.height, plan.top), 3,
+                              plan.filter};
+    return allocated(reference_resize(rgb, &resize));
+}
+
 bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double *db,
                 hbc_error *error) {
     if (crop->width != CROP_SIDE || crop->height != CROP_SIDE || crop->channels != 3)
@@ -54,10 +66,7 @@ bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double
     hbi_image in = {0};
     bool done = decode_with_libjpeg(input, &in, error);
     if (done) {
-        hbi_resize_plan resize = {cropped_axis(in.width, plan.resized.width, plan.left),
-                                  cropped_axis(in.height, plan.resized.height, plan.top), 3,
-                                  plan.filter};
-        double *exact = allocated(reference_resize(&in, &resize));
+        double *exact = exact_crop(&in, plan);
         *db = fmin(reference_psnr(crop, exact), MOST_DB);
         free(exact);
     }

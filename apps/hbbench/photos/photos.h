@@ -97,11 +97,21 @@ typedef struct {
 #define TORCHVISION_CROP                                                                           \
     { {341, 256}, 58, 16, HBI_FILTER_BILINEAR }
 
+typedef struct {
+    int quality;
+    const char *subsampling; /* which follows from the quality */
+} input_coding;
+
+/* Most of ImageNet's files are coded in the first way, and most of the rest are 4:2:0. */
+extern const input_coding imagenet_codings[2];
+
 /* Writes 0.jpg, 1.jpg and so on, all different, into a folder that exists. Their colour is 4:2:0
- * below a quality of 90, and otherwise 4:4:4. */
-bool make_crop_inputs(const string_list *photos, int quality, const char *folder,
+ * below a quality of 90, and otherwise 4:4:4. `grain` is the sigma of added noise, or 0. */
+bool make_crop_inputs(const string_list *photos, int quality, double grain, const char *folder,
                       string_list *inputs, hbc_error *error);
 
+/* The crop of an RGB picture in float64. Release it with free(). */
+double *exact_crop(const hbi_image *rgb, crop_plan plan);
 /* The quality against float64. */
 bool score_crop(const char *input, const hbi_image *crop, crop_plan plan, double *db,
                 hbc_error *error);

@@ -101,7 +101,7 @@ json_t *run_crop_suite(const settings *chosen, hbc_error *error) {
     crop_task work = {{&inputs, out_folder, 1, score}, .in_folder = in_folder};
     bool has_inputs =
         renew_folder(in_folder, error) &&
-        make_crop_inputs(&chosen->photos, HBI_USUAL_QUALITY, in_folder, &inputs, error);
+        make_crop_inputs(&chosen->photos, HBI_USUAL_QUALITY, 0, in_folder, &inputs, error);
     json_t *record = has_inputs ? benchmark_finish(run_cases(chosen, work), error) : NULL;
     list_free(&inputs);
     free(out_folder);

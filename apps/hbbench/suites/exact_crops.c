@@ -10,11 +10,6 @@ enum { USUAL_ROUNDS = 15 };
 
 static const crop_plan plan = TORCHVISION_CROP;
 
-static const struct {
-    int quality;
-    const char *subsampling;
-} cases[] = {{96, "4:4:4"}, {85, "4:2:0"}};
-
 typedef struct {
     string_list inputs;
     const char *folder;   /* which holds them */
@@ -110,12 +105,13 @@ json_t *run_exact_crop_suite(const settings *chosen, hbc_error *error) {
         return NULL;
     benchmark *bench = new_benchmark(chosen);
     char *folder = formatted("%s/in", chosen->scratch);
-    for (size_t i = 0; i < HBC_COUNT(cases) && error->status == HBC_OK; i++) {
+    for (size_t i = 0; i < HBC_COUNT(imagenet_codings) && error->status == HBC_OK; i++) {
+        input_coding coding = imagenet_codings[i];
         crop_task work = {.folder = folder, .judge = judge};
         if (renew_folder(folder, error) &&
-            make_crop_inputs(&chosen->photos, cases[i].quality, folder, &work.inputs, error))
+            make_crop_inputs(&chosen->photos, coding.quality, 0, folder, &work.inputs, error))
             benchmark_run_case(bench, (benchmark_case){&work}, "%zu at quality %d, %s",
-                               work.inputs.count, cases[i].quality, cases[i].subsampling);
+                               work.inputs.count, coding.quality, coding.subsampling);
         list_free(&work.inputs);
     }
     free(folder);

@@ -51,6 +51,13 @@ bool enter_schedule(benchmark *bench, const char *name, const char *schedule, in
     return true;
 }
 
+void visit_schedules(const settings *chosen, hbc_plugin_visitor *visit, void *user) {
+    if (chosen->schedules.count == 0)
+        list_general_schedules(visit, user);
+    for (size_t i = 0; i < chosen->schedules.count; i++)
+        visit(chosen->schedules.items[i], NULL, user);
+}
+
 typedef struct {
     benchmark *bench;
     contender how;
@@ -73,9 +80,5 @@ static void enter_methods(const char *schedule, const char *obstacle, void *user
 
 void enter_schedules(benchmark *bench, const settings *chosen, contender how,
                      const char *const *other_methods) {
-    enrolment all = {bench, how, other_methods};
-    if (chosen->schedules.count == 0)
-        list_general_schedules(enter_methods, &all);
-    for (size_t i = 0; i < chosen->schedules.count; i++)
-        enter_methods(chosen->schedules.items[i], NULL, &all);
+    visit_schedules(chosen, enter_methods, &(enrolment){bench, how, other_methods});
 }

@@ -41,6 +41,8 @@ static const suite listed_suites[] = {
      ANY_PHOTOS},
     {"exact-crops", "torchvision's crops in memory, beside both Pillows", run_exact_crop_suite, 0,
      CAMERA_PHOTOS, .writes_files = true},
+    {"training", "hbimage.torch beside torchvision, albumentations and DALI", run_training_suite, 0,
+     CAMERA_PHOTOS, .writes_files = true},
     {"crops", "hbprep beside both Pillows and vipsthumbnail, file to file", run_crop_suite, 0,
      CAMERA_PHOTOS, .writes_files = true},
     {"thumbnails", "hbthumb beside vipsthumbnail, from file to file", run_thumbnail_suite,

@@ -21,7 +21,7 @@ typedef json_t *suite_function(const settings *chosen, hbc_error *error);
 
 suite_function run_resize_suite, run_alpha_suite, run_exact_suite, run_decode_suite,
     run_accuracy_suite, run_full_decode_suite, run_crop_suite, run_exact_crop_suite,
-    run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite,
+    run_training_suite, run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite,
     run_camera_noise_suite, run_convolve_suite, run_sparse_suite, run_matmul_suite, run_chain_suite,
     run_workload_suite, run_scaling_suite, run_compile_suite;
 
@@ -73,7 +73,9 @@ void close_handles(void *state);
 /* Enters one schedule on one thread. This fills in the contender's state, forget and release. */
 bool enter_schedule(benchmark *bench, const char *name, const char *schedule, int method,
                     contender how, hbc_error *error);
-/* Enters the schedules that were named, or else all, and lists as missing any that cannot run.
+/* Visits the schedules that were named, or else all. */
+void visit_schedules(const settings *chosen, hbc_plugin_visitor *visit, void *user);
+/* Enters those schedules, and lists as missing any that cannot run.
  * Each is entered once more for each of the `other_methods`, whose text follows its name. Those end
  * with NULL, and may be NULL. */
 void enter_schedules(benchmark *bench, const settings *chosen, contender how,
