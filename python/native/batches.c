@@ -147,27 +147,36 @@ static PyObject *describe_outcomes(const Batch *batch) {
     return list;
 }
 
-/* Neither list may be empty. */
+static PyObject *run_batch(Batch *batch, PyObject *workers, PyObject *requests) {
+    PyObject *outcomes = NULL;
+    batch->count = PyList_Size(requests);
+    batch->rows = calloc(batch->count, sizeof *batch->rows);
+    Helper *helpers = calloc(PyList_Size(workers), sizeof *helpers);
+    if (!batch->rows || !helpers)
+        PyErr_NoMemory();
+    else if (read_requests(requests, batch) && read_workers(workers, batch, helpers) &&
+             fill_rows(batch, helpers, PyList_Size(workers)))
+        outcomes = describe_outcomes(batch);
+    for (Py_ssize_t i = 0; batch->rows && i < batch->count; i++)
+        free(batch->rows[i].outcome.notes);
+    free(batch->rows);
+    free(helpers);
+    return outcomes;
+}
+
+/* Neither list may be empty. What the helpers share is on the heap, because at exit Python ends a
+ * daemon thread when it asks for the GIL, and its stack goes while they still work. */
 static PyObject *prepare_batch(PyObject *module, PyObject *arguments) {
     (void)module;
-    Batch batch = {0};
+    Batch *batch = calloc(1, sizeof *batch);
+    if (!batch)
+        return PyErr_NoMemory();
     PyObject *workers = NULL, *requests = NULL, *outcomes = NULL;
-    if (!PyArg_ParseTuple(arguments, "O!O&O!O&(ii)n", &PyList_Type, &workers, to_load_settings,
-                          &batch.settings, &PyList_Type, &requests, to_pointer, &batch.data,
-                          &batch.size.width, &batch.size.height, &batch.stride))
-        return NULL;
-    batch.count = PyList_Size(requests);
-    batch.rows = calloc(batch.count, sizeof *batch.rows);
-    Helper *helpers = calloc(PyList_Size(workers), sizeof *helpers);
-    if (!batch.rows || !helpers)
-        PyErr_NoMemory();
-    else if (read_requests(requests, &batch) && read_workers(workers, &batch, helpers) &&
-             fill_rows(&batch, helpers, PyList_Size(workers)))
-        outcomes = describe_outcomes(&batch);
-    for (Py_ssize_t i = 0; batch.rows && i < batch.count; i++)
-        free(batch.rows[i].outcome.notes);
-    free(batch.rows);
-    free(helpers);
+    if (PyArg_ParseTuple(arguments, "O!O&O!O&(ii)n", &PyList_Type, &workers, to_load_settings,
+                         &batch->settings, &PyList_Type, &requests, to_pointer, &batch->data,
+                         &batch->size.width, &batch->size.height, &batch->stride))
+        outcomes = run_batch(batch, workers, requests);
+    free(batch);
     return outcomes;
 }
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import tarfile
 from contextlib import suppress
@@ -60,6 +61,13 @@ def open_files():
         with suppress(FileNotFoundError):  # it has been closed since
             paths.append(str(link.readlink()))
     return paths
+
+
+def run_example(page, heading, names):
+    """Runs the first block of Python under a heading of the docs, which adds to `names`."""
+    text = (ROOT / "docs" / page).read_text()
+    exec(re.search(rf"^#+ {heading}\n.*?^```python\n(.*?)^```", text, re.M | re.S)[1], names)
+    return names
 
 
 def run_app(name, *arguments, status=0):

@@ -54,10 +54,15 @@ def test_two_workers_give_the_batches_of_torchvision(seed):
         assert_identical(seeded(ours, seed), seeded(theirs, seed))
 
 
-@pytest.mark.usefixtures("dataset")
-def test_spawned_workers_give_them_too():
-    ours = batches(run_recipe("torchvision")["train"], multiprocessing_context="spawn")
-    assert_identical(seeded(ours), seeded(batches(ImageFolder("train", TRAINING))))
+def test_a_spawned_worker_gives_them_too():
+    """As the collate_fn of plain bytes, so that the worker need not import torchvision."""
+
+    def samples(items, transform, context):
+        options = {"collate_fn": transform, "multiprocessing_context": context, "timeout": 120}
+        return seeded(torch.utils.data.DataLoader(items, None, num_workers=1, **options))
+
+    ours = RandomResizedCrop(224, mean=MEAN, std=STD)
+    assert_identical(samples(FILES, ours, "spawn"), samples(IMAGES, TRAINING, "fork"))
 
 
 @pytest.mark.usefixtures("dataset")
@@ -191,5 +196,7 @@ def test_an_unfit_tensor_is_refused(out, exception, message):
 def test_a_truncated_file_in_a_worker_is_named(tmp_path):
     write_dataset(tmp_path)
     (tmp_path / "train/class1/5.JPEG").write_bytes(FILES[0][:2000])
+    rest = iter(batches(ImageFolder(tmp_path / "train", loader=RandomResizedCrop(8, threads=2))))
     with pytest.raises(hbimage.BadImageError, match=r"5\.JPEG"):
-        list(batches(ImageFolder(tmp_path / "train", loader=RandomResizedCrop(8, threads=2))))
+        list(rest)
+    list(rest)  # the workers then end at once

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from references import MEAN, STD, like_torchvision, normalised, resized_box
-from support import assert_same, file_of, noise, photo, pillow_resize, pixels_of
+from support import assert_same, file_of, noise, photo, pillow_resize, pixels_of, run_example
 
 import hbimage
 
@@ -152,6 +152,16 @@ def test_transformers_has_torchvisions_sizes_and_pillows_crop():
 def test_bad_arguments_are_refused(options, exception, message):
     with pytest.raises(exception, match=message):
         hbimage.load(JPEG, **options)
+
+
+def test_the_examples_of_the_docs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "photo.jpg").write_bytes(file_of(photo(320, 260), "JPEG"))
+    names = run_example("python.md", "Loading", {})
+    expected = resized_box("photo.jpg", names["box"], (224, 224), flip=True)
+    assert_same(names["batch"][0], normalised(expected))
+    expected = like_torchvision("photo.jpg")
+    assert_same(run_example("python.md", "Batches", names)["batch"], normalised(expected)[None])
 
 
 def test_importing_the_package_does_not_try_to_import_torch():

@@ -1,12 +1,11 @@
 """A dataset with the oddities of ImageNet, and the recipes of the docs. This needs torchvision."""
 
-import re
 import tarfile
 
 import pytest
 from PIL import Image
 from references import MEAN, STD
-from support import ROOT, file_of, noise, photo
+from support import file_of, noise, photo, run_example
 
 torch = pytest.importorskip("torch", reason="PyTorch is not installed")
 transforms = pytest.importorskip("torchvision.transforms", reason="torchvision is not installed")
@@ -54,10 +53,7 @@ def write_dataset(folder):
 
 
 def run_recipe(heading, **given):
-    """Runs the first block of code under a heading of docs/training.md, and gives its names."""
-    page = (ROOT / "docs/training.md").read_text()
-    exec(re.search(rf"^#+ {heading}\n.*?^```python\n(.*?)^```", page, re.M | re.S)[1], given)
-    return given
+    return run_example("training.md", heading, given)
 
 
 def normalising(*steps):
