@@ -5,7 +5,7 @@ import pytest
 import webdataset
 from collection import BAD_FILES, GOOD_COUNT, make_collection
 from references import like_torchvision
-from support import assert_same, file_of, photo, run_app
+from support import assert_same, file_of, photo, pixels_of, run_app
 
 import hbimage
 
@@ -56,3 +56,19 @@ def test_load_equals_hbprep_in_its_own_mode(tmp_path, pictures):
     run_app("hbprep", pictures[0].parent, "-o", tmp_path / "out", *options)
     loaded = [hbimage.load(path, 64, 56, like=None) for path in pictures]
     assert_same(np.stack(loaded), np.load(tmp_path / "out/images.npy"))
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        (["--resize", 64, "--fit", "inside"], {"resize": 64, "fit": "inside"}),
+        (["--resize", "64x48", "--fit", "pad"], {"resize": (64, 48), "fit": "pad"}),
+        (["--resize", "335>"], {"resize": 335, "shrink_only": True}),
+        (["--resize", 45, "--crop", 42], {"resize": 45, "crop": 42}),
+    ],
+)
+def test_load_has_the_size_rules_of_hbprep(tmp_path, pictures, flags, options):
+    run_app("hbprep", pictures[0].parent, "-o", tmp_path / "out", "--like", "transformers", *flags)
+    for path in pictures:
+        written = pixels_of((tmp_path / "out" / f"{path.stem}.png").read_bytes())
+        assert_same(hbimage.load(path, like="transformers", **options), written)
