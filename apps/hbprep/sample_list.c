@@ -87,6 +87,9 @@ static void warn_of_the_rest(batch_run *run) {
             example = each->path;
     if (count > 0)
         say(&run->console, "%zu passed over (not images), such as %s", count, example);
+    for (size_t i = 0; i < run->list.marked_folders.count; i++)
+        say(&run->console, "%s: passed over, as it holds earlier outputs",
+            run->list.marked_folders.items[i]);
     if (run->list.hidden_folder_count > 0)
         say(&run->console, "%zu hidden folders passed over", run->list.hidden_folder_count);
 }

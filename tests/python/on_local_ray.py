@@ -1,10 +1,15 @@
 """The Ray stages on a local instance. test_ray.py runs this, in a network namespace."""
 
+import io
 import json
 import os
 import runpy
+import shutil
 import signal
 import socket
+import subprocess
+import sys
+import tarfile
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +17,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.fs
+import pyarrow.parquet as pq
 import pytest
 import ray
 from collection import BAD_FILES, GOOD_COUNT, make_collection
-from support import ROOT, assert_same, file_of, members_of, noise, pixels_of, run_app
+from fsspec.implementations.dirfs import DirFileSystem
+from fsspec.implementations.local import LocalFileSystem
+from PIL import Image
+from support import ROOT, assert_same, file_of, members_of, noise, photo, pixels_of, run_app
 
 import hbimage.ray
 
@@ -38,6 +48,17 @@ def two_workers():
         )
         yield
         ray.shutdown()
+
+
+def files_of(folder):
+    """All that is in a dataset's folder, but for what only hbprep or the example writes."""
+    skipped = ("manifest.jsonl", ".hbimage-journal", ".hbimage-outputs")
+    return {it.name: it.read_bytes() for it in folder.iterdir() if not it.name.startswith(skipped)}
+
+
+def files_of_hbprep(folder, *arguments, status=0):
+    run_app("hbprep", *arguments, "-o", folder, "--to", "webdataset", status=status)
+    return files_of(folder)
 
 
 def descendants_of(process):
@@ -92,8 +113,8 @@ def kill_one_of_two_workers(fatal, harmless):
 
 def test_the_example_equals_hbprep_though_a_worker_is_killed(tmp_path, monkeypatch):
     images, shards = make_collection(tmp_path / "images"), tmp_path / "ray"
-    options = ["--resize", 256, "--crop", 224, "--like", "torchvision", "--to", "webdataset"]
-    run_app("hbprep", images, "-o", tmp_path / "hbprep", *options, status=1)
+    options = ["--resize", 256, "--crop", 224, "--like", "torchvision", "--shard-size", 7]
+    expected = files_of_hbprep(tmp_path / "hbprep", images, *options, status=1)
 
     traps = Trap(images / "cat/3.jpeg"), Trap(images / "cat-2/6.jpeg")  # in the first two shards
     read_folder, killings = hbimage.ray.read_folder, []
@@ -112,15 +133,190 @@ def test_the_example_equals_hbprep_though_a_worker_is_killed(tmp_path, monkeypat
     killed, survivor = killings[0].result()
     assert killed != survivor and killed not in descendants_of(os.getpid())
 
-    assert members_of(shards) == members_of(tmp_path / "hbprep")
+    assert files_of(shards) == expected
     names = sorted(path.name for path in shards.iterdir())
-    assert names == [*(f"{first:09d}.tar" for first in (0, 7, 14, 21)), "manifest.jsonl"]
+    assert names == [*(f"0000{it}.tar" for it in range(4)), "classes.txt", "manifest.jsonl"]
     rows = [json.loads(line) for line in (shards / "manifest.jsonl").read_text().splitlines()]
     failed = {row["path"]: row for row in rows if row["status"] == "failed"}
     assert len(rows) == GOOD_COUNT + len(BAD_FILES)
     assert failed.keys() == {str(images / name) for name in BAD_FILES}
     assert "truncated" in failed[str(images / "cat/cut.jpg")]["message"]
     assert all((row["shard"] in names) == (row["status"] == "ok") for row in rows)
+    assert (rows[0]["original_width"], rows[0]["original_height"]) == (300, 260)
+
+
+def picture(seed, format="JPEG"):
+    return file_of(photo(40 + seed, 36, seed), format)
+
+
+def mask(seed):
+    return file_of(Image.fromarray(photo(40 + seed, 36, seed)).quantize(4), "PNG")
+
+
+def write_tar(path, members, mode="w"):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tarfile.open(path, mode) as tar:
+        for name, contents in members.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(contents)
+            tar.addfile(member, io.BytesIO(contents))
+
+
+def test_tars_give_the_shards_of_hbprep_through_other_file_systems(tmp_path):
+    tars = tmp_path / "tars"
+    first = {"a.txt": b"one", "a.jpg": picture(0), "a.seg.png": mask(0), "a.cls": b"3\n"}
+    first |= {"b.png": picture(1, "PNG"), "bad.jpg": b"<html>", "notes.md": b"", "b.JSON": b"{}"}
+    write_tar(tars / "0.tar", first | {"c.left.jpg": picture(2), "c.right.jpg": picture(2)})
+    write_tar(tars / "1.tar.gz", {f"{it}.jpg": picture(it) for it in range(30)}, "w:gz")
+    write_tar(tars / "2.tar", {f"{it}.jpg": picture(it) for it in range(4)})
+    os.truncate(tars / "1.tar.gz", (tars / "1.tar.gz").stat().st_size - 2000)
+    os.truncate(tars / "2.tar", 5000)
+    (tars / "3.tar").write_bytes(b"no tar")
+    write_tar(tars / "4.tar", {"a.webp": picture(5, "WEBP"), "a.txt": b"the last"})
+    (tars / "4_stats.json").write_text("{}")
+    options = ["--resize", 24, "--crop", 28, "--ignore-index", 255, "--shard-size", 5]
+    expected = files_of_hbprep(tmp_path / "hbprep", tars, *options, status=1)
+
+    subtree = pyarrow.fs.SubTreeFileSystem(str(tmp_path), pyarrow.fs.LocalFileSystem())
+    files = hbimage.ray.read_tars("tars", filesystem=subtree)
+    samples = hbimage.ray.prepare(files, 24, 28, ignore_index=255)
+    of_fsspec = DirFileSystem(str(tmp_path), LocalFileSystem())
+    manifest = hbimage.ray.write_shards(samples, "ray", shard_size=5, filesystem=of_fsspec)
+    assert files_of(tmp_path / "ray") == expected
+    failed = {row["path"] for row in manifest.take_all() if row["status"] == "failed"}
+    assert failed >= {b"tars/0.tar/bad.jpg", b"tars/1.tar.gz", b"tars/2.tar", b"tars/3.tar"}
+
+
+def test_classes_are_numbered_across_tars_and_unchanged_pictures_copied(tmp_path):
+    trees = {"0.tar": ["dog", "eel"], "1.tar": ["ant"], "cat/0.tar": ["."], "cat-2/0.tar": ["."]}
+    for name, folders in trees.items():
+        write_tar(tmp_path / "in" / name, {f"{it}/a.jpg": picture(len(name)) for it in folders})
+    samples = hbimage.ray.prepare(hbimage.ray.read_tars(tmp_path / "in"))
+    hbimage.ray.write_shards(samples, tmp_path / "ray")
+    assert files_of(tmp_path / "ray") == files_of_hbprep(tmp_path / "hbprep", tmp_path / "in")
+    members = dict(members_of(tmp_path / "ray"))
+    assert [members[f"00000000{it}.cls"] for it in range(5)] == [b"3", b"4", b"0", b"1", b"2"]
+    assert_same(pixels_of(members["000000000.jpg"]), pixels_of(picture(5)))
+
+
+def write_parquet(path, seeds, bad_seed=None):
+    """As Hugging Face's datasets writes one. Returns the same samples as files."""
+    rows, files = [], {}
+    for seed in seeds:
+        image, label = b"<html>" if seed == bad_seed else picture(seed), seed // 4
+        rows.append(
+            {
+                "photo": {"bytes": image, "path": f"{seed}.jpg"},
+                "seg": {"bytes": mask(seed), "path": None},
+                "kind": label,
+                "caption": f"caf\xe9 {seed}",
+                "width": seed,
+                "tags": ["a", "b"],
+            }
+        )
+        fields = {"jpg": image, "seg.png": mask(seed), "caption": f"caf\xe9 {seed}".encode()}
+        fields |= {"input_width": b"%d" % seed, "tags.json": b'["a", "b"]'}
+        files |= {f"{'xyz'[label]}/{seed}.{field}": it for field, it in fields.items()}
+    features = {"photo": {"_type": "Image"}, "kind": {"names": [*"xyz"], "_type": "ClassLabel"}}
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    pq.write_table(pa.Table.from_pylist(rows, metadata=metadata), path, row_group_size=2)
+    return files
+
+
+def test_parquet_gives_the_shards_of_hbprep_and_a_bad_file_loses_no_other(tmp_path):
+    (tmp_path / "in").mkdir()
+    files = write_parquet(tmp_path / "in/0.parquet", range(5), bad_seed=2)
+    files |= write_parquet(tmp_path / "in/1.parquet", range(5, 9))
+    (tmp_path / "in/2.parquet").write_bytes((tmp_path / "in/1.parquet").read_bytes()[:-20])
+    write_tar(tmp_path / "same.tar", files)
+    options = ["--resize", 20, "--shard-size", 4]
+    expected = files_of_hbprep(tmp_path / "hbprep", tmp_path / "same.tar", *options, status=1)
+
+    of_fsspec = DirFileSystem(str(tmp_path), LocalFileSystem())
+    samples = hbimage.ray.prepare(hbimage.ray.read_parquet("in", filesystem=of_fsspec), 20)
+    manifest = hbimage.ray.write_shards(samples, f"file://{tmp_path}/ray", shard_size=4)
+    assert files_of(tmp_path / "ray") == expected
+    failed = [row for row in manifest.take_all() if row["status"] == "failed"]
+    assert [(it["__key__"], it["__url__"]) for it in failed] == [
+        ("000000002", "in/0.parquet"),
+        ("000000009", "in/2.parquet"),
+    ]
+
+
+def test_gives_arrays_for_training_from_the_readers_of_ray(tmp_path):
+    write_parquet(tmp_path / "0.parquet", range(3, 6), bad_seed=4)
+    levels = {"mean": (0.5, 0.4, 0.3), "std": (0.2, 0.3, 0.4)}
+    rows = ray.data.read_parquet(str(tmp_path / "0.parquet")).rename_columns({"kind": "label"})
+    batch = hbimage.ray.prepare(rows, 24, (20, 16), **levels).take_batch()
+    expected = hbimage.load_batch([picture(3), picture(5)], 24, (20, 16), None, **levels)
+    assert_same(batch["array"], expected)
+    assert (list(batch["cls"]), list(batch["width"])) == ([0, 1], [20, 20])
+
+    members = {"a.jpg": picture(0), "a.txt": b"one", "b.jpg": b"-", "c.png": picture(9, "PNG")}
+    write_tar(tmp_path / "0.tar", members)
+    rows = ray.data.read_webdataset(str(tmp_path / "0.tar"), decoder=None)
+    hbimage.ray.write_shards(hbimage.ray.prepare(rows, 24, format="array"), tmp_path / "ray")
+    options = [tmp_path / "0.tar", "--resize", 24, "--format", "npy"]
+    assert files_of(tmp_path / "ray") == files_of_hbprep(tmp_path / "hbprep", *options, status=1)
+
+
+STALLING_DRIVER = """
+import sys, threading
+import hbimage.ray
+
+def stall_at_the_last_block(block):
+    if block["__key__"][0].as_py() == "000000004":
+        threading.Event().wait()
+    return block
+
+files = hbimage.ray.read_folder(sys.argv[1], shard_size=2)
+files = files.map_batches(stall_at_the_last_block, batch_size=None, batch_format="pyarrow")
+hbimage.ray.write_shards(hbimage.ray.prepare(files, 20), sys.argv[2])
+"""
+
+
+def kill_a_driver_after_two_pieces(images, shards):
+    environment = os.environ | {"RAY_ADDRESS": ray.get_runtime_context().gcs_address}
+    command = [sys.executable, "-c", STALLING_DRIVER, images, shards]
+    with subprocess.Popen(command, env=environment) as driver:
+        try:
+            deadline = time.monotonic() + 120
+            while len(pieces := list(shards.rglob("*.arrow"))) < 2:
+                assert driver.poll() is None and time.monotonic() < deadline
+                time.sleep(0.1)
+        finally:
+            driver.kill()
+    return pieces
+
+
+def mark_as_earlier(piece):
+    rows = pa.ipc.open_file(piece.read_bytes()).read_all()
+    rows = rows.set_column(rows.column_names.index("message"), "message", [["earlier"] * 2])
+    with pa.ipc.new_file(piece, rows.schema) as writer:
+        writer.write_table(rows)
+
+
+def test_resumes_after_its_driver_is_killed_and_takes_no_stale_work(tmp_path):
+    images, shards = tmp_path / "in", tmp_path / "in/ray"
+    images.mkdir()
+    for seed in range(6):
+        (images / f"{seed}.jpg").write_bytes(picture(seed))
+    (images / "2.txt").write_text("old")
+    for piece in kill_a_driver_after_two_pieces(images, shards):
+        mark_as_earlier(piece)
+    assert not list(shards.glob("*.tar"))
+    shutil.copytree(shards, tmp_path / "other")
+    (images / "2.txt").write_text("new")  # in the second piece, so that only the first still holds
+
+    for folder, size, kept in (tmp_path / "other", 21, 0), (shards, 20, 2):
+        options = [images, "--resize", size, "--shard-size", 2]
+        expected = files_of_hbprep(tmp_path / f"hbprep-{size}", *options)
+        samples = hbimage.ray.prepare(hbimage.ray.read_folder(images, shard_size=2), size)
+        rows = hbimage.ray.write_shards(samples, folder).take_all()
+        assert [it["message"] for it in sorted(rows, key=lambda it: it["__key__"])] == (
+            ["earlier"] * kept + [""] * (6 - kept)
+        )
+        assert files_of(folder) == expected
 
 
 def test_takes_bytes_keeps_other_columns_and_defaults_as_hbprep(monkeypatch):
@@ -155,14 +351,18 @@ def test_a_fault_of_the_set_up_ends_the_job():
 
 
 def test_mistakes_are_found_before_the_job_starts(tmp_path):
-    for mistake in {"quality": 0}, {"format": "gif"}, {"resize": 0}, {"threads": -1}:
+    for mistake in {"quality": 0}, {"format": "gif"}, {"resize": 0}, {"threads": -1}, {"std": 0}:
         with pytest.raises(ValueError):
             hbimage.ray.prepare(None, **mistake)
     with pytest.raises(ValueError, match="only png"):
         hbimage.ray.prepare(None, mask=True, format="jpg")
     with pytest.raises(FileNotFoundError, match="no images"):
         hbimage.ray.read_folder(tmp_path)
+    with pytest.raises(ValueError, match="cannot name jpg"):
+        hbimage.ray.read_folder(tmp_path, companions=["jpg"])
     (tmp_path / "old.tar").touch()
+    with pytest.raises(FileNotFoundError, match=r"no \.parquet files"):
+        hbimage.ray.read_parquet(tmp_path)
     with pytest.raises(FileExistsError):
         hbimage.ray.write_shards(None, tmp_path)
 
@@ -176,15 +376,26 @@ def test_runs_with_a_gpu_and_keeps_a_shard_for_each_block(tmp_path):
     files = ray.data.from_arrow([rows_of(5).slice(0, 2), rows_of(5).slice(2)])
     samples = hbimage.ray.prepare(files, like="pillow", quality=85, remote_args={"num_gpus": 1})
     hbimage.ray.write_shards(samples, tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["0.tar", "2.tar"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["00000.tar", "00001.tar"]
     assert [name for name, _ in members_of(tmp_path)] == [f"{it}.jpg" for it in range(5)]
 
 
-def test_a_job_that_would_lose_a_shard_fails_and_leaves_nothing(tmp_path):
+def test_a_key_that_comes_twice_fails_the_job_and_leaves_no_shard(tmp_path):
     samples = hbimage.ray.prepare(ray.data.from_arrow([rows_of(2), rows_of(3)]))
     with pytest.raises(ValueError, match="unique '__key__'"):
-        hbimage.ray.write_shards(samples, tmp_path)
-    assert list(tmp_path.iterdir()) == []
+        hbimage.ray.write_shards(samples, tmp_path, shard_size=3)
+    assert not list(tmp_path.glob("*.tar"))
+
+
+def test_steps_may_follow_prepare_and_a_row_that_no_shard_can_hold_fails_alone(tmp_path):
+    table = rows_of(3).append_column("x" * 100, [[None, None, "too long a name"]])
+    samples = hbimage.ray.prepare(ray.data.from_arrow(table))
+    rows = hbimage.ray.write_shards(samples.filter(lambda it: it["__key__"] != "0"), tmp_path)
+    assert [(it["status"], it["shard"]) for it in rows.take_all()] == [
+        ("ok", "00000.tar"),
+        ("failed", None),
+    ]
+    assert [name for name, _ in members_of(tmp_path)] == ["1.jpg"]
 
 
 def test_shards_go_beside_no_part_of_another_dataset(tmp_path):
@@ -196,7 +407,7 @@ def test_shards_go_beside_no_part_of_another_dataset(tmp_path):
 def test_the_walk_takes_hidden_folders_and_other_companions_if_asked(tmp_path):
     (tmp_path / ".a").mkdir()
     for name in "x.jpg", "x.txt", "x.xmp":
-        (tmp_path / ".a" / name).write_bytes(b"-")
+        (tmp_path / ".a" / name).write_bytes(picture(0) if name == "x.jpg" else b"-")
     with pytest.raises(FileNotFoundError):
         hbimage.ray.read_folder(tmp_path)
     (row,) = hbimage.ray.read_folder(tmp_path, hidden=True, companions=["xmp"]).take_all()

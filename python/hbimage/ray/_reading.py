@@ -1,34 +1,26 @@
-"""A dataset with a row for each image of a folder."""
+"""Datasets with a row for each image of a folder, of tars or of parquet files."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
+from typing import Any, Union
 
 import pyarrow as pa
 import ray.data
 
-from ._samples import Sample, find_samples
+from ._columns import KEY, key_of, with_classes
+from ._datasources import FilesInOrder, Parquet, Tars
+from ._listing import Listing, columns_of, options_for_folder
+from ._storage import Location, absolute
 
-_SOURCE = pa.struct(
-    {"field": pa.string(), "path": pa.binary(), "contents": pa.binary(), "is_picture": pa.bool_()}
-)
-
-
-def _block(samples: list[Sample], first: int) -> pa.Table:
-    return pa.table(
-        {
-            "__key__": [f"{first + index:09d}" for index in range(len(samples))],
-            "path": [os.fsencode(sample.path) for sample in samples],
-            "cls": pa.array([sample.label for sample in samples], pa.int64()),
-            "companion_sources": pa.array([it.sources for it in samples], pa.list_(_SOURCE)),
-        }
-    )
+Locations = Union[Location, Iterable[Location]]
 
 
 def read_folder(
-    folder: str | os.PathLike[str],
+    folder: Location,
     *,
     shard_size: int = 1000,
     companions: Iterable[str] | None = None,
@@ -36,17 +28,49 @@ def read_folder(
 ) -> ray.data.Dataset:
     """Lists the samples below a folder that every node sees, in blocks of `shard_size` rows.
 
-    The columns are `__key__`, `path` and `cls`, with hbprep's keys and classes, and
-    `companion_sources` for `prepare`. Paths are bytes, since a name need not be UTF-8.
-    `companions` and `hidden` are as hbprep's options.
+    The columns are `__key__`, `path` and `cls`, with hbprep's keys and classes, and some for
+    `prepare`. Paths are bytes, since a name need not be UTF-8. `companions` and `hidden` are as
+    hbprep's options.
     """
     if shard_size < 1:
         raise ValueError(f"shard_size must be at least 1, not {shard_size}")
-    names = companions.split(",") if isinstance(companions, str) else companions
     root = Path(folder).absolute()
-    chosen = None if names is None else {name.lstrip(".").lower() for name in names}
-    samples = find_samples(root, chosen, hidden)
-    if not samples:
+    os.scandir(root).close()  # raises, where hbprep would list a sample that fails
+    listing = Listing(options_for_folder(companions, hidden), root)
+    samples, blocks = iter(listing), list[pa.Table]()
+    while batch := list(islice(samples, shard_size)):
+        keys = [key_of(len(blocks) * shard_size + index) for index in range(len(batch))]
+        blocks.append(with_classes(pa.table({KEY: keys, **columns_of(batch)}), listing.classes))
+    if not blocks:
         raise FileNotFoundError(f"there are no images in {root}")
-    starts = range(0, len(samples), shard_size)
-    return ray.data.from_arrow([_block(samples[at : at + shard_size], at) for at in starts])
+    return ray.data.from_arrow(blocks)
+
+
+def _read(kind: type[FilesInOrder], paths: Locations, filesystem: Any) -> ray.data.Dataset:
+    given = [paths] if isinstance(paths, (str, os.PathLike)) else paths
+    files = kind([absolute(path, filesystem) for path in given], filesystem)
+    return ray.data.read_datasource(
+        files,
+        # The blocks then do not depend on the size of the cluster, so a resumed job finds its own.
+        override_num_blocks=files.finder.count,
+        # Ray fuses stages that need the same, and one core would then decode all of a large file.
+        num_cpus=0.5,
+    )
+
+
+def read_tars(paths: Locations, *, filesystem: Any = None) -> ray.data.Dataset:
+    """Gives a row for each sample of the tars, by hbprep's rules, with its `path` and `bytes`.
+
+    `paths` are files, folders or URIs, and `filesystem` is any that Ray's readers take. A damaged
+    tar gives the samples that can be read, and a row that fails in `prepare`.
+    """
+    return _read(Tars, paths, filesystem)
+
+
+def read_parquet(paths: Locations, *, filesystem: Any = None) -> ray.data.Dataset:
+    """Gives the rows of Hugging Face's parquet files, in order, with the label as `cls`.
+
+    `paths` and `filesystem` are as for `read_tars`. A damaged file or row group gives a row that
+    fails in `prepare`.
+    """
+    return _read(Parquet, paths, filesystem)
