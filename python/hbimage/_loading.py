@@ -7,13 +7,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
-from . import _native
 from ._options import USUAL_CROP, USUAL_RESIZE, LoadOptions, Size
 from ._pictures import Levels, Likeness
 from ._preparation import ImageWarning, Preparation, Sample
 from ._sources import Source, about
-from ._sources import about as _about
-from ._workers import worker_for
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -40,7 +37,6 @@ class Loader:
     ) -> None:
         self._arguments = resize, crop, like, mean, std, options
         self._of_pictures = Preparation(*self._arguments)
-        self._settings, self._runs_on = self._of_pictures.settings, self._of_pictures.runs_on
 
     @cached_property
     def _of_boxes(self) -> Preparation:
@@ -56,17 +52,6 @@ class Loader:
     ) -> Sample:
         preparation = self._of_pictures if box is None else self._of_boxes
         return preparation.sample(path_or_bytes, box, flip, out)
-
-    def _encoded(
-        self, file: bytes, first: bytes | None, format: str, quality: int
-    ) -> tuple[bytes, int, int, str]:
-        """The sample as a file, with its sides and notes. With `first`, it is a further picture."""
-        worker = worker_for(*self._runs_on)
-        try:
-            result = _native.prepare_encoded(worker, self._settings, file, first, format, quality)
-        except _native.BadImageError as error:
-            raise _native.BadImageError(_about(file, str(error))) from None
-        return *result[:3], result[3].decode(errors="replace")
 
     def __getstate__(self) -> tuple[Any, ...]:
         resize, crop, like, mean, std, options = self._arguments

@@ -14,7 +14,6 @@ VERSION: str
 USUAL_PILLOW: int
 USUAL_MAX_MEMORY: int
 MAX_SIDE: int
-SIGNATURE_SIZE: int
 
 class BadImageError(OSError): ...
 class ScheduleError(RuntimeError): ...
@@ -122,18 +121,24 @@ def prepare_batch(
     stride: int,
     /,
 ) -> list[Outcome | None]: ...
-def prepare_encoded(
+
+# The file, its extension, its size, the original's size, and notes.
+Coded = tuple[bytes, str, tuple[int, int], tuple[int, int], bytes]
+
+def prepare_coded(
+    worker: Worker, settings: LoadSettings, quality: int, file: bytes, format: str, /
+) -> Coded: ...
+def prepare_further(
     worker: Worker,
     settings: LoadSettings,
-    file: bytes,
-    first: bytes | None,
-    format: str,
     quality: int,
+    file: bytes,
+    first: bytes,
+    field: str,
+    ignore_index: int,
     /,
-) -> tuple[bytes, int, int, bytes]: ...
+) -> Coded: ...
 def encode(source: Picture, format: str, quality: int, /) -> bytes: ...
-def is_named_like_image(path: bytes, /) -> bool: ...
-def starts_like_image(signature: bytes, /) -> bool: ...
 def allocate_on_device(size: int, /) -> tuple[DeviceMemory, int]: ...
 def upload(target: int, source: int, size: int, /) -> None: ...
 def download(target: int, source: int, size: int, /) -> None: ...

@@ -12,7 +12,6 @@ static bool fill(PyObject *module) {
             return false;
     return PyModule_AddStringConstant(module, "VERSION", HB_VERSION) == 0 &&
            PyModule_AddIntConstant(module, "USUAL_PILLOW", HBI_USUAL_PILLOW) == 0 &&
-           PyModule_AddIntConstant(module, "SIGNATURE_SIZE", HBI_SIGNATURE_SIZE) == 0 &&
            PyModule_AddIntConstant(module, "USUAL_MAX_MEMORY", hbi_default_options().max_memory) ==
                0 &&
            PyModule_AddIntConstant(module, "MAX_SIDE", HBI_MAX_SIDE) == 0 && prepare_calls(module);
