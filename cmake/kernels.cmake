@@ -35,6 +35,8 @@ if(HB_ALL_KERNELS OR NOT SKBUILD)
 endif()
 if(HB_ALL_KERNELS)
   hb_add_kernels(kernels all ${schedules})
+elseif(HB_MANYLINUX) # Its users may have no compiler, and `auto` chooses among these three.
+  hb_add_kernels(kernels all avx512 avx2 portable)
 elseif(HB_SANITIZE) # The suites compile the few others that they use.
   hb_add_kernels(kernels basic avx512 avx2 portable)
 else()

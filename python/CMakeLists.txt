@@ -26,3 +26,11 @@ install(TARGETS hbcore hbimage LIBRARY DESTINATION hbimage/lib COMPONENT python 
 install(TARGETS ${HB_SCHEDULE_TARGETS}
   LIBRARY DESTINATION hbimage/lib/hbimage/schedules COMPONENT python)
 install(DIRECTORY ${HB_KERNEL_DIR} DESTINATION hbimage/lib/hbimage COMPONENT python)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION hbimage COMPONENT python)
+
+install(TARGETS ${HB_APPS} RUNTIME DESTINATION hbimage/bin COMPONENT python)
+foreach(app IN LISTS HB_APPS)
+  configure_file(wheel/launcher.sh.in launchers/${app} @ONLY)
+  install(PROGRAMS ${CMAKE_CURRENT_BINARY_DIR}/launchers/${app}
+    DESTINATION ${SKBUILD_SCRIPTS_DIR} COMPONENT python)
+endforeach()
