@@ -60,6 +60,13 @@ static bool resizes_to_size(const hbi_preparation *plan) {
     return plan->short_side > 0 || plan->size.width > 0 || plan->inside.width > 0;
 }
 
+bool may_pad(const hbi_preparation *plan) {
+    hbi_size least =
+        plan->short_side > 0 ? (hbi_size){plan->short_side, plan->short_side} : plan->size;
+    return plan->crop.width > 0 && (plan->only_shrinks || least.width < plan->crop.width ||
+                                    least.height < plan->crop.height);
+}
+
 /* Returns the first thing that is wrong, or NULL. */
 static const char *conflict_in(const prep_settings *own) {
     const hbi_preparation *plan = &own->preparation;
@@ -95,6 +102,7 @@ static const char *conflict_in(const prep_settings *own) {
         {own->is_float && asks_for_image, "only npy holds floats, so give no other --format"},
         {own->shard_size > 0 && own->output != TO_WEBDATASET, "--shard-size needs --to webdataset"},
         {own->listing != LIST_NOTHING && own->batch.output, "--list-samples takes no -o"},
+        {own->listing != LIST_NOTHING && own->masks, "--list-samples takes no --masks"},
         {own->output == TO_NPY && asks_for_image, "--to npy takes no other --format"},
         {own->output == TO_NPY && hbi_fixed_sample_size(plan).width == 0,
          "--to npy needs one size for all: give --crop, --fit pad, or --resize WxH with no >"},
@@ -121,7 +129,7 @@ static void warn_of_idle_options(const prep_settings *own) {
         {own->batch.has_background && (plan->is_mask || plan->like != HBI_LIKE_HBIMAGE),
          "--background", "--like and --mask drop alpha, and pad with black or an index"},
         {plan->is_mask && own->batch.has_profile_use, "--icc", "a mask holds indices"},
-        {own->has_ignore_index && plan->crop.width == 0, "--ignore-index", "nothing is padded"},
+        {own->has_ignore_index && !may_pad(plan), "--ignore-index", "nothing is padded"},
         {own->shuffles && own->output == TO_FILES, "--shuffle", "files have no order; see --to"},
     };
     for (size_t i = 0; i < HBC_COUNT(options); i++)

@@ -59,6 +59,8 @@ static inline bool writes_mask_array(const prep_settings *own) {
     return own->masks && own->output == TO_NPY;
 }
 
+/* Whether some picture could be smaller than the crop. */
+bool may_pad(const hbi_preparation *plan);
 void add_bucket(bucket_list *buckets, hbi_size size);
 
 /* It runs once all the options are in, so that their order does not matter. */

@@ -24,7 +24,8 @@ static bool gather_samples(batch_run *run, hbc_error *error) {
     expand_archives(&own->data);
     settle_classes(&own->data);
     return finish_attachments(&own->data.attachments, error) && filter_by_size(&own->data, error) &&
-           find_masks(&own->data, &run->outputs, error);
+           find_masks(&own->data, &run->outputs, error) &&
+           check_mask_padding(&own->data, run->context, error);
 }
 
 static void release_samples(batch_run *run) {

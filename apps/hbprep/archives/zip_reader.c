@@ -110,6 +110,7 @@ struct zip_file {
     int file;
     struct archive *headers;
     bool has_directory;
+    bool is_empty; /* libarchive then finds no directory */
     locale_t utf8; /* libarchive gives names in the thread's character set */
     char *name;    /* may be NULL */
     zip_entry entry;
@@ -144,6 +145,7 @@ zip_file *open_zip(const char *path, hbc_error *error) {
     zip_file *file = allocated(calloc(1, sizeof *file));
     file->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
     file->file = open(path, O_RDONLY | O_CLOEXEC);
+    file->is_empty = range_holds(path, 0, "PK\5\6", 4);
     file->has_directory =
         file->file >= 0 && open_headers(file, archive_read_support_format_zip_seekable);
     if (file->has_directory ||
@@ -233,7 +235,7 @@ static int next_header(zip_file *file, struct archive_entry **header, const char
 
 bool next_zip_entry(zip_file *file, archived_entry *entry, hbc_error *damage) {
     end_entry(&file->entry);
-    if (!file->has_directory)
+    if (!file->has_directory && !file->is_empty)
         hbc_fail(damage, HBC_ERROR_DATA,
                  "the zip is damaged: it is cut short, or is a piece of a split zip");
     struct archive_entry *header = NULL;

@@ -49,7 +49,7 @@ START_TEST(threads_are_interrupted) {
 END_TEST
 
 START_TEST(threads_share_archives_and_packs) {
-    static const char *const kinds[] = {"files", "webdataset", "npy"};
+    static const char *const kinds[] = {"files", "webdataset", "npy --shuffle 1"};
     make_mixed_album();
     assert_success(RUN("tar", "--sort=name", "-czf", "in/1/more.tgz", "in/0"));
     const char *script = "setarch -R \"$0\" in -o out --crop 8 -j6 --to $1 $2";

@@ -49,6 +49,18 @@ START_TEST(masks_are_padded_with_the_ignore_index) {
 }
 END_TEST
 
+START_TEST(black_and_white_masks_are_not_padded_with_white_unasked) {
+    enter_temporary_folder();
+    make_png("in/a.png", 40, 20);
+    hbi_image mask = flat_picture(40, 20, 1, 0);
+    *pixel_at(&mask, 3, 3) = 255;
+    save_png("masks/a.png", &mask);
+    assert_says(HBPREP("in --masks masks -o out --resize 8 --fit pad"), 2, "give --ignore-index 0");
+    assert_success(HBPREP("in --masks masks -o out --resize 8 --fit pad --ignore-index 255"));
+    assert_success(HBPREP("in --masks masks -o out --resize 8 --crop 8"));
+}
+END_TEST
+
 static const char *const faults[][2] = {
     {"rm masks/b.png", "in/b.png: it has no mask in masks"},
     {"cp square.png masks/b.png", "its mask masks/b.png: it is 20 x 20, but the image is 40 x 20"},
@@ -164,6 +176,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, masks_are_found_in_the_usual_layouts, 0, HBC_COUNT(layouts));
     tcase_add_loop_test(tests, masks_are_padded_with_the_ignore_index, 0, HBC_COUNT(paddings));
+    tcase_add_test(tests, black_and_white_masks_are_not_padded_with_white_unasked);
     tcase_add_loop_test(tests, an_image_without_its_own_mask_fails, 0, HBC_COUNT(faults));
     tcase_add_loop_test(tests, bad_usage_is_named, 0, HBC_COUNT(misuses));
     tcase_add_test(tests, an_image_with_a_mask_is_not_replaced_in_place);

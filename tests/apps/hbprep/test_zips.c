@@ -114,6 +114,8 @@ START_TEST(encryption_and_other_files_are_named) {
     assert_says(HBPREP("a.zip -o out"), 1, "a.zip/t/1.png: it is encrypted");
     write_text("b.zip", "<html>Sign in to download</html>");
     assert_says(HBPREP("b.zip -o out"), 1, "b.zip: it cannot be read as a zip");
+    write_file("c.zip", (char[22]){"PK\5\6"}, 22);
+    assert_says(HBPREP("c.zip -o out"), 2, "no images were found");
 }
 END_TEST
 
