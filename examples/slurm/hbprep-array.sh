@@ -1,5 +1,5 @@
 #!/bin/bash
-# Makes WebDataset shards of a folder, with one task of a Slurm job array for each part.
+# Makes shuffled WebDataset shards of a folder, with one task of a Slurm job array for each part.
 #
 #   sbatch --array=0-15 hbprep-array.sh /data/train /data/shards 16
 #   sbatch --array=3,11 hbprep-array.sh /data/train /data/shards 16    # only these again
@@ -23,4 +23,4 @@ fi
 # With --resume, a task that was preempted goes on from where it was.
 exec hbprep "$1" -o "$2" --part "${SLURM_ARRAY_TASK_ID:?submit this with sbatch --array}/$3" \
     -j "${SLURM_CPUS_PER_TASK:-1}" --resume \
-    --like torchvision --resize 256 --crop 224 --to webdataset --shard-size 1000
+    --like torchvision --resize 256 --crop 224 --to webdataset --shard-size 1000 --shuffle 1
