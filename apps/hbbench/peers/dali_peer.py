@@ -9,7 +9,7 @@ from nvidia import dali
 from nvidia.dali import fn
 from protocol import CROP_SIDE, MEAN, SHORT_SIDE, STD, Draw, Loader, serve_loaders
 
-BATCH_SIZE = 16
+BATCH_SIZE = 64
 SIZE = (CROP_SIDE, CROP_SIDE)
 # These are the ranges of torchvision's RandomResizedCrop.
 BOXES = {"random_area": (0.08, 1.0), "random_aspect_ratio": (3 / 4, 4 / 3)}
