@@ -161,10 +161,12 @@ static void run_on_photos(benchmark *bench, const settings *chosen, jpeg_coding 
 }
 
 json_t *run_training_suite(const settings *chosen, hbc_error *error) {
-    benchmark_rules rules = {rounds_or(chosen, USUAL_ROUNDS), 1, USUAL_STANDARDS,
+    /* Aliasing can leave less than LEAST_PEER_DB, so score_tensor alone says if a peer is wrong. */
+    standards required = {.least_for_product = LEAST_PRODUCT_DB, .most = MOST_DB};
+    benchmark_rules rules = {rounds_or(chosen, USUAL_ROUNDS), 1, required,
                              .compares_with_all = true};
     benchmark *bench = benchmark_new(
-        rules, "Training: a JPEG file in memory to a tensor of %d square, from Python, one thread",
+        rules, "Training: a JPEG file in memory to a tensor of %d square, from Python, one core",
         CROP_SIDE);
     visit_schedules(chosen, enter_our_loader, bench);
     for (size_t i = 0; i < HBC_COUNT(peers); i++)
