@@ -116,15 +116,15 @@ def test_an_app_takes_every_pixel_format(root, command, hidden):
     assert len(root.run(script, HB_CPU_DISABLE=hidden).split()) == 9
 
 
-@pytest.mark.parametrize("compression", ["gz", "bz2", "xz"])
-def test_hbprep_reads_and_writes_tars(root, compression):
+@pytest.mark.parametrize("kind", ["gztar", "bztar", "xztar", "zip"])
+def test_hbprep_makes_shards_from_an_archive(root, kind):
     work = root.folder / "work"
-    with tarfile.open(work / f"in.tar.{compression}", f"w:{compression}") as tar:
-        tar.add(work / "images/scene.jpg", "scene.jpg")
-    root.run(f"hbprep in.tar.{compression} -o {compression} --resize 20 --to webdataset --quiet")
-    (shard,) = (work / compression).glob("*.tar")
+    archive = Path(shutil.make_archive(str(work / "in"), kind, work / "images"))
+    root.run(f"hbprep {archive.name} -o {kind} --resize 20 --to webdataset --quiet")
+    (shard,) = (work / kind).glob("*.tar")
     with tarfile.open(shard) as tar:
-        assert any(name.endswith(".jpg") for name in tar.getnames())
+        pictures = [name for name in tar.getnames() if name.endswith(".jpg")]
+    assert len(pictures) == len(list((work / "images").iterdir()))
 
 
 def test_hbiir_filters_sound(root):
