@@ -36,6 +36,8 @@ if socket.if_nameindex() != [(1, "lo")]:
 @pytest.fixture(scope="module", autouse=True)
 def two_workers():
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    # Each process that Ray starts costs seconds of imports, so it starts few and keeps them.
+    os.environ["RAY_DATA_PARQUET_FOOTER_NUM_ACTORS"] = "1"
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as short_path:
         ray.init(
             address="local",
@@ -44,6 +46,7 @@ def two_workers():
             include_dashboard=False,
             object_store_memory=200 << 20,
             _node_ip_address="127.0.0.1",
+            _system_config={"kill_idle_workers_interval_ms": 0},
             _temp_dir=short_path,
         )
         yield
@@ -243,6 +246,14 @@ def test_parquet_gives_the_shards_of_hbprep_and_a_bad_file_loses_no_other(tmp_pa
     ]
 
 
+def test_a_parquet_file_cannot_name_sidecars(tmp_path):
+    sidecar = {"field": "txt", "path": __file__.encode(), "contents": b"", "is_picture": False}
+    table = pa.table({"image": [picture(0)], "companion_sources": [[sidecar]]})
+    pq.write_table(table, tmp_path / "0.parquet")
+    (row,) = hbimage.ray.prepare(hbimage.ray.read_parquet(tmp_path)).take_all()
+    assert row["status"] == "ok" and "txt" not in row
+
+
 def test_gives_arrays_for_training_from_the_readers_of_ray(tmp_path):
     write_parquet(tmp_path / "0.parquet", range(3, 6), bad_seed=4)
     levels = {"mean": (0.5, 0.4, 0.3), "std": (0.2, 0.3, 0.4)}
@@ -262,7 +273,10 @@ def test_gives_arrays_for_training_from_the_readers_of_ray(tmp_path):
 
 STALLING_DRIVER = """
 import sys, threading
-import hbimage.ray
+import hbimage.ray, ray.data
+
+one_worker = ray.data.ExecutionResources.for_limits(cpu=1)
+ray.data.DataContext.get_current().execution_options.resource_limits = one_worker
 
 def stall_at_the_last_block(block):
     if block["__key__"][0].as_py() == "000000004":

@@ -18,6 +18,7 @@ ROLE = "__role__"  # "left", for a main image whose field is "left.jpg"
 CLASS_NAME = "__class_name__"  # stands for `cls` until the classes of all tars are known
 CLASSES = "__classes__"  # all their names, in the first row of a block
 
+SOURCES = "companion_sources"  # a list of Sidecar, which `prepare` uses up
 FORMATS = ("jpg", "png", "webp")
 ARRAY = "array"
 SIDECARS = ("txt", "json")  # these have columns of their own
@@ -160,7 +161,7 @@ def _further_picture(column: str, cell: Any) -> Sidecar:
 
 
 def _input_of(row: dict[str, Any], images: list[str]) -> Input:
-    sidecars, has_several = row.get("companion_sources"), len(images) > 1
+    sidecars, has_several = row.get(SOURCES), len(images) > 1
     if sidecars is None and not images and row.get("path"):
         sidecars = _sidecars_beside(Path(os.fsdecode(row["path"])))
     # In a WebDataset, one sample may have a jpg and the next a png.
@@ -192,7 +193,7 @@ def split_block(block: pa.Table, column: str | None) -> tuple[list[Input], pa.Ta
     images = _image_columns(block.schema, column)
     _check_has_images(block, images, column)
     names = block.column_names
-    used = [name for name in (*images, "companion_sources", PROBLEM) if name in names]
+    used = [name for name in (*images, SOURCES, PROBLEM) if name in names]
     rows = block.select(used + ["path"] * ("path" in names)).to_pylist()
     inputs = [_input_of(row, images) for row in rows]
     kept = block.drop_columns(used)

@@ -20,7 +20,16 @@ from pyarrow.fs import LocalFileSystem
 from ray.data import DataContext
 from ray.data.datasource import DefaultFileMetadataProvider, FileBasedDatasource
 
-from ._columns import CLASS_NAME, PROBLEM, ROLE, URL, with_classes, with_label_as_cls
+from ._columns import (
+    CLASS_NAME,
+    PROBLEM,
+    ROLE,
+    SOURCES,
+    URL,
+    renamed,
+    with_classes,
+    with_label_as_cls,
+)
 from ._listing import ListedSample, Listing, columns_of
 
 _ROWS_AT_ONCE = 256
@@ -137,7 +146,7 @@ def _failed_row(path: str, where: str, error: Exception) -> pa.Table:
     is_passing = any(it in str(error) for it in DataContext.get_current().retried_io_errors)
     if is_passing or getattr(error, "errno", None):
         raise error
-    return pa.table({URL: [path], PROBLEM: [f"{where} cannot be read: {error}"]})
+    return pa.table({URL: [path], PROBLEM: [f"{where} cannot be read: {str(error).strip()}"]})
 
 
 def _blocks_of_row_group(file: pq.ParquetFile, group: int, path: str) -> Iterator[pa.Table]:
@@ -145,6 +154,8 @@ def _blocks_of_row_group(file: pq.ParquetFile, group: int, path: str) -> Iterato
     fitting = _BYTES_AT_ONCE * sizes.num_rows // max(sizes.total_byte_size, 1)
     for batch in file.iter_batches(max(1, min(fitting, _ROWS_AT_ONCE)), row_groups=[group]):
         block = with_label_as_cls(pa.Table.from_batches([batch]))
+        # A stranger's file could use that column to have any of a node's files put in a shard.
+        block = renamed(block, {SOURCES: f"input_{SOURCES}"})
         has_url = URL in block.column_names
         yield block if has_url else block.append_column(URL, pa.repeat(path, len(block)))
 

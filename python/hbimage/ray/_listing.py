@@ -17,7 +17,7 @@ from typing import IO
 import pyarrow as pa
 
 from .. import _native
-from ._columns import PROBLEM, SIDECAR_LIST, Sidecar
+from ._columns import PROBLEM, SIDECAR_LIST, SOURCES, Sidecar
 
 _HBPREP = Path(_native.__file__).parent / "bin" / "hbprep"
 _BAD_USAGE = 2
@@ -122,6 +122,6 @@ def columns_of(samples: Sequence[ListedSample]) -> dict[str, pa.Array]:
     return {
         "path": pa.array([it.path for it in samples], pa.binary()),
         "cls": pa.array([it.label for it in samples], pa.int64()),
-        "companion_sources": pa.array([it.sidecars for it in samples], SIDECAR_LIST),
+        SOURCES: pa.array([it.sidecars for it in samples], SIDECAR_LIST),
         PROBLEM: pa.array([it.problem for it in samples], pa.string()),
     }

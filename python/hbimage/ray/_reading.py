@@ -54,7 +54,7 @@ def _read(kind: type[FilesInOrder], paths: Locations, filesystem: Any) -> ray.da
         # The blocks then do not depend on the size of the cluster, so a resumed job finds its own.
         override_num_blocks=files.finder.count,
         # Ray fuses stages that need the same, and one core would then decode all of a large file.
-        num_cpus=0.5,
+        num_cpus=0.9,
     )
 
 
