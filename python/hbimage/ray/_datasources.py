@@ -170,10 +170,10 @@ class Parquet(FilesInOrder):
         try:
             file = pq.ParquetFile(f, page_checksum_verification=True)
         except (pa.ArrowInvalid, OSError) as error:
-            yield _failed_row(path, "the parquet file", error)
+            yield _failed_row(path, path, error)
             return
         for group in range(file.num_row_groups):
             try:
                 yield from _blocks_of_row_group(file, group, path)
             except (pa.ArrowInvalid, OSError) as error:
-                yield _failed_row(path, f"row group {group}", error)
+                yield _failed_row(path, f"row group {group} of {path}", error)

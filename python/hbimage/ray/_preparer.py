@@ -73,13 +73,12 @@ class Preparer:
 
     def prepare(self, inputs: list[Input], kept: pa.Table) -> pa.Table:
         rows = [self._row_for(it) for it in inputs]
-        # A column that the dataset has already takes the place of a sidecar.
-        optional = _SIDECAR_COLUMNS if any(it.sidecars is not None for it in inputs) else {}
         taken = (self._format, "companions", "shard", *REPORT)
         kept = renamed(kept, {name: f"input_{name}" for name in taken})
-        kinds = {
-            name: optional[name] for name in optional if name not in kept.column_names
-        } | REPORT
+        optional = _SIDECAR_COLUMNS if any(it.sidecars is not None for it in inputs) else {}
+        # A column that the dataset has already takes the place of a sidecar.
+        kinds = {name: kind for name, kind in optional.items() if name not in kept.column_names}
+        kinds |= REPORT
         added = {name: pa.array([row.get(name) for row in rows], kinds[name]) for name in kinds}
         if self._format == ARRAY:
             images = _arrays_of(rows)
@@ -116,10 +115,9 @@ class Preparer:
                 worker, settings, self._quality, picture, self._format
             )
             notes = noted.decode(errors="replace")
-        sides = zip(
-            ("width", "height", "original_width", "original_height"), (width, height, *original)
-        )
-        return {self._format: image, "status": "ok", **dict(sides)}, notes
+        row = {self._format: image, "status": "ok", "width": width, "height": height}
+        row["original_width"], row["original_height"] = original
+        return row, notes
 
     def _field_of(self, sidecar: Sidecar, first: bytes) -> tuple[str, bytes, str]:
         """Its name, its contents, and notes on them."""

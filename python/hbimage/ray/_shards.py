@@ -35,11 +35,11 @@ def _plan_shards(pieces: list[Piece], shard_size: int | None) -> list[_Shard]:
     for piece in pieces:
         start = 0
         while start < piece.size:
-            if row % shard_size == 0 if shard_size else piece.starts_block:
+            count, is_new = piece.size - start, piece.starts_block
+            if shard_size:
+                count, is_new = min(count, shard_size - row % shard_size), row % shard_size == 0
+            if is_new:
                 shards.append(_Shard(f"{len(shards):05d}.tar", row))
-            count = min(
-                piece.size - start, shard_size - row % shard_size if shard_size else piece.size
-            )
             shards[-1].stretches.append((piece.name, start, count))
             start, row = start + count, row + count
     return shards
