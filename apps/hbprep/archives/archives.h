@@ -13,6 +13,9 @@
 
 struct input_archive {
     const char *path;
+    /* Those that may go with a picture. It is NULL for a tar, which may be a WebDataset and so
+     * keeps all. A zip is a packed folder, and has a folder's rules. */
+    const string_list *fields;
     bool is_random_access;
     /* The rest is only for random access. */
     struct stat status;  /* before it was listed */

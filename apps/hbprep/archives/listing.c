@@ -228,7 +228,8 @@ static bool examine(lister *own, const archived_entry *entry, listed_member *add
         return hbc_fail(error, HBC_ERROR_DATA, "it is encrypted; unpack the zip with its password");
     if (entry->kind != ENTRY_FILE || entry->place.size < 0)
         return hbc_fail(error, HBC_ERROR_DATA, "it is a link or a device, not a regular file");
-    if (is_metadata_table(entry->name))
+    const string_list *fields = own->source->fields;
+    if (is_metadata_table(entry->name) && (!fields || fields->count > 0))
         return copy_table(own, entry->place.size, error);
     char bytes[HBI_SIGNATURE_SIZE];
     hbi_input signature = {.bytes = bytes, .size = MIN((size_t)entry->place.size, sizeof bytes)};
@@ -279,7 +280,9 @@ static void distrust_members(archive_listing *found) {
 
 archive_listing list_archive(const dataset *data, input_archive *source, pthread_mutex_t *lock) {
     lister own = {data->settings, source, data->list, lock};
-    source->is_random_access = data->settings->shuffles || is_zip_file(source->path);
+    bool is_zip = is_zip_file(source->path);
+    source->fields = is_zip ? &data->settings->sidecar_fields : NULL;
+    source->is_random_access = data->settings->shuffles || is_zip;
     stat(source->path, &source->status);
     own.archive = open_archive_reader(source->path, &own.found.damage);
     if (!own.archive)

@@ -41,6 +41,6 @@ contents read_member_contents(entry_source *source, const attachment_list *attac
     for (const attachment *each = range.first; each != range.end; each++)
         if (each->path && each->place >= wanted->entry)
             read_sidecar(source, wanted, each, &held);
-    hold_rows(attachments, range, NULL, &held);
+    hold_rows(attachments, range, wanted->archive->fields, &held);
     return held;
 }

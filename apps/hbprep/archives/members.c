@@ -82,7 +82,8 @@ typedef struct {
 typedef struct {
     indexing *all;
     archive_listing listing;
-    paired_name *names; /* by scope, and then by path */
+    const string_list *fields; /* as in its input_archive */
+    paired_name *names;        /* by scope, and then by path */
     size_t name_count;
 } sampling;
 
@@ -176,19 +177,29 @@ static bool has_label_file(const sampling *own) {
     for (size_t i = 0; i < own->name_count; i++) {
         const char *dot = strrchr(own->names[i].path, '.');
         if (dot && strcasecmp(dot + 1, LABEL_FIELD) == 0)
-            return true;
+            return is_among_fields(own->fields, LABEL_FIELD);
     }
     return false;
 }
 
-static void pair_members(sampling *own, bool is_webdataset) {
-    pairing_rules rules = {.is_webdataset = is_webdataset, .visit = attach, .user = own};
+static void pair_members(sampling *own, bool has_classes) {
+    pairing_rules rules = {
+        .fields = own->fields,
+        .are_fields_chosen = own->fields && own->all->data->settings->has_sidecar_fields,
+        .is_webdataset = !own->fields && !has_classes,
+        .visit = attach,
+        .user = own,
+    };
     for (size_t first = 0, end = 0; first < own->name_count; first = end) {
         end = end_of_scope(own, first);
         pair_names(own->names + first, end - first, &rules);
     }
-    for (size_t i = 0; i < own->name_count; i++)
-        own->listing.members[own->names[i].index].is_sidecar |= own->names[i].is_sidecar;
+    for (const paired_name *name = own->names; name < own->names + own->name_count; name++) {
+        listed_member *paired = &own->listing.members[name->index];
+        paired->is_sidecar |= name->is_sidecar;
+        /* A mask that --companions leaves behind is no sample either. */
+        paired->is_picture &= !(own->fields && name->is_further);
+    }
 }
 
 /* Items */
@@ -290,6 +301,7 @@ static bool index_archive(void *shared, size_t index, int thread) {
     input_archive *source = &all->data->archives[index];
     source->path = own->archive.path;
     sampling samples = {all, list_archive(all->data, source, &all->lock)};
+    samples.fields = source->fields;
     class_tree tree = find_class_tree(&samples.listing, all->count > 1 || has_others(all));
     name_members(&samples);
     pthread_mutex_lock(&all->lock);
@@ -297,7 +309,7 @@ static bool index_archive(void *shared, size_t index, int thread) {
     own->has_labels = take_tables(&samples) || has_label_file(&samples);
     if (own->has_labels || lies_in_subfolder(&own->archive))
         list_free(&tree.classes);
-    pair_members(&samples, tree.classes.count < 2);
+    pair_members(&samples, tree.classes.count > 1);
     own->has_sidecars = all->data->attachments.count > attached;
     add_members(all, own, &samples.listing);
     all->data->list->hidden_folder_count += samples.listing.hidden_folders.count;
@@ -339,6 +351,14 @@ static void point_out_zips(const dataset *data) {
             example, count > 1 ? " and other zips" : "");
 }
 
+static void warn_if_companions_idle(const dataset *data) {
+    bool has_tar = false;
+    for (size_t i = 0; i < data->archive_count; i++)
+        has_tar = has_tar || !data->archives[i].fields;
+    if (has_tar && data->settings->has_sidecar_fields)
+        say(data->console, "--companions does not apply to tars, since all their fields stay");
+}
+
 static void index_archives(dataset *data) {
     item_list *list = data->list;
     size_t count = 0;
@@ -346,9 +366,6 @@ static void index_archives(dataset *data) {
         count += list->items[i].is_archive;
     if (count == 0)
         return;
-    if (data->settings->has_sidecar_fields)
-        say(data->console,
-            "--companions does not apply to tars or zips, since all their fields stay");
     data->archives = allocated(calloc(count, sizeof *data->archives));
     data->archive_count = count;
     indexing all = {data, allocated(calloc(count, sizeof(expansion))), count,
@@ -358,6 +375,7 @@ static void index_archives(dataset *data) {
             all.expansions[found++].archive = list->items[i];
     begin_stage(data->console, STAGE_CHECKING, count);
     run_in_parallel(index_archive, &all, count, data->settings->batch.threads);
+    warn_if_companions_idle(data);
     add_classes(&all);
     splice_members(list, all.expansions);
     free(all.expansions);

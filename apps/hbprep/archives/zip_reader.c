@@ -201,11 +201,13 @@ static int64_t size_of_entry(zip_file *file, struct archive_entry *header) {
     return total;
 }
 
-/* Some programs of Windows put backslashes between the folders. */
+/* Some programs of Windows put backslashes between the folders. In a name that has slashes, that
+ * byte is more likely to be half of a character in Shift JIS, GBK or Big5. */
 static const char *keep_name(zip_file *file, const char *name, bool is_folder) {
     free(file->name);
     file->name = formatted("%s%s", name, is_folder && *basename(name) ? "/" : "");
-    for (char *at = strchr(file->name, '\\'); at; at = strchr(at, '\\'))
+    bool has_slashes = strchr(name, '/') != NULL;
+    for (char *at = strchr(file->name, '\\'); at && !has_slashes; at = strchr(at, '\\'))
         *at = '/';
     return file->name;
 }

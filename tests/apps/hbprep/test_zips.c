@@ -53,6 +53,35 @@ START_TEST(names_from_windows_and_macos_are_understood) {
 }
 END_TEST
 
+/* In Shift JIS, the second byte of these classes' first character is a backslash. */
+START_TEST(half_a_character_does_not_split_a_name) {
+    enter_temporary_folder();
+    make_png("in/XXa/1.png", 8, 8);
+    make_png("in/XXb/1.png", 8, 8);
+    zip_folder("a.zip", "ZIP_STORED", false, "in");
+    output_of("LC_ALL=C sed -i 's,in/XX,in/\\x95\\\\,g' a.zip");
+    assert_success(HBPREP("a.zip -o out --crop 8 --to npy"));
+    ck_assert_str_eq(read_file("out/classes.txt", NULL), "\\x95\\a\n\\x95\\b\n");
+}
+END_TEST
+
+static const char *const choices[] = {"", "--companions none", "--companions xmp,flip.png"};
+
+/* In a tar, the XMP would go along, and each of these pictures would be a field of another. */
+START_TEST(samples_and_sidecars_are_those_of_a_folder) {
+    enter_temporary_folder();
+    make_jpeg("in/a.jpg", 8, 8);
+    make_png("in/a.png", 8, 8);
+    output_of("cd in; for name in a.seg b b.flip john.doe john.roe; do cp a.png $name.png; done; "
+              "echo GPS >a.xmp; echo 7 >a.cls; printf 'file_name,text\\nb.png,hi' >metadata.csv");
+    zip_folder("in.zip", "ZIP_STORED", false, "in");
+    assert_success(HBPREP("in -o expected " SHARDS " %s", choices[_i]));
+    assert_success(HBPREP("in.zip -o out " SHARDS " %s", choices[_i]));
+    ck_assert_str_eq(members_of("out/00000.tar"), members_of("expected/00000.tar"));
+    ck_assert(same_bytes("expected/00000.tar", "out/00000.tar"));
+}
+END_TEST
+
 START_TEST(unsafe_members_fail) {
     static const char *const cases[][2] = {
         {"z.writestr('../b.png', png)", "leads outside the archive"},
@@ -132,6 +161,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_zip_gives_what_its_folder_does, 0, HBC_COUNT(kinds));
     tcase_add_loop_test(tests, zip64_is_read, 0, 4);
     tcase_add_test(tests, names_from_windows_and_macos_are_understood);
+    tcase_add_test(tests, half_a_character_does_not_split_a_name);
+    tcase_add_loop_test(tests, samples_and_sidecars_are_those_of_a_folder, 0, HBC_COUNT(choices));
     tcase_add_loop_test(tests, unsafe_members_fail, 0, 5);
     tcase_add_loop_test(tests, damage_costs_only_its_own_member, 0, 5);
     tcase_add_loop_test(tests, a_zip_that_is_cut_short_gives_its_first_samples, 0, 8);
