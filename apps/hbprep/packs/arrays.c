@@ -8,7 +8,7 @@
 #include <string.h>
 #include <strings.h>
 
-/* Headers are padded to a multiple of 64 bytes, and no shape of rank 3 or 4 gives another size. */
+/* Headers are padded to a multiple of 64 bytes, and no shape of rank 1 to 4 gives another size. */
 enum { HEADER_SIZE = 128 };
 
 static void add_axis(hbi_npy_layout *layout, int64_t size) {
@@ -45,9 +45,14 @@ static void write_mask_head(const prep_settings *own, size_t count, FILE *stream
         &(hbi_npy_layout){'u', 1, .rank = 3, .shape = {(int64_t)count, size.height, size.width}});
 }
 
-static void write_labels(const int64_t *labels, size_t count, FILE *stream) {
+static void write_label_head(const prep_settings *own, size_t count, FILE *stream) {
+    (void)own;
     hbi_npy_write_header(
-        stream, &(hbi_npy_layout){'i', sizeof *labels, .rank = 1, .shape = {(int64_t)count}});
+        stream, &(hbi_npy_layout){'i', sizeof(int64_t), .rank = 1, .shape = {(int64_t)count}});
+}
+
+static void write_labels(const int64_t *labels, size_t count, FILE *stream) {
+    write_label_head(NULL, count, stream);
     fwrite(labels, sizeof *labels, count, stream);
 }
 
@@ -59,6 +64,15 @@ pack_format array_format(void) {
         .write_head = write_head,
         .write_labels = write_labels,
         .quotes_sidecars = true,
+    };
+}
+
+pack_format label_array_format(void) {
+    return (pack_format){
+        .extension = "npy",
+        .stem = LABELS_STEM,
+        .head_size = HEADER_SIZE,
+        .write_head = write_label_head,
     };
 }
 

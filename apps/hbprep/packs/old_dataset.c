@@ -314,9 +314,9 @@ void remove_old_file(const old_dataset *old, const char *path) {
         unlink(path);
 }
 
-void remove_old_masks(const old_dataset *old) {
+void remove_old_side_arrays(const old_dataset *old) {
     for (const old_file *file = old->files; file < old->files + old->count; file++)
-        if (file->kind == OLD_MASKS)
+        if (file->kind == OLD_MASKS || file->kind == OLD_LABELS)
             remove_old_file(old, file->path);
 }
 

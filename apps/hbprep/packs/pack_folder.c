@@ -82,7 +82,7 @@ void close_folder_manifest(pack_folder *folder, bool is_finished) {
     free(folder->manifest_path);
 }
 
-/* Labels */
+/* Classes */
 
 /* Every part writes the same classes, so one that finds them there has done its share. */
 static bool write_beside_packs(const pack_folder *folder, const char *path, const char *bytes,
@@ -101,31 +101,13 @@ static bool write_beside_packs(const pack_folder *folder, const char *path, cons
     return written || file_holds(path, bytes, size) || fail_to_write(path, cause.message, error);
 }
 
-static bool write_class_file(const pack_folder *folder, hbc_error *error) {
+bool write_class_file(const pack_folder *folder, hbc_error *error) {
+    if (dataset_of(folder->run)->classes.count == 0)
+        return true;
     char *path = formatted("%s" CLASSES_NAME, folder->run->outputs.folder),
          *text = text_of_classes(dataset_of(folder->run));
     bool written = write_beside_packs(folder, path, text, strlen(text), error);
     free(text);
     free(path);
     return written;
-}
-
-static bool write_label_file(const pack_folder *folder, const int64_t *labels, size_t count,
-                             hbc_error *error) {
-    const pack_format *format = &folder->format;
-    char *path = part_file_path(folder, LABELS_STEM, format->extension), *bytes = NULL;
-    size_t size = 0;
-    FILE *stream = allocated(open_memstream(&bytes, &size));
-    format->write_labels(labels, count, stream);
-    fclose(stream);
-    bool written = write_beside_packs(folder, path, allocated(bytes), size, error);
-    free(bytes);
-    free(path);
-    return written;
-}
-
-bool write_label_files(const pack_folder *folder, const int64_t *labels, size_t count,
-                       hbc_error *error) {
-    return (dataset_of(folder->run)->classes.count == 0 || write_class_file(folder, error)) &&
-           (!labels || write_label_file(folder, labels, count, error));
 }

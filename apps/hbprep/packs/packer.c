@@ -12,8 +12,8 @@
  * in it. So --resume reads a sample back from the finished or the partial pack, and does not make
  * it again. The folder's manifest gets its name last, and so shows that the dataset is whole.
  *
- * The array of masks is a second pack, which gets a row whenever the array of images does. A
- * resumed run makes all its rows again. */
+ * The arrays of labels and of masks are side arrays: packs that get a row whenever the array of
+ * images does. A resumed run makes all their rows again. */
 #include "packs.h"
 
 #include <stdlib.h>
@@ -32,10 +32,10 @@ typedef struct {
     bool has_writer, has_stopped;
 
     /* The rest is the writer's. */
-    pack_file pack, masks;
+    pack_file pack;
+    pack_file labels, masks; /* zeroed unless the run has them */
     /* Until there is a sample, no pack of the old dataset gives way to an empty one. */
     bool spares_old_dataset;
-    int64_t *labels; /* of each row, if the format has such a file */
     hbc_error error;
 } packer;
 
@@ -149,45 +149,56 @@ static bool record_sample(const batch_run *run, const item *input, hbc_error *er
     return append_record(run->history.journals, &made, error);
 }
 
+/* The old one will be gone by the time that this gets its name. */
+static pack_file begin_side_array(const pack_folder *folder, const pack_format *format) {
+    return begin_pack(folder, format, part_file_path(folder, format->stem, format->extension),
+                      (struct stat){0});
+}
+
 static void begin_pack_of(packer *own, size_t sample) {
     const pack_folder *folder = &own->folder;
-    const pack_format *masks = &folder->mask_format;
     char *path = pack_path(folder, sample);
     own->pack = begin_pack(folder, &folder->format, path, old_entry_at(&folder->old, path));
-    /* The old masks will be gone by the time that these get their name. */
+    if (folder->format.write_labels)
+        own->labels = begin_side_array(folder, &folder->label_format);
     if (writes_mask_array(folder->settings))
-        own->masks = begin_pack(
-            folder, masks, part_file_path(folder, masks->stem, masks->extension), (struct stat){0});
+        own->masks = begin_side_array(folder, &folder->mask_format);
+}
+
+static bool add_side_row(pack_file *array, void *bytes, size_t size, hbc_error *error) {
+    return !array->path || add_to_pack(array, &(packed_sample){bytes, size}, error);
 }
 
 static bool write_sample(packer *own, item *input) {
     packed_sample *sample = sample_of(input);
-    if (!add_to_pack(&own->pack, sample, &own->error) ||
-        (own->masks.path &&
-         !add_to_pack(&own->masks, &(packed_sample){sample->mask, sample->mask_size}, &own->error)))
-        return false;
-    if (own->labels)
-        own->labels[sample->row] = sample->label;
-    return record_sample(own->folder.run, input, &own->error);
+    return add_to_pack(&own->pack, sample, &own->error) &&
+           add_side_row(&own->labels, &sample->label, sizeof sample->label, &own->error) &&
+           add_side_row(&own->masks, sample->mask, sample->mask_size, &own->error) &&
+           record_sample(own->folder.run, input, &own->error);
 }
 
-/* Two files cannot be replaced in one step. So the old masks go first and the new ones come last,
- * and a run that is killed never leaves masks beside images that are not theirs. */
+static bool complete_side_array(pack_file *array, hbc_error *error) {
+    return !array->path || (complete_pack(array, error) &&
+                            record_dataset_file(array->folder, array->path,
+                                                checksum_at(array->partial_path), error));
+}
+
+/* Several files cannot be replaced in one step. So the old side arrays go first and the new ones
+ * come last, and a run that is killed never leaves any beside images or classes of another run. */
 static bool finish_arrays(packer *own) {
-    pack_file *masks = &own->masks;
-    if (masks->path && !(complete_pack(masks, &own->error) &&
-                         record_dataset_file(&own->folder, masks->path,
-                                             checksum_at(masks->partial_path), &own->error)))
+    hbc_error *error = &own->error;
+    if (!complete_side_array(&own->labels, error) || !complete_side_array(&own->masks, error))
         return false;
-    remove_old_masks(&own->folder.old);
-    return finish_pack(&own->pack, &own->error) &&
-           (!masks->path || rename_pack(masks, &own->error));
+    withdraw_folder_manifest(&own->folder);
+    remove_old_side_arrays(&own->folder.old);
+    return finish_pack(&own->pack, error) && write_class_file(&own->folder, error) &&
+           (!own->masks.path || rename_pack(&own->masks, error)) &&
+           rename_pack(&own->labels, error);
 }
 
-static bool end_pack(packer *own) {
+static bool end_shard(packer *own) {
     withdraw_folder_manifest(&own->folder);
-    bool finished = own->folder.format.capacity == 0 ? finish_arrays(own)
-                                                     : finish_pack(&own->pack, &own->error);
+    bool finished = finish_pack(&own->pack, &own->error);
     close_pack(&own->pack);
     return finished;
 }
@@ -199,7 +210,7 @@ static bool pack_item(packer *own, item *input) {
     if (!own->pack.path)
         begin_pack_of(own, number);
     bool is_last = capacity > 0 && (number + 1) % capacity == 0;
-    return (input->state != ITEM_DONE || write_sample(own, input)) && (!is_last || end_pack(own));
+    return (input->state != ITEM_DONE || write_sample(own, input)) && (!is_last || end_shard(own));
 }
 
 /* The first sample is preceded by the failures that were held back, which may fill whole packs. */
@@ -312,7 +323,7 @@ static bool plan_packs(batch_run *run, hbc_error *error) {
     packer *own = run->sink_state = allocated(malloc(sizeof *own));
     *own = (packer){
         .folder = {run, settings, is_array ? array : shards, is_array ? shards : array,
-                   mask_array_format()},
+                   label_array_format(), mask_array_format()},
         .naming = {&own->folder, pack_name_of, number_of, add_place_to_row},
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .has_moved_on = PTHREAD_COND_INITIALIZER,
@@ -326,8 +337,6 @@ static bool open_packs(batch_run *run, hbc_error *error) {
     folder->numbers = number_samples(&run->list, dataset_of(run)->first_sample);
     run->outputs.shared = &own->naming;
     own->is_handed_in = allocated(calloc(run->list.count + 1, sizeof *own->is_handed_in));
-    if (folder->format.write_labels)
-        own->labels = allocated(calloc(run->list.count + 1, sizeof *own->labels));
     if (!prepare_destination(&run->outputs, error) || !open_history(&run->history, error) ||
         !open_folder_manifest(folder, error) || !vet_old_dataset(folder, error))
         return false;
@@ -340,12 +349,12 @@ static bool open_packs(batch_run *run, hbc_error *error) {
 }
 
 static bool write_last_files(packer *own) {
-    /* A lone pack is there even if nothing goes into it. */
-    if (!own->pack.path && own->folder.format.capacity == 0)
+    if (own->folder.format.capacity > 0)
+        return (!own->pack.path || end_shard(own)) && write_class_file(&own->folder, &own->error);
+    /* An array is there even if nothing goes into it. */
+    if (!own->pack.path)
         begin_pack_of(own, 0);
-    size_t rows = own->pack.count;
-    return (!own->pack.path || end_pack(own)) &&
-           write_label_files(&own->folder, own->labels, rows, &own->error);
+    return finish_arrays(own);
 }
 
 static bool finish_packs(batch_run *run, bool is_whole, hbc_error *error) {
@@ -354,6 +363,7 @@ static bool finish_packs(batch_run *run, bool is_whole, hbc_error *error) {
     if (own->error.status != HBC_OK)
         *error = own->error;
     close_pack(&own->pack);
+    close_pack(&own->labels);
     close_pack(&own->masks);
     return is_whole;
 }
@@ -370,7 +380,6 @@ static void release_packer(batch_run *run) {
     packer *own = run->sink_state;
     free_old_dataset(&own->folder.old);
     free(own->folder.numbers);
-    free(own->labels);
     free(own->is_handed_in);
     free(own);
 }

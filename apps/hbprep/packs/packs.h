@@ -33,6 +33,7 @@ bool write_members(const contents *sample, size_t number, sidecar_file image, FI
 /* Samples as NumPy's arrays: each on its own, or as the rows of one. */
 
 pack_format array_format(void);
+pack_format label_array_format(void);
 pack_format mask_array_format(void);
 
 /* An array has no place for sidecars, so the manifest holds them. Returns those fields of the
@@ -93,7 +94,7 @@ typedef struct {
     const prep_settings *settings;
     pack_format format;
     pack_format other_format; /* whose files the run clears out */
-    pack_format mask_format;
+    pack_format label_format, mask_format;
     uint32_t *numbers; /* of each item as a sample */
     old_dataset old;
     char *manifest_path, *partial_manifest_path; /* NULL until the manifest is opened */
@@ -114,7 +115,8 @@ bool has_old_samples(const old_dataset *old);
 struct stat old_entry_at(const old_dataset *old, const char *path);
 /* A file that has changed since it was vetted stays. */
 void remove_old_file(const old_dataset *old, const char *path);
-void remove_old_masks(const old_dataset *old);
+/* Those of masks and of labels. */
+void remove_old_side_arrays(const old_dataset *old);
 void remove_stale_files(const old_dataset *old);
 
 /* Numbers and names. Release the texts with free(). */
@@ -208,8 +210,7 @@ void withdraw_folder_manifest(const pack_folder *folder);
 /* A failure is left in the report's `sink_rows`. */
 void close_folder_manifest(pack_folder *folder, bool is_finished);
 
-/* The names of the classes, and the labels unless they are NULL. */
-bool write_label_files(const pack_folder *folder, const int64_t *labels, size_t count,
-                       hbc_error *error);
+/* It writes nothing if there are no classes. */
+bool write_class_file(const pack_folder *folder, hbc_error *error);
 
 #endif
