@@ -56,11 +56,40 @@ static void remove_other_formats(batch_job *job) {
     free(output);
 }
 
+/* The recorded size shows that the output is of an image that the filters now drop, and not of
+ * another input with the same name. With no sidecars held, the job then removes their copies. */
+static bool remove_filtered_output(batch_run *run, item *input, hbc_error *error) {
+    pending_output output = {output_path(&run->outputs, input, 0)};
+    batch_job job = {run, &(batch_worker){.outputs = &output}, input};
+    output_size size = input->details->original;
+    occupant found = occupant_at(output.path);
+    record made = {0};
+    bool is_removed =
+        is_occupied(&found) &&
+        is_own_output(&job, 0, digest_of_output_name(&run->outputs, input), &found, &made) &&
+        made.content == found.content && made.original.width == size.width &&
+        made.original.height == size.height && !are_one_file(output.path, input->path) &&
+        !hbi_is_read_only(output.path, &found.status) && unlink(output.path) == 0;
+    bool is_done = !is_removed || copy_sidecars(&job, run->sink_state, error);
+    release_record(&made);
+    free(output.path);
+    return is_done;
+}
+
 /* The sink */
 
 static bool plan_files(batch_run *run, hbc_error *error) {
     run->sink_state = new_claims();
     return file_sink.plan(run, error);
+}
+
+static bool open_files(batch_run *run, hbc_error *error) {
+    bool is_open = file_sink.open(run, error);
+    bool has_records = is_open && run->history.journals && !takes_one_input(&run->outputs);
+    for (size_t i = 0; is_open && has_records && i < run->list.count; i++)
+        if (is_filtered_out(&run->list.items[i]))
+            is_open = remove_filtered_output(run, &run->list.items[i], error);
+    return is_open;
 }
 
 /* A picture that is up to date may still have new sidecars, which are not part of its record. */
@@ -83,6 +112,7 @@ const batch_sink *sample_file_sink(void) {
     static batch_sink sink;
     sink = file_sink;
     sink.plan = plan_files;
+    sink.open = open_files;
     sink.commit_job = commit_files;
     sink.end_job = end_files;
     sink.release = release_claims;

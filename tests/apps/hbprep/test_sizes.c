@@ -77,6 +77,24 @@ START_TEST(what_is_filtered_out_is_skipped_and_takes_no_key) {
 }
 END_TEST
 
+START_TEST(a_new_filter_removes_only_the_earlier_outputs_of_what_it_drops) {
+    make_shapes();
+    output_of(sources[_i][0]);
+    assert_success(HBPREP("%s -o out --resize 8", sources[_i][1]));
+    output_of("echo edited >>$(find out -name c.png)");
+    assert_success(HBPREP("%s -o out --resize 8 --min-size 10 --max-aspect 3", sources[_i][1]));
+    ck_assert_str_eq(files_in(_i == 0 ? "out" : "out/in"), "a.jpg c.png d.png ");
+}
+END_TEST
+
+START_TEST(a_filter_removes_nothing_in_place) {
+    make_shapes();
+    assert_success(HBPREP("in/c.png in/d.png -o in --overwrite --resize 8"));
+    assert_success(HBPREP("in -o in --overwrite --resize 8 --min-size 11"));
+    ck_assert_str_eq(files_in("in"), "a.jpg b.png b.seg.png b.txt c.png d.png ");
+}
+END_TEST
+
 START_TEST(a_filter_that_leaves_nothing_is_refused) {
     make_shapes();
     assert_says(HBPREP("in -o out --min-size 99"), 2,
@@ -136,6 +154,9 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, another_fit_is_not_taken_for_done);
     tcase_add_loop_test(tests, what_is_filtered_out_is_skipped_and_takes_no_key, 0,
                         HBC_COUNT(sources));
+    tcase_add_loop_test(tests, a_new_filter_removes_only_the_earlier_outputs_of_what_it_drops, 0,
+                        HBC_COUNT(sources));
+    tcase_add_test(tests, a_filter_removes_nothing_in_place);
     tcase_add_test(tests, a_filter_that_leaves_nothing_is_refused);
     tcase_add_test(tests, the_original_size_outlasts_work_in_place_and_an_older_journal);
     tcase_add_test(tests, a_picture_that_does_not_change_is_copied);
