@@ -10,7 +10,7 @@ add_executable(hbprep main.c options.c sample_list.c settings.c source.c
   packs/arrays.c packs/names.c packs/old_dataset.c packs/ownership.c packs/pack_file.c
   packs/pack_folder.c packs/packer.c packs/shards.c
   samples/attachments.c samples/contents.c samples/csv.c samples/field_words.c samples/filters.c
-  samples/labels.c samples/masks.c samples/metadata_tables.c samples/pairing.c samples/pictures.c
+  samples/labels.c samples/mask_padding.c samples/masks.c samples/metadata_tables.c samples/pairing.c samples/pictures.c
   samples/shuffle.c samples/sidecars.c)
 target_include_directories(hbprep PRIVATE .)
 target_link_libraries(hbprep PRIVATE hbi_files batch folders hbi_npy printable

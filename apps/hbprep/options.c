@@ -186,7 +186,7 @@ static const option_spec options[] = {
      AS_FLAG(prep_settings, preparation.is_mask)},
     {0, "masks", "FOLDER", "take each image's mask from here, by its stem",
      AS_PATH(prep_settings, masks)},
-    {0, "ignore-index", "N", "pad masks with this (default 255 with --masks, else 0)",
+    {0, "ignore-index", "N", "pad masks with this (default 255 for those of --masks, else 0)",
      AS_INTEGER(prep_settings, ignore_index, 0, UINT16_MAX),
      ALSO_SETS(prep_settings, has_ignore_index)},
     {0, "min-size", "N", "skip an original with a side under N pixels",
@@ -201,7 +201,7 @@ static const option_spec options[] = {
      ALSO_SETS(prep_settings, is_float)},
     {0, "companions", "LIST",
      "which files beside an image go with it, or none (default txt,json,cls,caption and masks, "
-     "such as seg.png); an archive's all do",
+     "such as seg.png); a tar's all do",
      .set = add_sidecars, ALSO_SETS(prep_settings, has_sidecar_fields), .repeats = true,
      .may_be_empty = true, .tags = BATCH_UNHASHED},
     {0, "to", "KIND", "%s (default files)", AS_CHOICE(prep_settings, output, output_kinds)},

@@ -175,56 +175,14 @@ bool find_masks(dataset *data, const destination *outputs, hbc_error *error) {
     return true;
 }
 
-/* Padding */
-
-typedef struct {
-    bool has_white, has_classes; /* 255, and any value between that and 0 */
-} mask_values;
-
-/* A mask that cannot be read will fail in its turn. JPEG cannot keep class numbers, and blurs two
- * levels into many. */
-static void note_values(const dataset *data, hbi_worker *worker, const char *path,
-                        mask_values *seen) {
-    hbi_image mask = {0};
-    if (hbi_format_of_path(path) == HBI_FORMAT_JPEG) {
-        seen->has_white = true;
-    } else if (hbi_prepare(worker, &(hbi_input){.path = path}, &(hbi_preparation){.is_mask = true},
-                           &data->settings->batch.image, &mask, &(hbc_error){0})) {
-        size_t size = (size_t)mask.stride * mask.height;
-        seen->has_white = seen->has_white || memchr(mask.pixels, UINT8_MAX, size);
-        for (int value = 1; !seen->has_classes && value < UINT8_MAX; value++)
-            seen->has_classes = memchr(mask.pixels, value, size) != NULL;
-    }
-    hbi_image_free(&mask);
-}
-
-bool check_mask_padding(const dataset *data, hbi_context *context, hbc_error *error) {
-    enum { MOST_LOOKS = 16 };
-    const mask_folder *masks = data->masks;
-    if (!masks || data->settings->has_ignore_index || !may_pad(&data->settings->preparation))
-        return true;
-    hbi_worker *worker = hbi_worker_new(context, 1, error);
-    if (!worker)
-        return false;
-    mask_values seen = {0};
-    for (size_t i = 0, looks = 0; i < masks->count && looks < MOST_LOOKS && !seen.has_classes;
-         i++) {
-        if (masks->files[i].owner) {
-            note_values(data, worker, masks->files[i].path, &seen);
-            looks++;
-        }
-    }
-    hbi_worker_free(worker);
-    return seen.has_classes || !seen.has_white ||
-           hbc_fail(error, HBC_ERROR_ARGUMENT,
-                    "the masks seem to be black and white, so the usual padding of 255 would pass "
-                    "for foreground; give --ignore-index 0, or another value");
-}
-
 /* One sample */
 
+const char *mask_path_of(const dataset *data, const item *input) {
+    return mask_for(data->masks, input->path)->path;
+}
+
 void hold_mask(const dataset *data, const item *input, contents *held) {
-    const char *path = mask_for(data->masks, input->path)->path;
+    const char *path = mask_path_of(data, input);
     if (sidecar_named(held, MASK_FIELD)) {
         note_problem(held, "it has a " MASK_FIELD " of its own, as well as the mask %s", path);
         return;

@@ -109,7 +109,10 @@ static bool prepare_further(const batch_job *job, const sidecar_file *picture,
     hbi_preparation plan = own->preparation;
     plan.is_mask =
         plan.is_mask || (names_a_mask(picture->field) && chosen.format == HBI_FORMAT_PNG);
-    plan.ignore_index = plan.is_mask && takes_ignore_index(picture->field) ? own->ignore_index : 0;
+    /* The default of --masks has been checked only against those masks. */
+    bool takes_index =
+        picture->is_from_masks || (own->has_ignore_index && takes_ignore_index(picture->field));
+    plan.ignore_index = plan.is_mask && takes_index ? own->ignore_index : 0;
     if (picture->is_from_masks && writes_mask_array(own))
         return prepare_mask_row(job, input, &plan, made, error);
     return prepare_in_memory(job, input, &plan, &chosen, made, error);

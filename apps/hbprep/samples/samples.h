@@ -237,7 +237,9 @@ void shuffle_samples(item_list *list, uint64_t seed);
 
 /* Fails each image that has no mask of its own, and the run if none has one. */
 bool find_masks(dataset *data, const destination *outputs, hbc_error *error);
-/* Fails if the masks might be padded with a default that is their foreground. */
+/* The input must be waiting. */
+const char *mask_path_of(const dataset *data, const item *input);
+/* Fails if the masks might be padded with a default that is one of their classes. */
 bool check_mask_padding(const dataset *data, hbi_context *context, hbc_error *error);
 /* Adds the input's mask to its sidecars. */
 void hold_mask(const dataset *data, const item *input, contents *held);

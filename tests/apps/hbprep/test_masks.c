@@ -34,6 +34,7 @@ static const char *const paddings[][3] = {
     {"in --masks masks", "out/a.seg.png", "8x8: 255 at 0 3 at 2 255 at 6"},
     {"in --masks masks --ignore-index 0", "out/a.seg.png", "8x8: 0 at 0 3 at 2 0 at 6"},
     {"in --masks masks", "out/a.depth.png", "8x8: 0 at 0 3 at 2 0 at 6"},
+    {"in --masks masks", "out/a.mask.png", "8x8: 0 at 0 3 at 2 0 at 6"},
     {"in", "out/a.mask.png", "8x8: 0 at 0 3 at 2 0 at 6"},
     {"in --ignore-index 9", "out/a.mask.png", "8x8: 9 at 0 3 at 2 9 at 6"},
     {"masks --mask", "out/a.png", "8x8: 0 at 0 3 at 2 0 at 6"},
@@ -49,15 +50,39 @@ START_TEST(masks_are_padded_with_the_ignore_index) {
 }
 END_TEST
 
-START_TEST(black_and_white_masks_are_not_padded_with_white_unasked) {
+START_TEST(a_letterbox_warns_of_padding_with_0) {
     enter_temporary_folder();
-    make_png("in/a.png", 40, 20);
-    hbi_image mask = flat_picture(40, 20, 1, 0);
-    *pixel_at(&mask, 3, 3) = 255;
-    save_png("masks/a.png", &mask);
-    assert_says(HBPREP("in --masks masks -o out --resize 8 --fit pad"), 2, "give --ignore-index 0");
-    assert_success(HBPREP("in --masks masks -o out --resize 8 --fit pad --ignore-index 255"));
-    assert_success(HBPREP("in --masks masks -o out --resize 8 --crop 8"));
+    make_pair("in/a.png", "in/a.seg.png");
+    assert_says(HBPREP("in -o out --resize 8 --fit pad"), 0, "masks are padded with 0");
+    assert_says(HBPREP("in/a.seg.png --mask -o b --resize 8 --fit pad"), 0, "padded with 0");
+}
+END_TEST
+
+static const struct {
+    int channels;
+    uint8_t values[3]; /* beside 0 */
+    bool are_class_numbers;
+} mask_kinds[] = {
+    {1, {1, 20, 255}, true}, {1, {150}, true},   {1, {255}},
+    {1, {128, 255}},         {1, {9, 240, 255}}, {3, {1}},
+};
+
+/* Only the last of the masks is not blank. */
+START_TEST(only_class_numbers_are_padded_with_255_unasked) {
+    enter_temporary_folder();
+    hbi_image mask = flat_picture(8, 4, mask_kinds[_i].channels, 0);
+    make_png("in/99.png", 8, 4);
+    save_png("masks/99.png", &mask);
+    output_of("for i in $(seq 20); do ln in/99.png in/$i.png; cp masks/99.png masks/$i.png; done");
+    memcpy(mask.pixels, mask_kinds[_i].values, sizeof mask_kinds[_i].values);
+    save_png("masks/99.png", &mask);
+    const char *run = "in --masks masks -o out --resize 8";
+    if (mask_kinds[_i].are_class_numbers)
+        assert_success(HBPREP("%s --fit pad", run));
+    else
+        assert_says(HBPREP("%s --fit pad", run), 2, "give --ignore-index 0");
+    assert_success(HBPREP("%s --fit pad --ignore-index 255", run));
+    assert_success(HBPREP("%s --crop 8", run));
 }
 END_TEST
 
@@ -148,6 +173,20 @@ START_TEST(rows_stay_in_step_through_failures_stops_and_new_seeds) {
 }
 END_TEST
 
+/* The new classes are too long to write, which stops the run just after images.npy is replaced. */
+START_TEST(no_old_array_outlasts_its_images) {
+    enter_temporary_folder();
+    make_pair("in/a/a.png", "masks/a.png");
+    const char *run = "\"$0\" in -o out --masks masks --crop 2 --to npy";
+    assert_success(script_with_hbprep(run));
+    output_of("for i in $(seq 40); do mkdir in/$(printf %0250d $i); done");
+    assert_says(script_with_hbprep(text_of("ulimit -f 8; %s", run)), 1, "classes.txt");
+    ck_assert_str_eq(output_of("ls out"), "classes.txt\nimages.npy\n");
+    assert_says(script_with_hbprep(text_of("%s --resume", run)), 0, "");
+    ck_assert_str_eq(labels_in("out/labels.npy"), "40 ");
+}
+END_TEST
+
 START_TEST(each_part_has_its_own_masks) {
     make_numbered_pairs();
     script_with_hbprep("for part in $(seq 0 13); do \"$0\" in -o out " ARRAYS
@@ -176,11 +215,14 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, masks_are_found_in_the_usual_layouts, 0, HBC_COUNT(layouts));
     tcase_add_loop_test(tests, masks_are_padded_with_the_ignore_index, 0, HBC_COUNT(paddings));
-    tcase_add_test(tests, black_and_white_masks_are_not_padded_with_white_unasked);
+    tcase_add_test(tests, a_letterbox_warns_of_padding_with_0);
+    tcase_add_loop_test(tests, only_class_numbers_are_padded_with_255_unasked, 0,
+                        HBC_COUNT(mask_kinds));
     tcase_add_loop_test(tests, an_image_without_its_own_mask_fails, 0, HBC_COUNT(faults));
     tcase_add_loop_test(tests, bad_usage_is_named, 0, HBC_COUNT(misuses));
     tcase_add_test(tests, an_image_with_a_mask_is_not_replaced_in_place);
     tcase_add_test(tests, rows_stay_in_step_through_failures_stops_and_new_seeds);
+    tcase_add_test(tests, no_old_array_outlasts_its_images);
     tcase_add_test(tests, each_part_has_its_own_masks);
     tcase_add_test(tests, old_masks_go_with_their_images_and_a_users_stay);
 }
