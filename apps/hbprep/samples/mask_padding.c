@@ -6,7 +6,9 @@
 
 #include <string.h>
 
-enum { MOST_LOOKS = 16, RANGE_WIDTH = 31 };
+enum { MOST_LOOKS = 16 };
+/* Few datasets have 190 classes, and an edge that was enlarged twice has the level 191. */
+enum { LAST_SMALL_NUMBER = 31, FIRST_NEARLY_WHITE = 190 };
 
 typedef struct {
     int looks;              /* at masks that are not blank */
@@ -16,8 +18,8 @@ typedef struct {
     bool has_white;
 } mask_values;
 
-static bool holds_any_value(const hbi_image *mask, int first, int count) {
-    for (int value = first; value < first + count; value++)
+static bool holds_any_value(const hbi_image *mask, int first, int last) {
+    for (int value = first; value <= last; value++)
         if (memchr(mask->pixels, value, (size_t)mask->stride * mask->height))
             return true;
     return false;
@@ -39,9 +41,9 @@ static void note_values(const prep_settings *settings, const hbi_image *mask, ma
             seen->other_kind = mask->is_16_bit ? "16 bits deep" : "in colour";
         return;
     }
-    seen->has_small_numbers |= holds_any_value(mask, 1, RANGE_WIDTH);
-    seen->has_nearly_white |= holds_any_value(mask, UINT8_MAX - RANGE_WIDTH, RANGE_WIDTH);
-    seen->has_white |= holds_any_value(mask, UINT8_MAX, 1);
+    seen->has_small_numbers |= holds_any_value(mask, 1, LAST_SMALL_NUMBER);
+    seen->has_nearly_white |= holds_any_value(mask, FIRST_NEARLY_WHITE, UINT8_MAX - 1);
+    seen->has_white |= holds_any_value(mask, UINT8_MAX, UINT8_MAX);
 }
 
 /* A mask that cannot be read will fail in its turn. */

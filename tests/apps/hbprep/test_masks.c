@@ -63,8 +63,8 @@ static const struct {
     uint8_t values[3]; /* beside 0 */
     bool are_class_numbers;
 } mask_kinds[] = {
-    {1, {1, 20, 255}, true}, {1, {150}, true},   {1, {255}},
-    {1, {128, 255}},         {1, {9, 240, 255}}, {3, {1}},
+    {1, {1, 20, 255}, true}, {1, {150}, true},    {1, {255}},
+    {1, {128, 255}},         {1, {16, 191, 255}}, {3, {1}},
 };
 
 /* Only the last of the masks is not blank. */
