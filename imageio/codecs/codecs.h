@@ -53,6 +53,9 @@ typedef struct {
 
     hbi_rectangle part; /* of the stored picture, that the caller wants */
     bool has_fast_path; /* to those pixels; a reader may set this in starting */
+
+    /* Known once read. Its coded data may run on past the last pixel, although no note says so. */
+    bool may_have_spare_data;
 } hbi_decoder;
 
 /* What a caller wants of a picture's coefficients. */

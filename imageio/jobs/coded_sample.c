@@ -22,7 +22,7 @@ static bool can_be_copied(const hbi_sample_reader *from) {
     return keeps_pixels(from) && options->format == decoder->format &&
            options->quality == HBI_UNSET_QUALITY && !hbi_keeps_metadata(options) &&
            options->profile != HBI_PROFILE_KEEP && !decoder->findings->is_salvaged &&
-           !*decoder->findings->notes;
+           !*decoder->findings->notes && !decoder->may_have_spare_data;
 }
 
 /* Gives the file without its metadata, or nothing if it has to be encoded after all. */

@@ -233,6 +233,7 @@ static bool check_ending(hbi_decoder *decoder) {
 
 static bool finish_png(hbi_decoder *decoder) {
     const png_state *state = decoder->state;
+    decoder->may_have_spare_data = !state->is_on_fast_path; /* libpng does not look */
     return (state->is_lost || check_ending(decoder)) &&
            hbi_check_appended_data(decoder, &(hbi_previews){0});
 }

@@ -160,14 +160,17 @@ static bool is_done_before_its_end(WebPIDecoder *incremental, WebPData data) {
 }
 
 /* The incremental decoder is the one that leaves the rows before a fault. */
-static VP8StatusCode decode_into(const hbi_image *area, WebPData data, bool is_odd) {
+static VP8StatusCode decode_into(hbi_decoder *decoder, const hbi_image *area) {
+    const webp_state *state = decoder->state;
+    WebPData data = state->frame.fragment;
     size_t size = (area->height - 1) * area->stride + hbi_row_size(area);
     WebPIDecoder *incremental = WebPINewRGB(area->channels == 4 ? MODE_RGBA : MODE_RGB,
                                             area->pixels, size, (int)area->stride);
     if (!incremental)
         return VP8_STATUS_OUT_OF_MEMORY;
-    bool ends_early =
-        (is_odd ? is_done_before_its_end : is_done_before_its_zeros)(incremental, data);
+    bool is_blanked = !state->file.is_odd && is_done_before_its_zeros(incremental, data);
+    decoder->may_have_spare_data = is_blanked || is_done_before_its_end(incremental, data);
+    bool ends_early = is_blanked || (state->file.is_odd && decoder->may_have_spare_data);
     VP8StatusCode status =
         ends_early ? VP8_STATUS_BITSTREAM_ERROR : WebPIUpdate(incremental, data.bytes, data.size);
     WebPIDelete(incremental);
@@ -178,7 +181,7 @@ static bool decode_frame(hbi_decoder *decoder, webp_state *state) {
     hbi_image area = area_of(&state->frame, &state->whole);
     if (decoder->options->salvage)
         hbi_fill_lost_rows(decoder, &area, 0);
-    VP8StatusCode status = decode_into(&area, state->frame.fragment, state->file.is_odd);
+    VP8StatusCode status = decode_into(decoder, &area);
     if (status == VP8_STATUS_OK && state->file.is_odd && state->cause.status == HBC_OK)
         hbi_decoder_note(decoder, HBI_ODD_ENDING);
     if (status == VP8_STATUS_OK)

@@ -7,6 +7,8 @@
 #include "suite.h"
 #include "tagged_files.h"
 
+#include <endian.h>
+
 enum { WIDTH = 61, HEIGHT = 40, ORIENTATION = 0x112, COMMENT = 0xfe, APP0 = 0xe0, APP9 = 0xe9 };
 
 static hbc_error error;
@@ -36,9 +38,9 @@ static bool are_equal(hbi_blob a, hbi_blob b) {
 
 START_TEST(a_usual_file_of_rgb_is_copied_and_any_other_is_encoded) {
     static const bool is_copied[KINDS] = {
-        [BASELINE_JPEG] = true,  [JPEG_WITH_RESTARTS] = true, [PLAIN_PNG] = true,
-        [LOSSY_WEBP] = true,     [LOSSLESS_WEBP] = true,      [PROGRESSIVE_JPEG] = true,
-        [INTERLACED_PNG] = true, [JPEG_BY_COMPONENT] = true};
+        [BASELINE_JPEG] = true,    [JPEG_WITH_RESTARTS] = true, [PLAIN_PNG] = true,
+        [LOSSY_WEBP] = true,       [LOSSLESS_WEBP] = true,      [PROGRESSIVE_JPEG] = true,
+        [JPEG_BY_COMPONENT] = true};
     /* Some of these widths give a WebP chunk of an odd size, which is padded. */
     for (int width = WIDTH; width < WIDTH + 4; width++) {
         sample_file(_i, width, HEIGHT, NULL);
@@ -88,6 +90,28 @@ END_TEST
 START_TEST(a_preview_in_the_jfif_segment_stays_behind) {
     sample_file(BASELINE_JPEG, WIDTH, HEIGHT, NULL);
     add_segment("in", APP0, BYTES("JFIF\0\1\1\0\0\1\0\1\2\1secret"));
+    ck_assert(!holds(coded_plainly("in"), BYTES("secret")));
+}
+END_TEST
+
+START_TEST(data_chunks_that_follow_the_pixels_stay_behind) {
+    sample_file(_i % 2 ? INTERLACED_PNG : PLAIN_PNG, WIDTH, HEIGHT, NULL);
+    if (_i / 2)
+        add_chunk("in", "tEXt", BYTES("Comment\0between"), true);
+    add_chunk("in", "IDAT", BYTES("secret"), true);
+    ck_assert(!holds(coded_plainly("in"), BYTES("secret")));
+}
+END_TEST
+
+START_TEST(bytes_that_follow_the_pixels_in_a_webp_chunk_stay_behind) {
+    enum { FILE_SIZE_AT = 4, CHUNK_SIZE_AT = 16 };
+    sample_file(_i ? LOSSLESS_WEBP : LOSSY_WEBP, WIDTH, HEIGHT, NULL);
+    hbi_blob file = JOINED(file_blob("in"), BYTES("a secret of even length."));
+    for (size_t at = FILE_SIZE_AT; at <= CHUNK_SIZE_AT; at += CHUNK_SIZE_AT - FILE_SIZE_AT) {
+        uint32_t size = htole32(file.size - at - sizeof size);
+        memcpy(file.bytes + at, &size, sizeof size);
+    }
+    write_file("in", file.bytes, file.size);
     ck_assert(!holds(coded_plainly("in"), BYTES("secret")));
 }
 END_TEST
@@ -155,6 +179,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_pipe_is_copied_as_a_file_is, 0, 3);
     tcase_add_loop_test(tests, a_copy_has_no_metadata, 0, 3);
     tcase_add_test(tests, a_preview_in_the_jfif_segment_stays_behind);
+    tcase_add_loop_test(tests, data_chunks_that_follow_the_pixels_stay_behind, 0, 4);
+    tcase_add_loop_test(tests, bytes_that_follow_the_pixels_in_a_webp_chunk_stay_behind, 0, 2);
     tcase_add_loop_test(tests, a_size_that_the_picture_has_already_changes_nothing, 0, 3);
     tcase_add_loop_test(tests, any_change_is_encoded, 0, 7);
     tcase_add_loop_test(tests, a_picture_that_is_turned_converted_or_tagged_is_encoded, 0, 3);
