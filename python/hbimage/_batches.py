@@ -82,6 +82,11 @@ class _Batch:
         self.failures: dict[int, Exception] = {}
         self.notes: dict[int, bytes] = {}
 
+    def _fail(self, index: int, error: Exception) -> None:
+        """A traceback leads back here, so it would hold the array until a full collection."""
+        error.__traceback__ = error.__context__ = error.__cause__ = None
+        self.failures[index] = error
+
     def _request(self, index: int, box: Box, flip: bool) -> _native.Request:
         """A path is left for a native thread to read."""
         source = self._sources[index]
@@ -90,7 +95,7 @@ class _Batch:
                 return path_input(source), box, flip
             return input_of(source, self._preparation.max_memory), box, flip
         except _FAILURES as error:
-            self.failures[index] = error
+            self._fail(index, error)
             return b"", box, flip
 
     def _fill_alone(self, index: int, request: _native.Request) -> _native.Outcome:
@@ -109,7 +114,7 @@ class _Batch:
             original, notes = outcome or self._fill_alone(index, request)
             self._preparation.check_padding(original, request[1])
         except _FAILURES as error:
-            self.failures[index] = error.with_traceback(None)
+            self._fail(index, error)
         else:
             if notes:
                 self.notes[index] = notes

@@ -1,11 +1,13 @@
 """load_batch."""
 
+import gc
 import io
 import os
 import pickle
 import resource
 import signal
 import threading
+import weakref
 from pathlib import Path
 
 import numpy as np
@@ -71,6 +73,17 @@ def test_failures_are_raised_with_the_rest_of_the_batch(tmp_path):
     expected = [hbimage.load(FILES[index], (8, 8), box=box) for index in error.loaded]
     assert_same(error.batch[error.loaded], np.stack(expected))
     assert not out[list(bad)].any()
+
+
+def test_the_failures_do_not_keep_their_batch_alive():
+    gc.disable()
+    try:
+        hbimage.load_batch([FILES[0], CUT, io.BytesIO(), "gone.jpg"])
+    except hbimage.BatchError as error:
+        batch, failures = weakref.ref(error.batch), error.failures
+    finally:
+        gc.enable()
+    assert len(failures) == 3 and batch() is None
 
 
 def test_a_default_pads_no_row():
