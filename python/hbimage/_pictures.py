@@ -59,7 +59,7 @@ def gaussian_blur(
 
 
 def for_each_colour(numbers: Levels, name: str) -> tuple[float, ...]:
-    given = tuple(numbers if isinstance(numbers, (tuple, list)) else np.ravel(numbers).tolist())
+    given = numbers if isinstance(numbers, tuple) else tuple(np.ravel(numbers).tolist())
     if len(given) not in (1, 3):
         raise ValueError(f"{name} must be one number, or three: red, green and blue")
     return given if len(given) == 3 else given * 3

@@ -56,6 +56,7 @@ def test_one_loader_serves_boxes_and_whole_pictures():
 
 def test_a_mean_or_a_deviation_alone_gives_planes():
     assert_same(hbimage.load(JPEG, mean=np.array(MEAN)), normalised(CROP, std=1))
+    assert_same(hbimage.load(JPEG, mean=[[[it]] for it in MEAN]), normalised(CROP, std=1))
     assert_same(hbimage.load(JPEG, None, None, std=0.5), normalised(pixels_of(JPEG), 0, 0.5))
 
 
