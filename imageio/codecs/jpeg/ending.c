@@ -4,10 +4,9 @@
  * finishes early and leaves real data over. A few spare bytes get only a note. With more, verify.c
  * walks the codes again to tell the two cases apart. */
 #include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/markers.h"
 
 #define RUNS_ON "the data is corrupt, and runs on past the last pixel"
-
-enum { NUMBER_OF_LINES = 0xdc, LAST_APP = JPEG_APP0 + 15 };
 
 static void note_padding(j_decompress_ptr jpeg, hbi_jpeg_leftover leftover) {
     if (leftover.count > 0)

@@ -1,10 +1,9 @@
 #include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/markers.h"
 
 #include <errno.h>
 #include <jerror.h>
 #include <string.h>
-
-enum { LOSSLESS_FRAME = 0xc3, LOSSLESS_ARITHMETIC_FRAME = 0xcb };
 
 #define NEEDS_VERSION_3 " without libjpeg-turbo 3"
 

@@ -1,4 +1,5 @@
 #include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/markers.h"
 
 #include <string.h>
 
@@ -46,7 +47,7 @@ static void read_index(const picture_index *index, hbi_previews *previews) {
 }
 
 hbi_previews hbi_jpeg_find_previews(hbi_source *source) {
-    enum { FIRST_SEGMENT_AT = 2, APP2 = 0xe2, START_OF_SCAN = 0xda };
+    enum { FIRST_SEGMENT_AT = 2, APP2 = 0xe2 };
     hbi_previews previews = {0};
     int64_t place = hbi_source_place(source);
     uint8_t header[4], body[UINT16_MAX];

@@ -4,6 +4,7 @@
  * For a thumbnail of 1/16 the size, a block is half a pixel, so only the averages matter and every
  * other scan is passed over without decoding. A skipped scan may hide damage. If the ending gives
  * reason for doubt, the caller reads the file again and skips nothing. */
+#include "codecs/jpeg/markers.h"
 #include "codecs/jpeg/reader.h"
 
 #include <jerror.h>
@@ -88,7 +89,6 @@ static bool begin_scan(j_decompress_ptr jpeg, progress *components, bool takes_b
 /* libjpeg also takes scans that repeat what is complete. */
 static bool is_last_scan(j_decompress_ptr jpeg, const progress *components,
                          hbi_jpeg_leftover leftover) {
-    enum { HUFFMAN_TABLES = 0xc4, START_OF_SCAN = 0xda };
     for (int i = 0; i < jpeg->num_components; i++)
         if (!components[i].has_begun || lacks_detail(jpeg, i))
             return false;

@@ -1,19 +1,12 @@
 /* Strips a JPEG down to the segments that its pixels need. */
 #include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/markers.h"
 
 #include <string.h>
 
 enum {
     MARKER_SIZE = 2,
     HEADER_SIZE = 4, /* a marker and a length */
-    BASELINE = 0xc0,
-    EXTENDED,
-    PROGRESSIVE,
-    HUFFMAN_TABLES = 0xc4,
-    START_OF_SCAN = 0xda,
-    QUANTISATION_TABLES,
-    RESTART_INTERVAL = 0xdd,
-    LAST_APP = JPEG_APP0 + 15,
 };
 
 typedef enum { KEEP, DROP, GIVE_UP } treatment;
@@ -36,9 +29,9 @@ static treatment treatment_of(hbi_blob segment) {
             return segment.size == colour_segments[i].size ? KEEP : GIVE_UP;
     }
     switch (marker) {
-    case BASELINE:
-    case EXTENDED:
-    case PROGRESSIVE:
+    case BASELINE_FRAME:
+    case EXTENDED_FRAME:
+    case PROGRESSIVE_FRAME:
     case HUFFMAN_TABLES:
     case START_OF_SCAN:
     case QUANTISATION_TABLES:

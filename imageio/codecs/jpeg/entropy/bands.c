@@ -7,6 +7,7 @@
  * coefficients. A run is then arithmetic on the mask, its corrections are read at once, and a block
  * that has none is never touched. */
 #include "codecs/jpeg/entropy/parts.h"
+#include "codecs/jpeg/markers.h"
 
 #include <endian.h>
 #include <string.h>
@@ -246,7 +247,7 @@ static bool read_all_blocks(const band_decoder *decoder, hbi_scan_window *window
 
 /* Any other marker may be damage, and judging that needs libjpeg to have decoded the scan. */
 static bool ends_as_usual(const hbi_scan_window *window) {
-    enum { HUFFMAN_TABLES = 0xc4, END_OF_IMAGE = 0xd9, START_OF_SCAN };
+    enum { END_OF_IMAGE = 0xd9 };
     int marker = window->marker;
     return marker == HUFFMAN_TABLES || marker == START_OF_SCAN || marker == END_OF_IMAGE;
 }
