@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from contextlib import suppress
 from functools import cache
@@ -16,9 +15,7 @@ from ._sources import (
     Source,
     input_of,
     is_file_object,
-    is_path,
     named_error,
-    path_input,
     read_some,
     read_to_end,
 )
@@ -70,10 +67,6 @@ def _probe_file_object(file: Any, rotate: bool) -> Header:
         file.seek(position)
 
 
-def _is_readable_file(source: Any) -> bool:
-    return is_path(source) and os.path.isfile(source) and os.access(source, os.R_OK)  # noqa: PTH113
-
-
 def probe(source: Source, *, rotate: bool = False) -> Header:
     """Gives a picture's width, height, channels and format ("jpg", "png" or "webp").
 
@@ -83,6 +76,5 @@ def probe(source: Source, *, rotate: bool = False) -> Header:
     """
     if is_file_object(source):
         return _probe_file_object(source, rotate)
-    if _is_readable_file(source):  # the library reads only as far as it must
-        return header_of(source, path_input(source), _settings(rotate))
-    return header_of(source, input_of(source, _native.USUAL_MAX_MEMORY), _settings(rotate))
+    input = input_of(source, _native.USUAL_MAX_MEMORY, most_read_ahead=0)
+    return header_of(source, input, _settings(rotate))

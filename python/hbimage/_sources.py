@@ -37,7 +37,6 @@ class Span(NamedTuple):
 
 Input = Union[bytes, FilePath, Span]
 
-# A larger file is left to the library, which can refuse it by its header, or stream it.
 _MOST_READ_AT_ONCE = 1 << 20
 
 
@@ -102,13 +101,13 @@ def path_input(path: Any) -> FilePath:
     return FilePath(name)
 
 
-def _input_of_path(path: str | os.PathLike[str], max_memory: int) -> Input:
+def _input_of_path(path: str | os.PathLike[str], max_memory: int, most_read_ahead: int) -> Input:
     with io.FileIO(os.fspath(path)) as file:
         status = os.fstat(file.fileno())
         # A pipe may block for ever, and a fork waits for the library.
         if not stat.S_ISREG(status.st_mode):
             return read_to_end(file, max_memory)
-        if status.st_size > _MOST_READ_AT_ONCE:
+        if status.st_size > most_read_ahead:
             return path_input(path)
         return file.readall()
 
@@ -130,12 +129,16 @@ def is_file_object(source: object) -> bool:
     return hasattr(source, "read") and not isinstance(source, (mmap.mmap, os.PathLike))
 
 
-def input_of(source: Any, max_memory: int) -> Input:
-    """The result can be read many times. A file object is read from its position to its end."""
+def input_of(source: Any, max_memory: int, most_read_ahead: int = _MOST_READ_AT_ONCE) -> Input:
+    """The result can be read many times. A file object is read from its position to its end.
+
+    A regular file of over `most_read_ahead` bytes is left to the library, which can refuse it by
+    its header, or stream it.
+    """
     if type(source) is bytes:
         return source
     if is_path(source):
-        return _input_of_path(source, max_memory)
+        return _input_of_path(source, max_memory, most_read_ahead)
     if is_file_object(source):
         return read_to_end(source, max_memory)
     return _input_of_buffer(source)
