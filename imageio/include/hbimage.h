@@ -339,9 +339,10 @@ HBC_EXPORT bool hbi_prepare_into(hbi_worker *worker, const hbi_input *input,
                                  const hbi_tensor *tensor, hbc_error *error);
 
 /* Prepares a sample and encodes it, in the options' format, or else in the output's or the input's.
- * If no pixel would change, and the options set no quality and keep no metadata or profile, the
- * coded picture is checked and then copied, without its metadata. Unless `first` is NULL, the input
- * is a further picture of that. `size`, unless NULL, gets the sample's. */
+ * If no pixel would change, and the options set no quality and keep no metadata or profile, a usual
+ * coded picture is checked and then copied, without its metadata. With `replaces_input` the whole
+ * file is copied, unless the profile is ignored. Unless `first` is NULL, the input is a further
+ * picture of that. `size`, unless NULL, gets the sample's. */
 HBC_EXPORT bool hbi_prepare_coded(hbi_worker *worker, const hbi_input *first,
                                   const hbi_input *input, const hbi_preparation *preparation,
                                   const hbi_options *options, const hbi_output *output,

@@ -1,6 +1,7 @@
 /* From a file to a sample's file. Encoding a lossy picture again loses quality, and any encoding
  * takes time, so a picture about which nothing changes is copied instead. It is still decoded,
- * which finds any damage, and the copy has no metadata, which may hold a position. */
+ * which finds any damage. The copy has no metadata, which may hold a position, unless it takes the
+ * input's place. */
 #include "jobs/jobs.h"
 
 static bool keeps_side(hbi_side side, int length) {
@@ -15,29 +16,49 @@ static bool keeps_pixels(const hbi_sample_reader *from) {
            decoder->channels == 3 && !decoder->is_cmyk && !decoder->has_16_bits;
 }
 
-/* A copy would lack the metadata that is to be kept, and would pass on whatever was odd. */
-static bool can_be_copied(const hbi_sample_reader *from) {
+static bool keeps_picture(const hbi_sample_reader *from) {
     const hbi_decoder *decoder = &from->picture.decoder;
-    const hbi_options *options = &from->options;
-    return keeps_pixels(from) && options->format == decoder->format &&
-           options->quality == HBI_UNSET_QUALITY && !hbi_keeps_metadata(options) &&
-           options->profile != HBI_PROFILE_KEEP && !decoder->findings->is_salvaged &&
+    return keeps_pixels(from) && from->options.format == decoder->format &&
+           from->options.quality == HBI_UNSET_QUALITY && !decoder->findings->is_salvaged;
+}
+
+/* Otherwise the copy would keep a profile that is to go. */
+static bool can_stay_whole(const hbi_options *options) {
+    return options->replaces_input && options->profile != HBI_PROFILE_IGNORE;
+}
+
+/* Otherwise the copy would lack metadata that is to be kept, or pass on whatever was odd. */
+static bool can_be_stripped(const hbi_decoder *decoder) {
+    return !hbi_keeps_metadata(decoder->options) && decoder->options->profile != HBI_PROFILE_KEEP &&
            !*decoder->findings->notes && !decoder->may_have_spare_data;
 }
 
-/* Gives the file without its metadata, or nothing if it has to be encoded after all. */
-static hbi_blob stripped_file(const hbi_decoder *decoder, const hbi_image *sample) {
-    int64_t room = decoder->options->max_memory - (int64_t)hbi_row_size(sample) * sample->height;
-    hbi_source *source = decoder->source;
+/* The result is empty unless all of it was read. */
+static hbi_blob whole_file(hbi_source *source, int64_t room) {
     hbi_blob file = {0};
-    bool is_read = hbi_source_return(source, 0);
-    while (is_read && hbi_source_has_more(source)) {
-        is_read = (int64_t)(file.size + source->available) <= room &&
+    hbc_error end = {0};
+    bool flowing = hbi_source_return(source, 0);
+    while (flowing && (source->available > 0 || hbi_source_refill(source, &end))) {
+        flowing = (int64_t)(file.size + source->available) <= room &&
                   hbi_blob_append(&file, source->next, source->available, &(hbc_error){0});
         source->next += source->available;
         source->available = 0;
     }
-    file.size = is_read ? decoder->reader->strip(file) : 0;
+    if (end.status != HBC_ERROR_DATA) /* which is the end of the file */
+        hbi_blob_clear(&file);
+    return file;
+}
+
+/* The result is empty if the sample has to be encoded. */
+static hbi_blob copy_of_input(const hbi_sample_reader *from, const hbi_image *sample) {
+    const hbi_decoder *decoder = &from->picture.decoder;
+    bool stays_whole = can_stay_whole(&from->options);
+    if (!keeps_picture(from) || !(stays_whole || can_be_stripped(decoder)))
+        return (hbi_blob){0};
+    int64_t room = from->options.max_memory - (int64_t)hbi_row_size(sample) * sample->height;
+    hbi_blob file = whole_file(decoder->source, room);
+    if (file.size > 0 && !stays_whole)
+        file.size = decoder->reader->strip(file);
     return file;
 }
 
@@ -54,7 +75,7 @@ static bool write_file(hbi_blob file, const hbi_output *output, hbc_error *error
 static bool write_sample(const hbi_sample_reader *from, const hbi_image *sample,
                          const hbi_output *output) {
     const hbi_decoder *decoder = &from->picture.decoder;
-    hbi_blob copy = can_be_copied(from) ? stripped_file(decoder, sample) : (hbi_blob){0};
+    hbi_blob copy = copy_of_input(from, sample);
     bool written = copy.size > 0 ? write_file(copy, output, decoder->error)
                                  : hbi_encode(sample, output, &from->options, decoder->error);
     hbi_blob_clear(&copy);

@@ -87,6 +87,20 @@ START_TEST(a_copy_has_no_metadata) {
 }
 END_TEST
 
+START_TEST(an_input_that_is_replaced_stays_whole) {
+    static const char *const paths[] = {"in.jpg", "in.png", "in.webp"};
+    enter_temporary_folder();
+    save_tagged(paths[_i], photo_like(WIDTH, HEIGHT, 3, 1), secret_exif("\0\1"), NOTHING);
+    hbi_blob file = JOINED(file_blob(paths[_i]), BYTES("a trailer"));
+    write_file(paths[_i], file.bytes, file.size);
+    hbi_options options = hbi_default_options();
+    options.replaces_input = true;
+    options.profile = HBI_PROFILE_KEEP;
+    ck_assert(are_equal(coded(paths[_i], (hbi_preparation){0}, options), file));
+    ck_assert(!are_equal(coded(paths[_i], (hbi_preparation){.flips = true}, options), file));
+}
+END_TEST
+
 START_TEST(a_preview_in_the_jfif_segment_stays_behind) {
     sample_file(BASELINE_JPEG, WIDTH, HEIGHT, NULL);
     add_segment("in", APP0, BYTES("JFIF\0\1\1\0\0\1\0\1\2\1secret"));
@@ -178,6 +192,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_usual_file_of_rgb_is_copied_and_any_other_is_encoded, 0, KINDS);
     tcase_add_loop_test(tests, a_pipe_is_copied_as_a_file_is, 0, 3);
     tcase_add_loop_test(tests, a_copy_has_no_metadata, 0, 3);
+    tcase_add_loop_test(tests, an_input_that_is_replaced_stays_whole, 0, 3);
     tcase_add_test(tests, a_preview_in_the_jfif_segment_stays_behind);
     tcase_add_loop_test(tests, data_chunks_that_follow_the_pixels_stay_behind, 0, 4);
     tcase_add_loop_test(tests, bytes_that_follow_the_pixels_in_a_webp_chunk_stay_behind, 0, 2);
