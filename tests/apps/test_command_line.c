@@ -54,7 +54,7 @@ static const char *const mistakes[][2] = {
     {"hbthumb --ba", "--background needs a value"},
     {"hbc emit resize --b", "--bind needs a value"},
     {"hbthumb --linear -é", "there is no option '-é'"},
-    {"hbprep --like hbimage", "--like takes pillow or torchvision, not 'hbimage'"},
+    {"hbprep --like hbimage", "--like takes pillow, torchvision or transformers, not 'hbimage'"},
     {"hbc -j1 list -j2", "-j is given twice, as '1' and as '2'"},
     {"hbc", "the commands are list, emit, explain and run"},
     {"hbc -- list -j1", "list cannot take '-j1'"},

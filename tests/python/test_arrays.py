@@ -120,7 +120,7 @@ def test_a_schedule_that_cannot_run_says_why():
         (noise(4, 4), [2], TypeError, "width, height"),
         (noise(4, 4), [(2, 2), Image.Resampling.BICUBIC], TypeError, "such as 'bicubic'"),
         (noise(4, 4), [(2, 2), "cubic"], ValueError, "bicubic"),
-        (noise(4, 4), [(2, 2), "box", "opencv"], ValueError, "pillow or torchvision"),
+        (noise(4, 4), [(2, 2), "box", "opencv"], ValueError, "or transformers"),
         (noise(4, 4, dtype=np.uint16), [(2, 2), "box", "pillow"], ValueError, "16 bits"),
     ],
 )
