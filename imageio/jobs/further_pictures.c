@@ -47,11 +47,16 @@ static bool have_one_shape(hbi_size a, hbi_size b) {
 }
 
 /* A mask seldom has an orientation of its own. Its sides may show that it is upright already. */
-static int orientation_beside(const picture_header *first, const picture_header *further) {
-    bool lies_alike =
-        have_one_shape(turned_size(first, HBI_UPRIGHT), turned_size(further, HBI_UPRIGHT));
-    return further->orientation == HBI_UPRIGHT && lies_alike ? first->orientation
-                                                             : further->orientation;
+static int orientation_beside(const picture_header *first, const picture_header *further,
+                              hbi_findings *findings) {
+    hbi_size stored = turned_size(further, HBI_UPRIGHT);
+    if (further->orientation != HBI_UPRIGHT ||
+        !have_one_shape(turned_size(first, HBI_UPRIGHT), stored))
+        return further->orientation;
+    if (first->orientation != HBI_UPRIGHT &&
+        have_one_shape(turned_size(first, first->orientation), stored))
+        hbi_note(findings, "it is turned with its image, which is wrong if it was drawn upright");
+    return first->orientation;
 }
 
 static bool refuse_to_cut(hbi_size first, hbi_size further, hbc_error *error) {
@@ -89,7 +94,7 @@ bool hbi_follow_first(const hbi_input *first, hbi_sample_request *further, hbc_e
     if (!hbi_check_preparation(plan, error) || !read_header(*first, *options, &leader, error) ||
         !read_header(*input, *options, &follower, error))
         return false;
-    input->orientation = orientation_beside(&leader, &follower);
+    input->orientation = orientation_beside(&leader, &follower, input->findings);
     bool has_indices = follower.format == HBI_FORMAT_PNG && follower.stored.channels == 1;
     plan->is_mask = plan->is_mask || has_indices;
     options->linear = options->linear && !plan->is_mask;

@@ -45,14 +45,26 @@ START_TEST(a_smaller_mask_is_cropped_at_the_same_place) {
 }
 END_TEST
 
-START_TEST(a_mask_is_turned_with_its_photo) {
-    static const char exif[] =
-        "\xff\xe1\0\x22"
-        "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0";
+static void make_turned_sample(char orientation) {
+    enum { ORIENTATION_AT = 29 };
+    char exif[] = "\xff\xe1\0\x22"
+                  "Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x01\0\0\0\0\0";
+    exif[ORIENTATION_AT] = orientation;
     make_sample();
     size_t size = 0;
     const char *jpeg = read_file("in/s0.jpg", &size);
     write_spliced("in/s0.jpg", jpeg, size, 2, exif, sizeof exif);
+}
+
+START_TEST(a_mask_whose_sides_cannot_show_how_it_lies_gets_a_note) {
+    make_turned_sample(_i ? 3 : 6);
+    assert_success(HBPREP("in -o out --manifest rows.jsonl"));
+    ck_assert_int_eq(strstr(read_file("rows.jsonl", NULL), "drawn upright") != NULL, _i);
+}
+END_TEST
+
+START_TEST(a_mask_is_turned_with_its_photo) {
+    make_turned_sample(6);
     make_mask("in/s0.upright.png", 20, 40);
     assert_success(HBPREP("in -o out --resize 10"));
     assert_picture("out/s0.jpg", HBI_FORMAT_JPEG, 10, 20);
@@ -190,6 +202,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, further_pictures_keep_their_field_and_format, 0, 2);
     tcase_add_test(tests, a_smaller_mask_is_cropped_at_the_same_place);
     tcase_add_test(tests, a_mask_is_turned_with_its_photo);
+    tcase_add_loop_test(tests, a_mask_whose_sides_cannot_show_how_it_lies_gets_a_note, 0, 2);
     tcase_add_test(tests, a_tar_is_grouped_as_webdataset_reads_it);
     tcase_add_test(tests, ordinary_dotted_names_stay_samples_of_their_own);
     tcase_add_test(tests, a_further_picture_goes_along_only_if_it_is_an_input_or_asked_for);
