@@ -24,10 +24,13 @@ import ray
 from collection import BAD_FILES, GOOD_COUNT, make_collection
 from fsspec.implementations.dirfs import DirFileSystem
 from fsspec.implementations.local import LocalFileSystem
-from PIL import Image
+from PIL import ExifTags, Image
+from ray.data.extensions import ArrowPythonObjectArray
 from support import ROOT, assert_same, file_of, members_of, noise, photo, pixels_of, run_app
 
 import hbimage.ray
+from hbimage.ray._columns import with_classes
+from hbimage.ray._inputs import split_block
 
 if socket.if_nameindex() != [(1, "lo")]:
     pytest.skip("Ray runs only where there is no network but loopback", allow_module_level=True)
@@ -138,7 +141,8 @@ def test_the_example_equals_hbprep_though_a_worker_is_killed(tmp_path, monkeypat
 
     assert files_of(shards) == expected
     names = sorted(path.name for path in shards.iterdir())
-    assert names == [*(f"0000{it}.tar" for it in range(4)), "classes.txt", "manifest.jsonl"]
+    tars = [f"0000{it}.tar" for it in range(4)]
+    assert names == [".hbimage-outputs", *tars, "classes.txt", "manifest.jsonl"]
     rows = [json.loads(line) for line in (shards / "manifest.jsonl").read_text().splitlines()]
     failed = {row["path"]: row for row in rows if row["status"] == "failed"}
     assert len(rows) == GOOD_COUNT + len(BAD_FILES)
@@ -192,13 +196,18 @@ def test_tars_give_the_shards_of_hbprep_through_other_file_systems(tmp_path):
 
 def test_classes_are_numbered_across_tars_and_unchanged_pictures_copied(tmp_path):
     trees = {"0.tar": ["dog", "eel"], "1.tar": ["ant"], "cat/0.tar": ["."], "cat-2/0.tar": ["."]}
-    for name, folders in trees.items():
+    trees |= {name: ["."] for name in ("#snapshot/0.tar", "cat/.old/0.tar", "cat/._0.tar")}
+    for name, folders in (trees | {"_rest/0.tar": ["."]}).items():
         write_tar(tmp_path / "in" / name, {f"{it}/a.jpg": picture(len(name)) for it in folders})
-    samples = hbimage.ray.prepare(hbimage.ray.read_tars(tmp_path / "in"))
-    hbimage.ray.write_shards(samples, tmp_path / "ray")
-    assert files_of(tmp_path / "ray") == files_of_hbprep(tmp_path / "hbprep", tmp_path / "in")
+    (tmp_path / "in/cat/._0.tar").write_bytes(b"attributes")
+    (tmp_path / "in/bee").mkdir()
+    expected = files_of_hbprep(tmp_path / "hbprep", tmp_path / "in")
+    for output in tmp_path / "in/runs/first", tmp_path / "ray":  # the first is no input later
+        samples = hbimage.ray.prepare(hbimage.ray.read_tars(tmp_path / "in"))
+        hbimage.ray.write_shards(samples, output)
+        assert files_of(output) == expected
     members = dict(members_of(tmp_path / "ray"))
-    assert [members[f"00000000{it}.cls"] for it in range(5)] == [b"3", b"4", b"0", b"1", b"2"]
+    assert [int(members[f"00000000{it}.cls"]) for it in range(6)] == [5, 6, 1, 0, 3, 4]
     assert_same(pixels_of(members["000000000.jpg"]), pixels_of(picture(5)))
 
 
@@ -246,12 +255,71 @@ def test_parquet_gives_the_shards_of_hbprep_and_a_bad_file_loses_no_other(tmp_pa
     ]
 
 
-def test_a_parquet_file_cannot_name_sidecars(tmp_path):
+def test_a_parquet_file_cannot_name_sidecars_or_have_objects_unpickled(tmp_path):
     sidecar = {"field": "txt", "path": __file__.encode(), "contents": b"", "is_picture": False}
-    table = pa.table({"image": [picture(0)], "companion_sources": [[sidecar]]})
+    table = pa.table({"image": [picture(0)], "companion_sources": [[sidecar]], "label": [3]})
     pq.write_table(table, tmp_path / "0.parquet")
-    (row,) = hbimage.ray.prepare(hbimage.ray.read_parquet(tmp_path)).take_all()
-    assert row["status"] == "ok" and "txt" not in row
+    objects = ArrowPythonObjectArray.from_objects([range(3)])
+    pq.write_table(table.append_column("objects", objects), tmp_path / "1.parquet")
+    rows = hbimage.ray.prepare(hbimage.ray.read_parquet(tmp_path)).take_all()
+    failed, good = sorted(rows, key=lambda it: it["status"])
+    assert (good["status"], good.get("txt"), good["cls"]) == ("ok", None, 3)
+    assert "pickled objects" in failed["message"]
+
+
+def through_numpy(dataset):
+    return dataset.map_batches(lambda batch: batch)
+
+
+def test_every_picture_of_a_row_is_resized_and_loses_its_metadata(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.ImageDescription] = "home"
+    private = file_of(photo(40, 36, 0), "JPEG", exif=exif)
+    row = {
+        "label": {"bytes": mask(0), "path": None},
+        "rgb.jpg": private,
+        "original": private,
+        "parts": [{"bytes": mask(0), "path": None}] * 2,
+        "more": {"thumbnail": private, "count": 2},
+        "hash": b"\xff\x0a as a JPEG XL starts",
+        "width": 1,
+        "input_width": 2,
+    }
+    rows = ray.data.from_arrow(pa.Table.from_pylist([row, row | {"rgb.jpg": None}]))
+    hbimage.ray.write_shards(hbimage.ray.prepare(through_numpy(rows), (9, 8)), tmp_path)
+    fields = {name.removeprefix("000000000."): it for name, it in members_of(tmp_path)}
+    photos = "rgb.jpg", "original.jpg", "more_thumbnail.jpg"
+    for name in *photos, "label.png", "parts_0.png", "parts_1.png":
+        file = fields.pop(name)
+        assert Image.open(io.BytesIO(file)).size == (9, 8) and b"home" not in file
+    assert json.loads(fields.pop("more.json")) == {"thumbnail": None, "count": 2}
+    assert fields == {"hash": row["hash"], "input_width": b"2", "input_input_width": b"1"}
+
+
+def test_the_main_image_is_not_guessed():
+    cell = {"bytes": picture(0), "path": None}
+    block = pa.Table.from_pylist([{"before": cell, "after": cell}])
+    with pytest.raises(ValueError, match="name one with column="):
+        split_block(block, None)
+    (source,), _ = split_block(block, "after")
+    assert [it["field"] for it in source.sidecars] == ["before."]
+
+
+def test_steps_on_numpy_batches_change_no_sample(tmp_path):
+    (tmp_path / "in/cat").mkdir(parents=True)
+    files = {"a.jpg": picture(0), "cat/b.jpg": picture(1), "cat/b.seg.png": mask(1)}
+    for name, contents in files.items():
+        (tmp_path / "in" / name).write_bytes(contents)
+    rows = through_numpy(hbimage.ray.read_folder(tmp_path / "in"))
+    hbimage.ray.write_shards(through_numpy(hbimage.ray.prepare(rows, 20)), tmp_path / "ray")
+    expected = files_of_hbprep(tmp_path / "hbprep", tmp_path / "in", "--resize", 20)
+    assert files_of(tmp_path / "ray") == expected
+
+
+def test_labels_of_different_classes_are_not_mixed(tmp_path):
+    blocks = [with_classes(rows_of(1).append_column("cls", [[0]]), [it]) for it in ("ant", "bee")]
+    with pytest.raises(ValueError, match="different lists of classes"):
+        hbimage.ray.write_shards(hbimage.ray.prepare(ray.data.from_arrow(blocks)), tmp_path)
 
 
 def test_gives_arrays_for_training_from_the_readers_of_ray(tmp_path):
@@ -377,6 +445,8 @@ def test_mistakes_are_found_before_the_job_starts(tmp_path):
     (tmp_path / "old.tar").touch()
     with pytest.raises(FileNotFoundError, match=r"no \.parquet files"):
         hbimage.ray.read_parquet(tmp_path)
+    with pytest.raises(ValueError, match="no file system is known"):
+        hbimage.ray.read_tars([tmp_path, "no-such://0.tar"])
     with pytest.raises(FileExistsError):
         hbimage.ray.write_shards(None, tmp_path)
 
@@ -390,7 +460,7 @@ def test_runs_with_a_gpu_and_keeps_a_shard_for_each_block(tmp_path):
     files = ray.data.from_arrow([rows_of(5).slice(0, 2), rows_of(5).slice(2)])
     samples = hbimage.ray.prepare(files, like="pillow", quality=85, remote_args={"num_gpus": 1})
     hbimage.ray.write_shards(samples, tmp_path)
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["00000.tar", "00001.tar"]
+    assert sorted(files_of(tmp_path)) == ["00000.tar", "00001.tar"]
     assert [name for name, _ in members_of(tmp_path)] == [f"{it}.jpg" for it in range(5)]
 
 

@@ -18,61 +18,39 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow.fs import LocalFileSystem
 from ray.data import DataContext
-from ray.data.datasource import DefaultFileMetadataProvider, FileBasedDatasource
+from ray.data.datasource import FileBasedDatasource
 
 from ._columns import (
     CLASS_NAME,
+    CLASSES,
     PROBLEM,
     ROLE,
     SOURCES,
     URL,
-    renamed,
+    class_labels_in,
+    free_names,
+    holds_pickles,
     with_classes,
     with_label_as_cls,
 )
+from ._finder import Finder
 from ._listing import ListedSample, Listing, columns_of
 
 _ROWS_AT_ONCE = 256
 _BYTES_AT_ONCE = 32 << 20
 
 
-class _Finder(DefaultFileMetadataProvider):  # type: ignore[misc]
-    """Takes a file that is named whatever its suffix, and orders a folder's as hbprep does."""
-
-    def __init__(self, suffixes: tuple[str, ...]) -> None:
-        self._suffixes = suffixes
-        self._folders: set[PurePosixPath] = set()
-        self.count = 0
-
-    def expand_paths(
-        self, paths: list[str], *arguments: Any, **keywords: Any
-    ) -> Iterator[tuple[str, int]]:
-        places = {PurePosixPath(path): place for place, path in enumerate(paths)}
-        found = {}
-        for name, size in super().expand_paths(paths, *arguments, **keywords):
-            path = PurePosixPath(name)
-            given = next(it for it in (path, *path.parents) if it in places)
-            if given == path or name.lower().endswith(self._suffixes):
-                found[places[given], path.parts] = name, size
-                self._folders |= {given} - {path}
-        if not found:
-            raise FileNotFoundError(f"there are no {self._suffixes[0]} files in {paths[0]}")
-        self.count = len(found)
-        return (found[place] for place in sorted(found))
-
-    def below_its_folder(self, name: str) -> PurePosixPath:
-        path = PurePosixPath(name)
-        return path.relative_to(
-            next((it for it in path.parents if it in self._folders), path.parent)
-        )
-
-
 class FilesInOrder(FileBasedDatasource):  # type: ignore[misc]
     suffixes: tuple[str, ...]
 
     def __init__(self, paths: list[str], filesystem: Any) -> None:
-        self.finder = _Finder(self.suffixes)
+        self.finder = Finder(len(paths), self.is_wanted, self.suffixes[0])
         super().__init__(paths, filesystem=filesystem, meta_provider=self.finder)
+
+    @classmethod
+    def is_wanted(cls, path: PurePosixPath) -> bool:
+        """macOS puts a file's attributes beside it, with "._" before its name."""
+        return path.name.lower().endswith(cls.suffixes) and not path.name.startswith("._")
 
 
 def _in_batches(samples: Iterable[ListedSample]) -> Iterator[list[ListedSample]]:
@@ -101,13 +79,19 @@ class Tars(FilesInOrder):
         *(".tar.gz", ".tar.bz2", ".tar.xz", ".tar.zst", ".tar.lz4"),
     )
 
+    def __init__(self, paths: list[str], filesystem: Any) -> None:
+        super().__init__(paths, filesystem)
+        self._is_local = isinstance(filesystem, LocalFileSystem) or (
+            filesystem is None and paths[0].startswith(("/", "file://"))
+        )
+
     def resolve_compression(self, path: str, open_args: dict[str, Any]) -> None:
         """hbprep undoes it, and keeps what comes before any damage."""
 
     @contextmanager
     def _on_this_node(self, stream: pa.NativeFile, path: str) -> Iterator[Path]:
         """hbprep reads a tar twice. A copy has no name, so a worker that is killed leaves none."""
-        if isinstance(self._filesystem.unwrap(), LocalFileSystem):
+        if self._is_local:
             yield Path(path).absolute()
             return
         with tempfile.TemporaryFile() as copy:
@@ -116,11 +100,12 @@ class Tars(FilesInOrder):
             yield Path(f"/proc/{os.getpid()}/fd/{copy.fileno()}")
 
     def _read_stream(self, f: pa.NativeFile, path: str) -> Iterator[pa.Table]:
-        """hbprep gets a link below the same folders as the tar, since they may be its class."""
-        is_alone, name = self.finder.count == 1, self.finder.below_its_folder(path)
+        """hbprep gets a link among the same folders as the tar, since they may be classes."""
+        is_alone, (name, classes) = self.finder.count == 1, self.finder.place_of(path)
         with self._on_this_node(f, path) as tar, tempfile.TemporaryDirectory() as folder:
             link = Path(folder, name)
-            link.parent.mkdir(parents=True, exist_ok=True)
+            for each in (str(name.parent), *classes) if name.parent.name else ():
+                Path(folder, each).mkdir(parents=True, exist_ok=True)
             link.symlink_to(tar)
             listing = Listing(
                 ["tar" if is_alone else "shard"],
@@ -150,12 +135,13 @@ def _failed_row(path: str, where: str, error: Exception) -> pa.Table:
 
 
 def _blocks_of_row_group(file: pq.ParquetFile, group: int, path: str) -> Iterator[pa.Table]:
-    sizes = file.metadata.row_group(group)
+    sizes, classes = file.metadata.row_group(group), class_labels_in(file.schema_arrow)
     fitting = _BYTES_AT_ONCE * sizes.num_rows // max(sizes.total_byte_size, 1)
     for batch in file.iter_batches(max(1, min(fitting, _ROWS_AT_ONCE)), row_groups=[group]):
-        block = with_label_as_cls(pa.Table.from_batches([batch]))
-        # A stranger's file could use that column to have any of a node's files put in a shard.
-        block = renamed(block, {SOURCES: f"input_{SOURCES}"})
+        block = pa.Table.from_batches([batch])
+        # Through our own columns, a stranger's file could have a node's files put in a shard.
+        block = free_names(block, (SOURCES, PROBLEM, ROLE, CLASS_NAME, CLASSES))
+        block = with_label_as_cls(block, classes)
         has_url = URL in block.column_names
         yield block if has_url else block.append_column(URL, pa.repeat(path, len(block)))
 
@@ -163,12 +149,19 @@ def _blocks_of_row_group(file: pq.ParquetFile, group: int, path: str) -> Iterato
 class Parquet(FilesInOrder):
     suffixes = (".parquet",)
 
+    @classmethod
+    def is_wanted(cls, path: PurePosixPath) -> bool:
+        """Spark and its kin keep their logs and unfinished files under such names."""
+        return super().is_wanted(path) and not any(it.startswith(("_", ".")) for it in path.parts)
+
     def _open_input_source(self, filesystem: Any, path: str, **open_args: Any) -> pa.NativeFile:
         return filesystem.open_input_file(path)
 
     def _read_stream(self, f: pa.NativeFile, path: str) -> Iterator[pa.Table]:
         try:
             file = pq.ParquetFile(f, page_checksum_verification=True)
+            if any(map(holds_pickles, file.schema_arrow.types)):
+                raise pa.ArrowInvalid("it holds pickled objects, which could run any code")
         except (pa.ArrowInvalid, OSError) as error:
             yield _failed_row(path, path, error)
             return

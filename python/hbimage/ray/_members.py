@@ -53,7 +53,7 @@ def _fields_of(row: dict[str, Any]) -> Iterator[tuple[str, bytes]]:
     for column, value in cells.items():
         name, contents = _field_of(column, value)
         has_role = row.get(ROLE) and column in (*FORMATS, ARRAY)
-        yield f"{row[ROLE].lower()}.{name}" if has_role else name, contents
+        yield _field_of(f"{row[ROLE]}.{name}" if has_role else name, contents)
 
 
 def _header_of(name: bytes, size: int) -> bytes:

@@ -18,8 +18,8 @@ from ._storage import Folder
 _PARTS_OF_A_DATASET = ("*.tar", "manifest*.jsonl", "classes.txt", "images*.npy", "labels*.npy")
 _WORK = ".hbimage-unfinished-shards"
 _RECORD = "moving.json"
-# As in apps/batch/inputs/output_folders.c. The work's folder gets one too, to say that it is ours.
-_MARKER, _MARKER_TEXT = ".hbimage-outputs", b"hbimage output folder, version 1\n"
+# As in apps/batch/inputs/output_folders.c.
+MARKER, _MARKER_TEXT = ".hbimage-outputs", b"hbimage output folder, version 1\n"
 
 
 class StagedFile(NamedTuple):
@@ -56,12 +56,12 @@ class Output:
             self._work.remove(_RECORD)
         if self.staged.names():
             self.staged.remove_all()
-        is_new = not self._folder.names()
+        # It may lie among the inputs, and no later job must take it for more of them.
+        if not self._folder.names():
+            self._folder.make()
+            self._folder.write(MARKER, [_MARKER_TEXT])
         self.pieces.make()
         self.staged.make()
-        # It may lie among the inputs, and a job that resumes must not take it for another class.
-        for folder in (self._work, self._folder) if is_new else ():
-            folder.write(_MARKER, [_MARKER_TEXT])
 
     def publish(self, files: dict[str, StagedFile]) -> None:
         """Gives each staged file the name that it has in `files`."""
@@ -71,8 +71,6 @@ class Output:
         for name, file in files.items():
             self.staged.move(file.name, self._folder, name)
         self._work.remove(_RECORD)
-        if self._work.has(_MARKER) and self._folder.has(_MARKER):
-            self._folder.remove(_MARKER)
         self._work.remove_all()
 
 

@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import ray.data
 
-from ._columns import CLASS_NAME, CLASSES, KEY, Input
+from ._columns import CLASS_NAME, CLASSES, KEY, with_plain_types
+from ._inputs import Input
 from ._preparer import Preparer
 from ._stage import stage_of
 from ._storage import Folder
@@ -34,8 +35,8 @@ class Piece(NamedTuple):
     starts_block: bool
     has_keys: bool
     has_labels: bool
-    class_names: list[str]  # of the rows that wait for their `cls`
-    class_lists: list[list[str]]
+    class_names: list[str]  # of classes that are yet to be numbered
+    class_lists: list[list[str]]  # which say what the numbers in `cls` mean
 
 
 def _serialised(rows: pa.Table) -> bytes:
@@ -89,14 +90,17 @@ def _describe(name: str, rows: pa.Table, starts_block: bool) -> Piece:
         column: rows[column].drop_null().to_pylist() if column in rows.column_names else []
         for column in ("cls", CLASS_NAME, CLASSES)
     }
+    names, lists = set(cells[CLASS_NAME]), set(map(tuple, cells[CLASSES]))
+    if CLASS_NAME in rows.column_names:  # each of several tars lists only the classes that it knows
+        names, lists = names.union(*lists), set()
     return Piece(
         name,
         len(rows),
         starts_block,
         has_keys=KEY in rows.column_names,
         has_labels=bool(cells["cls"]),
-        class_names=sorted(set(cells[CLASS_NAME])),
-        class_lists=[list(it) for it in set(map(tuple, cells[CLASSES]))],
+        class_names=sorted(names),
+        class_lists=list(map(list, lists)) if "cls" in rows.column_names else [],
     )
 
 
@@ -109,7 +113,7 @@ def _store_piece(batch: pa.Table, folder: Folder, preparer: Preparer | None) -> 
     name = f"{digest.hexdigest()}.arrow"
     prepared = _earlier_piece(folder, name)
     if prepared is None:
-        prepared = preparer.prepare(inputs, kept) if preparer else rows
+        prepared = preparer.prepare(inputs, kept) if preparer else with_plain_types(rows)
         _check_rows(prepared)
         unfinished = uuid.uuid4().hex
         folder.write(unfinished, [_serialised(prepared)])

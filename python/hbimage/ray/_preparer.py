@@ -15,7 +15,8 @@ from .. import _native
 from .._loading import Loader
 from .._sources import about
 from .._workers import worker_for
-from ._columns import ARRAY, REPORT, SIDECARS, Input, Sidecar, label_in, renamed, split_block
+from ._columns import ARRAY, REPORT, SIDECARS, Sidecar, free_names, label_in
+from ._inputs import Input, split_block
 
 _SIDECAR_COLUMNS = {
     **dict.fromkeys(SIDECARS, pa.large_binary()),
@@ -73,8 +74,7 @@ class Preparer:
 
     def prepare(self, inputs: list[Input], kept: pa.Table) -> pa.Table:
         rows = [self._row_for(it) for it in inputs]
-        taken = (self._format, "companions", "shard", *REPORT)
-        kept = renamed(kept, {name: f"input_{name}" for name in taken})
+        kept = free_names(kept, (self._format, "companions", "shard", *REPORT))
         optional = _SIDECAR_COLUMNS if any(it.sidecars is not None for it in inputs) else {}
         # A column that the dataset has already takes the place of a sidecar.
         kinds = {name: kind for name, kind in optional.items() if name not in kept.column_names}

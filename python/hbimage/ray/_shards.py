@@ -55,6 +55,11 @@ class _Classes:
 
     def take_from(self, piece: Piece) -> Piece:
         self._lists.update(map(tuple, piece.class_lists))
+        if len(self._lists) > 1:
+            raise ValueError(
+                "the inputs have different lists of classes, so one number in 'cls' would mean "
+                f"two; write them apart, or renumber 'cls' and drop the column '{CLASSES}'"
+            )
         self._unnumbered.update(piece.class_names)
         self._has_labels |= piece.has_labels
         return piece._replace(class_lists=[], class_names=[])
@@ -63,11 +68,9 @@ class _Classes:
         """Their names, in the order of their numbers."""
         if self._unnumbered:
             # As in hbprep, a lone folder is only wrapping, and folders do not mix with labels.
-            names = sorted(self._unnumbered.union(*self._lists))
+            names = sorted(self._unnumbered)
             return names if len(names) > 1 and not self._has_labels else []
-        if len(self._lists) > 1:
-            _log.warning("the inputs name their classes differently, so there is no classes.txt")
-        return list(*self._lists) if len(self._lists) == 1 else []
+        return list(*self._lists)
 
 
 def _text_of_classes(names: list[str]) -> bytes:

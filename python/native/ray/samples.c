@@ -1,7 +1,8 @@
-/* The coded pictures of hbprep's samples, for the Ray stage. */
+/* The coded pictures of hbprep's samples, and its rules for names, for the Ray stage. */
 #include "loading.h"
 
 #include "field_words.h"
+#include "hidden_folders.h"
 
 /* `first` is NULL unless the input is a further picture. The options must give the format. */
 static PyObject *code_picture(const Worker *worker, const hbi_input *first, hbi_input input,
@@ -76,8 +77,43 @@ static PyObject *prepare_further(PyObject *module, PyObject *arguments) {
                         &plan, &options);
 }
 
+/* Other bytes, such as hashes, would often match the shortest signatures, so there the file's name
+ * decides. */
+static PyObject *is_picture(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name = NULL, *bytes = NULL;
+    Py_ssize_t count = 0;
+    if (!PyArg_ParseTuple(arguments, "sy#", &name, &bytes, &count))
+        return NULL;
+    hbi_format format = HBI_FORMAT_UNKNOWN;
+    hbc_error error = {0};
+    if (!hbi_format_of_input(&(hbi_input){.bytes = bytes, .size = count}, &format, &error))
+        return raise_error(&error);
+    if (format == HBI_FORMAT_UNKNOWN || format == HBI_FORMAT_JPEG_XL || format == HBI_FORMAT_NETPBM)
+        format = hbi_format_of_path(name);
+    return PyBool_FromLong(hbi_format_holds(format, HBI_IMAGES));
+}
+
+static PyObject *ask_names_a_mask(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *field = NULL;
+    return PyArg_ParseTuple(arguments, "s", &field) ? PyBool_FromLong(names_a_mask(field)) : NULL;
+}
+
+static PyObject *ask_is_hidden_folder(PyObject *module, PyObject *arguments) {
+    (void)module;
+    const char *name = NULL;
+    Py_ssize_t length = 0;
+    if (!PyArg_ParseTuple(arguments, "s#", &name, &length))
+        return NULL;
+    return PyBool_FromLong(is_hidden_folder(name, length));
+}
+
 PyMethodDef sample_functions[] = {
     {"prepare_coded", prepare_coded, METH_VARARGS},
     {"prepare_further", prepare_further, METH_VARARGS},
+    {"is_picture", is_picture, METH_VARARGS},
+    {"names_a_mask", ask_names_a_mask, METH_VARARGS},
+    {"is_hidden_folder", ask_is_hidden_folder, METH_VARARGS},
     {NULL},
 };
