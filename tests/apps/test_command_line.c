@@ -16,7 +16,7 @@ static const char *const completions[][2] = {
     {"hbthumb --linear ph", "files"},
     {"hbthumb -o ''", "files"},
     {"hbthumb -q ''", ""},
-    {"hbprep --like ''", "pillow torchvision"},
+    {"hbprep --like ''", "pillow torchvision transformers"},
     {"hbc e", "emit explain"},
     {"hbc --schedule portable emit matm", "matmul"},
     {"hbc run own.hb --int", "--interpret"},

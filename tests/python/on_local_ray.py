@@ -417,6 +417,14 @@ def test_takes_bytes_keeps_other_columns_and_defaults_as_hbprep(monkeypatch):
     assert (rows[0]["width"], rows[0]["height"], rows[1]["png"]) == (5, 30, None)
 
 
+def test_a_path_of_ones_own_brings_the_caption_of_its_stem(tmp_path):
+    (tmp_path / "a.jpg").write_bytes(picture(0))
+    (tmp_path / "a.txt").write_text("a cat")
+    paths = ray.data.from_arrow(pa.table({"path": [str(tmp_path / "a.jpg")]}))
+    (row,) = hbimage.ray.prepare(paths, 8).take_all()
+    assert (row["status"], row["txt"], row["json"]) == ("ok", b"a cat", None)
+
+
 def test_lossless_webp_stays_lossless_unless_a_quality_is_set():
     pixels = noise(20, 30, 3)
     files = ray.data.from_arrow(pa.table({"bytes": [file_of(pixels, "WEBP", lossless=True)]}))

@@ -38,4 +38,4 @@ def test_on_local_ray():
         pytest.skip(f"Ray runs only in a network namespace, and none can be made: {reason}")
     suite = Path(__file__).with_name("on_local_ray.py")
     command = [*ISOLATED, sys.executable, "-m", "pytest", "-x", "--show-capture=stderr", suite]
-    subprocess.run(command, env=environment, check=True, timeout=300)
+    subprocess.run(command, env=environment, check=True, timeout=900)

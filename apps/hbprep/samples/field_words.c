@@ -17,9 +17,10 @@ bool holds_any(const char *text, const char *const *words) {
 }
 
 bool names_a_mask(const char *field) {
-    static const char *const words[] = {"seg",       "segmentation", "mask",     "masks",
-                                        "label",     "labels",       "semantic", "instance",
-                                        "instances", "panoptic",     "depth",    NULL};
+    static const char *const words[] = {"seg",        "segmentation", "mask",     "masks",
+                                        "label",      "labels",       "semantic", "instance",
+                                        "instances",  "panoptic",     "depth",    "segmentations",
+                                        "annotation", "annotations",  NULL};
     return holds_any(field, words);
 }
 

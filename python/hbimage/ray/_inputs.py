@@ -78,13 +78,12 @@ def _file_in(cell: Any, column: str) -> tuple[str | None, bytes | None]:
 
 def _sidecars_beside(image: Path) -> list[Sidecar]:
     """For a path that no listing gave, and so with no more than a look at its own stem."""
-    sidecars = []
-    for field in (*SIDECARS, "cls", "caption"):
-        paths = image.parent / f"{image.stem}.{field}", image.parent / f"{image.name}.{field}"
-        found = filter(os.path.isfile, dict.fromkeys(paths))
-        for name, path in zip([field, f"{image.suffix[1:].lower()}.{field}"], found):
-            sidecars.append(Sidecar(field=name, path=bytes(path), contents=None, is_picture=False))
-    return sidecars
+    paths = {field: image.parent / f"{image.stem}.{field}" for field in SIDECARS}
+    return [
+        Sidecar(field=field, path=bytes(path), contents=None, is_picture=False)
+        for field, path in paths.items()
+        if os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+    ]
 
 
 def _further_picture(name: str, cell: Any) -> Sidecar:
