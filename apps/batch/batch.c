@@ -123,8 +123,17 @@ static void print_schedule(const char *name, const char *obstacle, void *user) {
     printf("%-12s %s\n", name, obstacle ? obstacle : "can run here");
 }
 
+/* glibc gives free memory back once there is twice as much as the largest block that was ever
+ * freed. A job on a small picture frees more than that in all, so each would fault its pages in
+ * anew. Setting the threshold with mallopt would stop it from rising for large pictures. */
+static void keep_freed_memory(void) {
+    void *volatile block = malloc(2 << 20);
+    free(block);
+}
+
 int batch_main(const batch_app *app, batch_settings *settings, int argc, char **argv) {
     *settings = (batch_settings){.threads = hbc_cpu_count(), .image = hbi_default_options()};
+    keep_freed_memory();
     hbc_error error = {0};
     int status = EXIT_SUCCESS;
     if (!read_options(app, argc, argv, settings, &error))
