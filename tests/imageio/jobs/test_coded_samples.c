@@ -14,13 +14,8 @@ enum { WIDTH = 61, HEIGHT = 40, ORIENTATION = 0x112, COMMENT = 0xfe, APP0 = 0xe0
 static hbc_error error;
 
 static bool try_coding(hbi_input input, hbi_preparation preparation, hbi_options options) {
-    hbi_context *context = hbi_context_open(NULL, &error);
-    hbi_worker *worker = hbi_worker_new(context, 1, &error);
-    bool done = hbi_prepare_coded(worker, NULL, &input, &preparation, &options,
-                                  &(hbi_output){"out"}, NULL, &error);
-    hbi_worker_free(worker);
-    hbi_context_close(context);
-    return done;
+    return hbi_prepare_coded(new_worker(), NULL, &input, &preparation, &options,
+                             &(hbi_output){"out"}, NULL, &error);
 }
 
 static hbi_blob coded(const char *path, hbi_preparation preparation, hbi_options options) {

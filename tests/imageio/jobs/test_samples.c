@@ -150,13 +150,8 @@ START_TEST(a_flip_comes_after_the_padding) {
 END_TEST
 
 static bool prepare_into(hbi_preparation preparation, hbi_tensor tensor) {
-    hbi_context *context = hbi_context_open(NULL, &error);
-    hbi_worker *worker = hbi_worker_new(context, 1, &error);
-    bool done =
-        hbi_prepare_into(worker, &(hbi_input){"in.png"}, &preparation, NULL, &tensor, &error);
-    hbi_worker_free(worker);
-    hbi_context_close(context);
-    return done;
+    return hbi_prepare_into(new_worker(), &(hbi_input){"in.png"}, &preparation, NULL, &tensor,
+                            &error);
 }
 
 START_TEST(a_tensor_gets_the_sample_as_bytes_or_as_normalised_planes) {

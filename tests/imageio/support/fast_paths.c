@@ -1,10 +1,8 @@
 #include "fast_paths.h"
 
 #include "codecs/jpeg/entropy.h"
-#include "files.h"
 #include "hbimage_reconstruction.h"
 
-#include <check.h>
 #include <string.h>
 
 struct fast_path_counts fast_path_counts;
@@ -46,20 +44,6 @@ bool __wrap_hbi_reconstruction_finish(hbi_worker *worker) {
     return is_done;
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
-
-static void close_worker(void *worker) {
-    hbi_context *context = ((hbi_worker *)worker)->context;
-    hbi_worker_free(worker);
-    hbi_context_close(context);
-}
-
-hbi_worker *new_worker(void) {
-    hbc_error error = {0};
-    hbi_context *context = hbi_context_open(NULL, &error);
-    hbi_worker *worker = context ? hbi_worker_new(context, 1, &error) : NULL;
-    ck_assert_msg(worker, "%s", error.message);
-    return release_after_test(worker, close_worker);
-}
 
 hbi_rectangle random_part(rng *random, hbi_size size) {
     int top = random_between(random, 0, size.height - 1);

@@ -17,8 +17,6 @@ extern struct fast_path_counts {
 /* While this is set, libjpeg does it all, for a worker that has never been used otherwise. */
 extern bool are_fast_paths_off;
 
-/* It has the best schedule, and lasts until the test ends. */
-hbi_worker *new_worker(void);
 hbi_rectangle random_part(rng *random, hbi_size size);
 bool have_same_pixels(const hbi_image *a, const hbi_image *b);
 

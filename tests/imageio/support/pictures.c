@@ -1,6 +1,7 @@
 #include "pictures.h"
 
 #include "files.h"
+#include "hbimage_internal.h"
 #include "random.h"
 #include "reference_resize.h"
 
@@ -99,6 +100,20 @@ hbi_box box_of(const char *size, hbi_fit fit) {
     hbc_error error = {0};
     ck_assert_msg(hbi_parse_size(size, &box, &error), "%s", error.message);
     return box;
+}
+
+static void close_worker(void *worker) {
+    hbi_context *context = ((hbi_worker *)worker)->context;
+    hbi_worker_free(worker);
+    hbi_context_close(context);
+}
+
+hbi_worker *new_worker(void) {
+    hbc_error error = {0};
+    hbi_context *context = hbi_context_open(NULL, &error);
+    hbi_worker *worker = context ? hbi_worker_new(context, 1, &error) : NULL;
+    ck_assert_msg(worker, "%s", error.message);
+    return release_after_test(worker, close_worker);
 }
 
 bool try_thumbnails(const hbi_input *input, const hbi_box *boxes, size_t count,

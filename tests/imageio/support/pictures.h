@@ -14,6 +14,8 @@ uint8_t *pixel_at(const hbi_image *image, int x, int y);
 /* The same picture at 16 bits, with fine detail that 8 bits would lose. */
 hbi_image deepened(const hbi_image *image);
 
+/* It has the best schedule, and lasts until the test ends. */
+hbi_worker *new_worker(void);
 /* Of an image that the library gave. Returns it. */
 hbi_image released_after_test(hbi_image image);
 hbi_image decoded(const char *path);
