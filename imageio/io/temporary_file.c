@@ -17,17 +17,23 @@ bool hbi_fail_temporary_file(hbc_error *error) {
                     temporary_folder(), strerror(errno));
 }
 
+FILE *hbi_nameless_file(const char *folder, const char *prefix) {
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s%sXXXXXX", folder, prefix);
+    int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return NULL;
+    unlink(path);
+    FILE *file = fdopen(descriptor, "w+b");
+    if (!file)
+        close(descriptor);
+    return file;
+}
+
 /* Not from tmpfile, which ignores TMPDIR. */
 FILE *hbi_temporary_file(hbc_error *error) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/hbimage-XXXXXX", temporary_folder());
-    int descriptor = mkostemp(path, O_CLOEXEC);
-    FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "w+b");
+    FILE *file = hbi_nameless_file(temporary_folder(), "/hbimage-");
     if (!file)
         hbi_fail_temporary_file(error);
-    if (descriptor >= 0)
-        unlink(path);
-    if (descriptor >= 0 && !file)
-        close(descriptor);
     return file;
 }

@@ -10,19 +10,27 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool read_range_into(int file, off_t offset, char *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t count = pread(file, bytes + done, size - done, offset + (off_t)done);
+        if (count == 0)
+            errno = ENODATA;
+        if (count <= 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
 char *read_range(const char *path, off_t offset, size_t size) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return NULL;
     char *bytes = calloc(size + 1, 1);
-    size_t done = 0;
-    ssize_t count = -1;
-    while (bytes && done < size &&
-           (count = pread(file, bytes + done, size - done, offset + (off_t)done)) > 0)
-        done += count;
-    int failure = count == 0 ? ENODATA : errno;
+    bool is_read = bytes && read_range_into(file, offset, bytes, size);
+    int failure = errno;
     close(file);
-    if (done == size)
+    if (is_read)
         return bytes;
     free(bytes);
     errno = failure;

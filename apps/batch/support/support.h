@@ -63,6 +63,8 @@ static inline bool fail_to_write(const char *path, const char *cause, hbc_error 
 
 /* Returns the bytes, followed by a zero, or NULL. Release them with free(). */
 char *read_range(const char *path, off_t offset, size_t size);
+/* A failure sets errno, which is ENODATA if the file ends too soon. */
+bool read_range_into(int file, off_t offset, char *bytes, size_t size);
 bool write_range(int file, off_t offset, const char *bytes, size_t size);
 bool range_holds(const char *path, off_t offset, const char *bytes, size_t size);
 /* Whether the file has these bytes and no more. */

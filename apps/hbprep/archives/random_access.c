@@ -7,10 +7,10 @@
 #include "archives.h"
 
 #include "atomic_file.h"
+#include "temporary_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
 
@@ -89,19 +89,10 @@ static bool spool_archive(void *shared, size_t index, int thread) {
     return all->failure == 0;
 }
 
-static FILE *open_nameless_file(const char *folder) {
-    char *path = formatted("%s" HBI_OWN_FILE_PREFIX "spool-XXXXXX", folder);
-    int file = mkostemp(path, O_CLOEXEC);
-    if (file >= 0)
-        unlink(path);
-    free(path);
-    return file < 0 ? NULL : allocated(fdopen(file, "w+b"));
-}
-
 bool fill_spool(entry_spool *spool, const dataset *data, const char *folder, hbc_error *error) {
     if (!ask_for_entries(data))
         return true;
-    spool->file = open_nameless_file(folder);
+    spool->file = hbi_nameless_file(folder, HBI_OWN_FILE_PREFIX "spool-");
     spooling all = {data, spool->file ? fileno(spool->file) : -1,
                     .failure = spool->file ? 0 : errno};
     begin_stage(data->console, STAGE_CHECKING, data->archive_count);
@@ -126,14 +117,10 @@ typedef struct {
 } fetcher;
 
 static bool read_bytes_at(int file, entry_place place, char *bytes, hbc_error *error) {
-    for (int64_t done = 0, count = 0; done < place.size; done += count) {
-        count = pread(file, bytes + done, place.size - done, place.offset + done);
-        if (count < 0)
-            return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
-        if (count == 0)
-            return hbc_fail(error, HBC_ERROR_DATA, "the tar is damaged: it is cut short");
-    }
-    return true;
+    if (read_range_into(file, place.offset, bytes, place.size))
+        return true;
+    return errno == ENODATA ? hbc_fail(error, HBC_ERROR_DATA, "the tar is damaged: it is cut short")
+                            : hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
 }
 
 static bool fetch_entry(entry_source *source, uint32_t number, const char *name, entry_bytes *read,

@@ -7,6 +7,9 @@
 #include "hbimage_coefficients.h"
 #include "io/io.h"
 
+/* Gives the place in a block of each coefficient, in the order that they are coded. */
+void hbi_list_zigzag(uint8_t places[HBI_BLOCK_SIZE]);
+
 /* As a file gives it: how many codes have each length from 1 to 16, and their symbols in order. */
 typedef struct {
     uint8_t counts[16], symbols[256];

@@ -31,17 +31,13 @@ static bool has_enough(j_decompress_ptr jpeg, int index, const hbi_coefficient_r
     const jpeg_component_info *component = &jpeg->comp_info[index];
     hbi_frequencies wanted = request->wanted[index];
     double shrink = shrink_of(jpeg, component, request->shrink);
-    const int *missing_bits = jpeg->coef_bits[index] + 1; /* in zigzag order */
-    for (int diagonal = 1; diagonal < wanted.diagonals; diagonal++) {
-        for (int i = 0; i <= diagonal; i++) {
-            int v = diagonal % 2 ? i : diagonal - i, u = diagonal - v;
-            if (v >= DCTSIZE || u >= DCTSIZE)
-                continue;
-            int missing = *missing_bits++;
-            if (v < wanted.down && u < wanted.across &&
-                (missing < 0 || !is_close_enough(component, diagonal, missing, shrink)))
-                return false;
-        }
+    uint8_t places[DCTSIZE2];
+    hbi_list_zigzag(places);
+    for (int k = 1; k < DCTSIZE2; k++) {
+        int v = places[k] / DCTSIZE, u = places[k] % DCTSIZE, missing = jpeg->coef_bits[index][k];
+        bool is_wanted = v < wanted.down && u < wanted.across && u + v < wanted.diagonals;
+        if (is_wanted && (missing < 0 || !is_close_enough(component, u + v, missing, shrink)))
+            return false;
     }
     return true;
 }

@@ -5,6 +5,7 @@
  * - a last byte that is not padded with ones, or data that ends amid zeros, as a broken download's;
  * - further whole MCUs, up to the very end. Huffman codes fall back into step by themselves, so
  * that is what is left after damage has added a block. */
+#include "codecs/jpeg/entropy.h"
 #include "codecs/jpeg/jpeg.h"
 
 enum { LONGEST_CODE = 16, LONGEST_RUN = 15, LAST_COEFFICIENT = DCTSIZE2 - 1 };
@@ -89,14 +90,11 @@ static void walk_band(walk *at, const JHUFF_TBL *table, int k, int last, uint64_
 /* Returns a bit, in zigzag order, for each coefficient that was not zero before its last bit came.
  */
 static uint64_t known_coefficients(const JCOEF *block) {
+    uint8_t places[DCTSIZE2];
+    hbi_list_zigzag(places);
     uint64_t known = 0;
-    for (int diagonal = 0, k = 0; diagonal < 2 * DCTSIZE - 1; diagonal++) {
-        for (int i = 0; i <= diagonal; i++) {
-            int row = diagonal % 2 ? i : diagonal - i, column = diagonal - row;
-            if (row < DCTSIZE && column < DCTSIZE)
-                known |= (uint64_t)(block[row * DCTSIZE + column] / 2 != 0) << k++;
-        }
-    }
+    for (int k = 0; k < DCTSIZE2; k++)
+        known |= (uint64_t)(block[places[k]] / 2 != 0) << k;
     return known;
 }
 

@@ -21,9 +21,6 @@ enum {
 
 #define INLINED static inline __attribute__((always_inline))
 
-/* Gives the place in a block of each coefficient, in the order that they are coded. */
-void hbi_list_zigzag(uint8_t places[HBI_BLOCK_SIZE]);
-
 /* Lookups */
 
 /* One or more symbols. Their value is the bits that they take, as a number, plus the bias. */
