@@ -13,32 +13,19 @@ add_library(hbimage SHARED
   arrays/npy.c arrays/weights_file.c arrays/weights_headings.c arrays/weights_text.c
   codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c codecs/format.c
   codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c codecs/part.c
-  codecs/bitmap/encoder.c
-  codecs/jpeg/blocks.c codecs/jpeg/coefficients.c codecs/jpeg/pixels.c codecs/jpeg/start.c
-  codecs/jpeg/coding.c codecs/jpeg/decoder.c codecs/jpeg/encoder.c codecs/jpeg/ending.c
-  codecs/jpeg/extras.c codecs/jpeg/failure.c codecs/jpeg/frame.c codecs/jpeg/metadata.c
-  codecs/jpeg/previews.c codecs/jpeg/rows.c codecs/jpeg/scans.c codecs/jpeg/smoothing.c
-  codecs/jpeg/source.c codecs/jpeg/strip.c codecs/jpeg/verify.c
-  codecs/jpeg/entropy/bands.c codecs/jpeg/entropy/decoder.c codecs/jpeg/entropy/delivery.c
-  codecs/jpeg/entropy/lanes.c codecs/jpeg/entropy/lookups.c codecs/jpeg/entropy/states.c
-  codecs/jpeg/entropy/window.c
-  codecs/png/chunks.c codecs/png/decoder.c codecs/png/deflate_header.c codecs/png/deflater.c
-  codecs/png/encoder.c codecs/png/filter.c codecs/png/inflater.c codecs/png/metadata.c
-  codecs/png/rows.c codecs/png/samples.c codecs/png/source.c codecs/png/strip.c codecs/png/text.c
-  codecs/png/unfilter.c codecs/png/verify.c
-  codecs/webp/decoder.c codecs/webp/encoder.c codecs/webp/quality.c codecs/webp/source.c
-  codecs/webp/strip.c
   colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
   colour/transfer.c
   image/budget.c image/colour.c image/geometry.c image/image.c image/options.c image/orientation.c
   image/size.c
-  io/atomic_file.c io/sink.c io/source.c io/streams.c io/temporary_file.c
+  io/atomic_file.c io/lazy_library.c io/sink.c io/source.c io/streams.c io/temporary_file.c
   jobs/coded_sample.c jobs/denoise.c jobs/exact_sample.c jobs/files.c jobs/filter.c
   jobs/further_pictures.c jobs/sample.c jobs/thumbnail.c
-  metadata/exif.c metadata/metadata.c metadata/photoshop.c metadata/previews.c metadata/resolution.c
-  metadata/xmp.c
   signal/npy_signal.c signal/passes.c signal/signal_file.c signal/signal_filter.c
   signal/wav_chunks.c signal/wav_length.c signal/wav_signal.c)
+foreach(codec bitmap gif heif jpeg png tiff webp)
+  add_subdirectory(codecs/${codec})
+endforeach()
+add_subdirectory(metadata)
 set_target_properties(hbimage PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
@@ -46,7 +33,7 @@ target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
   PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::DEFLATE PkgConfig::EXPAT PkgConfig::ISAL
-  PkgConfig::LCMS PkgConfig::SNDFILE PkgConfig::WEBP m)
+  PkgConfig::LCMS PkgConfig::SNDFILE PkgConfig::WEBP ${CMAKE_DL_LIBS} m)
 
 # libhbimage exports neither of these, so the apps link copies of their own.
 add_library(hbi_files STATIC io/atomic_file.c io/temporary_file.c)

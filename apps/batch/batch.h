@@ -91,6 +91,7 @@ typedef struct {
     const char *purpose;     /* a line for --help */
     const char *format_help; /* NULL if it writes only images */
     option_group options;
+    const example_spec *examples;
     bool schedules_agree; /* to the byte, so --resume redoes nothing if --schedule changes */
 
     /* Called once all the options are in. A failure is bad usage. It may be NULL. */

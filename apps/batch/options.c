@@ -137,7 +137,8 @@ static bool parse(const batch_app *app, int argc, char **argv, batch_settings *s
                             purpose,
                             "Exit status: 0 all done; 1 some input failed, and each is named;\n"
                             "2 bad usage or set-up, nothing done.",
-                            {app->options, {shared, HBC_COUNT(shared)}}};
+                            {app->options, {shared, HBC_COUNT(shared)}},
+                            app->examples};
     command_line line;
     bool is_sound = parse_command_line(&program, argc, argv, settings, &line, error) &&
                     take_inputs(&line, settings, error);

@@ -95,12 +95,19 @@ typedef struct {
     const char *words_heading; /* under which --help lists them, if it is to */
 } usage_spec;
 
+/* Each is one line of --help, so keep it under 76 characters. */
+typedef struct {
+    const char *purpose; /* NULL after the last */
+    const char *command;
+} example_spec;
+
 typedef struct {
     const char *name;
     const usage_spec *usages;
     size_t usage_count;
     const char *purpose, *ending; /* the text of --help before and after the lists */
     option_group groups[2];       /* the second may be empty; --help and --version follow them */
+    const example_spec *examples;
 } program_spec;
 
 typedef struct {

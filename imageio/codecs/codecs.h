@@ -1,7 +1,7 @@
 /* Reading and writing pictures, in any format.
  *
  * Each format has a folder here, which defines an hbi_reader, an hbi_writer or both. To add one,
- * declare those below, give them a row in the table of format.c, and list the files in
+ * declare those below, give them a row in the table of format.c, and name the folder in
  * CMakeLists.txt. A codec calls only the helpers at the end of this header and the rooms that it
  * includes. Orientation, colour conversion and the limits on size are then done for it. */
 #ifndef IMAGEIO_CODECS_H
@@ -10,6 +10,7 @@
 #include "colour/colour.h"
 #include "hbimage_coefficients.h"
 #include "io/io.h"
+#include "io/lazy_library.h"
 
 /* What a format's reader implements. Its errors go to the decoder's. */
 
@@ -45,14 +46,19 @@ typedef struct {
     bool is_exif_from_text; /* of a PNG */
     char lost[64];          /* see hbi_record_loss */
 
-    int orientation; /* to apply; readers leave it alone */
-    bool is_cmyk;    /* its rows come as RGB by the plain formula, unless the next is set */
+    int own_orientation; /* unless 0, what the format itself states, which overrides the EXIF */
+    int orientation;     /* to apply; readers leave it alone */
+    bool is_cmyk;        /* its rows come as RGB by the plain formula, unless the next is set */
 
     /* The converter sets this, with 4 for `channels`, to get CMYK itself. 255 is no ink. */
     bool gives_cmyk;
 
     hbi_rectangle part; /* of the stored picture, that the caller wants */
     bool has_fast_path; /* to those pixels; a reader may set this in starting */
+
+    /* A reader that decodes all at once does so into this, and reads with hbi_read_held_rows. */
+    hbi_image held;
+    int held_rows_read;
 
     /* Known once read. Its coded data may run on past the last pixel, although no note says so. */
     bool may_have_spare_data;
@@ -73,12 +79,13 @@ struct hbi_reader {
     bool (*start)(hbi_decoder *decoder);
     /* Gives the next whole rows. */
     bool (*read)(hbi_decoder *decoder, const hbi_image *rows);
-    /* Checks what follows the last row. */
+    /* Checks what follows the last row. It may be NULL. */
     bool (*finish)(hbi_decoder *decoder);
     /* Also called after `open` has failed. */
     void (*close)(hbi_decoder *decoder);
     /* Takes a whole file that has been decoded to opaque 8-bit RGB without a note, and moves to its
-     * start just what the pixels need. Returns the size of that, or 0 for an unusual file. */
+     * start just what the pixels need. Returns the size of that, or 0 for an unusual file. It may
+     * be NULL. */
     size_t (*strip)(hbi_blob file);
 
     /* Gives the next rows of the decoder's part, and after the last passes over the rest. It may
@@ -91,7 +98,8 @@ struct hbi_reader {
     bool (*read_coefficients)(hbi_decoder *decoder, int mcu_rows, const hbi_plane_buffer *buffers);
 };
 
-extern const hbi_reader hbi_jpeg_reader, hbi_png_reader, hbi_webp_reader;
+extern const hbi_reader hbi_jpeg_reader, hbi_png_reader, hbi_webp_reader, hbi_heif_reader,
+    hbi_tiff_reader, hbi_gif_reader, hbi_bitmap_reader;
 
 #define hbi_decoder_note(decoder, ...) hbi_note((decoder)->findings, __VA_ARGS__)
 
@@ -230,10 +238,11 @@ struct hbi_writer {
     void (*close)(hbi_encoder *encoder);
 
     size_t metadata_room[HBI_OTHER + 1]; /* in bytes, for each kind */
+    int usual_quality;                   /* 0 if it has none */
 };
 
-extern const hbi_writer hbi_jpeg_writer, hbi_png_writer, hbi_webp_writer, hbi_bmp_writer,
-    hbi_tga_writer;
+extern const hbi_writer hbi_jpeg_writer, hbi_png_writer, hbi_webp_writer, hbi_avif_writer,
+    hbi_bmp_writer, hbi_tga_writer;
 
 /* `shape` needs no pixels. The options give the format, and must last until the encoder is closed.
  * Close it even if this fails; one that is zeroed may be closed too. */
@@ -252,16 +261,24 @@ typedef struct {
     const hbi_reader *reader;                    /* NULL if it cannot be read */
     const hbi_writer *writer;                    /* NULL if it cannot be written */
     const struct hbi_signal_codec *signal_codec; /* NULL for images */
+    hbi_format written_as;                       /* by default, if it cannot be written */
 } hbi_format_info;
 
 /* A value outside the enumeration counts as unknown. */
 const hbi_format_info *hbi_format_info_of(hbi_format format);
 hbi_format hbi_format_of_bytes(const uint8_t *bytes, size_t size);
 bool hbi_check_writable(hbi_medium medium, hbi_format format, hbc_error *error);
-/* Returns the format asked for, or else that of the output's extension, or else the input's. */
+/* Returns the format asked for, or else that of the output's extension, or else the usual one for
+ * the input. */
 hbi_format hbi_format_to_write(hbi_format asked, const hbi_output *output, hbi_format of_input);
 
 /* Helpers for codecs */
+
+/* Gives the decoder's `held` zeroed room for the whole picture. `what` and `other_bytes`, which the
+ * reader will hold beside it, are for the limit on memory. */
+bool hbi_hold_picture(hbi_decoder *decoder, const char *what, int64_t other_bytes);
+/* Releases the picture once its last row has been read. */
+bool hbi_read_held_rows(hbi_decoder *decoder, const hbi_image *rows);
 
 /* These are for the writers that have a quality. */
 bool hbi_check_quality(const hbi_encoder *encoder);

@@ -109,9 +109,13 @@ static bool read_converted(hbi_picture_reader *reader, const hbi_image *rows) {
     return true;
 }
 
+static bool finish_after_last_row(hbi_picture_reader *reader) {
+    hbi_decoder *decoder = &reader->decoder;
+    return reader->rows_left > 0 || !decoder->reader->finish || decoder->reader->finish(decoder);
+}
+
 /* Starting may decode much, so it waits until the caller has passed its own checks. */
 bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
-    hbi_decoder *decoder = &reader->decoder;
     if (rows->height == 0)
         return true;
     bool flowing = reader->is_started || start(reader);
@@ -120,7 +124,7 @@ bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows) {
         hbi_image part = hbi_rows(rows, y, step);
         flowing = read_converted(reader, &part);
     }
-    return flowing && (reader->rows_left > 0 || decoder->reader->finish(decoder));
+    return flowing && finish_after_last_row(reader);
 }
 
 const hbi_frame *hbi_picture_frame(hbi_picture_reader *reader) {
@@ -135,7 +139,7 @@ static bool read_coefficients(void *state, int mcu_rows, const hbi_plane_buffer 
         return true;
     reader->rows_left -= mcu_rows;
     return decoder->reader->read_coefficients(decoder, mcu_rows, buffers) &&
-           (reader->rows_left > 0 || decoder->reader->finish(decoder));
+           finish_after_last_row(reader);
 }
 
 bool hbi_picture_start_coefficients(hbi_picture_reader *reader,
@@ -151,6 +155,7 @@ void hbi_picture_close(hbi_picture_reader *reader) {
     if (decoder->state)
         decoder->reader->close(decoder);
     free(decoder->state);
+    hbi_image_free(&decoder->held);
     hbi_metadata_clear(&decoder->metadata);
     hbi_source_close(decoder->source);
     hbi_converter_release(&reader->own_converter);

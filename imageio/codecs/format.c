@@ -13,26 +13,39 @@ static const hbi_format_info formats[] = {
                          &hbi_jpeg_reader,
                          &hbi_jpeg_writer},
     [HBI_FORMAT_PNG] = {"PNG", {"png"}, &hbi_png_reader, &hbi_png_writer},
-    [HBI_FORMAT_BMP] = {"BMP", {"bmp"}, NULL, &hbi_bmp_writer},
-    [HBI_FORMAT_TGA] = {"TGA", {"tga"}, NULL, &hbi_tga_writer},
+    [HBI_FORMAT_BMP] = {"BMP", {"bmp"}, &hbi_bitmap_reader, &hbi_bmp_writer},
+    [HBI_FORMAT_TGA] = {"TGA", {"tga"}, &hbi_bitmap_reader, &hbi_tga_writer},
     [HBI_FORMAT_WEBP] = {"WebP", {"webp"}, &hbi_webp_reader, &hbi_webp_writer},
-    [HBI_FORMAT_GIF] = {"GIF", {"gif"}, NULL, NULL},
-    [HBI_FORMAT_TIFF] = {"TIFF", {"tif", "tiff"}, NULL, NULL},
-    [HBI_FORMAT_HEIC] = {"HEIC", {"heic", "heif"}, NULL, NULL},
-    [HBI_FORMAT_AVIF] = {"AVIF", {"avif"}, NULL, NULL},
+    [HBI_FORMAT_GIF] = {"GIF", {"gif"}, &hbi_gif_reader, .written_as = HBI_FORMAT_PNG},
+    [HBI_FORMAT_TIFF] = {"TIFF", {"tif", "tiff"}, &hbi_tiff_reader, .written_as = HBI_FORMAT_PNG},
+    [HBI_FORMAT_HEIC] = {"HEIC",
+                         {"heic", "heif", "hif"},
+                         &hbi_heif_reader,
+                         .written_as = HBI_FORMAT_JPEG},
+    [HBI_FORMAT_AVIF] = {"AVIF", {"avif"}, &hbi_heif_reader, &hbi_avif_writer},
     [HBI_FORMAT_JPEG_XL] = {"JPEG XL", {"jxl"}, NULL, NULL},
     [HBI_FORMAT_JPEG_2000] = {"JPEG 2000", {"jp2", "j2k"}, NULL, NULL},
     [HBI_FORMAT_PSD] = {"Photoshop", {"psd"}, NULL, NULL},
-    [HBI_FORMAT_NETPBM] = {"Netpbm", {"pnm", "ppm", "pgm", "pbm"}, NULL, NULL},
+    [HBI_FORMAT_NETPBM] = {"Netpbm",
+                           {"pnm", "ppm", "pgm", "pbm"},
+                           &hbi_bitmap_reader,
+                           .written_as = HBI_FORMAT_PNG},
     [HBI_FORMAT_NPY] = {"NumPy", {"npy"}, NULL, NULL, &hbi_npy_codec},
     [HBI_FORMAT_WAV] = {"WAV", {"wav", "wave"}, NULL, NULL, &hbi_wav_codec},
+    [HBI_FORMAT_CAMERA_RAW] = {"camera raw", {"dng"}, NULL, NULL},
+};
+
+static const char *const other_raw_extensions[] = {
+    "3fr", "arw", "cr2", "cr3", "crw", "dcr", "erf", "fff", "gpr", "iiq", "k25", "kdc", "mef",
+    "mos", "mrw", "nef", "nrw", "orf", "pef", "raf", "rw2", "rwl", "sr2", "srf", "srw", "x3f",
 };
 
 /* The words of messages. */
 static const struct {
     const char *one, *readable, *writable;
 } media[] = {
-    [HBI_IMAGES] = {"an image", "JPEG, PNG or WebP", "jpg, png, webp, bmp or tga"},
+    [HBI_IMAGES] = {"an image", "JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP, TGA or Netpbm",
+                    "jpg, png, webp, avif, bmp or tga"},
     [HBI_SIGNALS] = {"a signal", "WAV or npy", "wav or npy"},
 };
 
@@ -50,6 +63,12 @@ static const struct {
     SIGNATURE(HBI_FORMAT_BMP, "BM....\0\0\0\0"),
     SIGNATURE(HBI_FORMAT_WEBP, "RIFF....WEBP"),
     SIGNATURE(HBI_FORMAT_GIF, "GIF8.a"),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "II*\0....CR\2"),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "II\x1a\0\0\0HEAPCCDR"),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "....ftypcrx "),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "IIRO\x08\0"),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "IIU\0"),
+    SIGNATURE(HBI_FORMAT_CAMERA_RAW, "FUJIFILMCCD-RAW"),
     SIGNATURE(HBI_FORMAT_TIFF, "II*\0"),
     SIGNATURE(HBI_FORMAT_TIFF, "MM\0*"),
     SIGNATURE(HBI_FORMAT_TIFF, "II+\0"),
@@ -126,6 +145,9 @@ static hbi_format format_of_extension(const char *extension) {
         for (size_t j = 0; j < HBC_COUNT(formats[i].extensions) && formats[i].extensions[j]; j++)
             if (strcasecmp(extension, formats[i].extensions[j]) == 0)
                 return (hbi_format)i;
+    for (size_t i = 0; i < HBC_COUNT(other_raw_extensions); i++)
+        if (strcasecmp(extension, other_raw_extensions[i]) == 0)
+            return HBI_FORMAT_CAMERA_RAW;
     return HBI_FORMAT_UNKNOWN;
 }
 
@@ -134,10 +156,28 @@ hbi_format hbi_format_of_path(const char *path) {
     return dot ? format_of_extension(dot + 1) : HBI_FORMAT_UNKNOWN;
 }
 
+hbi_format hbi_format_of_file(const char *name, const void *bytes, size_t size) {
+    hbi_format format = hbi_format_of_bytes(bytes, size), named = hbi_format_of_path(name);
+    if (format == HBI_FORMAT_TGA && named != HBI_FORMAT_TGA)
+        return HBI_FORMAT_UNKNOWN;
+    bool may_be_raw = format == HBI_FORMAT_TIFF || format == HBI_FORMAT_UNKNOWN;
+    return may_be_raw && named == HBI_FORMAT_CAMERA_RAW ? named : format;
+}
+
+hbi_format hbi_usual_output_format(hbi_format input) {
+    hbi_format other = hbi_format_info_of(input)->written_as;
+    return other != HBI_FORMAT_UNKNOWN ? other : input;
+}
+
+int hbi_usual_quality(hbi_format format) {
+    const hbi_writer *writer = hbi_format_info_of(format)->writer;
+    return writer ? writer->usual_quality : 0;
+}
+
 hbi_format hbi_format_to_write(hbi_format asked, const hbi_output *output, hbi_format of_input) {
     if (asked == HBI_FORMAT_UNKNOWN && output->path)
         asked = hbi_format_of_path(output->path);
-    return asked != HBI_FORMAT_UNKNOWN ? asked : of_input;
+    return asked != HBI_FORMAT_UNKNOWN ? asked : hbi_usual_output_format(of_input);
 }
 
 static hbi_medium medium_of(hbi_format format) {
@@ -156,8 +196,7 @@ bool hbi_check_readable_as(hbi_medium medium, hbi_format format, hbc_error *erro
         return hbc_fail(error, HBC_ERROR_DATA, "it is %s (%s), not %s",
                         media[medium_of(format)].one, info->name, media[medium].one);
     return info->reader || info->signal_codec ||
-           hbc_fail(error, HBC_ERROR_DATA, "%s files cannot be read, only JPEG, PNG and WebP",
-                    info->name);
+           hbc_fail(error, HBC_ERROR_DATA, "%s files cannot be read", info->name);
 }
 
 bool hbi_check_readable(hbi_format format, hbc_error *error) {

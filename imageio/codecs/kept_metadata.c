@@ -28,8 +28,9 @@ static double stated_orientation(const hbi_metadata *metadata) {
     return digit ? *digit - '0' : HBI_UPRIGHT;
 }
 
-static int orientation_of(const hbi_metadata *metadata) {
-    double stated = stated_orientation(metadata);
+static int orientation_of(const hbi_decoder *decoder) {
+    int own = decoder->own_orientation;
+    double stated = own != 0 ? own : stated_orientation(&decoder->metadata);
     return stated >= HBI_UPRIGHT && stated <= HBI_LAST_ORIENTATION ? (int)stated : HBI_UPRIGHT;
 }
 
@@ -79,8 +80,7 @@ static void settle_resolution(hbi_decoder *decoder) {
 }
 
 static void settle_orientation(hbi_decoder *decoder, int given) {
-    const hbi_metadata *metadata = &decoder->metadata;
-    decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : orientation_of(metadata);
+    decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : orientation_of(decoder);
     if (given >= HBI_UPRIGHT && given <= HBI_LAST_ORIENTATION)
         decoder->orientation = given;
     hbi_size upright = hbi_upright_size(decoder);

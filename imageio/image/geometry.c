@@ -23,6 +23,8 @@ bool hbi_check_box(const hbi_box *box, hbc_error *error) {
                         box->width, box->height, HBI_MAX_SIDE);
     if ((unsigned)box->fit > HBI_FIT_STRETCH || (unsigned)box->scaling > HBI_SCALE_EITHER_WAY)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "the box has an unknown fit or scaling");
+    if (!(fabsf(box->focus_right) <= 0.5 && fabsf(box->focus_down) <= 0.5))
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "the focus lies outside the picture");
     if ((box->fit == HBI_FIT_COVER || box->fit == HBI_FIT_PAD) && !(box->width && box->height))
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "to %s, a size needs both sides",
                         box->fit == HBI_FIT_COVER ? "cover" : "pad");
@@ -57,15 +59,20 @@ static hbi_side whole_side(int length, ratio scale) {
     return (hbi_side){0, length, size, size};
 }
 
-static hbi_side cropped_side(int length, ratio scale, int limit) {
+/* Halves go to the left or the top. */
+static double nearest_pixel(double place) {
+    return fabs(ceil(place - 0.5));
+}
+
+static hbi_side cropped_side(int length, ratio scale, int limit, double focus) {
     if (scale.to * length <= scale.from * limit)
         return whole_side(length, scale);
     double shown = (double)(scale.from * limit) / (double)scale.to;
-    double start = (length - shown) / 2;
+    double start = fmin(fmax((length - shown) / 2 + focus * length, 0), length - shown);
     /* Half a pixel's shift would blur a picture that is only being cropped. */
     if (scale.to == scale.from)
-        start = floor(start);
-    return (hbi_side){start, start + shown, limit, limit};
+        start = nearest_pixel(start);
+    return (hbi_side){start, fmin(start + shown, length), limit, limit};
 }
 
 static hbi_layout fit_inside(int width, int height, const hbi_box *box) {
@@ -78,18 +85,21 @@ static hbi_layout fit_inside(int width, int height, const hbi_box *box) {
 static hbi_layout fit_cover(int width, int height, const hbi_box *box) {
     ratio across = {box->width, width}, down = {box->height, height};
     ratio scale = allowed(is_less(across, down) ? down : across, box);
-    return (hbi_layout){cropped_side(width, scale, box->width),
-                        cropped_side(height, scale, box->height)};
+    return (hbi_layout){cropped_side(width, scale, box->width, box->focus_right),
+                        cropped_side(height, scale, box->height, box->focus_down)};
+}
+
+/* A picture that may not shrink can be larger than its box. */
+static hbi_side padded_side(hbi_side side, int limit, double focus) {
+    side.padded = MAX(side.size, limit);
+    side.place = (int64_t)nearest_pixel((double)(side.padded - side.size) * (0.5 + focus));
+    return side;
 }
 
 static hbi_layout fit_pad(int width, int height, const hbi_box *box) {
-    hbi_layout layout = fit_inside(width, height, box);
-    /* A picture that may not shrink can be larger than its box. */
-    layout.x.padded = MAX(layout.x.size, box->width);
-    layout.y.padded = MAX(layout.y.size, box->height);
-    layout.x.place = (layout.x.padded - layout.x.size) / 2;
-    layout.y.place = (layout.y.padded - layout.y.size) / 2;
-    return layout;
+    hbi_layout inside = fit_inside(width, height, box);
+    return (hbi_layout){padded_side(inside.x, box->width, box->focus_right),
+                        padded_side(inside.y, box->height, box->focus_down)};
 }
 
 static hbi_layout fit_stretch(int width, int height, const hbi_box *box) {

@@ -1,9 +1,10 @@
-/* Sizes as people type them. */
+/* Sizes and gravities as people type them. */
 #include "image/image.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { ABSENT = -1 };
 
@@ -60,4 +61,26 @@ bool hbi_parse_size(const char *text, hbi_box *box, hbc_error *error) {
         return false;
     *box = parsed;
     return true;
+}
+
+static const struct {
+    const char *name;
+    float right, down;
+} gravities[] = {
+    {"centre", 0, 0},  {"center", 0, 0},          {"north", 0, -0.5}, {"northeast", 0.5, -0.5},
+    {"east", 0.5, 0},  {"southeast", 0.5, 0.5},   {"south", 0, 0.5},  {"southwest", -0.5, 0.5},
+    {"west", -0.5, 0}, {"northwest", -0.5, -0.5},
+};
+
+bool hbi_parse_gravity(const char *text, hbi_box *box, hbc_error *error) {
+    for (size_t i = 0; i < HBC_COUNT(gravities); i++) {
+        if (strcasecmp(text, gravities[i].name) == 0) {
+            box->focus_right = gravities[i].right;
+            box->focus_down = gravities[i].down;
+            return true;
+        }
+    }
+    return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "'%s' is not a gravity; use centre, or a direction such as north or southwest",
+                    text);
 }

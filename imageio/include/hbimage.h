@@ -19,19 +19,20 @@ typedef enum {
     HBI_FORMAT_UNKNOWN,
     HBI_FORMAT_JPEG, /* read and written */
     HBI_FORMAT_PNG,
-    HBI_FORMAT_BMP, /* only written */
+    HBI_FORMAT_BMP,
     HBI_FORMAT_TGA,
-    HBI_FORMAT_WEBP, /* read and written */
-    HBI_FORMAT_GIF,  /* only recognised, so as to be refused by name */
+    HBI_FORMAT_WEBP,
+    HBI_FORMAT_GIF, /* only read */
     HBI_FORMAT_TIFF,
     HBI_FORMAT_HEIC,
-    HBI_FORMAT_AVIF,
-    HBI_FORMAT_JPEG_XL,
+    HBI_FORMAT_AVIF,    /* read and written */
+    HBI_FORMAT_JPEG_XL, /* only recognised, so as to be refused by name */
     HBI_FORMAT_JPEG_2000,
     HBI_FORMAT_PSD,
-    HBI_FORMAT_NETPBM,
-    HBI_FORMAT_NPY, /* signals, read and written */
+    HBI_FORMAT_NETPBM, /* only read */
+    HBI_FORMAT_NPY,    /* signals, read and written */
     HBI_FORMAT_WAV,
+    HBI_FORMAT_CAMERA_RAW, /* only recognised */
 } hbi_format;
 
 typedef enum {
@@ -74,12 +75,19 @@ typedef struct {
 
 /* Goes by the first bytes. Fails only if they cannot be read. */
 HBC_EXPORT bool hbi_format_of_input(const hbi_input *input, hbi_format *format, hbc_error *error);
+/* The same for the first bytes of a file that nobody has said is a picture, such as one met in a
+ * folder. Its name settles what they leave open: TGA has no signature, and most camera raw files
+ * start as TIFF does. */
+HBC_EXPORT hbi_format hbi_format_of_file(const char *name, const void *bytes, size_t size);
 /* Goes by the extension, in any case. */
 HBC_EXPORT hbi_format hbi_format_of_path(const char *path);
 /* `name` is an extension without its dot. Fails unless images can be written in that format. */
 HBC_EXPORT bool hbi_output_format_named(const char *name, hbi_format *format, hbc_error *error);
 /* Returns the format's usual extension, without its dot. */
 HBC_EXPORT const char *hbi_format_extension(hbi_format format);
+/* Returns the format in which such an input is written unless another is asked for. That is its
+ * own, except that HEIC gives JPEG, and that GIF, TIFF and Netpbm give PNG. */
+HBC_EXPORT hbi_format hbi_usual_output_format(hbi_format input);
 /* Fails, saying what the file is, unless images can be read from that format. */
 HBC_EXPORT bool hbi_check_readable(hbi_format format, hbc_error *error);
 
@@ -109,13 +117,31 @@ typedef enum {
  * that replaces its input is coded as that was. */
 enum { HBI_UNSET_QUALITY = 0, HBI_USUAL_QUALITY = 85 };
 
+/* Returns HBI_USUAL_QUALITY for JPEG and WebP, the quality of AVIF that looks as good, and 0 for a
+ * format that has none. */
+HBC_EXPORT int hbi_usual_quality(hbi_format format);
+
+/* The kinds of metadata that an output can keep. They can be added together. No kind but the fifth
+ * tells where the picture was taken. */
+enum {
+    HBI_KEEP_COPYRIGHT = 1, /* the notice, the creator and the terms of use */
+    HBI_KEEP_EXIF = 2,
+    HBI_KEEP_XMP = 4,
+    HBI_KEEP_IPTC = 8,
+    HBI_KEEP_GPS = 16,
+    HBI_KEEP_MTIME = 32, /* the file's time; for calls that go from one path to another */
+};
+
+/* Adds the kinds in a list such as "copyright,exif" to `kinds`. */
+HBC_EXPORT bool hbi_parse_keep(const char *text, unsigned *kinds, hbc_error *error);
+
 typedef struct {
     int64_t max_pixels;      /* a larger input or thumbnail is refused; one billion */
     bool exact;              /* take no shortcut in decoding; false */
     hbi_filter filter;       /* Lanczos 3 */
     hbi_colour background;   /* of padding, and behind alpha that a format cannot hold; white */
     hbi_format format;       /* to write; unknown, which follows the output's extension */
-    int quality;             /* of JPEG and WebP output, 1 to 100; HBI_UNSET_QUALITY */
+    int quality;             /* of JPEG, WebP and AVIF, 1 to 100; HBI_UNSET_QUALITY */
     bool keep_16_bits;       /* hbi_decode and hbi_thumbnail give deep pictures in 16 bits; false */
     bool linear;             /* resize in linear light; false */
     bool no_rotate;          /* leave the EXIF orientation unapplied; false */
@@ -127,7 +153,14 @@ typedef struct {
     /* The output will take the input's place. It then gets all the metadata that its format can
      * hold, and a file with more frames than the first is refused. False. */
     bool replaces_input;
-    uint64_t reserved[16];
+    bool progressive;   /* write JPEG so; false */
+    bool lossless;      /* write WebP or AVIF so; false */
+    bool clear_padding; /* a thumbnail's padding is transparent, where the format allows; false */
+    /* A thumbnail may be made from the preview that a HEIC or AVIF holds, if that is large enough.
+     * Nothing shows that it is of the same picture. False. */
+    bool use_preview;
+    unsigned keep; /* the kinds of metadata to copy, beside those of `keep_metadata`; none */
+    uint64_t reserved[15];
 } hbi_options;
 
 HBC_EXPORT hbi_options hbi_default_options(void);
@@ -152,7 +185,8 @@ typedef struct {
 } hbi_signal_options;
 
 /* The whole job. Each call runs on the best schedule and one thread, and refuses to overwrite its
- * input. If neither the options nor the output's name give a format, it is the input's. */
+ * input. If neither the options nor the output's name give a format, it is the usual one for the
+ * input. */
 
 /* `size` is as for hbi_parse_size. */
 HBC_EXPORT bool hbi_thumbnail_file(const char *input_path, const char *output_path,
@@ -225,8 +259,8 @@ HBC_EXPORT bool hbi_encode_stream(const hbi_image *image, FILE *stream, const hb
 
 typedef enum {
     HBI_FIT_INSIDE,  /* the whole picture, within the box */
-    HBI_FIT_COVER,   /* the middle of the picture, filling the box */
-    HBI_FIT_PAD,     /* as inside, then centred on the background to fill the box */
+    HBI_FIT_COVER,   /* the part around the focus, filling the box */
+    HBI_FIT_PAD,     /* as inside, then placed on the background to fill the box */
     HBI_FIT_STRETCH, /* the whole picture, filling the box */
 } hbi_fit;
 
@@ -245,12 +279,18 @@ typedef struct {
     int width, height;
     hbi_fit fit;
     hbi_scaling scaling;
-    uint64_t reserved[2];
+    /* The point that cover keeps as near to the middle as it can, as its distance from the middle
+     * of the upright picture, from -0.5 to 0.5 of each side. Pad moves the picture the same way. */
+    float focus_right, focus_down;
+    uint64_t reserved[1];
 } hbi_box;
 
 /* Sets the sides from "N", "WxH", "Wx" or "xH". The fit and the scaling stay as the caller set
  * them, unless a suffix changes one: ">" is down, "<" is up and "!" is stretch. */
 HBC_EXPORT bool hbi_parse_size(const char *text, hbi_box *box, hbc_error *error);
+
+/* Sets the focus from "centre", or from a point of the compass such as "north" or "southwest". */
+HBC_EXPORT bool hbi_parse_gravity(const char *text, hbi_box *box, hbc_error *error);
 
 /* Decodes once, streaming the rows, and gives one thumbnail for each of `count` boxes.
  * Release each with hbi_image_free. A failure leaves nothing to release. */

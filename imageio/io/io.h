@@ -53,6 +53,13 @@ void hbi_source_keep_copy(hbi_source *source, int64_t max_memory);
 /* Goes to a place that was reached before. False for a pipe of which no copy is kept. */
 bool hbi_source_return(hbi_source *source, int64_t place);
 
+/* These two are for formats that are read in any order. They leave the place as it is, and on a
+ * pipe they need its copy. The first returns how many bytes it got, and sets an error only for a
+ * failure to read. The second reads a pipe to its end, and returns -1 after such a failure. */
+size_t hbi_source_read_at(hbi_source *source, int64_t place, void *bytes, size_t count,
+                          hbc_error *error);
+int64_t hbi_source_size(hbi_source *source, hbc_error *error);
+
 /* A place, with the bytes that were available there. */
 typedef struct {
     int64_t place;

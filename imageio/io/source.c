@@ -64,6 +64,11 @@ static size_t read_from_copy(hbi_pipe_copy *copy, int64_t place, uint8_t *bytes,
     return 0;
 }
 
+static bool check_copy(const hbi_pipe_copy *copy, hbc_error *error) {
+    return copy->failure.status == HBC_OK ||
+           hbc_fail(error, copy->failure.status, "%s", copy->failure.message);
+}
+
 /* Reading */
 
 static bool fill(hbi_source *source, size_t count, hbc_error *error) {
@@ -76,9 +81,8 @@ static bool fill(hbi_source *source, size_t count, hbc_error *error) {
     source->available = copy->pipe ? read_from_copy(copy, source->taken, source->buffer, count)
                                    : fread(source->buffer, 1, count, source->stream);
     source->taken += (int64_t)source->available;
-    if (copy->failure.status != HBC_OK)
-        return hbc_fail(error, copy->failure.status, "%s", copy->failure.message);
-    return !ferror(source->stream) || hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+    return check_copy(copy, error) &&
+           (!ferror(source->stream) || hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno)));
 }
 
 static bool attach(hbi_source *source, const hbi_input *input, hbc_error *error) {
@@ -145,17 +149,8 @@ bool hbi_source_read(hbi_source *source, uint8_t *bytes, size_t count, hbc_error
 }
 
 bool hbi_source_peek(hbi_source *source, size_t distance, uint8_t *bytes, size_t count) {
-    if (source->copy.pipe)
-        return read_from_copy(&source->copy, hbi_source_place(source) + (int64_t)distance, bytes,
-                              count) == count;
-    if (source->stream) {
-        off_t place = ftello(source->stream) - (off_t)source->available + (off_t)distance;
-        return pread(fileno(source->stream), bytes, count, place) == (ssize_t)count;
-    }
-    if (distance + count > source->available)
-        return false;
-    memcpy(bytes, source->next + distance, count);
-    return true;
+    int64_t place = hbi_source_place(source) + (int64_t)distance;
+    return hbi_source_read_at(source, place, bytes, count, &(hbc_error){0}) == count;
 }
 
 bool hbi_source_has_more(hbi_source *source) {
@@ -200,6 +195,47 @@ bool hbi_source_restore(hbi_source *source, hbi_source_mark mark, hbc_error *err
     source->next = mark.callers_bytes;
     source->available = mark.available;
     return true;
+}
+
+/* Reading in any order */
+
+/* A caller's stream may have been given part of the way through its file. */
+static off_t start_in_file(const hbi_source *source) {
+    return ftello(source->stream) - source->taken;
+}
+
+static size_t read_from_file(hbi_source *source, int64_t place, void *bytes, size_t count,
+                             hbc_error *error) {
+    ssize_t got = pread(fileno(source->stream), bytes, count, start_in_file(source) + place);
+    if (got < 0)
+        hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+    return (size_t)MAX(got, 0);
+}
+
+size_t hbi_source_read_at(hbi_source *source, int64_t place, void *bytes, size_t count,
+                          hbc_error *error) {
+    const int64_t far = INT64_MAX / 4; /* no file is so long, and sums of three such fit */
+    if (place < 0 || place > far || count > (size_t)far)
+        return 0;
+    if (source->copy.pipe) {
+        size_t got = read_from_copy(&source->copy, place, bytes, count);
+        return check_copy(&source->copy, error) ? got : 0;
+    }
+    if (source->stream)
+        return read_from_file(source, place, bytes, count, error);
+    if (place >= source->taken)
+        return 0;
+    count = MIN(count, (size_t)(source->taken - place));
+    memcpy(bytes, source->next + (place - hbi_source_place(source)), count);
+    return count;
+}
+
+int64_t hbi_source_size(hbi_source *source, hbc_error *error) {
+    if (!source->copy.pipe)
+        return source->stream ? hbi_stream_size(source->stream) - start_in_file(source)
+                              : source->taken;
+    extend(&source->copy, INT64_MAX);
+    return check_copy(&source->copy, error) ? source->copy.size : -1;
 }
 
 /* Seekable streams */

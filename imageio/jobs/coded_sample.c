@@ -19,7 +19,8 @@ static bool keeps_pixels(const hbi_sample_reader *from) {
 static bool keeps_picture(const hbi_sample_reader *from) {
     const hbi_decoder *decoder = &from->picture.decoder;
     return keeps_pixels(from) && from->options.format == decoder->format &&
-           from->options.quality == HBI_UNSET_QUALITY && !decoder->findings->is_salvaged;
+           from->options.quality == HBI_UNSET_QUALITY && !from->options.progressive &&
+           !from->options.lossless && !decoder->findings->is_salvaged;
 }
 
 /* Otherwise the copy would keep a profile that is to go. */
@@ -29,8 +30,9 @@ static bool can_stay_whole(const hbi_options *options) {
 
 /* Otherwise the copy would lack metadata that is to be kept, or pass on whatever was odd. */
 static bool can_be_stripped(const hbi_decoder *decoder) {
-    return !hbi_keeps_metadata(decoder->options) && decoder->options->profile != HBI_PROFILE_KEEP &&
-           !*decoder->findings->notes && !decoder->may_have_spare_data;
+    return decoder->reader->strip && !hbi_keeps_metadata(decoder->options) &&
+           decoder->options->profile != HBI_PROFILE_KEEP && !*decoder->findings->notes &&
+           !decoder->may_have_spare_data;
 }
 
 /* The result is empty unless all of it was read. */
@@ -96,7 +98,7 @@ bool hbi_prepare_coded(hbi_worker *worker, const hbi_input *first, const hbi_inp
     hbi_image sample = {0};
     bool done = hbi_sample_open(&reader, worker, &request, error);
     if (reader.options.format == HBI_FORMAT_UNKNOWN)
-        reader.options.format = reader.picture.decoder.format;
+        reader.options.format = hbi_usual_output_format(reader.picture.decoder.format);
     done = done && hbi_sample_read(&reader, &sample) && write_sample(&reader, &sample, output);
     if (size)
         *size = (hbi_size){sample.width, sample.height};

@@ -36,7 +36,9 @@ static bool settle_format(const job *work, hbi_format *format, hbc_error *error)
     *format = hbi_format_to_write(*format, &work->output, HBI_FORMAT_UNKNOWN);
     if (*format != HBI_FORMAT_UNKNOWN)
         return hbi_check_writable(HBI_IMAGES, *format, error);
-    return hbi_format_of_input(&work->input, format, error);
+    bool is_read = hbi_format_of_input(&work->input, format, error);
+    *format = hbi_usual_output_format(*format);
+    return is_read;
 }
 
 static bool make_thumbnail(const job *work, const hbi_box *box, const hbi_options *options,

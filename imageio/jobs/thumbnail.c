@@ -20,12 +20,16 @@ static bool awaits_conversion(const hbi_picture_reader *reader) {
     return reader->is_left_unconverted && reader->converter->is_active;
 }
 
+static bool writes_no_alpha(const hbi_options *options) {
+    const hbi_writer *writer = hbi_format_info_of(options->format)->writer;
+    return writer && writer->alpha == HBI_ALPHA_NEVER;
+}
+
 /* Otherwise the encoder flattens: a conversion would shift the background, and grey cannot hold
  * every background. */
 static bool flattens_in_resize(const hbi_picture_reader *reader) {
     const hbi_options *options = reader->decoder.options;
-    const hbi_writer *writer = hbi_format_info_of(options->format)->writer;
-    return writer && writer->alpha == HBI_ALPHA_NEVER && !awaits_conversion(reader) &&
+    return writes_no_alpha(options) && !awaits_conversion(reader) &&
            hbi_colour_channels_with(&reader->shape, options->background) < reader->shape.channels;
 }
 
@@ -122,17 +126,25 @@ static bool convert(hbi_image *image, const hbi_converter *converter, hbc_error 
     return true;
 }
 
+/* Otherwise the padding is the background, which is also what flattening would make of it. */
+static bool pads_clear(const hbi_options *options) {
+    return options->clear_padding && !writes_no_alpha(options);
+}
+
 static bool pad(hbi_image *image, const hbi_layout *layout, const hbi_decoder *decoder) {
     hbi_colour background = decoder->options->background;
+    bool is_clear = pads_clear(decoder->options);
     hbi_image shape = *image, padded;
     shape.width = (int)layout->x.padded;
     shape.height = (int)layout->y.padded;
     if (shape.width == image->width && shape.height == image->height)
         return true;
-    shape.channels = hbi_colour_channels_with(image, background) + (hbi_has_alpha(image) ? 1 : 0);
+    shape.channels = hbi_colour_channels_with(image, is_clear ? (hbi_colour){0} : background) +
+                     (is_clear || hbi_has_alpha(image) ? 1 : 0);
     if (!hbi_image_like(&shape, shape.height, &padded, decoder->error))
         return false;
-    hbi_image_fill(&padded, hbi_background_in(&decoder->metadata, shape.channels, background));
+    if (!is_clear)
+        hbi_image_fill(&padded, hbi_background_in(&decoder->metadata, shape.channels, background));
     hbi_image_paste(image, &padded, (int)layout->x.place, (int)layout->y.place, background);
     replace(image, padded);
     return true;

@@ -75,11 +75,8 @@ START_TEST(random_files_give_libjpegs_coefficients_without_doubt) {
 END_TEST
 
 START_TEST(public_files_give_libjpegs_coefficients_without_doubt) {
-    const char *folder = getenv("HB_TEST_FILES");
-    if (!folder || !*folder)
-        skip_test("HB_TEST_FILES does not name the folder of public test files");
     glob_t paths;
-    ck_assert_int_eq(glob(text_of("%s/*/*.jp*g", folder), 0, NULL, &paths), 0);
+    ck_assert_int_eq(glob(public_path("*/*.jp*g"), 0, NULL, &paths), 0);
     hbi_entropy_decoder *decoder = new_decoder();
     rng random = {1};
     int decoded = 0;

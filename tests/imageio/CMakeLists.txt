@@ -18,7 +18,9 @@ endfunction()
 
 hb_add_imageio_suites(codecs damage deep_jpeg depth endings files in_place jpeg png png_writing
   public_files webp)
-hb_add_imageio_suites(metadata colour_tags kept_metadata metadata orientation profiles resolution)
+foreach(room bitmap heif metadata tiff writing)
+  add_subdirectory(${room})
+endforeach()
 hb_add_imageio_suites(jobs accuracy alpha_and_light coded_samples geometry samples scratch)
 foreach(suite fold fold_emulated)
   hb_add_suite(imageio_${suite} SOURCES jobs/test_fold.c LIBRARIES test_pictures)

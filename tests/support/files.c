@@ -1,5 +1,7 @@
 #include "files.h"
 
+#include "skip.h"
+
 #include <check.h>
 #include <errno.h>
 #include <ftw.h>
@@ -102,4 +104,11 @@ char *read_file(const char *path, size_t *size) {
 
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
+}
+
+char *public_path(const char *name) {
+    const char *folder = getenv("HB_TEST_FILES");
+    if (!folder || !*folder)
+        skip_test("HB_TEST_FILES does not name the folder of public test files");
+    return text_of("%s/%s", folder, name);
 }

@@ -16,6 +16,9 @@ void write_text(const char *path, const char *text);
 char *read_file(const char *path, size_t *size);
 bool file_exists(const char *path);
 
+/* Returns the path of a name or pattern in the folder HB_TEST_FILES, or else skips the test. */
+char *public_path(const char *name);
+
 /* Like sprintf. */
 char *text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Has a block from malloc freed when the test ends, and returns it. It must not be NULL. */

@@ -89,4 +89,5 @@ const hbi_writer hbi_jpeg_writer = {
      [HBI_XMP] = HBI_JPEG_MAX_SEGMENT - sizeof HBI_XMP_PREFIX,
      [HBI_PHOTOSHOP] = SIZE_MAX,
      [HBI_OTHER] = SIZE_MAX},
+    HBI_USUAL_QUALITY,
 };

@@ -114,4 +114,5 @@ const hbi_writer hbi_webp_writer = {
     finish_webp,
     close_webp,
     {[HBI_PROFILE] = SIZE_MAX, [HBI_EXIF] = SIZE_MAX, [HBI_XMP] = SIZE_MAX},
+    HBI_USUAL_QUALITY,
 };

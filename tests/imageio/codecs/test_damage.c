@@ -187,55 +187,10 @@ START_TEST(writers_that_hold_the_picture_meet_the_memory_limit) {
 }
 END_TEST
 
-/* Returns the new size. Half of the changes are among the headers. */
-static size_t mutate(char *bytes, size_t size, rng *random) {
-    enum { HEADERS = 200 };
-    int place = random_between(random, 0, random_bits(random) % 2 ? HEADERS : (int)size - 2);
-    size_t rest = size - place, span = random_between(random, 1, rest < 40 ? (int)rest : 40);
-    switch (random_between(random, 0, 5)) {
-    case 0: return place + 1;
-    case 1: random_fill(random, bytes + place, span); return size;
-    case 2: memset(bytes + place, 0, span); return size;
-    case 3: memmove(bytes + place, bytes + place + span, rest - span); return size - span;
-    case 4:
-        memcpy(bytes + place, (uint8_t[]){0xff, random_between(random, 0xc0, 0xe2)}, 2);
-        return size;
-    default: bytes[place] ^= 1 << random_between(random, 0, 7); return size;
-    }
-}
-
-static void check_outcome(const attempt *strict, const attempt *lenient) {
-    if (strict->is_done) {
-        ASSERT_DONE(*lenient);
-        ck_assert(!lenient->findings.is_salvaged);
-    } else {
-        ck_assert_msg(strict->error.status == HBC_ERROR_DATA, "%s", strict->error.message);
-        ck_assert(lenient->is_done ? lenient->findings.is_salvaged
-                                   : lenient->error.status == HBC_ERROR_DATA);
-    }
-}
-
-/* HB_MUTATIONS asks for a longer run. */
 START_TEST(mutated_files_end_in_a_picture_or_a_cause) {
-    const char *asked = getenv("HB_MUTATIONS");
-    long rounds = asked ? strtol(asked, NULL, 10) : 80;
     size_t size = 0;
     const char *original = sample_file(_i, 40, 56, &size);
-    char *bytes = free_after_test(malloc(size));
-    hbi_options options = hbi_default_options();
-    options.max_pixels = 100000;
-    hbi_options salvage = options;
-    salvage.salvage = true;
-    rng random = {_i};
-    for (long round = 0; round < rounds; round++) {
-        size_t kept = mutate(memcpy(bytes, original, size), size, &random);
-        bool shrinks = round % 8 == 0;
-        attempt strict =
-            shrinks ? try_shrinking(bytes, kept, 3, &options) : try_decoding(bytes, kept, &options);
-        attempt lenient =
-            shrinks ? try_shrinking(bytes, kept, 3, &salvage) : try_decoding(bytes, kept, &salvage);
-        check_outcome(&strict, &lenient);
-    }
+    check_mutations(original, size, 200, _i);
 }
 END_TEST
 

@@ -213,11 +213,8 @@ static bool read_whole(hbi_worker *worker, const char *path, hbi_image *image) {
 }
 
 START_TEST(the_public_files_have_the_pixels_of_libjpeg) {
-    const char *folder = getenv("HB_TEST_FILES");
-    if (!folder || !*folder)
-        skip_test("HB_TEST_FILES does not name the folder of public test files");
     glob_t found;
-    ck_assert_int_eq(glob(text_of("%s/*/*.jp*g", folder), 0, NULL, &found), 0);
+    ck_assert_int_eq(glob(public_path("*/*.jp*g"), 0, NULL, &found), 0);
     hbi_worker *worker = reconstructing_worker();
     for (size_t i = 0; i < found.gl_pathc; i++) {
         const char *path = found.gl_pathv[i];

@@ -369,11 +369,8 @@ static bool is_for_fast_path(hbi_blob file, hbi_reading reading) {
 }
 
 START_TEST(public_files_give_the_pixels_of_libpng) {
-    const char *folder = getenv("HB_TEST_FILES");
-    if (!folder || !*folder)
-        skip_test("HB_TEST_FILES does not name the folder of public test files");
     glob_t paths;
-    ck_assert_int_eq(glob(text_of("%s/png/*.png", folder), 0, NULL, &paths), 0);
+    ck_assert_int_eq(glob(public_path("png/*.png"), 0, NULL, &paths), 0);
     for (size_t i = 0; i < paths.gl_pathc; i++) {
         hbi_blob file = {0};
         file.bytes = (uint8_t *)read_file(paths.gl_pathv[i], &file.size);

@@ -15,13 +15,6 @@ typedef struct {
     int width, height;
 } entry;
 
-static char *path_of(const char *name) {
-    const char *folder = getenv("HB_TEST_FILES");
-    if (!folder || !*folder)
-        skip_test("HB_TEST_FILES does not name the folder of public test files");
-    return text_of("%s/%s", folder, name);
-}
-
 static char *next_field(char **rest, const char *ends) {
     char *field = strsep(rest, ends);
     ck_assert_msg(field, "expected.tsv has a short line");
@@ -31,7 +24,7 @@ static char *next_field(char **rest, const char *ends) {
 /* `rest` starts as NULL. */
 static bool next_entry(char **rest, entry *file) {
     if (!*rest) {
-        *rest = text_of("%s\n", read_file(path_of("expected.tsv"), NULL));
+        *rest = text_of("%s\n", read_file(public_path("expected.tsv"), NULL));
         next_field(rest, "\n");
     }
     if (**rest == '\0' || **rest == '\n')
@@ -123,7 +116,7 @@ static void check_size(const entry *file, attempt result) {
 
 static void check_file(const entry *file) {
     size_t size = 0;
-    const char *bytes = read_file(path_of(file->name), &size), *refusal = refusal_for(file);
+    const char *bytes = read_file(public_path(file->name), &size), *refusal = refusal_for(file);
     if (refusal) {
         const char *message = refusal_of(bytes, size);
         ck_assert_msg(strstr(message, refusal), "%s: %s", file->name, message);
@@ -153,8 +146,8 @@ START_TEST(interlaced_files_match_their_plain_twins) {
             continue;
         char *twin = text_of("%s", file.name);
         twin[strlen("png/bas")] = 'n';
-        hbi_image interlaced = decoded_at_its_depth(path_of(file.name));
-        hbi_image plain = decoded_at_its_depth(path_of(twin));
+        hbi_image interlaced = decoded_at_its_depth(public_path(file.name));
+        hbi_image plain = decoded_at_its_depth(public_path(twin));
         ck_assert_msg(largest_difference(&interlaced, &plain) == 0, "%s", file.name);
         count++;
     }
@@ -184,7 +177,7 @@ static const struct {
 
 static hbi_image glimpse_of(const char *name) {
     size_t size = 0;
-    const char *bytes = read_file(path_of(name), &size);
+    const char *bytes = read_file(public_path(name), &size);
     attempt result = try_shrinking(bytes, size, 32, NULL);
     ASSERT_DONE(result);
     return flattened(&result.image);

@@ -17,6 +17,10 @@ attempt try_decoding_file(const char *path, const hbi_options *options);
 attempt try_shrinking(const void *bytes, size_t size, int side, const hbi_options *options);
 hbi_options salvaging(void);
 
+/* Damages copies of a small file, half of them within its first `headers` bytes. Each must end in a
+ * picture or in a cause, with and without salvage. HB_MUTATIONS asks for more copies than 80. */
+void check_mutations(const char *original, size_t size, int headers, int seed);
+
 /* A view of `count` rows. */
 hbi_image rows_of(const hbi_image *image, int first, int count);
 /* Where the text first is among the bytes. */

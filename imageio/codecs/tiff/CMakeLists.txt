@@ -1,0 +1,1 @@
+target_sources(hbimage PRIVATE decoder.c)
