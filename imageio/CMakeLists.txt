@@ -5,14 +5,19 @@ pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(LCMS REQUIRED IMPORTED_TARGET lcms2)
-pkg_check_modules(SNDFILE REQUIRED IMPORTED_TARGET sndfile)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
+# These four load on first use, so the build needs only their headers.
+pkg_check_modules(SNDFILE REQUIRED sndfile)
+pkg_check_modules(HEIF libheif>=1.15)
+pkg_check_modules(TIFF libtiff-4>=4.5)
+find_path(GIF_INCLUDE_DIRS gif_lib.h)
+set(GIF_FOUND ${GIF_INCLUDE_DIRS})
 find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(hbimage SHARED
   arrays/npy.c arrays/weights_file.c arrays/weights_headings.c arrays/weights_text.c
-  codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c codecs/format.c
-  codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c codecs/part.c
+  codecs/absent.c codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c
+  codecs/format.c codecs/in_place.c codecs/kept_metadata.c codecs/metadata_rules.c codecs/part.c
   colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
   colour/transfer.c
   image/budget.c image/colour.c image/geometry.c image/image.c image/options.c image/orientation.c
@@ -22,18 +27,27 @@ add_library(hbimage SHARED
   jobs/further_pictures.c jobs/sample.c jobs/thumbnail.c
   signal/npy_signal.c signal/passes.c signal/signal_file.c signal/signal_filter.c
   signal/wav_chunks.c signal/wav_length.c signal/wav_signal.c)
-foreach(codec bitmap gif heif jpeg png tiff webp)
+foreach(codec bitmap jpeg png webp)
   add_subdirectory(codecs/${codec})
+endforeach()
+foreach(codec gif heif tiff)
+  string(TOUPPER ${codec} name)
+  if(${name}_FOUND)
+    add_subdirectory(codecs/${codec})
+    target_include_directories(hbimage SYSTEM PRIVATE ${${name}_INCLUDE_DIRS})
+  else()
+    message(WARNING "There will be no ${name}, since lib${codec}-dev is missing or too old")
+  endif()
 endforeach()
 add_subdirectory(metadata)
 set_target_properties(hbimage PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_include_directories(hbimage PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/pipelines/include> PRIVATE .)
-target_include_directories(hbimage SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_include_directories(hbimage SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIRS} ${STB_INCLUDE_DIR})
 target_link_libraries(hbimage PUBLIC hbcore
   PRIVATE hbi_pipelines JPEG::JPEG PNG::PNG PkgConfig::DEFLATE PkgConfig::EXPAT PkgConfig::ISAL
-  PkgConfig::LCMS PkgConfig::SNDFILE PkgConfig::WEBP ${CMAKE_DL_LIBS} m)
+  PkgConfig::LCMS PkgConfig::WEBP ${CMAKE_DL_LIBS} m)
 
 # libhbimage exports neither of these, so the apps link copies of their own.
 add_library(hbi_files STATIC io/atomic_file.c io/temporary_file.c)

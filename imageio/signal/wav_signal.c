@@ -2,6 +2,7 @@
  *
  * libsndfile believes the lengths in a header, and drops the chunks that it does not know. So it is
  * asked only what the header says of the format, and is then shown the samples as a raw file. */
+#include "io/lazy_library.h"
 #include "signal/signals.h"
 
 #include <float.h>
@@ -30,7 +31,19 @@ static const encoding *encoding_of(int format) {
     return NULL;
 }
 
+/* With the seven audio codecs that it links, it would slow the start of every app. */
+// clang-format off
+#define SNDFILE_FUNCTIONS(X) \
+    X(sf_close) X(sf_command) X(sf_open_virtual) X(sf_readf_double) X(sf_readf_float) \
+    X(sf_seek) X(sf_writef_double) X(sf_writef_float) X(sf_writef_int)
+// clang-format on
+static const char *const names[] = {SNDFILE_FUNCTIONS(HBI_FUNCTION_NAME) NULL};
+static const hbi_library libsndfile = {"libsndfile.so.1", "libsndfile1", names};
+
 typedef struct {
+    struct {
+        SNDFILE_FUNCTIONS(HBI_FUNCTION_POINTER)
+    } calls;
     SNDFILE *sound;
     FILE *stream;
     int64_t start, end; /* the part of the stream that libsndfile takes for its file */
@@ -71,21 +84,23 @@ static bool add_handle(hbi_signal_file *file) {
     if (!wav)
         return hbc_fail(file->error, HBC_ERROR_SYSTEM, "out of memory");
     *wav = (wav_file){.stream = file->stream};
-    return true;
+    return hbi_load_library(&libsndfile, &wav->calls, "WAV", file->error);
 }
 
 static void detach(wav_file *wav) {
     if (wav->sound)
-        sf_close(wav->sound);
+        wav->calls.sf_close(wav->sound);
 }
 
 /* Why it failed is in a global variable, which other threads overwrite, so that is not asked. */
 static bool attach(wav_file *wav, int mode, SF_INFO *info, int64_t start, int64_t end) {
-    SF_VIRTUAL_IO calls = {part_size, part_seek, part_read, part_write, part_tell};
+    SF_VIRTUAL_IO part = {part_size, part_seek, part_read, part_write, part_tell};
     detach(wav);
     wav->start = start;
     wav->end = end;
-    wav->sound = part_seek(0, SEEK_SET, wav) == 0 ? sf_open_virtual(&calls, mode, info, wav) : NULL;
+    wav->sound = part_seek(0, SEEK_SET, wav) == 0
+                     ? wav->calls.sf_open_virtual(&part, mode, info, wav)
+                     : NULL;
     return wav->sound != NULL;
 }
 
@@ -112,7 +127,8 @@ static bool fail_damaged(const hbi_signal_file *file) {
 
 static bool fail_compressed(const hbi_signal_file *file, int format) {
     SF_FORMAT_INFO subtype = {.format = format & SF_FORMAT_SUBMASK};
-    sf_command(((wav_file *)file->handle)->sound, SFC_GET_FORMAT_INFO, &subtype, sizeof subtype);
+    const wav_file *wav = file->handle;
+    wav->calls.sf_command(wav->sound, SFC_GET_FORMAT_INFO, &subtype, sizeof subtype);
     return hbc_fail(file->error, HBC_ERROR_DATA,
                     "compressed WAV (%s) cannot be read; convert it to PCM or float",
                     subtype.name ? subtype.name : "of an unknown kind");
@@ -139,7 +155,7 @@ static bool read_format(hbi_signal_file *file) {
     hbi_signal *signal = &file->signal;
     *signal = (hbi_signal){info.channels, .axis = info.channels > 1, .rate = info.samplerate,
                            .wav_format = info.format};
-    sf_command(wav->sound, SFC_GET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
+    wav->calls.sf_command(wav->sound, SFC_GET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
     return encoding_of(info.format) || fail_compressed(file, info.format);
 }
 
@@ -171,11 +187,11 @@ static void *first_in_scratch(const hbi_signal_file *file, const hbi_block *bloc
 }
 
 static bool read_wav(hbi_signal_file *file, const hbi_block *block) {
-    SNDFILE *sound = ((wav_file *)file->handle)->sound;
+    const wav_file *wav = file->handle;
     sf_count_t count = (sf_count_t)block->frames;
-    if (sf_seek(sound, block->first_frame, SEEK_SET) < 0 ||
-        (block->is_f64 ? sf_readf_double(sound, file->scratch, count)
-                       : sf_readf_float(sound, file->scratch, count)) != count)
+    if (wav->calls.sf_seek(wav->sound, block->first_frame, SEEK_SET) < 0 ||
+        (block->is_f64 ? wav->calls.sf_readf_double(wav->sound, file->scratch, count)
+                       : wav->calls.sf_readf_float(wav->sound, file->scratch, count)) != count)
         return hbi_fail_transfer(file);
     for (int c = 0; c < block->channels; c++)
         hbi_copy_samples(block, hbi_channel(block, c), 1, first_in_scratch(file, block, c),
@@ -228,10 +244,11 @@ static bool start_afresh(hbi_signal_file *file) {
     /* That chunk holds the time of day, so no two runs would give the same bytes. Asking to leave
      * it out of a file that would have none, such as RF64, adds it. */
     double peak = 0;
-    if (sf_command(wav->sound, SFC_GET_SIGNAL_MAX, &peak, sizeof peak))
-        sf_command(wav->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
+    if (wav->calls.sf_command(wav->sound, SFC_GET_SIGNAL_MAX, &peak, sizeof peak))
+        wav->calls.sf_command(wav->sound, SFC_SET_ADD_PEAK_CHUNK, NULL, SF_FALSE);
     if (signal->speakers[0] != SF_CHANNEL_MAP_INVALID)
-        sf_command(wav->sound, SFC_SET_CHANNEL_MAP_INFO, signal->speakers, map_size(signal));
+        wav->calls.sf_command(wav->sound, SFC_SET_CHANNEL_MAP_INFO, signal->speakers,
+                              map_size(signal));
     return true;
 }
 
@@ -251,13 +268,13 @@ static bool create_wav(hbi_signal_file *file) {
 }
 
 static sf_count_t write_floats(hbi_signal_file *file, const hbi_block *block) {
-    SNDFILE *sound = ((wav_file *)file->handle)->sound;
+    const wav_file *wav = file->handle;
     for (int c = 0; c < block->channels; c++)
         hbi_copy_samples(block, first_in_scratch(file, block, c), block->channels,
                          hbi_channel(block, c), 1);
     sf_count_t count = (sf_count_t)block->frames;
-    return block->is_f64 ? sf_writef_double(sound, file->scratch, count)
-                         : sf_writef_float(sound, file->scratch, count);
+    return block->is_f64 ? wav->calls.sf_writef_double(wav->sound, file->scratch, count)
+                         : wav->calls.sf_writef_float(wav->sound, file->scratch, count);
 }
 
 /* libsndfile would not count what it clips. It takes integers in the high bits of an int. */
@@ -278,8 +295,8 @@ static sf_count_t write_integers(hbi_signal_file *file, const hbi_block *block, 
             *next++ = MAX(shifted, least);
         }
     }
-    return sf_writef_int(((wav_file *)file->handle)->sound, file->scratch,
-                         (sf_count_t)block->frames);
+    const wav_file *wav = file->handle;
+    return wav->calls.sf_writef_int(wav->sound, file->scratch, (sf_count_t)block->frames);
 }
 
 static bool write_wav(hbi_signal_file *file, const hbi_block *block) {
