@@ -1,5 +1,5 @@
-# What an installation has beside the code: man pages, bash completion, and files by which builds
-# find the library. Nothing names the prefix, so the tree can be moved.
+# What an installation has beside the code: man pages, completion, and files by which builds find
+# the library. Nothing names the prefix, so the tree can be moved.
 include(CMakePackageConfigHelpers)
 
 find_program(HB_HELP2MAN help2man)
@@ -8,13 +8,18 @@ if(NOT HB_HELP2MAN)
 endif()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/man ${PROJECT_BINARY_DIR}/completions)
 
-# The app prints its --help and its completion script from its table of options, and the man page
+# The app prints its --help and its completion scripts from its table of options, and the man page
 # is made from that --help, so none of them can disagree with the parser.
 function(hb_add_help app purpose)
   set(script ${PROJECT_BINARY_DIR}/completions/${app})
-  add_custom_command(OUTPUT ${script} COMMAND ${app} --bash-completion > ${script}
+  set(zsh_script ${PROJECT_BINARY_DIR}/completions/_${app})
+  add_custom_command(OUTPUT ${script} ${zsh_script}
+    COMMAND ${app} --bash-completion > ${script} COMMAND ${app} --zsh-completion > ${zsh_script}
     DEPENDS ${app} VERBATIM)
   install(FILES ${script} DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+  install(FILES ${zsh_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions)
+  # Below /usr, Debian's zsh looks only here.
+  install(FILES ${zsh_script} DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/vendor-completions)
   if(HB_HELP2MAN)
     set(page ${PROJECT_BINARY_DIR}/man/${app}.1)
     add_custom_command(OUTPUT ${page}
@@ -54,6 +59,9 @@ set(CPACK_PACKAGE_DESCRIPTION "The apps, the C library and its headers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev") # for faster kernels than the precompiled
+# The libraries that load on first use go unseen by that search. WAV needs the first, and a compiler
+# gives faster kernels than the precompiled.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsndfile1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, libgif7, libheif1, libtiff6")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)

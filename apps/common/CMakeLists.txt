@@ -2,7 +2,7 @@ add_library(allocation STATIC allocation.c)
 target_include_directories(allocation PUBLIC .)
 target_link_libraries(allocation PUBLIC hbcore)
 
-add_library(command_line STATIC arguments.c command_line.c help.c)
+add_library(command_line STATIC arguments.c command_line.c completion.c help.c)
 target_link_libraries(command_line PUBLIC allocation)
 
 add_library(folders STATIC folders.c hidden_folders.c)

@@ -1,4 +1,3 @@
-#include "allocation.h"
 #include "help.h"
 
 #include <getopt.h>
@@ -185,13 +184,21 @@ static bool take_command(const program_spec *program, const char *name, command_
     return false;
 }
 
+/* These are no rows of the table, where they would take "--ba" away from --background. */
+static void answer_if_completion(const program_spec *program, const char *word) {
+    if (strcmp(word, "--bash-completion") == 0)
+        print_bash_completion(program);
+    else if (strcmp(word, "--zsh-completion") == 0)
+        print_zsh_completion(program);
+    else
+        return;
+    exit(EXIT_SUCCESS);
+}
+
 bool parse_command_line(const program_spec *program, int argc, char **argv, void *settings,
                         command_line *line, hbc_error *error) {
-    /* It is no row of the table, where it would take "--ba" away from --background. */
-    if (argc == 2 && strcmp(argv[1], "--bash-completion") == 0) {
-        print_bash_completion(program);
-        exit(EXIT_SUCCESS);
-    }
+    if (argc == 2)
+        answer_if_completion(program, argv[1]);
     size_t most_given = 1; /* as "-ab" shows, each letter may be an option */
     for (int i = 1; i < argc; i++)
         most_given += *argv[i] == '-' ? strlen(argv[i]) : 1;

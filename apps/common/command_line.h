@@ -1,5 +1,5 @@
 /* The option parser of every program. A table describes each option once, and the parsing, --help
- * (and so the man page) and bash completion all come from it:
+ * (and so the man page) and completion all come from it:
  *
  *     static const option_spec options[] = {
  *         {'q', "quality", "N", "of the output (default 85)", AS_COUNT(settings, quality, 100)},
@@ -122,9 +122,9 @@ typedef struct {
     size_t given_count; /* of options and operands, in the order typed */
 } command_line;
 
-/* Fills in `settings`. It answers --help, --version and --bash-completion itself, and then exits.
- * An empty value is an error, and so is a second one that differs from the first. Release the line
- * even if this fails. */
+/* Fills in `settings`. It answers --help, --version, --bash-completion and --zsh-completion itself,
+ * and then exits. An empty value is an error, and so is a second one that differs from the first.
+ * Release the line even if this fails. */
 bool parse_command_line(const program_spec *program, int argc, char **argv, void *settings,
                         command_line *line, hbc_error *error);
 void release_command_line(command_line *line);

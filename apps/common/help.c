@@ -1,7 +1,5 @@
 #include "help.h"
 
-#include "allocation.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,14 +21,14 @@ const option_spec *option_at(const program_spec *program, size_t index) {
 
 /* Lists of words */
 
-static string_list words_from(word_lister *words) {
+string_list words_from(word_lister *words) {
     string_list list = {0};
     for (size_t i = 0; words && words(i).name; i++)
         list_add(&list, "%s", words(i).name);
     return list;
 }
 
-static string_list choices_of(const option_spec *option) {
+string_list choices_of(const option_spec *option) {
     string_list list = words_from(option->words);
     for (size_t i = 0; i < option->choice_count; i++)
         if (option->choices[i])
@@ -38,7 +36,7 @@ static string_list choices_of(const option_spec *option) {
     return list;
 }
 
-static string_list commands_of(const program_spec *program) {
+string_list commands_of(const program_spec *program) {
     string_list list = {0};
     for (size_t i = 0; i < program->usage_count; i++)
         if (program->usages[i].help)
@@ -46,8 +44,7 @@ static string_list commands_of(const program_spec *program) {
     return list;
 }
 
-/* Takes the list. */
-static char *joined(string_list list, const char *between, const char *before_last) {
+char *joined_words(string_list list, const char *between, const char *before_last) {
     char *text = formatted("%s", list.count > 0 ? list.items[0] : "");
     for (size_t i = 1; i < list.count; i++)
         text = appended(text, i + 1 < list.count ? between : before_last, list.items[i]);
@@ -56,11 +53,11 @@ static char *joined(string_list list, const char *between, const char *before_la
 }
 
 char *choices_in_words(const option_spec *option) {
-    return joined(choices_of(option), ", ", " or ");
+    return joined_words(choices_of(option), ", ", " or ");
 }
 
 char *commands_in_words(const program_spec *program) {
-    return joined(commands_of(program), ", ", " and ");
+    return joined_words(commands_of(program), ", ", " and ");
 }
 
 /* --help */
@@ -82,13 +79,19 @@ static char *term_of(const option_spec *option) {
         option->name, option->argument ? " " : "", option->argument ? option->argument : "");
 }
 
-static void print_option(const option_spec *option, int column) {
-    char *term = term_of(option), *choices = choices_in_words(option);
+char *help_of(const option_spec *option) {
+    char *choices = choices_in_words(option);
     const char *help = option->help, *slot = *choices ? strstr(help, "%s") : NULL;
-    char *text = slot ? formatted("%.*s%s%s", (int)(slot - help), help, choices, slot + 2) : NULL;
-    print_entry(term, column, text ? text : help);
-    free(text);
+    char *text = slot ? formatted("%.*s%s%s", (int)(slot - help), help, choices, slot + 2)
+                      : formatted("%s", help);
     free(choices);
+    return text;
+}
+
+static void print_option(const option_spec *option, int column) {
+    char *term = term_of(option), *text = help_of(option);
+    print_entry(term, column, text);
+    free(text);
     free(term);
 }
 
@@ -125,6 +128,14 @@ static void print_commands(const program_spec *program) {
     }
 }
 
+/* help2man sets an indented line that starts with a dollar sign as a command. */
+static void print_examples(const example_spec *example) {
+    if (example)
+        puts("\nExamples:");
+    for (; example && example->purpose; example++)
+        printf("%s\n  $ %s\n", example->purpose, example->command);
+}
+
 void print_help(const program_spec *program) {
     for (size_t i = 0; i < program->usage_count; i++) {
         const usage_spec *usage = &program->usages[i];
@@ -137,68 +148,5 @@ void print_help(const program_spec *program) {
     print_commands(program);
     print_options(program);
     printf("\n%s\n", program->ending);
-}
-
-/* Completion */
-
-/* Takes the list. */
-static void print_words(string_list words) {
-    char *text = joined(words, " ", " ");
-    printf("words='%s'", text);
-    free(text);
-}
-
-static void print_value_case(const option_spec *option) {
-    if (option->letter)
-        printf("    -%c | --%s) ", option->letter, option->name);
-    else
-        printf("    --%s) ", option->name);
-    print_words(choices_of(option));
-    puts(option->kind == OPTION_PATH ? " ;;" : "; compopt +o default 2>/dev/null ;;");
-}
-
-/* What follows the equals sign of an operand, as in "in=a.npy", is left to bash's files. */
-static void print_operand_case(const program_spec *program) {
-    fputs("        ", stdout);
-    print_words(commands_of(program));
-    puts("\n        for word in \"${COMP_WORDS[@]:1:COMP_CWORD-1}\"; do\n"
-         "            case $word in");
-    for (size_t i = 0; i < program->usage_count; i++) {
-        if (!program->usages[i].help)
-            continue;
-        printf("            %s) ", program->usages[i].command);
-        print_words(words_from(program->usages[i].words));
-        puts("; break ;;");
-    }
-    puts("            esac\n"
-         "        done\n"
-         "        [[ $3 == = || ${COMP_WORDS[COMP_CWORD]} == = ]] && words=");
-}
-
-/* bash passes the word at the cursor as $2, and the one before it as $3. Where no word fits, its
- * default is to offer files, which is switched off for a value that is no path. */
-void print_bash_completion(const program_spec *program) {
-    printf("_%s() {\n"
-           "    local word words= previous=$3\n"
-           "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n"
-           "    case $previous in\n",
-           program->name);
-    string_list names = {0};
-    const option_spec *option = NULL;
-    for (size_t i = 0; (option = option_at(program, i)); i++) {
-        list_add(&names, "--%s", option->name);
-        if (option->argument)
-            print_value_case(option);
-    }
-    puts("    *)");
-    if (program->usages->command)
-        print_operand_case(program);
-    fputs("        [[ $2 == -* ]] && ", stdout);
-    print_words(names);
-    printf(" ;;\n"
-           "    esac\n"
-           "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n"
-           "}\n"
-           "complete -o default -F _%s %s\n",
-           program->name, program->name);
+    print_examples(program->examples);
 }

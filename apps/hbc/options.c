@@ -99,6 +99,13 @@ static const usage_spec usages[] = {
     {"run", "resize in=FILE.npy --size WxH -o OUT.npy [--filter F]"},
 };
 
+static const example_spec examples[] = {
+    {"Name the built-in pipelines and schedules", "hbc list"},
+    {"See the C that a pipeline becomes", "hbc emit matmul --schedule portable"},
+    {"See why a schedule chose its instructions", "hbc explain matmul --schedule avx2"},
+    {0},
+};
+
 static const program_spec program = {
     "hbc",
     usages,
@@ -107,6 +114,7 @@ static const program_spec program = {
     "PIPELINE is a file, or the name of a built-in.",
     "Exit status: 0, done; 1, a fault in the pipeline or a file; 2, bad usage or set-up.",
     {{option_specs, HBC_COUNT(option_specs)}},
+    examples,
 };
 
 static bool take_operands(options *chosen, hbc_error *error) {

@@ -81,11 +81,18 @@ static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) 
     return true;
 }
 
+static const example_spec examples[] = {
+    {"Measure a photo's noise and remove it", "hbdenoise photo.jpg -o clean.jpg"},
+    {"Do a folder, and leave some grain", "hbdenoise photos -o clean --strength 0.7"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     static const batch_app app = {
         .name = "hbdenoise",
-        .purpose = "Removes noise from JPEG, PNG and WebP files.",
+        .purpose = "Removes noise from pictures.",
         .options = {options, HBC_COUNT(options)},
+        .examples = examples,
         .describe_work = describe_work,
         .process = process,
     };

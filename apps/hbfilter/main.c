@@ -218,12 +218,18 @@ static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) 
     return true;
 }
 
+static const example_spec examples[] = {
+    {"Sharpen a folder of pictures", "hbfilter photos -o sharp --preset unsharp:1.5,0.8"},
+    {"Blur as a lens does", "hbfilter photo.jpg -o lens.png --preset disc:4"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     static const batch_app app = {
         .name = "hbfilter",
-        .purpose =
-            "Convolves JPEG, PNG and WebP files, with code compiled for the kernel's numbers.",
+        .purpose = "Convolves pictures, with code compiled for the kernel's numbers.",
         .options = {options, HBC_COUNT(options)},
+        .examples = examples,
         .prepare = prepare,
         .describe_work = describe_work,
         .process = process,

@@ -162,13 +162,21 @@ static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) 
                           error);
 }
 
+static const example_spec examples[] = {
+    {"Blur a picture", "hbiir photo.jpg -o blurred.jpg --gaussian 8"},
+    {"Take the rumble and the hiss out of a recording, with no delay",
+     "hbiir voice.wav -o clean.wav --highpass 80 --lowpass 3400 --zero-phase"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     static const batch_app app = {
         .name = "hbiir",
-        .purpose = "Blurs JPEG, PNG and WebP files, or filters WAV and npy signals.",
-        .format_help = "jpg, png, webp, bmp or tga; wav or npy for signals "
+        .purpose = "Blurs pictures, or filters WAV and npy signals.",
+        .format_help = "jpg, png, webp, avif, bmp or tga; wav or npy for signals "
                        "(default: by OUT, else the input's)",
         .options = {options, HBC_COUNT(options)},
+        .examples = examples,
         .prepare = prepare,
         .describe_work = describe_work,
         .process = process,

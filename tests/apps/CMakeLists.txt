@@ -2,8 +2,8 @@ add_library(app_harness STATIC app_harness.c)
 target_include_directories(app_harness PUBLIC .)
 target_link_libraries(app_harness PUBLIC test_pictures)
 
-hb_add_suite(command_line SOURCES test_command_line.c)
-add_dependencies(test_command_line hbc hbprep hbthumb)
+hb_add_suite(command_line SOURCES test_command_line.c LIBRARIES app_harness)
+add_dependencies(test_command_line hbc hbdenoise hbfilter hbiir hbprep hbthumb)
 
 add_subdirectory(batch)
 add_subdirectory(hbthumb)
