@@ -138,6 +138,62 @@ START_TEST(a_crop_alone_copies_pixels) {
 }
 END_TEST
 
+/* A box of 20 x 20 is cut from 50 x 30, and 10 x 6 is padded to it. */
+static const struct {
+    const char *gravity; /* or NULL for the focus */
+    float right, down;
+    int crop_x, crop_y, pad_x, pad_y;
+} placings[] = {
+    {"Centre", 0, 0, 15, 5, 5, 7},       {"north", 0, 0, 15, 0, 5, 0},
+    {"southeast", 0, 0, 30, 10, 10, 14}, {"west", 0, 0, 0, 5, 0, 7},
+    {NULL, -0.2F, 0.1F, 5, 8, 3, 8},     {NULL, 0.4F, -0.3F, 30, 0, 9, 3},
+};
+
+static hbi_box placed_box(const char *size, hbi_fit fit, int placing) {
+    hbi_box box = box_of(size, fit);
+    box.focus_right = placings[placing].right;
+    box.focus_down = placings[placing].down;
+    const char *gravity = placings[placing].gravity;
+    ck_assert(!gravity || hbi_parse_gravity(gravity, &box, &(hbc_error){0}));
+    return box;
+}
+
+START_TEST(cover_keeps_the_focus_of_the_upright_picture) {
+    enter_temporary_folder();
+    hbi_box box = placed_box("20<", HBI_FIT_COVER, _i);
+    for (int orientation = 1; orientation <= 8; orientation++) {
+        hbi_image photo = orientation > 4 ? photo_like(30, 50, 3, 4) : photo_like(50, 30, 3, 4);
+        save_png("in.png", &photo);
+        hbi_image made[2];
+        ck_assert(try_thumbnails(&(hbi_input){"in.png", .orientation = orientation},
+                                 (hbi_box[]){box, box_of("50", HBI_FIT_INSIDE)}, 2, NULL, made,
+                                 &(hbc_error){0}));
+        hbi_image kept = part_of(&made[1], placings[_i].crop_x, placings[_i].crop_y, 20, 20);
+        ck_assert_int_eq(largest_difference(&made[0], &kept), 0);
+    }
+}
+END_TEST
+
+START_TEST(pad_places_the_picture_by_the_focus_and_may_be_clear) {
+    enter_temporary_folder();
+    hbi_image picture = flat_picture(10, 6, 3, 70);
+    save_png("in.png", &picture);
+    hbi_options options = hbi_default_options();
+    options.clear_padding = true;
+    hbi_image padded = thumbnail_of("in.png", placed_box("20", HBI_FIT_PAD, _i), &options);
+    hbi_image expected = flat_picture(20, 20, 4, 0);
+    for (int i = 0; i < 10 * 6; i++)
+        memcpy(pixel_at(&expected, placings[_i].pad_x + i % 10, placings[_i].pad_y + i / 10),
+               (uint8_t[]){70, 70, 70, 255}, 4);
+    ck_assert_int_eq(largest_difference(&padded, &expected), 0);
+
+    options.format = HBI_FORMAT_JPEG;
+    padded = thumbnail_of("in.png", placed_box("20", HBI_FIT_PAD, 0), &options);
+    ck_assert_int_eq(padded.channels, 3);
+    ck_assert_int_eq(*padded.pixels, 255);
+}
+END_TEST
+
 START_TEST(pad_centres_on_the_background) {
     static const struct {
         int channels, padded_channels;
@@ -177,6 +233,7 @@ START_TEST(impossible_boxes_are_refused) {
         {{0, 0, HBI_FIT_INSIDE, HBI_SCALE_BY_FIT}, "a box of 0 x 0"},
         {{-1, 5, HBI_FIT_INSIDE, HBI_SCALE_BY_FIT}, "a box of -1 x 5"},
         {{5, 5, (hbi_fit)9, HBI_SCALE_BY_FIT}, "unknown fit"},
+        {{5, 5, HBI_FIT_COVER, .focus_down = 0.6F}, "the focus lies outside"},
         {{0, 5, HBI_FIT_PAD, HBI_SCALE_BY_FIT}, "to pad, a size needs both sides"},
         {{0, 900000, HBI_FIT_INSIDE, HBI_SCALE_UP}, "the thumbnail is 9000000 x 900000"},
         {{50000, 50000, HBI_FIT_PAD, HBI_SCALE_BY_FIT}, "the thumbnail is 50000 x 50000, over"},
@@ -200,6 +257,10 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_size_does_not_depend_on_the_format, 0, HBC_COUNT(layouts));
     tcase_add_loop_test(tests, cover_shows_the_middle, 0, 2);
     tcase_add_test(tests, a_crop_alone_copies_pixels);
+    tcase_add_loop_test(tests, cover_keeps_the_focus_of_the_upright_picture, 0,
+                        HBC_COUNT(placings));
+    tcase_add_loop_test(tests, pad_places_the_picture_by_the_focus_and_may_be_clear, 0,
+                        HBC_COUNT(placings));
     tcase_add_loop_test(tests, pad_centres_on_the_background, 0, 6);
     tcase_add_test(tests, impossible_boxes_are_refused);
 }
