@@ -14,13 +14,24 @@ static bool check_shape(const hbi_image *image, const hbi_format_info *format, h
     return true;
 }
 
+static bool check_lossless(const hbi_options *options, hbc_error *error) {
+    if (!options->lossless)
+        return true;
+    if (options->format == HBI_FORMAT_JPEG)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "JPEG cannot be written losslessly; write WebP, AVIF or PNG");
+    return options->quality == HBI_UNSET_QUALITY ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "a lossless output has no quality; ask for one or the other");
+}
+
 /* A file with the wrong extension would otherwise be replaced by one of that format. */
 static bool check_same_format(const hbi_image *image, const hbi_options *options,
                               hbc_error *error) {
     hbi_format was = image->metadata ? image->metadata->coding.format : HBI_FORMAT_UNKNOWN;
     return !options->replaces_input || options->quality != HBI_UNSET_QUALITY ||
            was == HBI_FORMAT_UNKNOWN || was == options->format ||
-           options->format == HBI_FORMAT_PNG ||
+           options->format == HBI_FORMAT_PNG || (options->lossless && !image->is_16_bit) ||
            hbc_fail(
                error, HBC_ERROR_DATA,
                "it is %s, and replacing it with %s would lose quality; rename it, or set a quality",
@@ -56,8 +67,8 @@ bool hbi_encoder_open(hbi_encoder *encoder, const hbi_image *shape, FILE *stream
     *encoder = (hbi_encoder){
         .writer = format->writer, .stream = stream, .options = options, .error = error};
     if (!hbi_check_writable(HBI_IMAGES, options->format, error) ||
-        !check_shape(shape, format, error) || !check_same_format(shape, options, error) ||
-        !settle_layout(encoder, shape) ||
+        !check_shape(shape, format, error) || !check_lossless(options, error) ||
+        !check_same_format(shape, options, error) || !settle_layout(encoder, shape) ||
         !hbi_check_metadata_held(&encoder->shape, format, options, error))
         return false;
     encoder->state = calloc(1, encoder->writer->state_size);

@@ -43,6 +43,4 @@ void hbi_jpeg_code_as(j_compress_ptr jpeg, const hbi_coding *coding) {
         to->h_samp_factor = is_sampled_alike ? from->across : 1;
         to->v_samp_factor = is_sampled_alike ? from->down : 1;
     }
-    if (coding->is_progressive)
-        jpeg_simple_progression(jpeg);
 }

@@ -1,5 +1,7 @@
 #include "codecs/jpeg/jpeg.h"
 
+#include <sys/param.h>
+
 /* From this quality up, halving the colour's resolution would be the largest loss. */
 enum { FULL_CHROMA_QUALITY = 90 };
 
@@ -7,6 +9,24 @@ typedef struct {
     struct jpeg_compress_struct jpeg;
     hbi_jpeg_failure failure;
 } jpeg_state;
+
+/* A gain of a few percent is not worth more memory than this, which a photo of 12 megapixels needs
+ * with its colour in full. */
+enum { MOST_BYTES_TO_OPTIMISE = 80 << 20 };
+
+/* libjpeg holds the coefficients if it is to fit its Huffman tables to them, as it does for every
+ * progressive file. */
+static int64_t size_of_coefficients(j_compress_ptr jpeg) {
+    int across = 1, down = 1, blocks = 0;
+    for (int i = 0; i < jpeg->num_components; i++) {
+        const jpeg_component_info *component = &jpeg->comp_info[i];
+        across = MAX(across, component->h_samp_factor);
+        down = MAX(down, component->v_samp_factor);
+        blocks += component->h_samp_factor * component->v_samp_factor;
+    }
+    return (int64_t)sizeof(JBLOCK) * blocks * howmany(jpeg->image_width, across * DCTSIZE) *
+           howmany(jpeg->image_height, down * DCTSIZE);
+}
 
 static void choose_coding(j_compress_ptr jpeg, const hbi_encoder *encoder) {
     const hbi_coding *kept = hbi_coding_to_keep(encoder);
@@ -16,15 +36,14 @@ static void choose_coding(j_compress_ptr jpeg, const hbi_encoder *encoder) {
         hbi_jpeg_code_as(jpeg, kept);
     else if (quality >= FULL_CHROMA_QUALITY)
         jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
-}
 
-/* libjpeg holds the coefficients of a progressive file, which are at most one for each sample. */
-static bool check_memory(const hbi_encoder *encoder) {
-    const hbi_coding *kept = hbi_coding_to_keep(encoder);
-    const hbi_image *shape = &encoder->shape;
-    int64_t bytes = (int64_t)sizeof(JCOEF) * shape->width * shape->height * shape->channels;
-    return !kept || !kept->is_progressive ||
-           hbi_check_memory("writing progressive JPEG", bytes, encoder->options, encoder->error);
+    int64_t held = size_of_coefficients(jpeg);
+    jpeg->optimize_coding = held <= MIN(encoder->options->max_memory, MOST_BYTES_TO_OPTIMISE);
+    if (encoder->options->progressive || (kept && kept->is_progressive)) {
+        if (!hbi_check_memory("writing progressive JPEG", held, encoder->options, encoder->error))
+            hbi_jpeg_escape(jpeg->err);
+        jpeg_simple_progression(jpeg);
+    }
 }
 
 static void write_header(j_compress_ptr jpeg, const hbi_encoder *encoder) {
@@ -45,7 +64,7 @@ static void write_header(j_compress_ptr jpeg, const hbi_encoder *encoder) {
 
 static bool start_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
-    if (!hbi_check_quality(encoder) || !check_memory(encoder))
+    if (!hbi_check_quality(encoder))
         return false;
     state->jpeg.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
     if (setjmp(state->failure.escape))

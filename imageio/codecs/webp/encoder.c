@@ -1,4 +1,4 @@
-/* Lossy WebP with lossless alpha, or lossless WebP from the same. libwebp takes the whole picture
+/* Lossy WebP with lossless alpha, or lossless WebP. libwebp takes the whole picture
  * at once. */
 #include "codecs/webp/webp.h"
 
@@ -22,7 +22,7 @@ static bool start_webp(hbi_encoder *encoder) {
     webp_state *state = encoder->state;
     const hbi_image *shape = &encoder->shape;
     const hbi_coding *kept = hbi_coding_to_keep(encoder);
-    bool is_lossless = kept && kept->is_lossless;
+    bool is_lossless = encoder->options->lossless || (kept && kept->is_lossless);
     int64_t pixel_size =
         hbi_has_alpha(shape) || is_lossless ? BYTES_A_PIXEL_WITH_ALPHA : BYTES_A_PIXEL;
     if (!hbi_check_quality(encoder) ||
