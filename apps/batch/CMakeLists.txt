@@ -2,9 +2,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
-add_library(batch STATIC batch.c file_sink.c job_calls.c jobs.c options.c
-  inputs/items.c inputs/list_file.c inputs/output_folders.c inputs/sniff.c inputs/walk.c
-  outputs/clashes.c outputs/destination.c outputs/json_lines.c outputs/naming.c
+add_library(batch STATIC batch.c file_sink.c idle_options.c job_calls.c jobs.c options.c
+  inputs/exclusions.c inputs/items.c inputs/list_file.c inputs/output_folders.c inputs/sniff.c
+  inputs/walk.c
+  outputs/clashes.c outputs/coding.c outputs/destination.c outputs/json_lines.c outputs/naming.c
   report/manifest.c report/report.c
   resume/fingerprint.c resume/history.c resume/in_place.c resume/journal.c resume/journal_index.c
   resume/options_hash.c resume/ownership.c resume/record.c resume/tuned_schedules.c

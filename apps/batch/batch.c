@@ -21,13 +21,21 @@ static bool gather_items(batch_run *run, hbc_error *error) {
            (!source || source->gather(run, error));
 }
 
+static const char *why_none_was_found(const item_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (is_raw_file(&list->items[i]))
+            return "; camera raw files cannot be read";
+    if (list->excluded_count > 0)
+        return " that --exclude lets through";
+    return list->hidden_folder_count > 0 ? "; --hidden walks hidden folders too" : "";
+}
+
 static bool check_input_count(const batch_run *run, hbc_error *error) {
     size_t count = count_inputs(&run->list);
     if (count == 0)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "no %s were found%s",
                         run->settings->medium == HBI_SIGNALS ? "signals" : "images",
-                        run->list.hidden_folder_count > 0 ? "; --hidden walks hidden folders too"
-                                                          : "");
+                        why_none_was_found(&run->list));
     return count == 1 || !takes_one_input(&run->outputs) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "there are %zu inputs, so -o must be a folder or a pattern with %%s", count);
@@ -44,7 +52,7 @@ static bool plan_run(batch_run *run, hbc_error *error) {
     if (!parse_destination(run->settings, &run->outputs, error) || !gather_items(run, error) ||
         !check_input_count(run, error))
         return false;
-    warn_of_idle_options(run->settings, &run->outputs, &run->list, &run->console);
+    warn_of_idle_options(run);
     run->sink = sink_for(run);
     if (run->sink->plan && !run->sink->plan(run, error))
         return false;
@@ -132,7 +140,9 @@ static void keep_freed_memory(void) {
 }
 
 int batch_main(const batch_app *app, batch_settings *settings, int argc, char **argv) {
-    *settings = (batch_settings){.threads = hbc_cpu_count(), .image = hbi_default_options()};
+    *settings = (batch_settings){.threads = hbc_cpu_count(),
+                                 .image = hbi_default_options(),
+                                 .usual_format = hbi_usual_output_format};
     keep_freed_memory();
     hbc_error error = {0};
     int status = EXIT_SUCCESS;
@@ -144,6 +154,7 @@ int batch_main(const batch_app *app, batch_settings *settings, int argc, char **
         status = run_batch(app, settings, &error);
     if (status == EXIT_USAGE)
         print_error(app->name, &error);
+    free(settings->exclusions);
     free(settings->arguments);
     return status;
 }

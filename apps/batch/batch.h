@@ -11,19 +11,28 @@ typedef struct {
     bool is_list; /* came with --from-list */
 } batch_argument;
 
+enum { BATCH_MAX_FORMATS = 6 }; /* all that can be written */
+
 /* An app's own settings start with these, so one pointer serves for both. */
 typedef struct {
     batch_argument *arguments;
     size_t argument_count;
     const char *output;
     const char *format; /* as typed, since its meaning depends on the medium */
+    /* What that means, once `prepare` has run. The count is 0 without --format. */
+    hbi_format formats[BATCH_MAX_FORMATS];
+    size_t format_count;
+    int qualities[HBI_FORMAT_CAMERA_RAW +
+                  1];        /* by format, as -q names them; see batch_quality_of */
+    const char **exclusions; /* the globs of --exclude */
+    size_t exclusion_count;
     const char *schedule;
     const char *manifest;
     int threads;
     bool quiet, resume, overwrite, lists_schedules;
     bool walks_hidden;    /* --hidden was given */
     bool has_profile_use; /* --icc was given */
-    bool has_background;
+    bool has_background, has_quality;
     /* The digest of the options as they were typed, which is all that the journals of release 0.1.0
      * have to show what work an original has been through. */
     uint64_t typed_options;
@@ -36,6 +45,9 @@ typedef struct {
      * two, there is one output and no such folder. */
     const char **variants;
     size_t variant_count;
+    /* Gives an input's format to write, if none is asked for. It is hbi_usual_output_format. */
+    hbi_format (*usual_format)(hbi_format input);
+    bool pads_with_alpha;  /* outputs may have padding, and that can be clear */
     bool can_write_arrays; /* npy is then a format for images too, which the app writes itself */
     bool reports; /* `prepare` prints something, which with no -o is all that there is to do */
     const struct batch_sink *sink; /* see runner.h; NULL makes a plain file of each output */
@@ -52,6 +64,9 @@ enum { BATCH_UNHASHED = 1 };
  * file. */
 void batch_add_to_typed_options(batch_settings *settings, const void *bytes, size_t size);
 
+/* What -q gives for the format, or HBI_UNSET_QUALITY. */
+int batch_quality_of(const batch_settings *settings, hbi_format format);
+
 /* The work on one input. */
 typedef struct batch_job batch_job;
 
@@ -63,6 +78,8 @@ int batch_threads_of(const batch_job *job);
 const hbi_input *batch_input(const batch_job *job);
 /* The settings' options, with the format that this input is written in. */
 hbi_options batch_options_of(const batch_job *job);
+/* The same for any format, with the quality and the coding that were asked for that. */
+hbi_options batch_options_in(const batch_job *job, hbi_format format);
 /* Encodes the image as the output for a variant, counted from 0. */
 bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hbc_error *error);
 

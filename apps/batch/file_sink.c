@@ -48,6 +48,33 @@ void close_pending(batch_worker *worker, pending_output *output) {
     pthread_mutex_unlock(&worker->lock);
 }
 
+/* Times */
+
+/* The input's with --keep mtime, and otherwise UTIME_NOW. */
+static struct timespec time_for_outputs(const batch_job *job) {
+    struct stat status;
+    bool is_kept = (job->run->settings->image.keep & HBI_KEEP_MTIME) && is_plain_file(job->item) &&
+                   stat_item(job->item, &status) == 0;
+    return is_kept ? status.st_mtim : (struct timespec){.tv_nsec = UTIME_NOW};
+}
+
+/* A hard link to the file may be a backup, whose time must stay. */
+static bool set_time_of_found(const pending_output *output, struct timespec time) {
+    const struct stat *found = &output->found.status;
+    return S_ISREG(found->st_mode) && found->st_nlink == 1 &&
+           hbi_is_as_found(output->path, found) &&
+           utimensat(AT_FDCWD, output->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, time},
+                     0) == 0;
+}
+
+static bool set_time_of_new(const pending_output *output, struct timespec time, hbc_error *error) {
+    FILE *stream = output->file.stream;
+    return time.tv_nsec == UTIME_NOW ||
+           (fflush(stream) == 0 &&
+            futimens(fileno(stream), (struct timespec[]){{.tv_nsec = UTIME_NOW}, time}) == 0) ||
+           fail_to_write(output->path, strerror(errno), error);
+}
+
 /* Vetting */
 
 /* A file whose stamp alone has changed gets a new record, so that it need not be read again. */
@@ -55,6 +82,8 @@ static void keep_output(batch_job *job, size_t variant, record *made) {
     job->worker->outputs[variant].is_kept = true;
     job->item->details->sizes[variant] = made->size;
     if (made->source != job->fingerprint.stamp) {
+        if (job->time.tv_nsec != UTIME_NOW)
+            set_time_of_found(&job->worker->outputs[variant], job->time);
         made->source = job->fingerprint.stamp;
         append_record(&job->run->history.journals[variant], made, &(hbc_error){0});
     }
@@ -170,6 +199,7 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
 /* Names the outputs, and fails if one would replace what it may not. Those that an earlier run has
  * made are marked as kept; if all are, the item is marked as done earlier. */
 static bool vet_outputs(batch_job *job, hbc_error *error) {
+    job->time = time_for_outputs(job);
     if (job->run->history.journals)
         job->fingerprint = take_fingerprint(job->item, &job->input, EMPTY_DIGEST);
     return job->item->is_in_place ? vet_in_place(job, error) : vet_each_output(job, error);
@@ -199,11 +229,10 @@ static bool says_the_same(const record *first, const record *second) {
 
 /* A file that came out the same only gets a new time, so that `make` sees it as fresh. Renaming
  * over it would have ext4 write the new one to disk at once, which takes longer than a small
- * picture's work. A hard link to it may be a backup, whose time must stay. */
-static bool renew_if_unchanged(const pending_output *output, uint64_t content) {
-    const struct stat *found = &output->found.status;
-    return output->found.content == content && S_ISREG(found->st_mode) && found->st_nlink == 1 &&
-           hbi_is_as_found(output->path, found) && utimensat(AT_FDCWD, output->path, NULL, 0) == 0;
+ * picture's work. */
+static bool renew_if_unchanged(const batch_job *job, const pending_output *output,
+                               uint64_t content) {
+    return output->found.content == content && set_time_of_found(output, job->time);
 }
 
 static bool record_work_in_place(journal *log, record made, int file, hbc_error *error) {
@@ -226,7 +255,7 @@ static bool record_output(const batch_job *job, size_t variant, hbc_error *error
     made.content = checksum_of_file(file);
     made.work = job->work;
     if (says_the_same(&made, &output->earlier)) {
-        output->is_kept = renew_if_unchanged(output, made.content);
+        output->is_kept = renew_if_unchanged(job, output, made.content);
         return true;
     }
     return append_record(log, &made, error) &&
@@ -242,6 +271,8 @@ static bool commit_outputs(batch_job *job, hbc_error *error) {
     if (job->item->is_in_place && !make_fit_to_replace_input(outputs, error))
         return false;
     bool committed = true;
+    for (size_t i = 0; committed && i < count; i++)
+        committed = outputs[i].is_kept || set_time_of_new(&outputs[i], job->time, error);
     for (size_t i = 0; committed && run->history.journals && i < count; i++)
         committed = outputs[i].is_kept || record_output(job, i, error);
     pthread_mutex_lock(&job->worker->lock);
@@ -265,9 +296,12 @@ static void close_outputs(batch_job *job, bool is_done) {
 /* The sinks */
 
 static bool plan_files(batch_run *run, hbc_error *error) {
-    (void)error;
-    fail_clashing_items(&run->outputs, &run->list, run->settings->overwrite);
-    return true;
+    const batch_settings *settings = run->settings;
+    fail_clashing_items(&run->outputs, &run->list, settings->overwrite);
+    return !withholds_position(&settings->image) || !works_in_place(&run->list) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "work in place keeps all metadata, with the position; to --keep only some, "
+                    "give -o a folder of its own");
 }
 
 static bool open_folder(batch_run *run, hbc_error *error) {

@@ -26,8 +26,11 @@ static bool open_variant(const batch_job *job, size_t variant, batch_output *ope
 }
 
 hbi_options batch_options_of(const batch_job *job) {
-    hbi_options options = job->run->settings->image;
-    options.format = output_format(&job->run->outputs, job->item);
+    return batch_options_in(job, output_format(&job->run->outputs, job->item));
+}
+
+hbi_options batch_options_in(const batch_job *job, hbi_format format) {
+    hbi_options options = options_in_format(job->run->settings, format);
     options.replaces_input = job->item->is_in_place;
     /* Converting would clip an original's colours for good. */
     if (options.replaces_input && !job->run->settings->has_profile_use)

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_THREADS = 1024 };
 
@@ -20,7 +21,41 @@ static bool leave_list(void *settings, const char *text, hbc_error *error) {
 }
 
 static bool set_background(void *settings, const char *text, hbc_error *error) {
-    return hbi_parse_colour(text, &((batch_settings *)settings)->image.background, error);
+    hbi_options *image = &((batch_settings *)settings)->image;
+    image->clear_padding = strcasecmp(text, "transparent") == 0;
+    return image->clear_padding || hbi_parse_colour(text, &image->background, error);
+}
+
+static bool set_qualities(void *settings, const char *text, hbc_error *error) {
+    return parse_qualities(settings, text, error);
+}
+
+static bool add_kept_kinds(void *settings, const char *text, hbc_error *error) {
+    return hbi_parse_keep(text, &((batch_settings *)settings)->image.keep, error);
+}
+
+static bool add_exclusion(void *settings, const char *text, hbc_error *error) {
+    (void)error;
+    batch_settings *own = settings;
+    own->exclusions =
+        allocated(reallocarray(own->exclusions, own->exclusion_count + 1, sizeof *own->exclusions));
+    own->exclusions[own->exclusion_count++] = text;
+    return true;
+}
+
+static listed_word image_format(size_t index) {
+    static const char *const names[] = {"jpg", "png", "webp", "avif", "bmp", "tga", NULL};
+    return (listed_word){names[index]};
+}
+
+static listed_word kept_kind(size_t index) {
+    static const char *const names[] = {"copyright", "exif", "xmp", "iptc", "gps", "mtime", NULL};
+    return (listed_word){names[index]};
+}
+
+static listed_word usual_background(size_t index) {
+    static const char *const names[] = {"white", "black", "transparent", NULL};
+    return (listed_word){names[index]};
 }
 
 static const char *const profile_uses[] = {
@@ -36,20 +71,30 @@ static const option_spec shared_options[] = {
      .set = leave_list, .repeats = true, .tags = BATCH_UNHASHED},
     {0, "hidden", NULL, "walk hidden and system folders too", AS_FLAG(batch_settings, walks_hidden),
      .tags = BATCH_UNHASHED},
-    {0, "format", "F", "jpg, png, webp, bmp or tga (default: by OUT, else the input's)",
-     .set = set_format},
+    {0, "exclude", "GLOB", "leave out the files and folders that match; may be repeated",
+     .set = add_exclusion, .repeats = true, .tags = BATCH_UNHASHED},
+    {0, "format", "F", "%s (default: by OUT, else the input's; jpg for HEIC, png for GIF and TIFF)",
+     .set = set_format, .words = image_format},
     {'q', "quality", "N",
-     "of JPEG and WebP output, 1 to 100 (default 85, but lossless WebP stays so; in place, the "
-     "input's)",
-     AS_COUNT(batch_settings, image.quality, 100)},
-    {0, "background", "C", "of padding, and behind alpha in JPEG (default white)",
-     .set = set_background, ALSO_SETS(batch_settings, has_background)},
+     "of JPEG, WebP and AVIF output, 1 to 100, or as in jpg=82,webp=78 (default 85, or its like in "
+     "AVIF; lossless WebP stays so; in place, the input's)",
+     .set = set_qualities, ALSO_SETS(batch_settings, has_quality)},
+    {0, "progressive", NULL, "write JPEG that sharpens as it loads",
+     AS_FLAG(batch_settings, image.progressive)},
+    {0, "lossless", NULL, "write WebP and AVIF without loss",
+     AS_FLAG(batch_settings, image.lossless)},
+    {0, "background", "C",
+     "of padding, and behind alpha in JPEG: a colour (default white), or transparent",
+     .set = set_background, .words = usual_background, ALSO_SETS(batch_settings, has_background)},
     {0, "no-rotate", NULL, "leave the EXIF orientation unapplied",
      AS_FLAG(batch_settings, image.no_rotate)},
     {0, "icc", "USE",
      "%s a colour profile or tag (default: convert to sRGB; for work in place, keep)",
      AS_CHOICE(batch_settings, image.profile, profile_uses),
      ALSO_SETS(batch_settings, has_profile_use)},
+    {0, "keep", "KINDS",
+     "copy any of %s, with commas between; only gps tells where a picture was taken",
+     .set = add_kept_kinds, .words = kept_kind, .repeats = true},
     {0, "keep-metadata", NULL, "copy EXIF, with its GPS position, and XMP",
      AS_FLAG(batch_settings, image.keep_metadata)},
     {0, "salvage", NULL, "make what can be made of a damaged picture, and warn",
@@ -172,60 +217,26 @@ static bool check_complete(const batch_app *app, const batch_settings *settings,
            hbc_fail(error, HBC_ERROR_ARGUMENT, "--resume needs files to keep, so -o cannot be -");
 }
 
+static bool check_set(const batch_app *app, const batch_settings *settings, hbc_error *error) {
+    return !settings->format || !strchr(settings->format, ',') ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "%s writes one format in a run; only hbthumb takes a list", app->name);
+}
+
+static bool check_kept_kinds(const hbi_options *image, hbc_error *error) {
+    return !image->keep_metadata || !withholds_position(image) ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "--keep-metadata copies the position, which this --keep leaves out; give one "
+                    "of them");
+}
+
 bool read_options(const batch_app *app, int argc, char **argv, batch_settings *settings,
                   hbc_error *error) {
     if (!parse(app, argc, argv, settings, error))
         return false;
     return settings->lists_schedules ||
            (check_manifest_name(settings->manifest, error) &&
-            check_complete(app, settings, error) &&
-            (!app->prepare || app->prepare(settings, error)) &&
-            (!settings->format ||
-             parse_output_format(settings, settings->format, &settings->image.format, error)));
-}
-
-typedef struct {
-    bool any, lossy, with_metadata;
-} output_kinds;
-
-static output_kinds kinds_of_outputs(const destination *outputs, const item_list *list) {
-    output_kinds kinds = {0};
-    for (const item *input = list->items; input < list->items + list->count; input++) {
-        if (input->state != ITEM_WAITING)
-            continue;
-        hbi_format format = output_format(outputs, input);
-        kinds.any = true;
-        kinds.lossy |= format == HBI_FORMAT_JPEG || format == HBI_FORMAT_WEBP;
-        kinds.with_metadata |= kinds.lossy || format == HBI_FORMAT_PNG ||
-                               (format == HBI_FORMAT_WAV && input->format == HBI_FORMAT_WAV);
-    }
-    return kinds;
-}
-
-void warn_of_idle_options(const batch_settings *settings, const destination *outputs,
-                          const item_list *list, batch_console *console) {
-    const hbi_options *given = &settings->image, usual = hbi_default_options();
-    output_kinds kinds = kinds_of_outputs(outputs, list);
-    bool signals = settings->medium == HBI_SIGNALS;
-    const char *for_pictures = "it is for pictures", *no_room = "no output is JPEG, PNG or WebP";
-    const struct {
-        bool is_idle;
-        const char *option, *reason;
-    } options[] = {
-        {given->quality != usual.quality && !kinds.lossy, "-q", "no output is JPEG or WebP"},
-        {given->keep_metadata && !kinds.with_metadata, "--keep-metadata",
-         signals ? "no WAV is made from a WAV" : no_room},
-        {!signals && given->profile == HBI_PROFILE_KEEP && !kinds.with_metadata, "--icc keep",
-         no_room},
-        {signals && settings->has_profile_use, "--icc", for_pictures},
-        {signals && settings->has_background, "--background", for_pictures},
-        {signals && given->no_rotate, "--no-rotate", for_pictures},
-        {signals && given->salvage, "--salvage", for_pictures},
-        {signals && given->max_pixels != usual.max_pixels, "--max-pixels", for_pictures},
-        {signals && given->max_scans != usual.max_scans, "--max-scans", for_pictures},
-        {signals && given->max_memory != usual.max_memory, "--max-memory", for_pictures},
-    };
-    for (size_t i = 0; kinds.any && i < HBC_COUNT(options); i++)
-        if (options[i].is_idle)
-            say(console, "%s does not apply, since %s", options[i].option, options[i].reason);
+            check_complete(app, settings, error) && check_set(app, settings, error) &&
+            check_kept_kinds(&settings->image, error) &&
+            (!app->prepare || app->prepare(settings, error)) && parse_formats(settings, error));
 }

@@ -5,6 +5,7 @@
  *     job_calls.c   what an app calls during a job
  *     file_sink.c   the sinks for files and for standard output
  *     options.c     the options that all apps share
+ *     idle_options.c  the warnings of those that do not apply
  *
  * Each room uses only those before it: support, inputs, outputs, and then resume and report. */
 #ifndef BATCH_RUNNER_H
@@ -58,7 +59,8 @@ struct batch_job {
     batch_worker *worker;
     item *item;
     fingerprint fingerprint;
-    json_t *work; /* for the record of an output that replaces its input; else NULL */
+    struct timespec time; /* for the outputs to have; see time_for_outputs */
+    json_t *work;         /* for the record of an output that replaces its input; else NULL */
     hbi_input input;
     hbi_findings findings;
 };
@@ -107,13 +109,15 @@ struct batch_sink {
 
 /* options.c */
 
-/* Release settings->arguments with free(), even if this fails. */
+/* Release settings->arguments and ->exclusions with free(), even if this fails. */
 bool read_options(const batch_app *app, int argc, char **argv, batch_settings *settings,
                   hbc_error *error);
+
+/* idle_options.c */
+
 /* Says which of the shared options can have no effect on this run. They are not refused, since a
  * script may pass the same ones whatever it writes. */
-void warn_of_idle_options(const batch_settings *settings, const destination *outputs,
-                          const item_list *list, batch_console *console);
+void warn_of_idle_options(batch_run *run);
 
 /* jobs.c */
 

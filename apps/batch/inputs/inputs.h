@@ -98,6 +98,7 @@ typedef struct {
      * outputs below them are in the second list instead. */
     string_list top_folders, around_outputs;
     size_t hidden_folder_count; /* that were passed over */
+    size_t excluded_count;      /* of files, and of folders with all below them */
 } item_list;
 
 /* Joins the two into a path that lasts as long as the list. */
@@ -109,6 +110,7 @@ item *add_item(item_list *list, const char *path);
 size_t count_items(const item_list *list, item_state state);
 /* Counts every item that is not passed over, whether it fails or not. */
 size_t count_inputs(const item_list *list);
+bool works_in_place(const item_list *list);
 void free_items(item_list *list);
 
 /* The details are made on first use. */
@@ -120,6 +122,17 @@ void filter_out(item *dropped, const char *format, ...) HBC_PRINTF(2, 3);
 bool is_filtered_out(const item *input);
 
 bool is_standard_input(const item *input);
+/* Whether the sniffed item is neither a pipe nor a member of an archive. */
+bool is_plain_file(const item *input);
+
+static inline bool is_raw_file(const item *input) {
+    return input->format == HBI_FORMAT_CAMERA_RAW;
+}
+
+static inline bool may_have_preview(const item *input) {
+    return input->format == HBI_FORMAT_HEIC || input->format == HBI_FORMAT_AVIF;
+}
+
 /* The name that messages show. */
 const char *item_name(const item *input);
 /* The end of its path, which goes below an output folder. */
@@ -173,6 +186,15 @@ bool is_nearest_to_outputs(const output_folders *folders, file_identity folder);
 bool check_output_folders(const item_list *list, hbc_error *error);
 /* Makes and marks those that lie in an input folder. */
 bool mark_output_folders(const output_folders *folders, hbc_error *error);
+
+/* What --exclude leaves out, of which exclusions.c gives an account */
+
+/* Whether a glob matches the path or a folder on it. The path is taken to start at the top of an
+ * input. */
+bool is_excluded(const batch_settings *settings, const char *path, bool is_folder);
+/* The same for a whole path, whose first `top` bytes are the input folder and a slash. */
+bool is_excluded_below(const batch_settings *settings, const char *path, size_t top,
+                       bool is_folder);
 
 /* Finding the files */
 

@@ -59,6 +59,13 @@ size_t count_inputs(const item_list *list) {
     return list->count - count_items(list, ITEM_PASSED_OVER);
 }
 
+bool works_in_place(const item_list *list) {
+    for (size_t i = 0; i < list->count; i++)
+        if (list->items[i].is_in_place)
+            return true;
+    return false;
+}
+
 void free_items(item_list *list) {
     for (size_t i = 0; i < list->count; i++)
         drop_details(&list->items[i]);
@@ -124,6 +131,10 @@ bool is_standard_input(const item *input) {
     return strcmp(input->path, "-") == 0;
 }
 
+bool is_plain_file(const item *input) {
+    return !input->is_member && !(input->details && input->details->pipe);
+}
+
 const char *item_name(const item *input) {
     return is_standard_input(input) ? "standard input" : input->path;
 }
@@ -155,7 +166,9 @@ bool is_macos_metadata(const char *path) {
 }
 
 bool is_named_like(hbi_medium medium, const char *path) {
-    return hbi_format_holds(hbi_format_of_path(path), medium) && !is_macos_metadata(path);
+    hbi_format format = hbi_format_of_path(path);
+    return hbi_format_holds(format, medium) && format != HBI_FORMAT_CAMERA_RAW &&
+           !is_macos_metadata(path);
 }
 
 /* The dot that starts a hidden file's name starts no extension. */

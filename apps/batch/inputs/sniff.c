@@ -16,6 +16,16 @@ static bool is_named_like_input(const sniffer *all, const char *path) {
            (all->archives && !is_macos_metadata(path) && all->archives->by_name(path));
 }
 
+/* A file that the user named is meant as a picture, so its bytes need no name to bear them out. */
+static hbi_format format_of(const item *input, const opened_input *file) {
+    const char *name = is_macos_metadata(input->path) ? "" : input->path;
+    hbi_format format = hbi_format_of_file(name, file->bytes, file->size);
+    if (format == HBI_FORMAT_UNKNOWN && !input->met_in_folder)
+        hbi_format_of_input(&(hbi_input){.bytes = file->bytes, .size = file->size}, &format,
+                            &(hbc_error){0});
+    return format;
+}
+
 static bool read_signature(item *input, opened_input *file, struct stat *status, hbc_error *error) {
     /* The hash comes first, so that an input which cannot be opened is not overwritten. */
     if (stat_item(input, status) != 0)
@@ -29,11 +39,8 @@ static bool read_signature(item *input, opened_input *file, struct stat *status,
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
     if (file->size == 0)
         return hbc_fail(error, HBC_ERROR_DATA, "the file is empty");
-    hbi_input signature = {.bytes = file->bytes, .size = file->size};
-    hbi_format format = HBI_FORMAT_UNKNOWN;
-    bool is_read = hbi_format_of_input(&signature, &format, error);
-    input->format = format;
-    return is_read;
+    input->format = format_of(input, file);
+    return true;
 }
 
 static void set_aside(const sniffer *all, item *input, const hbc_error *error) {
@@ -41,7 +48,8 @@ static void set_aside(const sniffer *all, item *input, const hbc_error *error) {
     bool fits = hbi_format_holds(input->format, settings->medium);
     /* What could not be read may be a picture, or a whole folder of them. */
     bool is_known_other = !fits && error->status != HBC_ERROR_SYSTEM;
-    if (input->met_in_folder && is_known_other && !is_named_like_input(all, input->path)) {
+    if (input->met_in_folder &&
+        (is_raw_file(input) || (is_known_other && !is_named_like_input(all, input->path)))) {
         input->state = ITEM_PASSED_OVER;
     } else if (settings->advice && !fits && input->format != HBI_FORMAT_UNKNOWN) {
         fail_item(input, "%s; %s", error->message, settings->advice);

@@ -137,7 +137,12 @@ static void visit_subfolder(walk *state, const folder *parent, const char *path,
 static void visit_entry(walk *state, const folder *parent, const char *path) {
     struct stat status;
     /* An entry that cannot be looked at fails when it is sniffed. */
-    if (path[-1] == DT_REG || stat(path, &status) != 0 || S_ISREG(status.st_mode))
+    bool is_file = path[-1] == DT_REG || stat(path, &status) != 0 || S_ISREG(status.st_mode);
+    /* What lies in an output folder must be seen, since it may be an original. */
+    if (!parent->is_output && is_excluded_below(state->found->settings, path, state->mirrored_from,
+                                                !is_file && S_ISDIR(status.st_mode)))
+        state->found->list->excluded_count++;
+    else if (is_file)
         add_entry(state, parent, path);
     else if (S_ISDIR(status.st_mode))
         visit_subfolder(state, parent, path, identity_of(&status));
@@ -165,11 +170,24 @@ static void walk_folder(const input_search *found, const char *start, file_ident
     tdestroy(state.link_targets, free);
 }
 
+/* As in rsync, a folder on the command line goes by its last name alone, and by none if a slash
+ * follows that. */
+static bool is_named_but_excluded(const batch_settings *settings, const char *path, bool is_folder,
+                                  bool is_listed) {
+    return strcmp(path, "-") != 0 &&
+           is_excluded(settings, is_folder && !is_listed ? basename(path) : path, is_folder);
+}
+
 static void add_path(const input_search *found, const char *path, bool is_listed) {
     struct stat status;
     bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
+    bool is_folder = exists && S_ISDIR(status.st_mode);
+    if (is_named_but_excluded(found->settings, path, is_folder, is_listed)) {
+        found->list->excluded_count++;
+        return;
+    }
     path = keep_path(found->list, path, "");
-    if (exists && S_ISDIR(status.st_mode)) {
+    if (is_folder) {
         walk_folder(found, path, identity_of(&status));
         return;
     }

@@ -112,13 +112,6 @@ static bool check_no_other_fields(const char *text, hbc_error *error) {
     return true;
 }
 
-bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
-                         hbc_error *error) {
-    *format = HBI_FORMAT_NPY;
-    return (settings->can_write_arrays && strcasecmp(name, hbi_format_extension(*format)) == 0) ||
-           hbi_output_format_for(settings->medium, name, format, error);
-}
-
 /* A file's bytes must be what its name says. */
 static bool settle_format(const batch_settings *settings, destination *outputs, hbc_error *error) {
     const char *extension = known_extension(outputs->name);
@@ -136,10 +129,18 @@ static bool settle_format(const batch_settings *settings, destination *outputs, 
     return true;
 }
 
+static bool check_lossless(const batch_settings *settings, const destination *outputs,
+                           hbc_error *error) {
+    return !settings->image.lossless || outputs->format != HBI_FORMAT_JPEG ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "JPEG cannot be --lossless; write webp, avif or png");
+}
+
 bool parse_destination(const batch_settings *settings, destination *outputs, hbc_error *error) {
     *outputs = (destination){
         .medium = settings->medium,
         .format = settings->image.format,
+        .usual_format = settings->usual_format,
         .variants = settings->variants,
         .variant_count = settings->variant_count > 1 ? settings->variant_count : 1,
         .lists_originals = settings->lists_originals,
@@ -152,7 +153,7 @@ bool parse_destination(const batch_settings *settings, destination *outputs, hbc
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "several files are written, so -o must be a folder, not %s",
                         settings->output);
-    return settle_format(settings, outputs, error) &&
+    return settle_format(settings, outputs, error) && check_lossless(settings, outputs, error) &&
            (!takes_one_input(outputs) || check_single_output(outputs, error));
 }
 

@@ -18,7 +18,8 @@ static char *name_from_pattern(const char *pattern, const char *base, hbi_format
 }
 
 hbi_format output_format(const destination *outputs, const item *input) {
-    return outputs->format != HBI_FORMAT_UNKNOWN ? outputs->format : (hbi_format)input->format;
+    return outputs->format != HBI_FORMAT_UNKNOWN ? outputs->format
+                                                 : outputs->usual_format(input->format);
 }
 
 char *output_name(const destination *outputs, const item *input) {

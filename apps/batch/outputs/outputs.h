@@ -6,6 +6,27 @@
 
 #include <jansson.h>
 
+/* The formats that a run writes, and how each is coded. */
+
+static inline bool has_quality(hbi_format format) {
+    return hbi_usual_quality(format) > 0;
+}
+
+/* Whether --keep names metadata and leaves the position out, which the user then counts on. */
+static inline bool withholds_position(const hbi_options *options) {
+    return (options->keep & ~HBI_KEEP_MTIME) && !(options->keep & HBI_KEEP_GPS);
+}
+
+/* `name` is an extension without its dot. */
+bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
+                         hbc_error *error);
+/* Reads the settings' `format`, such as "jpg,webp". */
+bool parse_formats(batch_settings *settings, hbc_error *error);
+/* Takes "80", "jpg=82,webp=78" or "80,avif=55". */
+bool parse_qualities(batch_settings *settings, const char *text, hbc_error *error);
+/* The settings' options, less those that are not for this format. */
+hbi_options options_in_format(const batch_settings *settings, hbi_format format);
+
 /* What -o means, and the folders that it needs. */
 
 #define PLACEHOLDER "%s"
@@ -24,7 +45,8 @@ typedef struct {
     char *folder;     /* empty, or ending with a slash */
     const char *name; /* the rest of a pattern or of a file's path */
     hbi_medium medium;
-    hbi_format format; /* unknown if each input keeps its own */
+    hbi_format format; /* unknown if that depends on each input */
+    hbi_format (*usual_format)(hbi_format input);
     const char *const *variants;
     size_t variant_count; /* 1 or more */
     bool lists_originals; /* as in the settings */
@@ -32,9 +54,6 @@ typedef struct {
     const shared_files *shared; /* NULL if each output is a file of its own */
 } destination;
 
-/* `name` is an extension without its dot. */
-bool parse_output_format(const batch_settings *settings, const char *name, hbi_format *format,
-                         hbc_error *error);
 /* Reads -o. Release the destination even if this fails. */
 bool parse_destination(const batch_settings *settings, destination *outputs, hbc_error *error);
 void release_destination(destination *outputs);

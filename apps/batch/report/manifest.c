@@ -137,6 +137,8 @@ static const char *status_of(const item *input) {
 }
 
 static const char *message_of(const item *input, hbi_medium medium) {
+    if (input->state == ITEM_PASSED_OVER && is_raw_file(input))
+        return "a camera raw file";
     if (input->state == ITEM_PASSED_OVER && !is_filtered_out(input))
         return medium == HBI_SIGNALS ? "not a signal" : "not an image";
     if (input->state == ITEM_REPEATED)

@@ -24,6 +24,8 @@ void report_item(batch_report *report, item *settled) {
     report->counts[settled->state]++;
     report->sidecars += settled->is_sidecar;
     report->filtered += is_filtered_out(settled);
+    report->raw_files +=
+        settled->state == ITEM_PASSED_OVER && is_raw_file(settled) && !settled->is_sidecar;
     for (int i = 0; is_done && i < TALLY_COUNT; i++)
         report->tallies[i] += settled->details->tallies[i];
     report->salvaged += is_done && settled->details->is_salvaged;
@@ -57,9 +59,12 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
     print_count(text, " (", report->salvaged, "salvaged)");
     fprintf(text, ", %zu failed", report->counts[ITEM_FAILED]);
     print_count(text, ", ", report->filtered, "filtered out");
-    print_count(text, ", ", report->counts[ITEM_PASSED_OVER] - report->sidecars - report->filtered,
-                settings->medium == HBI_SIGNALS ? "passed over (not signals)"
-                                                : "passed over (not images)");
+    print_count(text, ", ", report->list->excluded_count, "excluded");
+    print_count(text, ", ", report->raw_files, "passed over (camera raw)");
+    print_count(
+        text, ", ",
+        report->counts[ITEM_PASSED_OVER] - report->sidecars - report->filtered - report->raw_files,
+        settings->medium == HBI_SIGNALS ? "passed over (not signals)" : "passed over (not images)");
     size_t hidden = report->list->hidden_folder_count;
     print_count(text, ", ", hidden,
                 hidden == 1 ? "hidden folder passed over (see --hidden)"
@@ -67,7 +72,7 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
     print_count(text, ", ", left, "left");
     bool has_news = report->describe_tallies && report->describe_tallies(report->tallies, text);
     fclose(text);
-    if (!settings->quiet &&
-        (report->list->count != 1 || hidden > 0 || report->filtered > 0 || has_news))
+    if (!settings->quiet && (report->list->count != 1 || hidden > 0 || report->filtered > 0 ||
+                             report->list->excluded_count > 0 || has_news))
         say(report->console, "%s", line);
 }

@@ -46,8 +46,8 @@ typedef struct {
     size_t reported;      /* all items before this one are in the manifest */
     size_t counts[ITEM_STATE_COUNT];
     size_t salvaged, done_earlier;
-    size_t inputs;             /* as count_inputs gives it; set it before the first report */
-    size_t sidecars, filtered; /* among those that are passed over */
+    size_t inputs; /* as count_inputs gives it; set it before the first report */
+    size_t sidecars, filtered, raw_files; /* among those that are passed over */
     size_t tallies[TALLY_COUNT];
 } batch_report;
 

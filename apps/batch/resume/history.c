@@ -38,13 +38,6 @@ static void remove_leftovers(const destination *outputs, const item_list *list) 
     tdestroy(swept, free);
 }
 
-static bool works_in_place(const item_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].is_in_place)
-            return true;
-    return false;
-}
-
 /* A name that the user typed needs no record to be replaced, and is better left on its own. */
 static bool needs_journal(const run_history *history) {
     if (history->outputs->kind != TO_FILE)
@@ -93,7 +86,8 @@ void close_history(run_history *history, bool is_finished) {
 }
 
 static uint64_t options_of(const run_history *history, const item *input, size_t variant) {
-    return options_for(&history->hashes[variant], history->settings, history->outputs, input);
+    return options_for(&history->hashes[variant], history->settings,
+                       output_format(history->outputs, input), input);
 }
 
 bool is_up_to_date(const run_history *history, const item *input, size_t variant,

@@ -42,13 +42,30 @@ options_hash *hash_options(const batch_app *app, const batch_settings *settings,
     return hashes;
 }
 
-uint64_t options_for(const options_hash *common, const batch_settings *settings,
-                     const destination *outputs, const item *input) {
-    hbi_format format = output_format(outputs, input);
-    int quality = settings->image.quality;
+static int quality_that_counts(const hbi_options *options, const batch_settings *settings,
+                               const item *input) {
+    hbi_format format = options->format;
     bool may_stay_lossless =
         format == input->format && (format == HBI_FORMAT_WEBP || settings->may_copy_input);
-    if (quality == HBI_UNSET_QUALITY && !may_stay_lossless)
-        quality = HBI_USUAL_QUALITY;
-    return digest_number(digest_number(common->options, format), quality);
+    if (options->quality != HBI_UNSET_QUALITY || may_stay_lossless)
+        return options->quality;
+    return has_quality(format) ? hbi_usual_quality(format) : HBI_USUAL_QUALITY;
+}
+
+/* These count only if one is in use, so that stored journals still match. */
+static uint64_t digest_rare_options(uint64_t digest, const hbi_options *options, unsigned keep,
+                                    const item *input) {
+    const unsigned values[] = {options->progressive, options->lossless, options->clear_padding,
+                               options->use_preview && may_have_preview(input), keep};
+    static const unsigned unused[HBC_COUNT(values)];
+    return memcmp(values, unused, sizeof values) == 0 ? digest
+                                                      : digest_bytes(digest, values, sizeof values);
+}
+
+uint64_t options_for(const options_hash *common, const batch_settings *settings, hbi_format format,
+                     const item *input) {
+    hbi_options options = options_in_format(settings, format);
+    uint64_t digest = digest_number(digest_number(common->options, format),
+                                    quality_that_counts(&options, settings, input));
+    return digest_rare_options(digest, &options, settings->image.keep, input);
 }

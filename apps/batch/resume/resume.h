@@ -148,8 +148,8 @@ typedef struct {
 options_hash *hash_options(const batch_app *app, const batch_settings *settings,
                            const destination *outputs, const hbi_context *context);
 /* Adds what else bears on the bytes of this input's output. */
-uint64_t options_for(const options_hash *common, const batch_settings *settings,
-                     const destination *outputs, const item *input);
+uint64_t options_for(const options_hash *common, const batch_settings *settings, hbi_format format,
+                     const item *input);
 
 /* A digest of the kernels that `schedule` gives to another schedule, which may round differently;
  * 0 if there are none. Tuned parameters change no byte, so they do not count. */

@@ -36,8 +36,8 @@ START_TEST(an_option_that_does_not_apply_says_so) {
     ck_assert_str_eq(errors_of(SCRIPT("hbthumb in -o a --quiet -q 50 --keep-metadata"), 0), "");
     ck_assert_str_eq(
         errors_of(SCRIPT("hbthumb in -o b --quiet -q 50 --keep-metadata --format bmp"), 0),
-        "hbthumb: -q does not apply, since no output is JPEG or WebP\n"
-        "hbthumb: --keep-metadata does not apply, since no output is JPEG, PNG or WebP\n");
+        "hbthumb: -q does not apply, since no output is JPEG, WebP or AVIF\n"
+        "hbthumb: --keep-metadata does not apply, since no output is JPEG, PNG, WebP or AVIF\n");
 }
 END_TEST
 
