@@ -203,6 +203,9 @@ static json_t *record_measurement(const measurement *entry, const measurement *p
         json_object_set_new(record, "note", results_text(entry->found.note));
     if (entry->found.crop)
         json_object_set_new(record, "crop", json_string(entry->found.crop));
+    if (entry->found.output_bytes > 0)
+        json_object_set_new(record, "output_bytes",
+                            json_integer((json_int_t)entry->found.output_bytes));
     if (entry->peak_bytes > 0)
         json_object_set_new(record, "peak_bytes", json_integer((json_int_t)entry->peak_bytes));
     json_object_set_new(record, "median_seconds", json_real(median(entry->seconds, rounds)));

@@ -21,9 +21,10 @@ typedef enum { ROLE_PRODUCT, ROLE_PEER } role;
 /* What a check found. All but `db` may be left at zero. The benchmark frees `parts` and `crop`. */
 typedef struct {
     double db;
-    char note[80]; /* printed beside the figures: the setting chosen, say */
-    json_t *parts; /* if `db` is a mean, an object with the dB of each part */
-    char *crop;    /* of the output, from excerpt_of() */
+    char note[80];       /* printed beside the figures: the setting chosen, say */
+    json_t *parts;       /* if `db` is a mean, an object with the dB of each part */
+    char *crop;          /* of the output, from excerpt_of() */
+    double output_bytes; /* of all the files that it wrote, where their size matters */
     /* A slow contender gives the time of the work that was checked, and then takes no turns. */
     double seconds;
 } finding;

@@ -63,7 +63,8 @@ static const option_spec options[] = {
      .set = add_case, .repeats = true, .tags = BY_CASES},
     {0, "size", "WxH",
      "the picture to blur (default: 4000x3000), to convolve (default: 3840x2160) or to give a "
-     "kernel alone (default: 2048x1536), and the box that photos to denoise must fit "
+     "kernel alone (default: 2048x1536), the inputs of formats (default: 4032x3024), and the box "
+     "that photos to denoise must fit "
      "(default: 512x512)",
      .set = set_size, .tags = BY_SIZE},
     {0, "samples", "N",
@@ -106,6 +107,16 @@ static const usage_spec usages[] = {
     {"tune", "--show"},
 };
 
+static const example_spec examples[] = {
+    {"Time hbthumb beside vipsthumbnail, on your own photos",
+     "hbbench run thumbnails formats sets --photos ~/Pictures"},
+    {"Run every suite, and store the results", "hbbench run --json mine.json"},
+    {"Make a web page of them", "hbbench report mine.json --html mine.html"},
+    {"See what changed between two runs", "hbbench report old.json mine.json"},
+    {"Tune the resize to this machine for a minute", "hbbench tune resize --budget 60"},
+    {NULL},
+};
+
 static const program_spec hbbench = {
     "hbbench",
     usages,
@@ -114,6 +125,7 @@ static const program_spec hbbench = {
     "tools/install-peers installs the peers. HB_PEERS_DIR names another folder for them.\n"
     "Exit status: 0, done; 1, a contender failed or was wrong; 2, bad usage or set-up.",
     {{options, HBC_COUNT(options)}},
+    examples,
 };
 
 /* An option that would have no effect is refused, so that nobody believes it had one. */

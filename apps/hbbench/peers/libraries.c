@@ -37,13 +37,13 @@ static Peer *start_script(const char *const *words, hbc_error *error) {
     return peer;
 }
 
-void enter_script(benchmark *bench, const char *const *words, const char *name, role part,
-                  contender how) {
+const library *enter_script(benchmark *bench, const char *const *words, const char *name, role part,
+                            contender how) {
     hbc_error cause = {0};
     Peer *peer = start_script(words, &cause);
     if (!peer) {
         benchmark_list_missing(bench, name, part, cause.message);
-        return;
+        return NULL;
     }
     library *own = allocated(malloc(sizeof *own));
     *own = (library){peer, rules_of(bench), part};
@@ -51,10 +51,18 @@ void enter_script(benchmark *bench, const char *const *words, const char *name, 
     how.state = own;
     how.release = release_library;
     benchmark_enter(bench, name, peer_version(peer), how);
+    return own;
 }
 
-void enter_library(benchmark *bench, const char *script, const char *name, contender how) {
-    enter_script(bench, (const char *[]){script, NULL}, name, ROLE_PEER, how);
+const library *enter_library(benchmark *bench, const char *script, const char *name,
+                             contender how) {
+    return enter_script(bench, (const char *[]){script, NULL}, name, ROLE_PEER, how);
+}
+
+bool encode_with_peer(Peer *encoders, encoder_setting setting, const char *path, double *seconds,
+                      hbc_error *error) {
+    return peer_ask_number(encoders, seconds, error, "save %s %d %s", setting.way, setting.quality,
+                           path);
 }
 
 void spoil_picture(const void *task) {

@@ -22,11 +22,20 @@ typedef struct {
 
 /* Starts the installed script that is the first of `words`, with the rest as its arguments, or
  * lists it as missing. They end with NULL. This fills in the contender's role, state and release.
- */
-void enter_script(benchmark *bench, const char *const *words, const char *name, role part,
-                  contender how);
+ * It gives that state, or NULL. */
+const library *enter_script(benchmark *bench, const char *const *words, const char *name, role part,
+                            contender how);
 /* Does that for a peer that takes no arguments. */
-void enter_library(benchmark *bench, const char *script, const char *name, contender how);
+const library *enter_library(benchmark *bench, const char *script, const char *name, contender how);
+
+typedef struct {
+    const char *way; /* one of those in encoders_peer.py */
+    int quality;     /* 0 for a format that has none */
+} encoder_setting;
+
+/* Has that script write the picture that it has loaded, in the format of the path's extension. */
+bool encode_with_peer(Peer *encoders, encoder_setting setting, const char *path, double *seconds,
+                      hbc_error *error);
 
 /* A library has several settings for an operation, such as "blur". */
 typedef struct {
@@ -72,6 +81,12 @@ typedef void command_writer(string_list *command, const files_task *work, const 
 char *beside_this_program(const char *path);
 /* Enters the app that lies beside this one, under one schedule. */
 void enter_app(benchmark *bench, const char *app, const char *schedule, command_writer *write);
+/* The same under a title other than its name. `takes_part` may be NULL. */
+void enter_app_as(benchmark *bench, const char *app, const char *title, const char *schedule,
+                  command_writer *write, bool (*takes_part)(const void *));
+/* Gives its path and its version, or lists it as missing and gives NULL. Release both with free().
+ */
+char *find_vipsthumbnail(benchmark *bench, char **version);
 /* `takes_part` may be NULL. With `also_per_core`, a second contender starts one process for each
  * core, since decoding a JPEG is serial. */
 void enter_vipsthumbnail(benchmark *bench, command_writer *write, bool (*takes_part)(const void *),

@@ -53,7 +53,8 @@ class Pillow:
         return resized.crop(crop.box)
 
     def crop_file(self, source: Path, target: Path, crop: Crop) -> None:
-        self.crop(source, crop).save(target, quality=crop.quality)
+        is_jpeg = target.suffix == ".jpg"  # hbprep optimises a JPEG's tables too.
+        self.crop(source, crop).save(target, quality=crop.quality, optimize=is_jpeg)
 
     def blur(self, image: Image.Image, sigma: float, setting: str) -> Image.Image:
         # The call behind ImageFilter.GaussianBlur, which always asks it for three boxes.

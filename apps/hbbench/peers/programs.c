@@ -17,10 +17,13 @@ void add_inputs(string_list *command, const string_list *inputs) {
         list_add(command, "%s", inputs->items[i]);
 }
 
-/* Like our apps, it is to copy no metadata. */
+/* Like our apps, it is to copy no metadata, and to optimise the tables of a JPEG. */
 void add_vips_output(string_list *command, const char *folder, const char *extension) {
     if (strcmp(extension, "jpg") == 0)
-        list_add(command, "--output=%s/%%s.jpg[strip,Q=%d]", folder, THUMBNAIL_QUALITY);
+        list_add(command, "--output=%s/%%s.jpg[strip,optimize_coding,Q=%d]", folder,
+                 THUMBNAIL_QUALITY);
+    else if (strcmp(extension, "webp") == 0)
+        list_add(command, "--output=%s/%%s.webp[strip,Q=%d]", folder, THUMBNAIL_QUALITY);
     else
         list_add(command, "--output=%s/%%s.%s[strip]", folder, extension);
 }
@@ -127,16 +130,21 @@ char *beside_this_program(const char *path) {
     return absolute;
 }
 
-void enter_app(benchmark *bench, const char *app, const char *schedule, command_writer *write) {
+void enter_app_as(benchmark *bench, const char *app, const char *title, const char *schedule,
+                  command_writer *write, bool (*takes_part)(const void *)) {
     hbc_error cause = {0};
-    char *name = name_with_schedule(app, schedule, &cause);
+    char *name = name_with_schedule(title, schedule, &cause);
     if (!name) {
-        benchmark_list_missing(bench, app, ROLE_PRODUCT, cause.message);
+        benchmark_list_missing(bench, title, ROLE_PRODUCT, cause.message);
         return;
     }
     program tool = {beside_this_program(app), schedule, write};
-    benchmark_enter(bench, name, OWN_VERSION, contender_for(tool, NULL));
+    benchmark_enter(bench, name, OWN_VERSION, contender_for(tool, takes_part));
     free(name);
+}
+
+void enter_app(benchmark *bench, const char *app, const char *schedule, command_writer *write) {
+    enter_app_as(bench, app, app, schedule, write, NULL);
 }
 
 static bool has_work_to_share(const void *task) {
@@ -144,14 +152,21 @@ static bool has_work_to_share(const void *task) {
     return work->cores > 1 && work->inputs->count > 1;
 }
 
-void enter_vipsthumbnail(benchmark *bench, command_writer *write, bool (*takes_part)(const void *),
-                         bool also_per_core) {
+char *find_vipsthumbnail(benchmark *bench, char **version) {
     hbc_error cause = {0};
     char *path = installed_peer("vipsthumbnail", &cause);
     string_list query = {(char *[]){path, "--vips-version", NULL}, 2};
-    char *version = path ? first_line_from(&query, &cause) : NULL;
-    if (!version)
-        benchmark_list_missing(bench, "vipsthumbnail", ROLE_PEER, cause.message);
+    *version = path ? first_line_from(&query, &cause) : NULL;
+    if (*version)
+        return path;
+    benchmark_list_missing(bench, "vipsthumbnail", ROLE_PEER, cause.message);
+    free(path);
+    return NULL;
+}
+
+void enter_vipsthumbnail(benchmark *bench, command_writer *write, bool (*takes_part)(const void *),
+                         bool also_per_core) {
+    char *version = NULL, *path = find_vipsthumbnail(bench, &version);
     for (int per_core = false; version && per_core <= also_per_core; per_core++)
         benchmark_enter(bench, per_core ? "vipsthumbnail per core" : "vipsthumbnail", version,
                         contender_for((program){formatted("%s", path), NULL, write, per_core},

@@ -18,16 +18,16 @@ typedef struct {
 struct corpus {
     string_list originals, links;
     char *folder;
-    int side;
+    extent box;
     answer *answers;
 };
 
 /* `size` may be NULL, for the size that a thumbnail should have. */
-static bool work_out_answer(const char *path, int side, const extent *size, answer *right) {
+static bool work_out_answer(const char *path, extent box, const extent *size, answer *right) {
     hbi_image rgb;
     if (!decode_to_rgb(path, &rgb))
         return false;
-    right->size = size ? *size : fit_inside(size_of(&rgb), (extent){side, side});
+    right->size = size ? *size : fit_inside(size_of(&rgb), box);
     right->samples = allocated(
         reference_resize_whole(&rgb, right->size.width, right->size.height, HBI_FILTER_LANCZOS3));
     free(rgb.pixels);
@@ -39,7 +39,7 @@ static bool fill(corpus *photos, const string_list *paths, const char *folder, h
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s: %s", folder, strerror(errno));
     for (char **path = paths->items; *path; path++) {
         size_t index = photos->links.count;
-        if (!work_out_answer(*path, photos->side, NULL, &photos->answers[index]))
+        if (!work_out_answer(*path, photos->box, NULL, &photos->answers[index]))
             continue;
         list_add(&photos->originals, "%s", *path);
         const char *link = list_add(&photos->links, "%s/%zu.jpg", folder, index);
@@ -49,15 +49,45 @@ static bool fill(corpus *photos, const string_list *paths, const char *folder, h
     return photos->links.count > 0 || none_decodes(error);
 }
 
-corpus *corpus_new(const string_list *photos, int side, const char *folder, hbc_error *error) {
+corpus *corpus_new(const string_list *photos, extent box, const char *folder, hbc_error *error) {
     corpus *made = allocated(calloc(1, sizeof *made));
     made->folder = formatted("%s", folder);
-    made->side = side;
+    made->box = box;
     made->answers = allocated(calloc(photos->count, sizeof *made->answers));
     if (fill(made, photos, folder, error))
         return made;
     corpus_free(made);
     return NULL;
+}
+
+static bool save_crop(const char *photo, extent size, int quality, const char *path,
+                      hbc_error *error) {
+    hbi_image whole;
+    if (!decode_photo(photo, &whole))
+        return none_decodes(error);
+    hbi_image crop = crop_to_rgb(&whole, size);
+    free(whole.pixels);
+    hbi_options options = hbi_default_options();
+    options.quality = quality;
+    bool saved = hbi_encode_file(&crop, path, &options, error);
+    free(crop.pixels);
+    return saved;
+}
+
+corpus *corpus_of_crops(const string_list *photos, size_t most, extent size, int quality,
+                        const char *folder, hbc_error *error) {
+    string_list sound = first_that_decode(photos, most), crops = {0};
+    bool saved = sound.count > 0 || none_decodes(error);
+    for (size_t i = 0; saved && i < sound.count; i++)
+        saved = save_crop(sound.items[i], size, quality,
+                          list_add(&crops, "%s/crop-%zu.jpg", folder, i), error);
+    char *links = formatted("%s/crops", folder);
+    corpus *made =
+        saved ? corpus_new(&crops, (extent){THUMBNAIL_SIDE, THUMBNAIL_SIDE}, links, error) : NULL;
+    free(links);
+    list_free(&crops);
+    list_free(&sound);
+    return made;
 }
 
 bool corpus_save_as_png(const corpus *photos, hbc_error *error) {
@@ -100,11 +130,15 @@ const char *corpus_folder(const corpus *photos) {
 }
 
 int corpus_side(const corpus *photos) {
-    return photos->side;
+    return photos->box.width;
 }
 
 extent corpus_thumbnail_size(const corpus *photos, size_t index) {
     return photos->answers[index].size;
+}
+
+hbi_image corpus_thumbnail(const corpus *photos, size_t index) {
+    return rounded_image(photos->answers[index].samples, photos->answers[index].size, 3);
 }
 
 char *corpus_excerpt(const corpus *photos) {
@@ -121,7 +155,7 @@ bool corpus_score_one(const corpus *photos, size_t index, const hbi_image *thumb
     extent size = size_of(thumbnail);
     int misfit = abs(size.width - usual->size.width) + abs(size.height - usual->size.height);
     answer own = {0};
-    if (misfit > 1 || (misfit == 1 && !work_out_answer(original, photos->side, &size, &own)))
+    if (misfit > 1 || (misfit == 1 && !work_out_answer(original, photos->box, &size, &own)))
         return hbc_fail(error, HBC_ERROR_DATA, "it is %dx%d, not %dx%d", size.width, size.height,
                         usual->size.width, usual->size.height);
     hbi_image rgb = crop_to_rgb(thumbnail, size);

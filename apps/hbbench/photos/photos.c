@@ -23,6 +23,13 @@ int64_t file_size(const char *path) {
     return stat(path, &status) == 0 ? status.st_size : 0;
 }
 
+double total_size(const string_list *paths) {
+    double bytes = 0;
+    for (size_t i = 0; i < paths->count; i++)
+        bytes += (double)file_size(paths->items[i]);
+    return bytes;
+}
+
 static int largest_first(const void *first, const void *second) {
     const char *a = *(char *const *)first, *b = *(char *const *)second;
     int64_t excess = file_size(b) - file_size(a);
@@ -134,6 +141,18 @@ bool decode_to_rgb(const char *path, hbi_image *rgb) {
     return true;
 }
 
+string_list first_that_decode(const string_list *photos, size_t most) {
+    string_list sound = {0};
+    for (size_t i = 0; i < photos->count && sound.count < most; i++) {
+        hbi_image photo;
+        if (!decode_photo(photos->items[i], &photo))
+            continue;
+        list_add(&sound, "%s", photos->items[i]);
+        free(photo.pixels);
+    }
+    return sound;
+}
+
 bool decode_largest_photo(const string_list *photos, hbi_image *rgb, hbc_error *error) {
     for (size_t i = 0; i < photos->count; i++)
         if (decode_to_rgb(photos->items[i], rgb))
@@ -167,6 +186,13 @@ hbi_image new_image(extent size, int channels) {
     ptrdiff_t stride = (ptrdiff_t)size.width * channels;
     return (hbi_image){allocated(malloc(stride * size.height)), size.width, size.height, channels,
                        stride};
+}
+
+hbi_image rounded_image(const double *samples, extent size, int channels) {
+    hbi_image rounded = new_image(size, channels);
+    for (ptrdiff_t i = 0; i < rounded.stride * rounded.height; i++)
+        rounded.pixels[i] = (uint8_t)lround(samples[i]);
+    return rounded;
 }
 
 /* Where pixel `index` of a centred stretch of `wanted` falls among `available`. */
@@ -214,9 +240,7 @@ char *excerpt_of(const hbi_image *picture) {
 }
 
 char *excerpt_of_samples(const double *samples, const hbi_image *shape) {
-    hbi_image rounded = new_image(size_of(shape), shape->channels);
-    for (ptrdiff_t i = 0; i < rounded.stride * rounded.height; i++)
-        rounded.pixels[i] = (uint8_t)lround(samples[i]);
+    hbi_image rounded = rounded_image(samples, size_of(shape), shape->channels);
     char *text = excerpt_of(&rounded);
     free(rounded.pixels);
     return text;

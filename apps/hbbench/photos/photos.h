@@ -28,7 +28,9 @@ hbi_options options_as_stored(void);
  */
 bool decode_photo(const char *path, hbi_image *photo);
 bool decode_to_rgb(const char *path, hbi_image *rgb);
-/* Does the same for the largest file that decodes. */
+/* Gives the paths of no more than `most` photos. Release the list. */
+string_list first_that_decode(const string_list *photos, size_t most);
+/* Does as decode_to_rgb for the largest file that decodes. */
 bool decode_largest_photo(const string_list *photos, hbi_image *rgb, hbc_error *error);
 /* Gives that photo at another size, by crop_to_rgb. */
 bool crop_largest_photo(const string_list *photos, extent size, hbi_image *rgb, hbc_error *error);
@@ -37,6 +39,7 @@ bool none_decodes(hbc_error *error);
 
 /* Gives 0 for a file that is not there. */
 int64_t file_size(const char *path);
+double total_size(const string_list *paths);
 
 extent size_of(const hbi_image *image);
 /* The size at which a photo fits inside a box, without being enlarged. */
@@ -44,6 +47,8 @@ extent fit_inside(extent photo, extent box);
 
 /* It is dense. Release the pixels with free(). */
 hbi_image new_image(extent size, int channels);
+/* The same, from dense samples. */
+hbi_image rounded_image(const double *samples, extent size, int channels);
 /* The middle of a photo, at its own scale, mirrored at the edges if it is too small. */
 hbi_image crop_to_rgb(const hbi_image *photo, extent size);
 
@@ -62,8 +67,12 @@ typedef struct corpus corpus;
 
 /* Links the photos that decode into a new folder, as 0.jpg, 1.jpg and so on, so that no two
  * thumbnails share a name and no program takes part of a name for an option. The thumbnails are to
- * fit a square of `side`. */
-corpus *corpus_new(const string_list *photos, int side, const char *folder, hbc_error *error);
+ * fit inside `box`. */
+corpus *corpus_new(const string_list *photos, extent box, const char *folder, hbc_error *error);
+/* Brings no more than `most` photos to one size by crop_to_rgb, and saves them as JPEG in a folder
+ * that exists. The corpus is of those files, for thumbnails of THUMBNAIL_SIDE. */
+corpus *corpus_of_crops(const string_list *photos, size_t most, extent size, int quality,
+                        const char *folder, hbc_error *error);
 /* Replaces each link with a PNG of its photo, under the same name. */
 bool corpus_save_as_png(const corpus *photos, hbc_error *error);
 void corpus_free(corpus *photos);
@@ -71,8 +80,11 @@ const string_list *corpus_links(const corpus *photos);
 const string_list *corpus_originals(const corpus *photos);
 
 const char *corpus_folder(const corpus *photos);
+/* The width of the box. */
 int corpus_side(const corpus *photos);
 extent corpus_thumbnail_size(const corpus *photos, size_t index);
+/* A right answer, rounded to 8 bits. Release the pixels with free(). */
+hbi_image corpus_thumbnail(const corpus *photos, size_t index);
 /* Shows the first right answer. */
 char *corpus_excerpt(const corpus *photos);
 

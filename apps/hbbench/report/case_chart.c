@@ -6,7 +6,7 @@
 /* What the rows of one chart share. */
 typedef struct {
     double least_milliseconds;
-    bool has_peak, has_crop;
+    bool has_peak, has_output, has_crop;
 } layout;
 
 /* NULL unless it is pure base64, so that it can be nothing but the bytes of a picture. */
@@ -20,7 +20,9 @@ static const char *crop_at(const json_t *object, const char *key) {
 }
 
 static layout layout_of(const json_t *one_case) {
-    layout chart = {INFINITY, .has_crop = crop_at(one_case, "reference_crop") != NULL};
+    layout chart = {INFINITY, any_has(one_case, peak_mebibytes_of),
+                    any_has(one_case, output_kilobytes_of),
+                    crop_at(one_case, "reference_crop") != NULL};
     size_t index = 0;
     const json_t *measurement = NULL;
     json_array_foreach(json_object_get(one_case, "measurements"), index, measurement) {
@@ -28,7 +30,6 @@ static layout layout_of(const json_t *one_case) {
         double least = fmin(time.least, time.median);
         if (least > 0)
             chart.least_milliseconds = fmin(chart.least_milliseconds, least);
-        chart.has_peak |= !isnan(peak_mebibytes_of(measurement));
         chart.has_crop |= crop_at(measurement, "crop") != NULL;
     }
     return chart;
@@ -59,6 +60,8 @@ static void write_figures(FILE *page, const json_t *measurement, layout chart) {
                fixed(number_at(measurement, "db"), 1).text);
     if (chart.has_peak)
         write_html(page, "<td>%s</td>", rounded(peak_mebibytes_of(measurement)).text);
+    if (chart.has_output)
+        write_html(page, "<td>%s</td>", rounded(output_kilobytes_of(measurement)).text);
     double speedup = number_at(measurement, "speedup");
     if (isnan(speedup))
         fputs("<td></td>", page);
@@ -78,7 +81,8 @@ static void write_row(FILE *page, const json_t *suite, const json_t *measurement
     fputs("</th>", page);
     if (has_failed(measurement))
         write_html(page, "<td class=\"problem loss\" colspan=\"%s\">Failed: %s</td>",
-                   chart.has_peak ? "5" : "4", text_at(measurement, "problem"));
+                   fixed(4 + chart.has_peak + chart.has_output, 0).text,
+                   text_at(measurement, "problem"));
     else
         write_figures(page, measurement, chart);
     fputs("</tr>\n", page);
@@ -109,8 +113,8 @@ void write_case_chart(FILE *page, const json_t *suite, const json_t *one_case) {
                text_at(one_case, "name"));
     fprintf(page,
             "<table class=\"bars\"><thead><tr><th></th><th class=\"bar\">Speed</th><th>ms</th>"
-            "<th>dB</th>%s<th>Speed-up</th></tr></thead>\n",
-            chart.has_peak ? "<th>MiB</th>" : "");
+            "<th>dB</th>%s%s<th>Speed-up</th></tr></thead>\n",
+            chart.has_peak ? "<th>MiB</th>" : "", chart.has_output ? "<th>kB</th>" : "");
     size_t index = 0;
     const json_t *measurement = NULL;
     json_array_foreach(json_object_get(one_case, "measurements"), index, measurement) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Quality has no spread, so any change counts that is large enough to show. */
-static const double least_change_in_db = 0.1;
+/* Quality and size have no spread, so any change counts that is large enough to show. */
+static const double least_change_in_db = 0.1, least_share_of_size = 0.001;
 
 /* The same thing in both runs. */
 typedef struct {
@@ -120,6 +120,14 @@ static void add_qualities(markdown_table *table, pair measurements) {
                fabs(after - before) >= least_change_in_db ? direction : "");
 }
 
+static void add_sizes(markdown_table *table, pair measurements) {
+    double before = output_kilobytes_of(measurements.before),
+           after = output_kilobytes_of(measurements.after);
+    const char *direction = after > before ? " LARGER" : " SMALLER";
+    add_change(table, rounded(before), rounded(after),
+               fabs(after / before - 1) >= least_share_of_size ? direction : "");
+}
+
 static void add_case(markdown_table *table, const char *suite_name, pair cases) {
     size_t index = 0;
     pair measurements = {0};
@@ -132,6 +140,7 @@ static void add_case(markdown_table *table, const char *suite_name, pair cases) 
         add_times(table, measurements);
         add_speedups(table, measurements, cases);
         add_qualities(table, measurements);
+        add_sizes(table, measurements);
     }
 }
 
@@ -140,8 +149,9 @@ static const json_t *same_case(const json_t *other_suite, const json_t *one_case
 }
 
 static void print_changes(pair results) {
-    markdown_table table = {"lllrrlll"};
-    ADD_CELLS(&table, "Suite", "Case", "Contender", "Old ms", "New ms", "Time", "Speed-up", "dB");
+    markdown_table table = {"lllrrllll"};
+    ADD_CELLS(&table, "Suite", "Case", "Contender", "Old ms", "New ms", "Time", "Speed-up", "dB",
+              "Output kB");
     const char *name = NULL;
     const json_t *suite = NULL;
     json_object_foreach(json_object_get(results.after, "suites"), name, suite) {

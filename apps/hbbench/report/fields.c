@@ -85,6 +85,20 @@ double peak_mebibytes_of(const json_t *measurement) {
     return number_at(measurement, "peak_bytes") / (1 << 20);
 }
 
+double output_kilobytes_of(const json_t *measurement) {
+    return number_at(measurement, "output_bytes") / 1e3;
+}
+
+bool any_has(const json_t *one_case, double (*figure_of)(const json_t *measurement)) {
+    size_t index = 0;
+    const json_t *measurement = NULL;
+    json_array_foreach(json_object_get(one_case, "measurements"), index, measurement) {
+        if (!isnan(figure_of(measurement)))
+            return true;
+    }
+    return false;
+}
+
 figure fixed(double value, int decimals) {
     figure shown = {""};
     if (isfinite(value))

@@ -64,6 +64,14 @@ static void write_speedup_headline(FILE *page, standings all, const standing *be
     fputs("</small>", page);
 }
 
+static void write_bytes_headline(FILE *page, standings all) {
+    double most = NAN;
+    for (size_t i = 0; i < all.count; i++)
+        most = fmax(most, all.rows[i].bytes_percent);
+    if (isfinite(most))
+        write_html(page, "<small>At most %s&#37; of the peer's bytes</small>", fixed(most, 1).text);
+}
+
 static bool any_failed(standings all) {
     for (size_t i = 0; i < all.count; i++)
         if (all.rows[i].failed)
@@ -79,6 +87,7 @@ static void write_headline(FILE *page, int place, const char *name, const json_t
         write_speedup_headline(page, all, best);
     else
         fputs("<small>No comparison with a peer</small>", page);
+    write_bytes_headline(page, all);
     if (any_failed(all))
         fputs("<small class=\"loss\">A contender failed</small>", page);
     fputs("</a>\n", page);
@@ -101,8 +110,8 @@ static void write_standings(FILE *page, const char *name, const json_t *suite) {
         else
             write_speedup_cell(page, row->speedup);
         write_speedup_cell(page, row->worst_speedup);
-        write_html(page, "<td>%s</td><td>%s</td></tr>\n", fixed(row->db, 1).text,
-                   fixed(row->peer_db, 1).text);
+        write_html(page, "<td>%s</td><td>%s</td><td>%s</td></tr>\n", fixed(row->db, 1).text,
+                   fixed(row->peer_db, 1).text, fixed(row->bytes_percent, 1).text);
     }
     standings_free(&all);
 }
@@ -122,7 +131,7 @@ void write_overview(FILE *page, const json_t *results) {
         "</nav>\n<details class=\"panel\"><summary>Every contender, losses included</summary>"
         "<div class=\"scroll\"><table class=\"standings\">\n<thead><tr><th>Suite</th><th>Case</th>"
         "<th>hbimage</th><th>Against</th><th>Speed-up</th><th>Worst</th><th>dB</th>"
-        "<th>Peer's dB</th></tr></thead>\n",
+        "<th>Peer's dB</th><th>Bytes, %</th></tr></thead>\n",
         page);
     json_object_foreach(suites, name, suite) {
         write_standings(page, name, suite);

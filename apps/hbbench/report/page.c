@@ -93,8 +93,9 @@ void write_page(FILE *page, const json_t *results) {
     fputs("<body>\n", page);
     write_overview(page, results);
     fputs("<p>In the charts a longer bar is faster. It ends at the median, and its line runs from "
-          "the slowest round to the fastest. dB is quality, where more is better, and MiB is the "
-          "peak memory of one call. Speed-up is against the fastest peer of enough quality.</p>\n",
+          "the slowest round to the fastest. dB is quality, where more is better, MiB is the "
+          "peak memory of one call, and kB is the size of the outputs. Speed-up is against the "
+          "fastest peer of enough quality.</p>\n",
           page);
     int place = 0;
     const char *name = NULL;

@@ -77,6 +77,9 @@ typedef struct {
 spread milliseconds_of(const json_t *measurement);
 spread speedup_of(const json_t *measurement, const json_t *one_case);
 double peak_mebibytes_of(const json_t *measurement);
+double output_kilobytes_of(const json_t *measurement);
+/* Says whether any of a case's measurements has that figure. */
+bool any_has(const json_t *one_case, double (*figure_of)(const json_t *measurement));
 
 /* It also formats numbers as every report shows them. NAN, for an unknown one, gives no text. */
 
@@ -105,6 +108,7 @@ typedef struct {
     double speedup;       /* the geometric mean */
     double worst_speedup; /* only for all the cases */
     double db, peer_db;   /* the lowest */
+    double bytes_percent; /* of its outputs, as a share of the peer's; the highest */
 } standing;
 
 typedef struct {

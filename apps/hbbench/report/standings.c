@@ -5,8 +5,9 @@
 
 static standing *add_row(standings *all, const char *contender, const char *case_name) {
     all->rows = allocated(reallocarray(all->rows, all->count + 1, sizeof *all->rows));
-    all->rows[all->count] = (standing){
-        contender, case_name, .speedup = NAN, .worst_speedup = NAN, .db = NAN, .peer_db = NAN};
+    all->rows[all->count] =
+        (standing){contender, case_name,      .speedup = NAN,      .worst_speedup = NAN,
+                   .db = NAN, .peer_db = NAN, .bytes_percent = NAN};
     return &all->rows[all->count++];
 }
 
@@ -21,8 +22,10 @@ static const char *take_quality(standing *row, const json_t *one_case) {
     const json_t *measurement = measurement_of(one_case, row->contender);
     const char *peer = optional_text_at(measurement, "against");
     row->db = fmin(row->db, number_at(measurement, "db"));
-    if (peer)
-        row->peer_db = fmin(row->peer_db, number_at(measurement_of(one_case, peer), "db"));
+    const json_t *theirs = peer ? measurement_of(one_case, peer) : NULL;
+    row->peer_db = fmin(row->peer_db, number_at(theirs, "db"));
+    row->bytes_percent = fmax(row->bytes_percent,
+                              100 * output_kilobytes_of(measurement) / output_kilobytes_of(theirs));
     return peer;
 }
 

@@ -4,12 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { RANGE_WIDTH = 18, PEAK_WIDTH = 8 };
+enum { RANGE_WIDTH = 18, PEAK_WIDTH = 8, OUTPUT_WIDTH = 9 };
 
 typedef struct {
     int of_case, of_contender;
     int of_note; /* 0 leaves that column out */
-    bool has_peak;
+    bool has_peak, has_output;
 } widths;
 
 static void print_ceilings(json_t *ceilings) {
@@ -47,33 +47,27 @@ static int column_width(const json_t *list, const char *key, int width) {
     return width;
 }
 
-static bool any_has_peak(const json_t *measurements) {
-    size_t index = 0;
-    const json_t *measurement = NULL;
-    json_array_foreach(measurements, index, measurement) {
-        if (!isnan(peak_mebibytes_of(measurement)))
-            return true;
-    }
-    return false;
-}
-
 static widths measure_columns(const json_t *cases, const json_t *contenders) {
     int of_note = 0;
-    bool has_peak = false;
+    bool has_peak = false, has_output = false;
     size_t index = 0;
     const json_t *entry = NULL;
     json_array_foreach(cases, index, entry) {
         of_note = column_width(json_object_get(entry, "measurements"), "note", of_note);
-        has_peak |= any_has_peak(json_object_get(entry, "measurements"));
+        has_peak |= any_has(entry, peak_mebibytes_of);
+        has_output |= any_has(entry, output_kilobytes_of);
     }
     return (widths){widened(column_width(cases, "name", 0), "Case"),
                     widened(column_width(contenders, "name", 0), "Contender"),
-                    of_note ? widened(of_note, "Note") : 0, has_peak};
+                    of_note ? widened(of_note, "Note") : 0, has_peak, has_output};
 }
 
-static void print_optional_cells(const char *peak, const char *note, widths width) {
+static void print_optional_cells(const char *peak, const char *output, const char *note,
+                                 widths width) {
     if (width.has_peak)
         printf(" %*s |", PEAK_WIDTH, peak);
+    if (width.has_output)
+        printf(" %*s |", OUTPUT_WIDTH, output);
     if (width.of_note)
         print_markdown_cell(-width.of_note, note ? note : "");
 }
@@ -87,7 +81,7 @@ static void print_rule(int width, const char *end) {
 static void print_heading(widths width) {
     printf("| %-*s | %-*s | %9s | %*s | %5s |", width.of_case, "Case", width.of_contender,
            "Contender", "Median ms", RANGE_WIDTH, "Range", "dB");
-    print_optional_cells("Peak MiB", "Note", width);
+    print_optional_cells("Peak MiB", "Output kB", "Note", width);
     printf(" Speed-up\n|");
     print_rule(width.of_case, "-|");
     print_rule(width.of_contender, "-|");
@@ -96,6 +90,8 @@ static void print_heading(widths width) {
     print_rule(5, ":|");
     if (width.has_peak)
         print_rule(PEAK_WIDTH, ":|");
+    if (width.has_output)
+        print_rule(OUTPUT_WIDTH, ":|");
     if (width.of_note)
         print_rule(width.of_note, "-|");
     print_rule(8, "\n");
@@ -111,6 +107,7 @@ static void print_figures(const json_t *measurement, widths width) {
     printf(" %9s | %*s | %5s |", rounded(time.median).text, RANGE_WIDTH, range,
            fixed(number_at(measurement, "db"), 1).text);
     print_optional_cells(rounded(peak_mebibytes_of(measurement)).text,
+                         rounded(output_kilobytes_of(measurement)).text,
                          optional_text_at(measurement, "note"), width);
     if (!isnan(number_at(measurement, "speedup")))
         print_markdown(" %s x %s", fixed(number_at(measurement, "speedup"), 2).text,
@@ -127,7 +124,7 @@ static bool print_case(const json_t *one_case, widths width) {
         print_markdown_cell(-width.of_contender, text_at(measurement, "contender"));
         if (has_failed(measurement)) {
             printf(" %9s | %*s | %5s |", "failed", RANGE_WIDTH, "", "");
-            print_optional_cells("", NULL, width);
+            print_optional_cells("", "", NULL, width);
             print_markdown(" %s", text_at(measurement, "problem"));
             sound = false;
         } else {
@@ -232,15 +229,15 @@ static void add_suite(markdown_table *table, const char *name, const json_t *sui
         ADD_CELLS(table, name, case_label(row), row->contender, peer_label(row),
                   row->failed ? "failed" : fixed(row->speedup, 2).text,
                   fixed(row->worst_speedup, 2).text, fixed(row->db, 1).text,
-                  fixed(row->peer_db, 1).text);
+                  fixed(row->peer_db, 1).text, fixed(row->bytes_percent, 1).text);
     }
     standings_free(&all);
 }
 
 void print_summary(const json_t *results) {
-    markdown_table table = {"llllrrrr"};
-    ADD_CELLS(&table, "Suite", "Case", "hbimage", "Against", "Speed-up", "Worst", "dB",
-              "Peer's dB");
+    markdown_table table = {"llllrrrrr"};
+    ADD_CELLS(&table, "Suite", "Case", "hbimage", "Against", "Speed-up", "Worst", "dB", "Peer's dB",
+              "Bytes, %");
     const char *name = NULL;
     const json_t *suite = NULL;
     json_object_foreach(json_object_get(results, "suites"), name, suite) {

@@ -19,7 +19,7 @@ bool gather_corpus(const settings *chosen, jpeg_coding coding, int side, corpus 
     string_list files = photos_coded_as(&chosen->photos, coding);
     char *folder = formatted("%s/%s-%d", chosen->scratch, coding_name(coding), side);
     hbc_error cause = {0};
-    *photos = files.count > 0 ? corpus_new(&files, side, folder, &cause) : NULL;
+    *photos = files.count > 0 ? corpus_new(&files, (extent){side, side}, folder, &cause) : NULL;
     free(folder);
     list_free(&files);
     return cause.status != HBC_ERROR_SYSTEM || hbc_fail(error, cause.status, "%s", cause.message);
@@ -36,9 +36,10 @@ static corpus *new_png_corpus(const settings *chosen, hbc_error *error) {
         free(photo.pixels);
     }
     char *folder = formatted("%s/png", chosen->scratch);
-    corpus *photos = files.count > 0 || none_decodes(error)
-                         ? corpus_new(&files, THUMBNAIL_SIDE, folder, error)
-                         : NULL;
+    corpus *photos =
+        files.count > 0 || none_decodes(error)
+            ? corpus_new(&files, (extent){THUMBNAIL_SIDE, THUMBNAIL_SIDE}, folder, error)
+            : NULL;
     free(folder);
     list_free(&files);
     if (photos && corpus_save_as_png(photos, error))

@@ -21,9 +21,10 @@ typedef json_t *suite_function(const settings *chosen, hbc_error *error);
 
 suite_function run_resize_suite, run_alpha_suite, run_exact_suite, run_decode_suite,
     run_accuracy_suite, run_full_decode_suite, run_crop_suite, run_exact_crop_suite,
-    run_training_suite, run_thumbnail_suite, run_biquad_suite, run_blur_suite, run_denoise_suite,
-    run_camera_noise_suite, run_convolve_suite, run_sparse_suite, run_matmul_suite, run_chain_suite,
-    run_workload_suite, run_scaling_suite, run_compile_suite;
+    run_training_suite, run_thumbnail_suite, run_format_suite, run_set_suite, run_size_suite,
+    run_biquad_suite, run_blur_suite, run_denoise_suite, run_camera_noise_suite, run_convolve_suite,
+    run_sparse_suite, run_matmul_suite, run_chain_suite, run_workload_suite, run_scaling_suite,
+    run_compile_suite;
 
 static inline int rounds_or(const settings *chosen, int usual) {
     return chosen->rounds ? chosen->rounds : usual;
@@ -53,6 +54,16 @@ bool gather_corpus(const settings *chosen, jpeg_coding coding, int side, corpus 
 /* Gives the quality of our thumbnail of one photo, and its excerpt unless `crop` is NULL. */
 bool score_our_thumbnail(hbi_worker *worker, const corpus *photos, size_t index, double *db,
                          char **crop, hbc_error *error);
+
+/* thumbnails.c also serves formats.c, which gives the same programs other inputs. */
+
+typedef struct {
+    files_task files;
+    const corpus *photos;
+} thumbnail_task;
+
+bool score_thumbnails(const files_task *work, const char *extension, double *db, hbc_error *error);
+command_writer write_hbthumb_command, write_vips_command;
 
 /* schedules.c enters the library's calls as contenders. */
 

@@ -8,18 +8,13 @@
 enum { USUAL_ROUNDS = 7, USUAL_SMALL_ROUNDS = 51 };
 static const extent small_photo_size = {500, 375};
 
-typedef struct {
-    files_task files;
-    const corpus *photos;
-} thumbnail_task;
-
-static bool score(const files_task *work, const char *extension, double *db, hbc_error *error) {
+bool score_thumbnails(const files_task *work, const char *extension, double *db, hbc_error *error) {
     return corpus_score(((const thumbnail_task *)work)->photos, work->out_folder, extension, db,
                         error);
 }
 
-static void write_for_hbthumb(string_list *command, const files_task *work, const char *extension,
-                              int threads, const string_list *inputs) {
+void write_hbthumb_command(string_list *command, const files_task *work, const char *extension,
+                           int threads, const string_list *inputs) {
     list_add(command, "--format=%s", extension);
     list_add(command, "--icc=ignore"); /* as the peer does */
     list_add(command, "--no-rotate");
@@ -31,8 +26,8 @@ static void write_for_hbthumb(string_list *command, const files_task *work, cons
 }
 
 /* Like hbthumb, it is to enlarge nothing. */
-static void write_for_vips(string_list *command, const files_task *work, const char *extension,
-                           int threads, const string_list *inputs) {
+void write_vips_command(string_list *command, const files_task *work, const char *extension,
+                        int threads, const string_list *inputs) {
     list_add(command, "--vips-concurrency=%d", threads);
     list_add(command, "--no-rotate");
     list_add(command, "--size=%dx%d>", THUMBNAIL_SIDE, THUMBNAIL_SIDE);
@@ -43,7 +38,7 @@ static void write_for_vips(string_list *command, const files_task *work, const c
 static void run_case(benchmark *bench, const settings *chosen, const char *what,
                      const corpus *photos, int cores) {
     char *out_folder = formatted("%s/out", chosen->scratch);
-    thumbnail_task work = {{corpus_links(photos), out_folder, cores, score}, photos};
+    thumbnail_task work = {{corpus_links(photos), out_folder, cores, score_thumbnails}, photos};
     cpu_set_t all_cores = confine_to_cores(cores);
     benchmark_run_case(bench, (benchmark_case){&work}, "%s, %d core%s", what, cores,
                        cores == 1 ? "" : "s");
@@ -69,13 +64,13 @@ static bool run_photos(benchmark *bench, const settings *chosen, jpeg_coding cod
 }
 
 static benchmark *run_cases(const settings *chosen, const corpus *small, hbc_error *error) {
-    benchmark *bench =
-        benchmark_new((benchmark_rules){rounds_or(chosen, USUAL_ROUNDS), 1, USUAL_STANDARDS},
-                      "Thumbnails: JPEG to %d pixels at quality %d, whole processes",
-                      THUMBNAIL_SIDE, THUMBNAIL_QUALITY);
+    benchmark *bench = benchmark_new(
+        (benchmark_rules){rounds_or(chosen, USUAL_ROUNDS), 1, USUAL_STANDARDS},
+        "Thumbnails: JPEG to %d pixels at quality %d with optimised tables, whole processes",
+        THUMBNAIL_SIDE, THUMBNAIL_QUALITY);
     for (size_t i = 0; schedule_at(chosen, i); i++)
-        enter_app(bench, "hbthumb", schedule_at(chosen, i), write_for_hbthumb);
-    enter_vipsthumbnail(bench, write_for_vips, NULL, true);
+        enter_app(bench, "hbthumb", schedule_at(chosen, i), write_hbthumb_command);
+    enter_vipsthumbnail(bench, write_vips_command, NULL, true);
     if (!run_photos(bench, chosen, BASELINE, error) ||
         !run_photos(bench, chosen, PROGRESSIVE, error))
         return bench;
@@ -86,23 +81,9 @@ static benchmark *run_cases(const settings *chosen, const corpus *small, hbc_err
     return bench;
 }
 
-static corpus *new_small_corpus(const settings *chosen, hbc_error *error) {
-    hbi_image crop;
-    if (!crop_largest_photo(&chosen->photos, small_photo_size, &crop, error))
-        return NULL;
-    string_list files = {0};
-    char *folder = formatted("%s/small", chosen->scratch);
-    corpus *small = hbi_encode_file(&crop, list_add(&files, "%s.jpg", folder), NULL, error)
-                        ? corpus_new(&files, THUMBNAIL_SIDE, folder, error)
-                        : NULL;
-    free(folder);
-    list_free(&files);
-    free(crop.pixels);
-    return small;
-}
-
 json_t *run_thumbnail_suite(const settings *chosen, hbc_error *error) {
-    corpus *small = new_small_corpus(chosen, error);
+    corpus *small = corpus_of_crops(&chosen->photos, 1, small_photo_size, HBI_USUAL_QUALITY,
+                                    chosen->scratch, error);
     json_t *record = small ? benchmark_finish(run_cases(chosen, small, error), error) : NULL;
     corpus_free(small);
     return record;

@@ -42,6 +42,11 @@ void install_library(const char *name, const char *fault) {
     install_peer(name, text_of("exec python3 -B '%s' %s", HERE "/fake_peer.py", fault));
 }
 
+void install_vipsthumbnail(const char *size) {
+    install_peer("vipsthumbnail", text_of("exec '%s' '%s' %s \"$@\"", HERE "/fake_vipsthumbnail.sh",
+                                          APP_PATH("hbthumb"), size));
+}
+
 double stored(const char *suite, const char *contender, const char *key) {
     json_t *results = json_load_file("out.json", 0, NULL), *measurements = NULL, *entry = NULL;
     ck_assert_int_eq(json_unpack(results, "{s:{s:{s:[{s:o}]}}}", "suites", suite, "cases",

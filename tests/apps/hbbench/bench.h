@@ -19,6 +19,8 @@ void write_photo(const char *path, int width, int height, int channels);
 void install_peer(const char *name, const char *command);
 /* fake_peer.py, with one of its faults or "none". */
 void install_library(const char *name, const char *fault);
+/* fake_vipsthumbnail.sh, which makes thumbnails of that size, or of the one "asked". */
+void install_vipsthumbnail(const char *size);
 
 /* What is stored for a contender in a suite's first case; NAN if there is no such figure. */
 double stored(const char *suite, const char *contender, const char *key);

@@ -11,11 +11,6 @@
 /* The fake peers take the nearest pixel, which reaches 55 dB only here. */
 #define SAME_SIZE "--case=23x19:23x19"
 
-static void install_vipsthumbnail(const char *size) {
-    install_peer("vipsthumbnail", text_of("exec '%s' '%s' %s \"$@\"", HERE "/fake_vipsthumbnail.sh",
-                                          APP_PATH("hbthumb"), size));
-}
-
 static void assert_timed(const char *name, const char *obstacle, void *user) {
     const char *report = user;
     if (strcmp(name, "blas") == 0) /* it is timed only if named */

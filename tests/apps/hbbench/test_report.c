@@ -51,11 +51,13 @@ static const char *page_of(const char *path) {
     return read_file("page.html", NULL);
 }
 
-START_TEST(the_text_has_peaks_and_ceilings_only_where_they_are_stored) {
+START_TEST(the_text_has_peaks_sizes_and_ceilings_only_where_they_are_stored) {
     const char *text = printed(REPORT(fixture));
     ASSERT_CONTAINS(text, "- Copy, GB/s: 38.5\n");
     ASSERT_CONTAINS(text, "| large | ours | 2.00 | 1.00 to 4.00 | 58.0 | 3.00 | | 4.00 x theirs");
     ck_assert_int_eq(count_of(text, "Peak MiB"), 1);
+    ASSERT_CONTAINS(text, "| 55.0 | 18.0 | 0.50 x pillow");
+    ck_assert_int_eq(count_of(text, "Output kB"), 1);
 }
 
 static const char *const parts_of_the_page[] = {
@@ -69,6 +71,8 @@ static const char *const parts_of_the_page[] = {
     /* Against the fastest round, 1 ms: a median of 2, and a slowest of 4. */
     "<rect width=\"50.0%\" height=\"16\" rx=\"2\"/><line x1=\"25.0%\" x2=\"100.0%\"",
     "<td>2.00</td><td>58.0</td><td>3.00</td>",
+    "<td>200.0</td><td>55.0</td><td>18.0</td>",
+    "At most 90.0&#37; of the peer's bytes",
     "<small>boxes:2</small>",
     "Failed: wrong output",
     "base64,Reference+/=\"><figcaption>float64<",
@@ -169,9 +173,9 @@ START_TEST(a_page_that_cannot_be_finished_leaves_the_old_one) {
 
 START_TEST(the_summary_has_means_or_else_cases_with_losses_and_failures) {
     const char *table = printed(REPORT(fixture, "--summary"));
-    ASSERT_CONTAINS(table, "| resize | all | ours | theirs | 1.00 | 0.25 | 57.0 | 50.0 |\n"
-                           "| crops | plain | hbprep | pillow | 0.50 | | 55.0 | 54.0 |\n"
-                           "| crops | odd | hbprep | | failed | | | |\n");
+    ASSERT_CONTAINS(table, "| resize | all | ours | theirs | 1.00 | 0.25 | 57.0 | 50.0 | |\n"
+                           "| crops | plain | hbprep | pillow | 0.50 | | 55.0 | 54.0 | 90.0 |\n"
+                           "| crops | odd | hbprep | | failed | | | | |\n");
     ck_assert_int_eq(count_of(table, "\n"), 5);
 }
 
@@ -201,6 +205,7 @@ static const struct {
      "9.00 to 0.25, another peer |"},
     {"\"db\": 58", "\"db\": 57.5", "| 58.0 to 57.5 WORSE |", "| 57.5 to 58.0 BETTER |"},
     {"\"db\": 58", "\"db\": 58.07", "| 58.0 to 58.1 |", "| 58.1 to 58.0 |"},
+    {"18000", "19000", "| 18.0 to 19.0 LARGER |", "| 19.0 to 18.0 SMALLER |"},
     {"\"problem\": \"wrong output\"", "\"median_seconds\": 1", "| failed | 1000.0 | MENDED |",
      "| 1000.0 | failed | BROKEN |"},
     {"\"crops\"", "\"blur\"", "old run\n\n- crops: the whole suite",
@@ -304,7 +309,7 @@ START_TEST(a_mistake_is_named_and_nothing_is_printed) {
 }
 
 void add_tests(TCase *tests) {
-    tcase_add_test(tests, the_text_has_peaks_and_ceilings_only_where_they_are_stored);
+    tcase_add_test(tests, the_text_has_peaks_sizes_and_ceilings_only_where_they_are_stored);
     tcase_add_test(tests, the_page_shows_the_whole_run);
     tcase_add_test(tests, the_page_needs_nothing_else);
     tcase_add_test(tests, a_scaling_table_is_a_line_chart_with_gaps_for_missing_cells);
