@@ -16,12 +16,12 @@
 
 typedef struct hbi_reader hbi_reader;
 
-/* In the last two ways of reading, a PNG loses its alpha, and 16-bit colour is cut to its high
- * bytes. */
+/* In the last two ways of reading, a format that can hold a mask loses its alpha, and only its grey
+ * keeps 16 bits. */
 typedef enum {
     HBI_READ_COLOUR_MANAGED, /* with alpha, and at the depth that the options ask for */
     HBI_READ_AS_PILLOW,
-    HBI_READ_INDICES, /* a grey or palette PNG gives its stored values */
+    HBI_READ_INDICES, /* a grey or palette file gives its stored values */
 } hbi_reading;
 
 typedef struct {
@@ -257,11 +257,12 @@ void hbi_encoder_close(hbi_encoder *encoder);
 
 typedef struct {
     const char *name;
-    const char *extensions[4];                   /* the usual one first */
+    const char *extensions[5];                   /* the usual one first */
     const hbi_reader *reader;                    /* NULL if it cannot be read */
     const hbi_writer *writer;                    /* NULL if it cannot be written */
     const struct hbi_signal_codec *signal_codec; /* NULL for images */
     hbi_format written_as;                       /* by default, if it cannot be written */
+    bool can_hold_mask; /* it stores exact values, and its reader follows every hbi_reading */
 } hbi_format_info;
 
 /* A value outside the enumeration counts as unknown. */

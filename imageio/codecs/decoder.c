@@ -24,7 +24,8 @@ static bool read_header(hbi_decoder *decoder, int orientation) {
         return false;
     const hbi_options *options = decoder->options;
     decoder->has_16_bits = decoder->is_16_bit;
-    if (decoder->reading == HBI_READ_COLOUR_MANAGED || decoder->format != HBI_FORMAT_PNG)
+    if (decoder->reading == HBI_READ_COLOUR_MANAGED ||
+        !hbi_format_info_of(decoder->format)->can_hold_mask)
         decoder->is_16_bit = decoder->is_16_bit && options->keep_16_bits;
     return hbi_check_size("the picture", decoder->width, decoder->height, options, decoder->error);
 }

@@ -1,5 +1,5 @@
 /* The table of formats, and how each is told by its first bytes or its extension. */
-#include "codecs/codecs.h"
+#include "codecs/bitmap/bitmap.h"
 #include "signal/signals.h"
 
 #include <string.h>
@@ -12,12 +12,17 @@ static const hbi_format_info formats[] = {
                          {"jpg", "jpeg", "jpe", "jfif"},
                          &hbi_jpeg_reader,
                          &hbi_jpeg_writer},
-    [HBI_FORMAT_PNG] = {"PNG", {"png"}, &hbi_png_reader, &hbi_png_writer},
-    [HBI_FORMAT_BMP] = {"BMP", {"bmp"}, &hbi_bitmap_reader, &hbi_bmp_writer},
-    [HBI_FORMAT_TGA] = {"TGA", {"tga"}, &hbi_bitmap_reader, &hbi_tga_writer},
+    [HBI_FORMAT_PNG] = {"PNG", {"png"}, &hbi_png_reader, &hbi_png_writer, .can_hold_mask = true},
+    [HBI_FORMAT_BMP] = {"BMP", {"bmp"}, &hbi_bitmap_reader, &hbi_bmp_writer, .can_hold_mask = true},
+    [HBI_FORMAT_TGA] = {"TGA", {"tga"}, &hbi_bitmap_reader, &hbi_tga_writer, .can_hold_mask = true},
     [HBI_FORMAT_WEBP] = {"WebP", {"webp"}, &hbi_webp_reader, &hbi_webp_writer},
-    [HBI_FORMAT_GIF] = {"GIF", {"gif"}, &hbi_gif_reader, .written_as = HBI_FORMAT_PNG},
-    [HBI_FORMAT_TIFF] = {"TIFF", {"tif", "tiff"}, &hbi_tiff_reader, .written_as = HBI_FORMAT_PNG},
+    [HBI_FORMAT_GIF] =
+        {"GIF", {"gif"}, &hbi_gif_reader, .written_as = HBI_FORMAT_PNG, .can_hold_mask = true},
+    [HBI_FORMAT_TIFF] = {"TIFF",
+                         {"tif", "tiff"},
+                         &hbi_tiff_reader,
+                         .written_as = HBI_FORMAT_PNG,
+                         .can_hold_mask = true},
     [HBI_FORMAT_HEIC] = {"HEIC",
                          {"heic", "heif", "hif"},
                          &hbi_heif_reader,
@@ -27,9 +32,10 @@ static const hbi_format_info formats[] = {
     [HBI_FORMAT_JPEG_2000] = {"JPEG 2000", {"jp2", "j2k"}, NULL, NULL},
     [HBI_FORMAT_PSD] = {"Photoshop", {"psd"}, NULL, NULL},
     [HBI_FORMAT_NETPBM] = {"Netpbm",
-                           {"pnm", "ppm", "pgm", "pbm"},
+                           {"pnm", "ppm", "pgm", "pbm", "pam"},
                            &hbi_bitmap_reader,
-                           .written_as = HBI_FORMAT_PNG},
+                           .written_as = HBI_FORMAT_PNG,
+                           .can_hold_mask = true},
     [HBI_FORMAT_NPY] = {"NumPy", {"npy"}, NULL, NULL, &hbi_npy_codec},
     [HBI_FORMAT_WAV] = {"WAV", {"wav", "wave"}, NULL, NULL, &hbi_wav_codec},
     [HBI_FORMAT_CAMERA_RAW] = {"camera raw", {"dng"}, NULL, NULL},
@@ -42,17 +48,20 @@ static const char *const other_raw_extensions[] = {
 
 /* The words of messages. */
 static const struct {
-    const char *one, *readable, *writable;
+    const char *one, *unknown, *writable;
 } media[] = {
-    [HBI_IMAGES] = {"an image", "JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP, TGA or Netpbm",
+    [HBI_IMAGES] = {"an image",
+                    "not an image of a known format "
+                    "(JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP, TGA or Netpbm)",
                     "jpg, png, webp, avif, bmp or tga"},
-    [HBI_SIGNALS] = {"a signal", "WAV or npy", "wav or npy"},
+    [HBI_SIGNALS] = {"a signal", "not a WAV or npy file", "wav or npy"},
 };
 
 #define SIGNATURE(format, pattern)                                                                 \
     { format, pattern, sizeof(pattern) - 1 }
 
-/* A dot stands for any byte, and the first match counts. TGA has no signature. */
+/* A dot stands for any byte, and the first match counts. Netpbm and TGA take more than a
+ * pattern to tell. */
 static const struct {
     hbi_format format;
     const char *pattern;
@@ -61,8 +70,10 @@ static const struct {
     SIGNATURE(HBI_FORMAT_JPEG, "\xff\xd8\xff"),
     SIGNATURE(HBI_FORMAT_PNG, "\x89PNG"),
     SIGNATURE(HBI_FORMAT_BMP, "BM....\0\0\0\0"),
+    SIGNATURE(HBI_FORMAT_BMP, "BM.............\0\0\0"),
     SIGNATURE(HBI_FORMAT_WEBP, "RIFF....WEBP"),
-    SIGNATURE(HBI_FORMAT_GIF, "GIF8.a"),
+    SIGNATURE(HBI_FORMAT_GIF, "GIF87a"),
+    SIGNATURE(HBI_FORMAT_GIF, "GIF89a"),
     SIGNATURE(HBI_FORMAT_CAMERA_RAW, "II*\0....CR\2"),
     SIGNATURE(HBI_FORMAT_CAMERA_RAW, "II\x1a\0\0\0HEAPCCDR"),
     SIGNATURE(HBI_FORMAT_CAMERA_RAW, "....ftypcrx "),
@@ -82,9 +93,6 @@ static const struct {
     SIGNATURE(HBI_FORMAT_JPEG_2000, "\xff\x4f\xff\x51"),
     SIGNATURE(HBI_FORMAT_JPEG_2000, "\0\0\0\x0cjP  "),
     SIGNATURE(HBI_FORMAT_PSD, "8BPS\0"),
-    SIGNATURE(HBI_FORMAT_NETPBM, "P4\n"),
-    SIGNATURE(HBI_FORMAT_NETPBM, "P5\n"),
-    SIGNATURE(HBI_FORMAT_NETPBM, "P6\n"),
 };
 
 /* These are brands of the ftyp box, which videos have too. AVIF comes first, since it shares the
@@ -128,7 +136,11 @@ hbi_format hbi_format_of_bytes(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < HBC_COUNT(signatures); i++)
         if (size >= signatures[i].size && matches(bytes, signatures[i].pattern, signatures[i].size))
             return signatures[i].format;
-    return format_of_brands(bytes, size);
+    if (hbi_starts_as_netpbm(bytes, size))
+        return HBI_FORMAT_NETPBM;
+    hbi_format branded = format_of_brands(bytes, size);
+    return branded == HBI_FORMAT_UNKNOWN && hbi_starts_as_tga(bytes, size) ? HBI_FORMAT_TGA
+                                                                           : branded;
 }
 
 bool hbi_format_of_input(const hbi_input *input, hbi_format *format, hbc_error *error) {
@@ -156,9 +168,14 @@ hbi_format hbi_format_of_path(const char *path) {
     return dot ? format_of_extension(dot + 1) : HBI_FORMAT_UNKNOWN;
 }
 
+/* Other data may start as TGA does, and other text as plain Netpbm (P1 to P3) does. */
+static bool needs_its_name(hbi_format format, const uint8_t *bytes) {
+    return format == HBI_FORMAT_TGA || (format == HBI_FORMAT_NETPBM && bytes[1] <= '3');
+}
+
 hbi_format hbi_format_of_file(const char *name, const void *bytes, size_t size) {
     hbi_format format = hbi_format_of_bytes(bytes, size), named = hbi_format_of_path(name);
-    if (format == HBI_FORMAT_TGA && named != HBI_FORMAT_TGA)
+    if (needs_its_name(format, bytes) && named != format)
         return HBI_FORMAT_UNKNOWN;
     bool may_be_raw = format == HBI_FORMAT_TIFF || format == HBI_FORMAT_UNKNOWN;
     return may_be_raw && named == HBI_FORMAT_CAMERA_RAW ? named : format;
@@ -191,7 +208,7 @@ bool hbi_format_holds(hbi_format format, hbi_medium medium) {
 bool hbi_check_readable_as(hbi_medium medium, hbi_format format, hbc_error *error) {
     const hbi_format_info *info = hbi_format_info_of(format);
     if (format == HBI_FORMAT_UNKNOWN)
-        return hbc_fail(error, HBC_ERROR_DATA, "not a %s file", media[medium].readable);
+        return hbc_fail(error, HBC_ERROR_DATA, "%s", media[medium].unknown);
     if (medium_of(format) != medium)
         return hbc_fail(error, HBC_ERROR_DATA, "it is %s (%s), not %s",
                         media[medium_of(format)].one, info->name, media[medium].one);

@@ -330,8 +330,9 @@ typedef struct {
     const hbi_size *buckets;
     size_t bucket_count;
     hbi_size crop; /* of the middle, after resizing; a smaller picture is padded */
-    /* Takes the nearest pixel and converts nothing. A grey or palette PNG gives one channel of its
-     * stored values, in 16 bits if it has them; its palette goes on to a PNG. */
+    /* Takes the nearest pixel and converts nothing. A grey or palette PNG, TIFF, GIF, BMP, TGA or
+     * Netpbm gives one channel of its stored values, in 16 bits if it has them; its palette goes on
+     * to a PNG. */
     bool is_mask;
     bool flips;        /* from left to right */
     bool only_shrinks; /* no side grows; it does not go with buckets */
@@ -355,8 +356,9 @@ HBC_EXPORT bool hbi_prepare(hbi_worker *worker, const hbi_input *input,
                             const hbi_preparation *preparation, const hbi_options *options,
                             hbi_image *sample, hbc_error *error);
 /* The same for a further picture of a sample, which is turned, resized and cropped as `first` is,
- * whatever its own size. A grey or palette PNG is a mask. One of another shape is resized on its
- * own, and refused if it would be cropped. Neither input may be a stream. */
+ * whatever its own size. A grey or palette file of the formats named at `is_mask` is a mask. One of
+ * another shape is resized on its own, and refused if it would be cropped. Neither input may be a
+ * stream. */
 HBC_EXPORT bool hbi_prepare_further(hbi_worker *worker, const hbi_input *first,
                                     const hbi_input *further, const hbi_preparation *preparation,
                                     const hbi_options *options, hbi_image *sample,

@@ -95,7 +95,8 @@ bool hbi_follow_first(const hbi_input *first, hbi_sample_request *further, hbc_e
         !read_header(*input, *options, &follower, error))
         return false;
     input->orientation = orientation_beside(&leader, &follower, input->findings);
-    bool has_indices = follower.format == HBI_FORMAT_PNG && follower.stored.channels == 1;
+    bool has_indices =
+        hbi_format_info_of(follower.format)->can_hold_mask && follower.stored.channels == 1;
     plan->is_mask = plan->is_mask || has_indices;
     options->linear = options->linear && !plan->is_mask;
     if (plan->is_mask && !has_indices && has_alpha(*input, options))

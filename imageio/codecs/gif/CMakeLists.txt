@@ -1,1 +1,1 @@
-target_sources(hbimage PRIVATE decoder.c)
+target_sources(hbimage PRIVATE decoder.c lzw.c records.c)

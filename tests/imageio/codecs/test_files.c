@@ -18,35 +18,77 @@ START_TEST(formats_that_cannot_be_read_are_refused_by_name) {
         const char *cause;
     } cases[] = {
         {BYTES(""), "the file is empty"},
-        {BYTES("<!DOCTYPE html>"), "not a JPEG, PNG or WebP file"},
-        {BYTES("BMW owners' club"), "not a JPEG, PNG or WebP file"},
-        {BYTES("BM\x46\0\0\0\0\0\0\0"), "BMP files cannot be read"},
-        {BYTES("GIF89a"), "GIF files"},
+        {BYTES("<!DOCTYPE html>"), "not an image of a known format"},
+        {BYTES("BMW owners' club"), "not an image of a known format"},
         {BYTES("\xff\x0a"), "JPEG XL files"},
         {BYTES("\0\0\0\x0cJXL \r\n\x87\n"), "JPEG XL files"},
         {BYTES("\0\0\0\x0cjP  \r\n\x87\n"), "JPEG 2000 files"},
         {BYTES("8BPS\0\1"), "Photoshop files"},
-        {BYTES("P6\n1 1\n255\n"), "Netpbm files"},
-        {BYTES("II*\0"), "TIFF files"},
-        {BYTES("MM\0*"), "TIFF files"},
-        {BYTES("\0\0\0 ftypheic"), "HEIC files"},
-        {BYTES("\0\0\0 ftypavif"), "AVIF files"},
-        {BYTES("II+\0\x08\0\0\0"), "TIFF files"},
-        {BYTES("MM\0+\0\x08\0\0"), "TIFF files"},
-        {BYTES("\0\0\0\x28"
-               "ftypmif1\0\0\0\0mif1miafMA1Biso8msf1avif"),
-         "AVIF files"},
-        {BYTES("\0\0\0\x18"
-               "ftypisom\0\0\0\0iso8heix"),
-         "HEIC files"},
-        {BYTES("\0\0\0\x14"
-               "ftypisom\0\0\0\0mp41avif"),
-         "not a JPEG, PNG or WebP file"},
+        {BYTES("FUJIFILMCCD-RAW"), "camera raw files"},
     };
     for (size_t i = 0; i < HBC_COUNT(cases); i++) {
         const char *message = refusal_of(cases[i].bytes, cases[i].size);
         ASSERT_CONTAINS(message, cases[i].cause);
     }
+}
+END_TEST
+
+/* The header of a TGA of 2 x 2 pixels. */
+#define TGA(map_and_type, bits_and_descriptor)                                                     \
+    "\0" map_and_type "\0\0\0\0\0\0\0\0\0\2\0\2\0" bits_and_descriptor
+
+START_TEST(first_bytes_name_formats) {
+    static const struct {
+        const char *bytes;
+        size_t size;
+        hbi_format format;
+    } cases[] = {
+        {BYTES("BM\x46\0\0\0\0\0\0\0"), HBI_FORMAT_BMP},
+        {BYTES("BM\x46\0\0\0used\x36\0\0\0\x28\0\0\0"), HBI_FORMAT_BMP},
+        {BYTES("BMI is weight over height squared"), HBI_FORMAT_UNKNOWN},
+        {BYTES("GIF87a"), HBI_FORMAT_GIF},
+        {BYTES("GIF89a"), HBI_FORMAT_GIF},
+        {BYTES("II*\0"), HBI_FORMAT_TIFF},
+        {BYTES("MM\0*"), HBI_FORMAT_TIFF},
+        {BYTES("II+\0\x08\0\0\0"), HBI_FORMAT_TIFF},
+        {BYTES("MM\0+\0\x08\0\0"), HBI_FORMAT_TIFF},
+        {BYTES("\0\0\0 ftypheic"), HBI_FORMAT_HEIC},
+        {BYTES("\0\0\0 ftypavif"), HBI_FORMAT_AVIF},
+        {BYTES("\0\0\0\050ftypmif1\0\0\0\0mif1miafMA1Biso8msf1avif"), HBI_FORMAT_AVIF},
+        {BYTES("\0\0\0\030ftypisom\0\0\0\0iso8heix"), HBI_FORMAT_HEIC},
+        {BYTES("\0\0\0\024ftypisom\0\0\0\0mp41avif"), HBI_FORMAT_UNKNOWN},
+        {BYTES("P6\n1 1\n255\nrgb"), HBI_FORMAT_NETPBM},
+        {BYTES("P4 # by hand\r\n8\t1 x"), HBI_FORMAT_NETPBM},
+        {BYTES("P1 2 1 01"), HBI_FORMAT_NETPBM},
+        {BYTES("P7\nWIDTH 1\n"), HBI_FORMAT_NETPBM},
+        {BYTES("P1 bugs, by owner\n"), HBI_FORMAT_UNKNOWN},
+        {BYTES("P1 2 3 are done\n"), HBI_FORMAT_UNKNOWN},
+        {BYTES("P5\n# Notes\nRing the plumber\n"), HBI_FORMAT_UNKNOWN},
+        {BYTES("P6 10 20 metres\n"), HBI_FORMAT_UNKNOWN},
+        {BYTES("P7 is the last\n"), HBI_FORMAT_UNKNOWN},
+        {BYTES(TGA("\0\2", "\x18\0")), HBI_FORMAT_TGA},
+        {BYTES(TGA("\0\x0b", "\x08\x20")), HBI_FORMAT_TGA},
+        {BYTES(TGA("\0\1", "\x08\0")), HBI_FORMAT_UNKNOWN},
+        {BYTES(TGA("\2\2", "\x18\0")), HBI_FORMAT_UNKNOWN},
+        {BYTES(TGA("\0\2", "\x17\0")), HBI_FORMAT_UNKNOWN},
+        {BYTES(TGA("\0\2", "\x18\x40")), HBI_FORMAT_UNKNOWN},
+    };
+    for (size_t i = 0; i < HBC_COUNT(cases); i++) {
+        hbi_input input = {.bytes = cases[i].bytes, .size = cases[i].size};
+        hbi_format format;
+        ck_assert(hbi_format_of_input(&input, &format, &(hbc_error){0}));
+        ck_assert_msg(format == cases[i].format, "case %zu gives format %d", i, format);
+    }
+}
+END_TEST
+
+START_TEST(a_weak_signature_needs_the_files_name_too) {
+    ck_assert_int_eq(hbi_format_of_file("a.TGA", BYTES(TGA("\0\2", "\x18\0"))), HBI_FORMAT_TGA);
+    ck_assert_int_eq(hbi_format_of_file("a.db", BYTES(TGA("\0\2", "\x18\0"))), HBI_FORMAT_UNKNOWN);
+    ck_assert_int_eq(hbi_format_of_file("a.pgm", BYTES("P2 1 1 9 5\n")), HBI_FORMAT_NETPBM);
+    ck_assert_int_eq(hbi_format_of_file("a.txt", BYTES("P2 1 1 9 5\n")), HBI_FORMAT_UNKNOWN);
+    ck_assert_int_eq(hbi_format_of_file("a", BYTES("P5 1 1 9 \5")), HBI_FORMAT_NETPBM);
+    ck_assert_int_eq(hbi_format_of_file("a.nef", BYTES("MM\0*")), HBI_FORMAT_CAMERA_RAW);
 }
 END_TEST
 
@@ -98,6 +140,10 @@ START_TEST(lossless_formats_keep_every_sample) {
     encode(&photo, paths[_i / 4], NULL);
     hbi_image loaded = load_with_stb(paths[_i / 4], photo.channels);
     ck_assert_int_eq(largest_difference(&loaded, &photo), 0);
+    hbi_image ours = decoded(paths[_i / 4]), theirs = load_with_stb(paths[_i / 4], ours.channels);
+    ck_assert_int_ge(ours.channels, photo.channels);
+    ck_assert_int_eq(ours.channels % 2, photo.channels % 2);
+    ck_assert_int_eq(largest_difference(&ours, &theirs), 0);
 }
 END_TEST
 
@@ -199,6 +245,8 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, formats_that_cannot_be_read_are_refused_by_name);
+    tcase_add_test(tests, first_bytes_name_formats);
+    tcase_add_test(tests, a_weak_signature_needs_the_files_name_too);
     tcase_add_test(tests, extensions_name_formats);
     tcase_add_loop_test(tests, a_stream_reads_as_its_file_does, 0, 2);
     tcase_add_loop_test(tests, lossless_formats_keep_every_sample, 0, 12);
