@@ -8,8 +8,9 @@
 /* libwebp 1.2 peaks at 7 on a photo, at 23 on noise, and at 41 on a photo with detailed alpha. */
 enum { BYTES_A_PIXEL = 24, BYTES_A_PIXEL_WITH_ALPHA = 48 };
 
-/* libwebp's scale of effort goes up to 9. */
-enum { LOSSLESS_EFFORT = 3 };
+/* In lossless coding the quality is an effort, and this is Pillow's. At less, a photo takes half
+ * the time and is 1% larger, but a drawing may be 80% larger. */
+enum { LOSSLESS_EFFORT = 80 };
 
 typedef struct {
     WebPConfig config;
@@ -31,9 +32,8 @@ static bool start_webp(hbi_encoder *encoder) {
         return false;
     if (!WebPConfigInit(&state->config) || !WebPPictureInit(&state->picture))
         return hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "libwebp does not match its headers");
-    state->config.quality = (float)hbi_quality_of(encoder);
-    if (is_lossless)
-        WebPConfigLosslessPreset(&state->config, LOSSLESS_EFFORT);
+    state->config.lossless = is_lossless;
+    state->config.quality = is_lossless ? LOSSLESS_EFFORT : (float)hbi_quality_of(encoder);
     state->config.exact = is_lossless; /* keeps the colour of clear pixels */
     WebPMemoryWriterInit(&state->coded);
     state->picture.use_argb = true;
