@@ -1,32 +1,22 @@
-#include "codecs/jpeg/jpeg.h"
+#include "codecs/jpeg/writer.h"
 
 #include <sys/param.h>
 
 /* From this quality up, halving the colour's resolution would be the largest loss. */
 enum { FULL_CHROMA_QUALITY = 90 };
 
+/* Fitted tables save a few percent, which is not worth more memory than this. It is enough for a
+ * file of about 10 MB. */
+enum { MOST_BYTES_HELD = 64 << 20 };
+
 typedef struct {
-    struct jpeg_compress_struct jpeg;
+    struct jpeg_compress_struct file;
     hbi_jpeg_failure failure;
+
+    /* libjpeg writes a progressive file alone, and these are for any other. */
+    hbi_jpeg_transformer transformer;
+    hbi_jpeg_scan_writer scan;
 } jpeg_state;
-
-/* A gain of a few percent is not worth more memory than this, which a photo of 12 megapixels needs
- * with its colour in full. */
-enum { MOST_BYTES_TO_OPTIMISE = 80 << 20 };
-
-/* libjpeg holds the coefficients if it is to fit its Huffman tables to them, as it does for every
- * progressive file. */
-static int64_t size_of_coefficients(j_compress_ptr jpeg) {
-    int across = 1, down = 1, blocks = 0;
-    for (int i = 0; i < jpeg->num_components; i++) {
-        const jpeg_component_info *component = &jpeg->comp_info[i];
-        across = MAX(across, component->h_samp_factor);
-        down = MAX(down, component->v_samp_factor);
-        blocks += component->h_samp_factor * component->v_samp_factor;
-    }
-    return (int64_t)sizeof(JBLOCK) * blocks * howmany(jpeg->image_width, across * DCTSIZE) *
-           howmany(jpeg->image_height, down * DCTSIZE);
-}
 
 static void choose_coding(j_compress_ptr jpeg, const hbi_encoder *encoder) {
     const hbi_coding *kept = hbi_coding_to_keep(encoder);
@@ -36,40 +26,60 @@ static void choose_coding(j_compress_ptr jpeg, const hbi_encoder *encoder) {
         hbi_jpeg_code_as(jpeg, kept);
     else if (quality >= FULL_CHROMA_QUALITY)
         jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
-
-    int64_t held = size_of_coefficients(jpeg);
-    jpeg->optimize_coding = held <= MIN(encoder->options->max_memory, MOST_BYTES_TO_OPTIMISE);
-    if (encoder->options->progressive || (kept && kept->is_progressive)) {
-        if (!hbi_check_memory("writing progressive JPEG", held, encoder->options, encoder->error))
-            hbi_jpeg_escape(jpeg->err);
-        jpeg_simple_progression(jpeg);
-    }
 }
 
-static void write_header(j_compress_ptr jpeg, const hbi_encoder *encoder) {
+static bool is_progressive(const hbi_encoder *encoder) {
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    return encoder->options->progressive || (kept && kept->is_progressive);
+}
+
+/* libjpeg holds the coefficients of a progressive file, which are at most one for each sample. */
+static bool check_memory(const hbi_encoder *encoder) {
+    const hbi_image *shape = &encoder->shape;
+    int64_t bytes = (int64_t)sizeof(JCOEF) * shape->width * shape->height * shape->channels;
+    return !is_progressive(encoder) ||
+           hbi_check_memory("writing progressive JPEG", bytes, encoder->options, encoder->error);
+}
+
+static void create_compressor(j_compress_ptr jpeg, const hbi_encoder *encoder) {
     const hbi_image *image = &encoder->shape;
     jpeg_create_compress(jpeg);
-    jpeg_stdio_dest(jpeg, encoder->stream);
     jpeg->image_width = image->width;
     jpeg->image_height = image->height;
     jpeg->input_components = image->channels;
     jpeg->in_color_space = image->channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(jpeg);
     choose_coding(jpeg, encoder);
+}
 
-    hbi_jpeg_set_resolution(jpeg, image);
-    jpeg_start_compress(jpeg, TRUE);
-    hbi_jpeg_write_metadata(jpeg, image);
+static void write_header(j_compress_ptr file, const hbi_encoder *encoder) {
+    create_compressor(file, encoder);
+    jpeg_stdio_dest(file, encoder->stream);
+    if (is_progressive(encoder))
+        jpeg_simple_progression(file);
+    hbi_jpeg_set_resolution(file, &encoder->shape);
+    jpeg_start_compress(file, TRUE);
+    hbi_jpeg_write_metadata(file, &encoder->shape);
+}
+
+static void start_sequential(jpeg_state *state, const hbi_encoder *encoder) {
+    hbi_jpeg_start_scan_writer(&state->scan, &state->file,
+                               MIN(encoder->options->max_memory, MOST_BYTES_HELD));
+    state->transformer.jpeg.err = state->file.err;
+    create_compressor(&state->transformer.jpeg, encoder);
+    hbi_jpeg_start_transformer(&state->transformer, &state->scan);
 }
 
 static bool start_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
-    if (!hbi_check_quality(encoder))
+    if (!hbi_check_quality(encoder) || !check_memory(encoder))
         return false;
-    state->jpeg.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
+    state->file.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
     if (setjmp(state->failure.escape))
         return false;
-    write_header(&state->jpeg, encoder);
+    write_header(&state->file, encoder);
+    if (!state->file.progressive_mode)
+        start_sequential(state, encoder);
     return true;
 }
 
@@ -77,7 +87,8 @@ static bool write_jpeg_row(hbi_encoder *encoder, const uint8_t *row) {
     jpeg_state *state = encoder->state;
     if (setjmp(state->failure.escape))
         return false;
-    jpeg_write_scanlines(&state->jpeg, &(JSAMPROW){(JSAMPROW)row}, 1);
+    jpeg_write_scanlines(state->file.progressive_mode ? &state->file : &state->transformer.jpeg,
+                         &(JSAMPROW){(JSAMPROW)row}, 1);
     return true;
 }
 
@@ -85,13 +96,18 @@ static bool finish_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
     if (setjmp(state->failure.escape))
         return false;
-    jpeg_finish_compress(&state->jpeg);
+    if (state->file.progressive_mode)
+        jpeg_finish_compress(&state->file);
+    else
+        hbi_jpeg_finish_scan(&state->scan);
     return true;
 }
 
 static void close_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
-    jpeg_destroy_compress(&state->jpeg);
+    jpeg_destroy_compress(&state->file);
+    jpeg_destroy_compress(&state->transformer.jpeg);
+    hbi_jpeg_release_scan_writer(&state->scan);
 }
 
 const hbi_writer hbi_jpeg_writer = {
