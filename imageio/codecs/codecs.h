@@ -194,6 +194,8 @@ bool hbi_picture_read_upright(hbi_picture_reader *reader, int copies, hbi_image 
 
 /* Decides what metadata goes on to the output, and keeps that true of the new picture. */
 
+/* Whether the orientation that the file states is applied. */
+bool hbi_rotates(const hbi_decoder *decoder);
 /* `orientation` is as in hbi_input. This fails if the output replaces the input, and something
  * would be lost. */
 bool hbi_settle_metadata(hbi_decoder *decoder, int orientation);
@@ -331,7 +333,7 @@ enum { HBI_MAX_METADATA_SIZE = 16 << 20 };
 #define HBI_EXIF_PREFIX "Exif\0"
 #define HBI_XMP_PREFIX "http://ns.adobe.com/xap/1.0/"
 
-/* Whether EXIF and XMP go on to the output. */
+/* Whether any of the input's metadata, other than its colour, goes on to the output. */
 bool hbi_keeps_metadata(const hbi_options *options);
 
 /* Reading */
@@ -347,6 +349,8 @@ bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8
                        size_t size, hbc_error *error);
 /* Copies a chunk or a segment of the kind HBI_OTHER, on the same terms. */
 bool hbi_take_extra(hbi_decoder *decoder, hbi_extra extra, hbc_error *error);
+/* Takes the EXIF, XMP and IPTC of the TIFF directory at that place, on the same terms. */
+bool hbi_take_tiff_metadata(hbi_decoder *decoder, uint64_t place);
 
 /* Writing */
 

@@ -2,6 +2,7 @@
  * output, and keeps that true of the new picture. For example, a photo that has been turned upright
  * must not keep the tag that turned it, nor the previews that show it as it was. */
 #include "codecs/codecs.h"
+#include "metadata/selection.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -34,11 +35,23 @@ static int orientation_of(const hbi_decoder *decoder) {
     return stated >= HBI_UPRIGHT && stated <= HBI_LAST_ORIENTATION ? (int)stated : HBI_UPRIGHT;
 }
 
-static void mark_upright(const hbi_metadata *metadata) {
-    hbi_exif_set(&metadata->exif, HBI_TAG_ORIENTATION, HBI_UPRIGHT);
-    hbi_blob rest = metadata->xmp;
-    for (uint8_t *digit; (digit = next_xmp_digit(&rest));)
-        *digit = '0' + HBI_UPRIGHT;
+/* Pillow, which turns no other format, turns a TIFF as it loads it. */
+bool hbi_rotates(const hbi_decoder *decoder) {
+    return !decoder->options->no_rotate ||
+           (decoder->format == HBI_FORMAT_TIFF && decoder->reading != HBI_READ_COLOUR_MANAGED);
+}
+
+/* Viewers differ in which tag they heed, so all must agree on the turn that is left to make. */
+static void mark_orientation(const hbi_metadata *metadata, int orientation) {
+    hbi_exif_set(&metadata->exif, HBI_TAG_ORIENTATION, orientation);
+    hbi_blob packets[] = {metadata->xmp, metadata->xmp_with_iptc};
+    for (size_t i = 0; i < HBC_COUNT(packets); i++)
+        for (uint8_t *digit; (digit = next_xmp_digit(&packets[i]));)
+            *digit = '0' + orientation;
+}
+
+static bool keeps_whole_blocks(const hbi_options *options) {
+    return options->keep_metadata || options->replaces_input;
 }
 
 /* XMP may announce these attachments, and no encoder writes them. */
@@ -75,12 +88,12 @@ static void settle_resolution(hbi_decoder *decoder) {
         *resolution = (hbi_resolution){resolution->y, resolution->x, resolution->is_ratio};
         hbi_change_resolution(&decoder->metadata, *resolution);
     }
-    decoder->metadata.resolution =
-        hbi_keeps_metadata(decoder->options) ? *resolution : (hbi_resolution){0};
+    bool is_kept = keeps_whole_blocks(decoder->options) || decoder->options->keep & HBI_KEEP_EXIF;
+    decoder->metadata.resolution = is_kept ? *resolution : (hbi_resolution){0};
 }
 
 static void settle_orientation(hbi_decoder *decoder, int given) {
-    decoder->orientation = decoder->options->no_rotate ? HBI_UPRIGHT : orientation_of(decoder);
+    decoder->orientation = hbi_rotates(decoder) ? orientation_of(decoder) : HBI_UPRIGHT;
     if (given >= HBI_UPRIGHT && given <= HBI_LAST_ORIENTATION)
         decoder->orientation = given;
     hbi_size upright = hbi_upright_size(decoder);
@@ -90,21 +103,55 @@ static void settle_orientation(hbi_decoder *decoder, int given) {
     }
 }
 
+/* The blocks stay as they are, but for what would be untrue of the new picture or show the old. */
+static bool edit_whole_blocks(hbi_decoder *decoder) {
+    hbi_metadata *metadata = &decoder->metadata;
+    bool is_only_copy = decoder->options->replaces_input;
+    if (is_only_copy)
+        hbi_remove_resource_previews(&metadata->photoshop);
+    remove_stale_xmp(decoder);
+    return hbi_remove_exif_previews(&metadata->exif, is_only_copy, decoder->error);
+}
+
+static bool select_kinds(hbi_decoder *decoder) {
+    const hbi_options *options = decoder->options;
+    unsigned kinds = options->keep, broken = 0;
+    if (options->keep_metadata)
+        kinds |= HBI_KEEP_XMP | HBI_KEEP_GPS;
+    bool done = hbi_select_metadata(&decoder->metadata, kinds, options->keep_metadata, &broken,
+                                    decoder->error);
+    if (broken & HBI_KEEP_EXIF)
+        hbi_decoder_note(decoder, "part of its EXIF is broken, and is ignored");
+    if (broken & HBI_KEEP_XMP)
+        hbi_note_broken_metadata(decoder, HBI_XMP);
+    if (broken & HBI_KEEP_IPTC)
+        hbi_note_broken_metadata(decoder, HBI_PHOTOSHOP);
+    return done;
+}
+
+/* With `keep_metadata`, only these two kinds have anything to add. */
+static bool needs_selection(const hbi_options *options) {
+    return !options->replaces_input &&
+           (!options->keep_metadata || options->keep & (HBI_KEEP_COPYRIGHT | HBI_KEEP_IPTC));
+}
+
 bool hbi_settle_metadata(hbi_decoder *decoder, int orientation) {
+    const hbi_options *options = decoder->options;
     hbi_metadata *metadata = &decoder->metadata;
     settle_orientation(decoder, orientation);
     decoder->space_of_exif = hbi_space_from_exif(&metadata->exif);
     settle_resolution(decoder);
-    if (!hbi_keeps_metadata(decoder->options)) {
+    if (!hbi_keeps_metadata(options)) {
         hbi_blob_clear(&metadata->exif);
         hbi_blob_clear(&metadata->xmp);
         return true;
     }
-    hbi_remove_exif_previews(&metadata->exif);
-    hbi_remove_resource_previews(&metadata->photoshop);
-    remove_stale_xmp(decoder);
-    if (!decoder->options->no_rotate)
-        mark_upright(metadata);
+    bool is_as_stored = !hbi_rotates(decoder) && decoder->orientation == HBI_UPRIGHT;
+    int unapplied = is_as_stored ? orientation_of(decoder) : HBI_UPRIGHT;
+    if ((keeps_whole_blocks(options) && !edit_whole_blocks(decoder)) ||
+        (needs_selection(options) && !select_kinds(decoder)))
+        return false;
+    mark_orientation(metadata, unapplied);
     return hbi_check_nothing_lost(decoder, decoder->error);
 }
 
@@ -119,6 +166,6 @@ void hbi_mark_srgb(hbi_metadata *metadata) {
     hbi_blob index = hbi_exif_bytes(exif, HBI_TAG_INTEROP_INDEX);
     if (index.size >= sizeof "R98")
         memcpy(index.bytes, "R98", sizeof "R98");
-    hbi_xmp_remove(&metadata->xmp, HBI_XMP_COLOUR, NULL);
+    hbi_remove_xmp_topics(metadata, HBI_XMP_COLOUR);
     hbi_remove_resource(&metadata->photoshop, HBI_RESOURCE_PROFILE);
 }

@@ -1,5 +1,6 @@
 /* What the codecs agree on in taking metadata from a file, and in putting it into one. */
 #include "codecs/codecs.h"
+#include "metadata/selection.h"
 
 #include <string.h>
 #include <sys/param.h>
@@ -11,7 +12,7 @@ static const char *const names[] = {[HBI_PROFILE] = "ICC profile",
                                     [HBI_OTHER] = "text or other metadata"};
 
 bool hbi_keeps_metadata(const hbi_options *options) {
-    return options->keep_metadata || options->replaces_input;
+    return options->keep_metadata || options->replaces_input || options->keep & ~HBI_KEEP_MTIME;
 }
 
 /* Reading */
@@ -29,8 +30,10 @@ bool hbi_wants_metadata(hbi_decoder *decoder, hbi_metadata_kind kind) {
     const hbi_options *options = decoder->options;
     if (options->replaces_input)
         return true;
-    return kind < HBI_PHOTOSHOP && !blob_of(&decoder->metadata, kind)->bytes &&
-           (kind != HBI_XMP || options->keep_metadata || !options->no_rotate);
+    if (kind == HBI_PHOTOSHOP)
+        return options->keep & (HBI_KEEP_COPYRIGHT | HBI_KEEP_IPTC);
+    return kind != HBI_OTHER && !blob_of(&decoder->metadata, kind)->bytes &&
+           (kind != HBI_XMP || hbi_keeps_metadata(options) || hbi_rotates(decoder));
 }
 
 bool hbi_metadata_fits(hbi_decoder *decoder, hbi_metadata_kind kind, size_t size) {
@@ -73,6 +76,38 @@ bool hbi_take_extra(hbi_decoder *decoder, hbi_extra extra, hbc_error *error) {
            hbi_add_extra(extras, extra, error);
 }
 
+static bool take_tiff_bytes(hbi_decoder *decoder, uint64_t place, hbi_exif_tag tag,
+                            hbi_metadata_kind kind) {
+    if (!hbi_wants_metadata(decoder, kind))
+        return true;
+    hbi_selection selection = {.error = decoder->error};
+    hbi_blob bytes = {0};
+    bool done =
+        hbi_read_tiff_bytes(&selection, decoder->source, place, tag, HBI_MAX_METADATA_SIZE, &bytes);
+    if (done && bytes.size > 0)
+        done = tag == HBI_TAG_IPTC
+                   ? hbi_add_resource(&decoder->metadata.photoshop, HBI_RESOURCE_IPTC, bytes,
+                                      decoder->error)
+                   : hbi_take_metadata(decoder, kind, bytes.bytes, bytes.size, decoder->error);
+    if (selection.is_broken && hbi_keeps_metadata(decoder->options))
+        hbi_note_broken_metadata(decoder, kind);
+    hbi_blob_clear(&bytes);
+    return done;
+}
+
+/* The EXIF has all that any kind keeps, and is narrowed later as that of any file is. */
+bool hbi_take_tiff_metadata(hbi_decoder *decoder, uint64_t place) {
+    hbi_selection selection = {HBI_KEEP_EXIF | HBI_KEEP_GPS, decoder->error};
+    hbi_blob_clear(&decoder->metadata.exif);
+    if (!hbi_select_exif(&selection, decoder->source, place, &decoder->metadata.exif))
+        return false;
+    if (selection.is_broken && hbi_keeps_metadata(decoder->options))
+        hbi_decoder_note(decoder, "part of its EXIF is broken, and is ignored");
+    return take_tiff_bytes(decoder, place, HBI_TAG_XMP, HBI_XMP) &&
+           take_tiff_bytes(decoder, place, HBI_TAG_IPTC, HBI_PHOTOSHOP) &&
+           take_tiff_bytes(decoder, place, HBI_TAG_RESOURCES, HBI_PHOTOSHOP);
+}
+
 /* Writing */
 
 static hbi_blob profile_for(const hbi_metadata *metadata, hbi_format format) {
@@ -88,6 +123,8 @@ hbi_metadata hbi_metadata_to_write(const hbi_image *image, hbi_format format) {
     if (view.profile.size < ICC_HEADER_SIZE ||
         memcmp(view.profile.bytes + COLOUR_SPACE_AT, is_grey ? "GRAY" : "RGB ", 4) != 0)
         view.profile = (hbi_blob){0};
+    if (format != HBI_FORMAT_JPEG && view.xmp_with_iptc.size > 0)
+        view.xmp = view.xmp_with_iptc;
     if (view.format_of_extras != format)
         view.extras = (hbi_blob){0};
     return view;

@@ -1,6 +1,9 @@
 /* The calls that go from one path to another, each with a context and a worker of its own. */
 #include "jobs/jobs.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -25,6 +28,17 @@ static bool begin(job *work, const char *input_path, const char *output_path, hb
     if (work->context)
         work->worker = hbi_worker_new(work->context, 1, error);
     return work->worker != NULL;
+}
+
+static bool copy_time(const job *work, const hbi_options *options, hbc_error *error) {
+    struct stat input;
+    if (!options || !(options->keep & HBI_KEEP_MTIME))
+        return true;
+    return (stat(work->input.path, &input) == 0 &&
+            utimensat(AT_FDCWD, work->output.path,
+                      (struct timespec[]){{.tv_nsec = UTIME_OMIT}, input.st_mtim}, 0) == 0) ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "cannot give its time to %s: %s", work->output.path,
+                    strerror(errno));
 }
 
 static void end(job *work) {
@@ -58,7 +72,7 @@ bool hbi_thumbnail_file(const char *input_path, const char *output_path, const c
     job work = {0};
     bool done = hbi_parse_size(size, &box, error) && begin(&work, input_path, output_path, error) &&
                 settle_format(&work, &chosen.format, error) &&
-                make_thumbnail(&work, &box, &chosen, error);
+                make_thumbnail(&work, &box, &chosen, error) && copy_time(&work, options, error);
     end(&work);
     return done;
 }
@@ -67,7 +81,8 @@ bool hbi_blur_file(const char *input_path, const char *output_path, double sigma
                    const hbi_options *options, hbc_error *error) {
     job work;
     bool done = begin(&work, input_path, output_path, error) &&
-                hbi_blur_input(work.worker, &work.input, &work.output, sigma, options, error);
+                hbi_blur_input(work.worker, &work.input, &work.output, sigma, options, error) &&
+                copy_time(&work, options, error);
     end(&work);
     return done;
 }
@@ -77,7 +92,8 @@ bool hbi_denoise_file(const char *input_path, const char *output_path, hbi_denoi
     job work;
     bool done =
         begin(&work, input_path, output_path, error) &&
-        hbi_denoise_input(work.worker, &work.input, &work.output, denoising, options, error);
+        hbi_denoise_input(work.worker, &work.input, &work.output, denoising, options, error) &&
+        copy_time(&work, options, error);
     end(&work);
     return done;
 }

@@ -29,7 +29,7 @@ static size_t integer_at(const hbi_blob *exif, size_t offset, size_t size) {
     return number;
 }
 
-static void set_integer(const hbi_blob *exif, size_t offset, size_t size, size_t number) {
+void hbi_exif_put_integer(const hbi_blob *exif, size_t offset, size_t size, size_t number) {
     uint8_t bytes[sizeof(uint32_t)];
     for (size_t i = 0; i < size; i++)
         bytes[place_of_byte(exif, i, size)] = number >> 8 * i;
@@ -67,13 +67,21 @@ static size_t find_entry(const hbi_blob *exif, hbi_exif_tag tag) {
     return 0;
 }
 
+size_t hbi_exif_size_of_type(size_t type) {
+    static const uint8_t sizes[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
+    /* BigTIFF adds three types of 8 bytes, and EXIF 3.0 adds UTF-8. */
+    enum { FIRST_BIG = 16, LAST_BIG = 18, UTF8 = 129 };
+    if (type >= FIRST_BIG && type <= LAST_BIG)
+        return 8;
+    return type < HBC_COUNT(sizes) ? sizes[type] : type == UTF8;
+}
+
 /* There are none unless they all lie within the EXIF. */
 static values values_of(const hbi_blob *exif, size_t entry) {
-    static const uint8_t sizes_of_types[] = {0, 1, 1, 2, 4, 8, 1, 1, 2, 4, 8, 4, 8, 4};
-    size_t type = entry ? integer_at(exif, entry + 2, 2) : 0;
-    if (type == 0 || type >= HBC_COUNT(sizes_of_types))
+    size_t size_of_one = entry ? hbi_exif_size_of_type(integer_at(exif, entry + 2, 2)) : 0;
+    if (size_of_one == 0)
         return (values){0};
-    values found = {entry + 8, integer_at(exif, entry + 4, 4), sizes_of_types[type]};
+    values found = {entry + 8, integer_at(exif, entry + 4, 4), size_of_one};
     size_t size = found.count * found.size_of_one;
     if (size > 4)
         found.at = integer_at(exif, found.at, 4);
@@ -106,10 +114,10 @@ void hbi_exif_set(const hbi_blob *exif, hbi_exif_tag tag, double value) {
         return;
     bool is_fraction = found.size_of_one == FRACTION_SIZE;
     int denominator = is_fraction && value != round(value) ? 1000 : 1;
-    set_integer(exif, found.at, MIN(found.size_of_one, 4),
-                (size_t)fmin(round(value * denominator), UINT32_MAX));
+    hbi_exif_put_integer(exif, found.at, MIN(found.size_of_one, 4),
+                         (size_t)fmin(round(value * denominator), UINT32_MAX));
     if (is_fraction)
-        set_integer(exif, found.at + 4, 4, denominator);
+        hbi_exif_put_integer(exif, found.at + 4, 4, denominator);
 }
 
 void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag) {
@@ -120,14 +128,14 @@ void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag) {
     size_t end = MIN(entries.end + LINK_SIZE, exif->size);
     memmove(exif->bytes + entry, exif->bytes + entry + ENTRY_SIZE, end - entry - ENTRY_SIZE);
     memset(exif->bytes + end - ENTRY_SIZE, 0, ENTRY_SIZE);
-    set_integer(exif, entries.first - COUNT_SIZE, COUNT_SIZE,
-                (entries.end - entries.first) / ENTRY_SIZE - 1);
+    hbi_exif_put_integer(exif, entries.first - COUNT_SIZE, COUNT_SIZE,
+                         (entries.end - entries.first) / ENTRY_SIZE - 1);
 }
 
 void hbi_exif_unlink_preview(const hbi_blob *exif) {
     size_t link = find_directory(exif, HBI_IFD0).end;
     if (link && link + LINK_SIZE <= exif->size)
-        set_integer(exif, link, LINK_SIZE, 0);
+        hbi_exif_put_integer(exif, link, LINK_SIZE, 0);
 }
 
 size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit) {
@@ -143,4 +151,22 @@ size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit) {
         }
     }
     return end;
+}
+
+bool hbi_exif_list_use(const hbi_blob *exif, hbi_blob *spans, hbc_error *error) {
+    size_t maker_note = find_entry(exif, HBI_TAG_MAKER_NOTE);
+    bool done = hbi_add_span(spans, (hbi_span){0, HEADER_SIZE}, error);
+    for (int which = HBI_IFD0; done && which < HBI_IFD1; which++) {
+        directory entries = find_directory(exif, which);
+        if (entries.first == 0)
+            continue;
+        done = hbi_add_span(spans, (hbi_span){entries.first - COUNT_SIZE, entries.end + LINK_SIZE},
+                            error);
+        for (size_t entry = entries.first; done && entry < entries.end; entry += ENTRY_SIZE) {
+            values found = values_of(exif, entry);
+            size_t size = entry == maker_note ? 0 : found.count * found.size_of_one;
+            done = hbi_add_span(spans, (hbi_span){found.at, found.at + size}, error);
+        }
+    }
+    return done;
 }

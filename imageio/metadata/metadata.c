@@ -7,7 +7,9 @@
     {                                                                                              \
         &(metadata)->profile, &(metadata)->exif, &(metadata)->xmp, &(metadata)->palette,           \
             &(metadata)->implied_profile, &(metadata)->photoshop, &(metadata)->extras,             \
-            &(metadata)->trailer                                                                   \
+            &(metadata)->trailer, &(metadata)->xmp_with_iptc,                                      \
+            &(metadata)->png_rights[HBI_PNG_COPYRIGHT], &(metadata)->png_rights[HBI_PNG_AUTHOR],   \
+            &(metadata)->png_rights[HBI_PNG_DISCLAIMER]                                            \
     }
 
 bool hbi_blob_set(hbi_blob *blob, const void *bytes, size_t size, hbc_error *error) {
@@ -45,6 +47,10 @@ uint32_t hbi_big_endian(const uint8_t *bytes, size_t size) {
     for (size_t i = 0; i < size; i++)
         number = number << 8 | bytes[i];
     return number;
+}
+
+bool hbi_add_span(hbi_blob *spans, hbi_span span, hbc_error *error) {
+    return hbi_blob_append(spans, &span, sizeof span, error);
 }
 
 /* Each extra is stored as its struct, followed by its body. */

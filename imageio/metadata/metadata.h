@@ -56,6 +56,9 @@ typedef struct {
     uint16_t levels[3];
 } hbi_background;
 
+/* PNG's text chunks on rights. */
+enum { HBI_PNG_COPYRIGHT, HBI_PNG_AUTHOR, HBI_PNG_DISCLAIMER, HBI_PNG_RIGHTS_COUNT };
+
 struct hbi_metadata {
     hbi_blob profile;
     hbi_blob exif; /* from its TIFF header on, without JPEG's "Exif" prefix */
@@ -67,10 +70,13 @@ struct hbi_metadata {
     hbi_colour_chunk colour_chunks[HBI_COLOUR_CHUNK_COUNT];
     hbi_blob implied_profile; /* says what those chunks say, for the other formats */
 
+    hbi_blob photoshop;     /* image resources, which hold IPTC */
+    hbi_blob xmp_with_iptc; /* unless empty, the XMP for formats with no usual place for IPTC */
+    hbi_blob png_rights[HBI_PNG_RIGHTS_COUNT]; /* in UTF-8, with a zero byte after each */
+
     /* These are read only for an output that replaces its input. */
-    hbi_blob photoshop; /* image resources, which hold IPTC */
-    hbi_blob extras;    /* segments or chunks that are copied as they are */
-    hbi_blob trailer;   /* what follows the end of the picture; known once that has been read */
+    hbi_blob extras;  /* segments or chunks that are copied as they are */
+    hbi_blob trailer; /* what follows the end of the picture; known once that has been read */
     hbi_format format_of_extras;
     hbi_background background;
 };
@@ -84,6 +90,13 @@ hbi_blob hbi_blob_after(hbi_blob blob, size_t count);
 bool hbi_blobs_equal(hbi_blob a, hbi_blob b);
 /* An unsigned integer of up to 4 bytes. */
 uint32_t hbi_big_endian(const uint8_t *bytes, size_t size);
+
+typedef struct {
+    size_t start, end;
+} hbi_span;
+
+/* The blob holds an array of them. */
+bool hbi_add_span(hbi_blob *spans, hbi_span span, hbc_error *error);
 
 typedef struct {
     char name[4]; /* of a PNG chunk; a JPEG marker's code is the first */
@@ -117,9 +130,12 @@ typedef enum {
     HBI_TAG_WHITE_POINT = HBI_IFD0 << 16 | 0x013e,
     HBI_TAG_PRIMARIES = HBI_IFD0 << 16 | 0x013f,
     HBI_TAG_XMP = HBI_IFD0 << 16 | 0x02bc,
+    HBI_TAG_IPTC = HBI_IFD0 << 16 | 0x83bb,
+    HBI_TAG_RESOURCES = HBI_IFD0 << 16 | 0x8649,
     HBI_TAG_EXIF_POINTER = HBI_IFD0 << 16 | 0x8769,
     HBI_TAG_PROFILE = HBI_IFD0 << 16 | 0x8773,
     HBI_TAG_GPS_POINTER = HBI_IFD0 << 16 | 0x8825,
+    HBI_TAG_MAKER_NOTE = HBI_EXIF_IFD << 16 | 0x927c,
     HBI_TAG_COLOUR_SPACE = HBI_EXIF_IFD << 16 | 0xa001,
     HBI_TAG_INTEROP_POINTER = HBI_EXIF_IFD << 16 | 0xa005,
     HBI_TAG_GAMMA = HBI_EXIF_IFD << 16 | 0xa500,
@@ -130,6 +146,8 @@ typedef enum {
     HBI_TAG_PREVIEW_SIZE = HBI_IFD1 << 16 | 0x0202,
 } hbi_exif_tag;
 
+/* Returns the size of one value, or 0 for an unknown type. */
+size_t hbi_exif_size_of_type(size_t type);
 /* Returns how many values the tag has, which is 0 if it is missing. */
 size_t hbi_exif_count(const hbi_blob *exif, hbi_exif_tag tag);
 /* Returns one of the tag's values, which are unsigned, or 0 if it is missing. */
@@ -139,6 +157,8 @@ hbi_blob hbi_exif_bytes(const hbi_blob *exif, hbi_exif_tag tag);
 
 /* Sets the first value, if there is one. */
 void hbi_exif_set(const hbi_blob *exif, hbi_exif_tag tag, double value);
+/* Writes up to 4 bytes, in the order that the header states. */
+void hbi_exif_put_integer(const hbi_blob *exif, size_t offset, size_t size, size_t number);
 void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag);
 /* Cuts the link to IFD1. */
 void hbi_exif_unlink_preview(const hbi_blob *exif);
@@ -146,6 +166,9 @@ void hbi_exif_unlink_preview(const hbi_blob *exif);
 /* Returns the furthest end of any directory or value, the preview's aside, that starts before
  * `limit`. */
 size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit);
+/* Adds the spans of the header, and of every directory and value but the preview's and the maker's
+ * note. */
+bool hbi_exif_list_use(const hbi_blob *exif, hbi_blob *spans, hbc_error *error);
 
 /* Removes properties from XMP, and leaves every other byte as it is. */
 
@@ -165,16 +188,25 @@ enum {
 /* `found`, unless NULL, gets the topics that it had. Returns false, and changes nothing, if it
  * seems to have any but cannot be parsed. */
 bool hbi_xmp_remove(hbi_blob *xmp, unsigned topics, unsigned *found);
+/* The same for both forms of a picture's XMP. */
+void hbi_remove_xmp_topics(hbi_metadata *metadata, unsigned topics);
+/* Returns the topic of a property, or 0 if it has none of those. */
+unsigned hbi_xmp_topic(const char *space, const char *name);
 
 /* Photoshop's image resources, one of which is IPTC. */
 
 typedef enum {
     HBI_RESOURCE_RESOLUTION = 0x03ed,
+    HBI_RESOURCE_IPTC = 0x0404,
     HBI_RESOURCE_OLD_THUMBNAIL = 0x0409,
     HBI_RESOURCE_THUMBNAIL = 0x040c,
     HBI_RESOURCE_PROFILE = 0x040f,
 } hbi_resource;
 
+/* Gives a view of its data, which is empty if it is missing. Returns false if a malformed resource
+ * ends the search. */
+bool hbi_find_resource(hbi_blob resources, hbi_resource wanted, hbi_blob *data);
+bool hbi_add_resource(hbi_blob *resources, hbi_resource number, hbi_blob data, hbc_error *error);
 /* Whatever follows a malformed resource stays as it is. */
 void hbi_remove_resource(hbi_blob *resources, hbi_resource unwanted);
 /* Removes the thumbnails, and any JPEG within IPTC or another resource. */
@@ -188,8 +220,11 @@ bool hbi_holds_jpeg(hbi_blob data);
 /* Zeroes every such JPEG, and returns where the first began, or else the size. */
 size_t hbi_wipe_jpegs(hbi_blob data);
 
-/* Removes the previews in the maker's note too. The EXIF may get shorter. */
-void hbi_remove_exif_previews(hbi_blob *exif);
+/* Removes the previews in the maker's note too. The EXIF may get shorter. Unless it `is_only_copy`,
+ * whatever else could be one goes as well. These two fail only for lack of memory. */
+bool hbi_remove_exif_previews(hbi_blob *exif, bool is_only_copy, hbc_error *error);
+/* The step of that which zeroes previews that are not compressed. */
+bool hbi_wipe_raw_previews(const hbi_blob *exif, bool is_only_copy, hbc_error *error);
 
 /* Resolution, which a file may state in its header, its EXIF, its XMP and its Photoshop resources.
  */

@@ -29,7 +29,7 @@ static void set_in_exif(const hbi_blob *exif, hbi_resolution resolution) {
 void hbi_change_resolution(hbi_metadata *metadata, hbi_resolution resolution) {
     metadata->resolution = resolution;
     set_in_exif(&metadata->exif, resolution);
-    hbi_xmp_remove(&metadata->xmp, HBI_XMP_RESOLUTION, NULL);
+    hbi_remove_xmp_topics(metadata, HBI_XMP_RESOLUTION);
     hbi_remove_resource(&metadata->photoshop, HBI_RESOURCE_RESOLUTION);
 }
 

@@ -61,13 +61,16 @@ static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* 0 if it is to stay. With an empty name, it asks about the whole namespace. */
-static unsigned unwanted_topic(const editor *edit, const char *space, const char *name) {
+unsigned hbi_xmp_topic(const char *space, const char *name) {
     for (const rule *it = rules; it < rules + HBC_COUNT(rules); it++)
-        if (it->topic & edit->topics && starts_with(space, it->space) &&
-            starts_with(name, it->name))
+        if (starts_with(space, it->space) && starts_with(name, it->name))
             return it->topic;
     return 0;
+}
+
+/* 0 if it is to stay. With an empty name, it asks about the whole namespace. */
+static unsigned unwanted_topic(const editor *edit, const char *space, const char *name) {
+    return hbi_xmp_topic(space, name) & edit->topics;
 }
 
 static unsigned unwanted_topic_of(const editor *edit, const char *expanded_name) {
@@ -166,4 +169,9 @@ bool hbi_xmp_remove(hbi_blob *xmp, unsigned topics, unsigned *found) {
     free(copy);
     free(text);
     return done;
+}
+
+void hbi_remove_xmp_topics(hbi_metadata *metadata, unsigned topics) {
+    hbi_xmp_remove(&metadata->xmp, topics, NULL);
+    hbi_xmp_remove(&metadata->xmp_with_iptc, topics, NULL);
 }

@@ -26,12 +26,12 @@ static bool starts_with(hbi_blob body, const char *prefix) {
 }
 
 bool hbi_jpeg_take_extra(hbi_decoder *decoder, int marker, hbi_blob body, hbc_error *error) {
-    if (!hbi_wants_metadata(decoder, HBI_OTHER))
-        return true;
     if (marker == APP13 && starts_with(body, HBI_PHOTOSHOP_PREFIX)) {
         body = hbi_blob_after(body, sizeof HBI_PHOTOSHOP_PREFIX);
         return hbi_take_metadata(decoder, HBI_PHOTOSHOP, body.bytes, body.size, error);
     }
+    if (!hbi_wants_metadata(decoder, HBI_OTHER))
+        return true;
     for (size_t i = 0; i < HBC_COUNT(uncopied); i++) {
         if (marker != uncopied[i].marker || !starts_with(body, uncopied[i].prefix))
             continue;

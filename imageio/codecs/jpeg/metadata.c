@@ -114,13 +114,16 @@ static void read_all_segments(j_decompress_ptr jpeg, hbi_decoder *decoder) {
         hbi_jpeg_escape(jpeg->err);
 }
 
-static void read_usual_segments(j_decompress_ptr jpeg) {
+static void read_usual_segments(j_decompress_ptr jpeg, hbi_decoder *decoder) {
     jpeg_set_marker_processor(jpeg, APP1, read_segment);
     jpeg_set_marker_processor(jpeg, APP2, read_segment);
+    if (hbi_wants_metadata(decoder, HBI_PHOTOSHOP))
+        jpeg_set_marker_processor(jpeg, APP13, read_segment);
     jpeg_read_header(jpeg, TRUE);
     /* Any between the scans are skipped. */
     jpeg_save_markers(jpeg, APP1, 0);
     jpeg_save_markers(jpeg, APP2, 0);
+    jpeg_save_markers(jpeg, APP13, 0);
 }
 
 static hbi_resolution resolution_of(j_decompress_ptr jpeg) {
@@ -158,7 +161,7 @@ void hbi_jpeg_read_header(j_decompress_ptr jpeg, hbi_jpeg_segments *segments,
     if (hbi_wants_metadata(decoder, HBI_OTHER))
         read_all_segments(jpeg, decoder);
     else
-        read_usual_segments(jpeg);
+        read_usual_segments(jpeg, decoder);
     decoder->resolution = resolution_of(jpeg);
     join_profile(jpeg, segments);
     hbi_jpeg_release_segments(segments);

@@ -204,6 +204,23 @@ static bool write_photoshop(png_structp png, hbi_blob resources, hbc_error *erro
     return done;
 }
 
+/* The keyword of iTXt is followed by five zero bytes if the text is plain and in no language. */
+static bool write_utf8(png_structp png, const char *keyword, hbi_blob text) {
+    enum { LONGEST_KEYWORD = 79, ZEROS = 5 };
+    char prefix[LONGEST_KEYWORD + ZEROS] = "";
+    size_t length = snprintf(prefix, sizeof prefix, "%s", keyword);
+    return text.size == 0 ||
+           write_joined(png, "iTXt", (hbi_blob){(uint8_t *)prefix, length + ZEROS}, text);
+}
+
+static bool write_rights(png_structp png, const hbi_blob *texts) {
+    for (int i = 0; i < HBI_PNG_RIGHTS_COUNT; i++)
+        if (texts[i].size > 0 && !write_utf8(png, hbi_png_rights_keyword(i),
+                                             (hbi_blob){texts[i].bytes, texts[i].size - 1}))
+            return false;
+    return true;
+}
+
 static bool write_extras(png_structp png, hbi_blob extras) {
     for (hbi_extra chunk; hbi_next_extra(&extras, &chunk);)
         if (!write_chunk(png, chunk.name, chunk.body))
@@ -216,7 +233,7 @@ bool hbi_png_write_metadata(png_structp png, const hbi_image *image, hbc_error *
     return write_colour(png, &metadata, error) && write_resolution(png, metadata.resolution) &&
            write_background(png, image, metadata.background) &&
            write_chunk(png, "eXIf", metadata.exif) &&
-           (metadata.xmp.size == 0 ||
-            write_joined(png, "iTXt", WITH_ITS_ZERO(HBI_XMP_KEYWORD "\0\0\0\0"), metadata.xmp)) &&
+           write_utf8(png, HBI_XMP_KEYWORD, metadata.xmp) &&
+           write_rights(png, metadata.png_rights) &&
            write_photoshop(png, metadata.photoshop, error) && write_extras(png, metadata.extras);
 }

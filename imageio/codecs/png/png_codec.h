@@ -93,6 +93,8 @@ bool hbi_png_inflate(hbi_decoder *decoder, hbi_metadata_kind kind, hbi_blob defl
                      hbi_blob *bytes, hbc_error *error);
 /* Gives the body of a tEXt chunk, which the caller releases. */
 bool hbi_png_text_of_photoshop(hbi_blob resources, hbi_blob *body, hbc_error *error);
+/* Takes HBI_PNG_COPYRIGHT or one of the others. */
+const char *hbi_png_rights_keyword(int which);
 
 /* This is `strip` of hbi_reader. */
 size_t hbi_png_strip(hbi_blob file);

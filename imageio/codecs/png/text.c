@@ -1,4 +1,5 @@
 #include "codecs/png/png_codec.h"
+#include "metadata/selection.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -15,7 +16,14 @@ typedef struct {
 static const known_text known_texts[] = {
     {HBI_XMP_KEYWORD, HBI_XMP}, {RAW "xmp", HBI_XMP},        {"exif", HBI_EXIF},
     {RAW "exif", HBI_EXIF},     {RAW "APP1", HBI_EXIF},      {RAW "icc", HBI_PROFILE},
-    {RAW "icm", HBI_PROFILE},   {RAW "8bim", HBI_PHOTOSHOP}, {RAW "iptc", HBI_OTHER},
+    {RAW "icm", HBI_PROFILE},   {RAW "8bim", HBI_PHOTOSHOP}, {RAW "iptc", HBI_PHOTOSHOP},
+};
+
+/* The standard's keywords come first. ImageMagick writes the others. */
+static const char *const rights_keywords[HBI_PNG_RIGHTS_COUNT][3] = {
+    [HBI_PNG_COPYRIGHT] = {"Copyright", "copyright", "exif:Copyright"},
+    [HBI_PNG_AUTHOR] = {"Author", "Artist", "exif:Artist"},
+    [HBI_PNG_DISCLAIMER] = {"Disclaimer"},
 };
 
 /* A profile states its own size, and some writers spoil the end of the stream after it. */
@@ -81,13 +89,21 @@ static void decode_raw_profile(hbi_blob *text) {
     text->size = count / 2;
 }
 
+/* It may be bare, or wrapped in Photoshop's resources, with their thumbnail. */
+static bool take_iptc(hbi_decoder *decoder, hbi_extra chunk, hbi_blob contents, hbc_error *error) {
+    hbi_blob *resources = &decoder->metadata.photoshop;
+    if (decoder->options->replaces_input && !hbi_holds_jpeg(contents))
+        return hbi_take_extra(decoder, chunk, error);
+    if (contents.bytes[0] == '8')
+        return hbi_take_metadata(decoder, HBI_PHOTOSHOP, contents.bytes, contents.size, error);
+    return !hbi_metadata_fits(decoder, HBI_PHOTOSHOP, resources->size + contents.size) ||
+           hbi_add_resource(resources, HBI_RESOURCE_IPTC, contents, error);
+}
+
 static bool take_contents(hbi_decoder *decoder, hbi_metadata_kind kind, hbi_extra chunk,
                           hbi_blob contents, hbc_error *error) {
-    /* IPTC may be wrapped in Photoshop's resources, with their thumbnail. */
-    if (kind == HBI_OTHER && !hbi_holds_jpeg(contents))
-        return hbi_take_extra(decoder, chunk, error);
-    if (kind == HBI_OTHER)
-        kind = HBI_PHOTOSHOP;
+    if (starts_with(chunk.body, RAW "iptc"))
+        return take_iptc(decoder, chunk, contents, error);
     if (starts_with(contents, HBI_XMP_PREFIX)) { /* as an APP1 may be */
         kind = HBI_XMP;
         contents = after(contents, '\0');
@@ -110,11 +126,43 @@ static bool take_known(hbi_decoder *decoder, const known_text *known, hbi_extra 
     return done;
 }
 
+/* NULL unless the chunk is the first of its kind, and is wanted. */
+static hbi_blob *place_among_rights(hbi_decoder *decoder, hbi_extra chunk) {
+    if (!(decoder->options->keep & HBI_KEEP_COPYRIGHT) || decoder->options->replaces_input)
+        return NULL;
+    for (int i = 0; i < HBI_PNG_RIGHTS_COUNT; i++)
+        for (size_t k = 0; k < HBC_COUNT(rights_keywords[i]) && rights_keywords[i][k]; k++)
+            if (starts_with(chunk.body, rights_keywords[i][k]) &&
+                !decoder->metadata.png_rights[i].size)
+                return &decoder->metadata.png_rights[i];
+    return NULL;
+}
+
+static bool take_rights(hbi_decoder *decoder, hbi_extra chunk, hbi_blob *place, hbc_error *error) {
+    hbi_selection selection = {.error = error};
+    hbi_blob text = {0};
+    bool done = copy_text(decoder, HBI_OTHER, chunk, &text, error);
+    if (done && text.size > 0) {
+        text.size = strnlen((const char *)text.bytes, text.size);
+        done = hbi_append_as_utf8(&selection, text, NULL, place);
+    }
+    if (selection.is_broken)
+        hbi_note_broken_metadata(decoder, HBI_OTHER);
+    hbi_blob_clear(&text);
+    return done;
+}
+
 bool hbi_png_take_text(hbi_decoder *decoder, hbi_extra chunk, hbc_error *error) {
     for (size_t i = 0; i < HBC_COUNT(known_texts); i++)
         if (starts_with(chunk.body, known_texts[i].keyword))
             return take_known(decoder, &known_texts[i], chunk, error);
-    return hbi_take_extra(decoder, chunk, error);
+    hbi_blob *place = place_among_rights(decoder, chunk);
+    return place ? take_rights(decoder, chunk, place, error)
+                 : hbi_take_extra(decoder, chunk, error);
+}
+
+const char *hbi_png_rights_keyword(int which) {
+    return rights_keywords[which][0];
 }
 
 bool hbi_png_text_of_photoshop(hbi_blob resources, hbi_blob *body, hbc_error *error) {
