@@ -4,7 +4,6 @@
  * has the decoder's channels, and packed. The usual layouts go straight to the row instead. */
 #include "codecs/tiff/tiff_codec.h"
 
-#include <lcms2.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -205,19 +204,6 @@ static void look_up_colours(const hbi_tiff_samples *samples, size_t pixels) {
     }
 }
 
-/* Little CMS wants a and b offset by 128, in steps of 1/257. Deep files have steps of 1/256. */
-static void lab_to_rgb(const hbi_tiff_samples *samples, size_t pixels) {
-    const hbi_tiff_layout *layout = samples->layout;
-    const unsigned sign = layout->has_signed_ab ? 0x8000 : 0;
-    const unsigned used = layout->bits == 8 ? 0xff00 : 0xffff;
-    for (size_t x = 0; x < pixels; x++) {
-        uint16_t *pixel = samples->levels + x * layout->channels;
-        for (size_t c = 1; c < 3; c++)
-            pixel[c] = MIN(((pixel[c] ^ sign) & used) * STEP / 256, UINT16_MAX);
-    }
-    cmsDoTransform(samples->from_lab, samples->levels, samples->levels, (cmsUInt32Number)pixels);
-}
-
 /* Pillow's tables have each product in 64ths, and it rounds their sums down. */
 static int sixty_fourths(double factor, int chroma) {
     return (int)(factor * (chroma - 128) * 64 + 0.5);
@@ -253,7 +239,7 @@ static size_t change_levels(const hbi_tiff_samples *samples, size_t pixels) {
     switch (layout->model) {
     case HBI_TIFF_PALETTE: look_up_colours(samples, pixels); return layout->channels + 2;
     case HBI_TIFF_INVERTED_GREY: invert(samples, pixels); break;
-    case HBI_TIFF_LAB: lab_to_rgb(samples, pixels); break;
+    case HBI_TIFF_LAB: hbi_tiff_convert_lab(&samples->lab, samples->levels, pixels); break;
     case HBI_TIFF_YCBCR: ycbcr_to_rgb(samples, pixels); break;
     case HBI_TIFF_CMYK:
         invert(samples, pixels);
@@ -371,18 +357,6 @@ void hbi_tiff_convert(hbi_tiff_samples *samples, const uint8_t *const *from, siz
 
 /* Starting and ending */
 
-static cmsHTRANSFORM new_lab_transform(const hbi_tiff_layout *layout) {
-    cmsUInt32Number alpha = EXTRA_SH(layout->channels - layout->colours);
-    cmsHPROFILE lab = cmsCreateLab2Profile(NULL), srgb = cmsCreate_sRGBProfile();
-    cmsHTRANSFORM transform = lab && srgb
-                                  ? cmsCreateTransform(lab, TYPE_Lab_16 | alpha, srgb,
-                                                       TYPE_RGB_16 | alpha, INTENT_PERCEPTUAL, 0)
-                                  : NULL;
-    cmsCloseProfile(lab);
-    cmsCloseProfile(srgb);
-    return transform;
-}
-
 bool hbi_tiff_start_samples(hbi_tiff_samples *samples, const hbi_decoder *decoder,
                             const hbi_tiff_layout *layout) {
     samples->decoder = decoder;
@@ -392,8 +366,8 @@ bool hbi_tiff_start_samples(hbi_tiff_samples *samples, const hbi_decoder *decode
     samples->top = is_deep ? UINT16_MAX : UINT8_MAX;
     /* Expansions are made from up to 8 pixels. */
     samples->levels = calloc(MAX(decoder->width, 8), HBI_TIFF_MOST_CHANNELS * sizeof(uint16_t));
-    samples->from_lab = is_lab ? new_lab_transform(layout) : NULL;
-    if (!samples->levels || (is_lab && !samples->from_lab))
+    if (!samples->levels ||
+        (is_lab && !hbi_tiff_start_lab(&samples->lab, layout, decoder->reading)))
         return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
     list_expansions(samples);
     return true;
@@ -416,6 +390,5 @@ bool hbi_tiff_check_values(const hbi_tiff_samples *samples) {
 
 void hbi_tiff_release_samples(hbi_tiff_samples *samples) {
     free(samples->levels);
-    if (samples->from_lab)
-        cmsDeleteTransform(samples->from_lab);
+    hbi_tiff_release_lab(&samples->lab);
 }

@@ -126,6 +126,21 @@ typedef struct {
 /* Also sets the decoder's channels, depth and palette. Refuses what cannot be shown right. */
 bool hbi_tiff_find_layout(const hbi_tiff_handle *handle, hbi_tiff_layout *layout);
 
+/* Lab */
+
+typedef struct {
+    size_t channels;
+    uint16_t sign, used_bits; /* of the levels of a and b */
+    uint16_t *curve;          /* sRGB's level for each of linear light */
+    void *transform;          /* of Little CMS, in place of the curve */
+} hbi_tiff_lab;
+
+/* Fails only for lack of memory. */
+bool hbi_tiff_start_lab(hbi_tiff_lab *lab, const hbi_tiff_layout *layout, hbi_reading reading);
+/* Converts 16-bit levels in place, and leaves alpha as it is. */
+void hbi_tiff_convert_lab(const hbi_tiff_lab *lab, uint16_t *levels, size_t pixels);
+void hbi_tiff_release_lab(hbi_tiff_lab *lab);
+
 /* Turning samples into rows */
 
 typedef struct {
@@ -133,7 +148,7 @@ typedef struct {
     const hbi_tiff_layout *layout;
     unsigned top;     /* the level of white while they are worked on */
     uint16_t *levels; /* a row of the channels */
-    void *from_lab;   /* a transform of Little CMS */
+    hbi_tiff_lab lab;
 
     /* If a byte holds whole pixels, this has the decoder's pixels for each of its values. */
     uint8_t expansions[256][8 * 3];
