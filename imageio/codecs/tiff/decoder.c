@@ -77,7 +77,8 @@ static bool open_tiff(hbi_decoder *decoder) {
     hbi_record_loss(decoder, "its TIFF tags");
     return take_size(&state->handle) && hbi_tiff_find_layout(&state->handle, &state->layout) &&
            hbi_tiff_plan_blocks(&state->blocks, &state->handle, &state->layout) &&
-           take_tags(&state->handle, &state->layout);
+           take_tags(&state->handle, &state->layout) &&
+           hbi_take_tiff_metadata(decoder, (uint64_t)file->directory.described_at);
 }
 
 /* Reading */

@@ -97,7 +97,8 @@ static bool read_directory(parser *file, int64_t place, hbi_tiff_directory *dire
     uint8_t *entries = malloc(size);
     if (!entries)
         return hbc_fail(&file->failure, HBC_ERROR_SYSTEM, "out of memory");
-    *directory = (hbi_tiff_directory){place, .photometric = HBI_TIFF_UNSTATED, .samples = 1};
+    *directory = (hbi_tiff_directory){place, .described_at = place,
+                                      .photometric = HBI_TIFF_UNSTATED, .samples = 1};
     bool is_read = read_bytes(file, place + (int64_t)count_size, entries, size);
     for (size_t i = 0; is_read && i < count; i++)
         take_entry(file, entries + i * entry_size, directory);
@@ -161,10 +162,13 @@ static void walk(parser *file, findings *found) {
     hbi_tiff_directory directory = found->first, below;
     for (int i = 0; i < MOST_IN_CHAIN; i++) {
         judge(found, &directory, true);
-        for (size_t j = 0; j < HBI_TIFF_MOST_SUBDIRECTORIES; j++)
-            if (directory.subdirectories[j] &&
-                read_directory(file, directory.subdirectories[j], &below))
+        for (size_t j = 0; j < HBI_TIFF_MOST_SUBDIRECTORIES; j++) {
+            int64_t place = directory.subdirectories[j];
+            if (place && read_directory(file, place, &below)) {
+                below.described_at = directory.place;
                 judge(found, &below, false);
+            }
+        }
         if (!directory.next || !read_directory(file, directory.next, &directory))
             return;
     }

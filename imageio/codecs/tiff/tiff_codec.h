@@ -15,6 +15,7 @@ enum { HBI_TIFF_UNSTATED = -1, HBI_TIFF_MOST_SUBDIRECTORIES = 8 };
 /* What a directory itself states, before libtiff supplies defaults and guesses. */
 typedef struct {
     int64_t place, next;
+    int64_t described_at; /* the directory with its EXIF, which for a subdirectory is the parent */
     int64_t width, height;
     int64_t kind;        /* the bits of NewSubfileType */
     int64_t photometric; /* may be HBI_TIFF_UNSTATED */

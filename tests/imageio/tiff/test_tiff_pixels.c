@@ -114,7 +114,7 @@ END_TEST
 
 START_TEST(ycbcr_becomes_rgb_and_is_not_turned_twice) {
     enter_temporary_folder();
-    tiff_form form = {PHOTOMETRIC_YCBCR, 3, 8, .tile_side = _i * 16,
+    tiff_form form = {PHOTOMETRIC_YCBCR, 3, 8, .tile_side = _i * 32,
                       .orientation = ORIENTATION_BOTRIGHT};
     const double *samples = random_samples(form);
     hbi_blob file = tiff_of(form, samples);
