@@ -21,6 +21,10 @@ endif()
 set_property(TARGET hbcore hbimage PROPERTY VERSION)
 set_property(TARGET hbcore hbimage PROPERTY INSTALL_RPATH "$ORIGIN")
 
+if(HB_MANYLINUX)
+  add_subdirectory(wheel)
+endif()
+
 install(TARGETS _native LIBRARY DESTINATION hbimage COMPONENT python)
 install(TARGETS hbcore hbimage LIBRARY DESTINATION hbimage/lib COMPONENT python NAMELINK_SKIP)
 install(TARGETS ${HB_SCHEDULE_TARGETS}

@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from bare_root import BareRoot, output_of, why_there_can_be_no_root
+from PIL import Image
 
 SOURCE = Path(__file__).resolve().parents[2]
 APPS = sorted(folder.name for folder in SOURCE.glob("apps/hb*"))
@@ -66,15 +67,19 @@ def test_each_library_has_its_licence(wheel):
     libraries = [path for path in files if path.parent.name == "hbimage.libs"]
     licences = [path.name for path in files if path.parent.name == "bundled"]
     assert libraries
-    for name in ["libarchive", "libexpat", "libstb", *(path.name for path in libraries)]:
+    for name in ["libarchive", "libexpat", "libstb", "libtiff", *(path.name for path in libraries)]:
         stem = re.match("[a-z]+", name.lower())[0]
         assert any(licence.startswith(stem) for licence in licences), name
+
+
+def test_no_library_is_under_the_gpl(wheel):
+    assert not re.search("jbig|x265|heif", " ".join(zipfile.ZipFile(wheel).namelist()))
 
 
 def test_the_root_has_no_compiler_and_no_codecs(root):
     unwanted = (
         r"(gcc|cpp|clang|tcc|binutils)(-\d+)?$|libc6-dev"
-        r"|lib(jpeg|png|webp|lcms|isal|deflate|sndfile|archive|jansson)"
+        r"|lib(jpeg|png|webp|lcms|isal|deflate|sndfile|archive|jansson|tiff|gif|heif)"
     )
     packages = root.run("dpkg-query --show --showformat '${Package} '").split()
     assert "python3" in packages
@@ -84,7 +89,7 @@ def test_the_root_has_no_compiler_and_no_codecs(root):
 
 def test_only_glibc_and_zlib_come_from_the_system(root):
     """Python and dpkg bring some libraries into this root that another system may lack."""
-    listing = root.run("cd /venv/lib/*/site-packages/hbimage && ldd *.so bin/*")
+    listing = root.run("cd /venv/lib/*/site-packages/hbimage && ldd *.so lib/*.so* bin/*")
     from_system = set(re.findall(r"(\S+)\.so\S* => (?!/venv/)", listing))
     assert {"libc"} <= from_system <= {"libc", "libm", "libresolv", "libz"}
 
@@ -125,6 +130,26 @@ def test_hbprep_makes_shards_from_an_archive(root, kind):
     with tarfile.open(shard) as tar:
         pictures = [name for name in tar.getnames() if name.endswith(".jpg")]
     assert len(pictures) == len(list((work / "images").iterdir()))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        *((f"a.{extension}", {}) for extension in ("gif", "bmp", "tga", "ppm")),
+        *(("a.tif", {"compression": it}) for it in ("tiff_lzw", "tiff_adobe_deflate", "jpeg")),
+    ],
+)
+def test_other_formats_need_no_package(root, name, options):
+    Image.new("RGB", (40, 30), (51, 102, 204)).save(root.folder / "work" / name, **options)
+    colour = root.run(f"python -c \"import hbimage; print(*hbimage.thumbnail('{name}', 1)[0, 0])\"")
+    np.testing.assert_allclose([*map(int, colour.split())], (51, 102, 204), atol=2)
+    root.run(f"hbthumb {name} -o other.png --quiet")
+
+
+def test_avif_names_its_package_and_is_not_blamed_on_the_file(root):
+    Image.new("RGB", (40, 30)).save(root.folder / "work/a.avif")
+    printed = root.run("python -c \"import hbimage; hbimage.thumbnail('a.avif')\" 2>&1 || true")
+    assert re.search("^OSError: .*libheif1", printed, re.M)
 
 
 def test_hbiir_filters_sound(root):
