@@ -95,15 +95,24 @@ static bool prepare(void *settings, hbc_error *error) {
     return settle_options(own, error) && (!own->batch.reports || list_samples(own, error));
 }
 
+static const example_spec examples[] = {
+    {"Shrink a tree of images to a short side of 256", "hbprep photos -o small --resize 256"},
+    {"Make shuffled WebDataset shards, with class folders as labels",
+     "hbprep photos -o shards --resize '256>' --shuffle 1 --to webdataset"},
+    {"Make one array with the pixels of torchvision",
+     "hbprep photos -o array --like torchvision --resize 256 --crop 224 --to npy"},
+    {0},
+};
+
 int main(int argc, char **argv) {
     const batch_app app = {
         .name = "hbprep",
         .purpose = "Prepares images for training, from folders, lists, tars or zips,\n"
                    "as files, WebDataset shards or one NumPy array.",
-        .format_help = "jpg, png, webp, bmp, tga or npy (default: by OUT, else "
-                       "the input's; jpg in shards; png for masks "
-                       "and with --like)",
+        .format_help = "jpg, png, webp, avif, bmp, tga or npy (default: by OUT, else jpg, png or "
+                       "webp, by the input; jpg in shards; png for masks and with --like)",
         .options = prep_options,
+        .examples = examples,
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,

@@ -1,4 +1,5 @@
 #include "allocation.h"
+#include "inputs/inputs.h"
 #include "settings.h"
 
 #include <limits.h>
@@ -90,13 +91,14 @@ static bool add_sidecar_field(string_list *fields, const char *text, hbc_error *
     const char *field = text + (*text == '.');
     char *name = formatted("a.%s", field);
     hbi_format format = hbi_format_of_path(name);
+    bool is_picture = is_named_like(HBI_IMAGES, name);
     free(name);
     const char *dot = strchr(field, '.');
-    if (hbi_format_holds(format, HBI_IMAGES) &&
+    if (is_picture &&
         !(dot && dot == strrchr(field, '.') && hbi_check_readable(format, &(hbc_error){0})))
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "--companions cannot name %s: a picture's field is a word and the "
-                        "extension of a JPEG, PNG or WebP, as in right.jpg",
+                        "extension of a format that can be read, as in right.jpg",
                         field);
     list_add(fields, "%s", field);
     return (*field && !strpbrk(field, "/*? ")) ||

@@ -1,5 +1,7 @@
 #include "settings.h"
 
+#include "samples/sample_formats.h"
+
 #include <err.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -158,7 +160,8 @@ static hbi_format default_format(const prep_settings *own) {
     /* The exact pixels are the point of a likeness, and JPEG would lose them. */
     if (format_of_output(own) != HBI_FORMAT_UNKNOWN)
         return HBI_FORMAT_UNKNOWN;
-    return own->batch.image.quality == HBI_UNSET_QUALITY ? HBI_FORMAT_PNG : HBI_FORMAT_JPEG;
+    bool has_quality = batch_quality_of(&own->batch, HBI_FORMAT_JPEG) != HBI_UNSET_QUALITY;
+    return has_quality ? HBI_FORMAT_JPEG : HBI_FORMAT_PNG;
 }
 
 /* Other sidecars, such as XMP, raw files and videos, may hold what was never meant to be shared. */
@@ -188,6 +191,11 @@ bool settle_options(prep_settings *own, hbc_error *error) {
     follow_likeness(own);
     warn_of_idle_options(own);
     own->batch.image.format = default_format(own);
+    if (own->batch.image.lossless && !own->batch.format &&
+        own->batch.image.format == HBI_FORMAT_JPEG)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT,
+                        "the samples would be JPEG, so --lossless needs --format webp or avif");
+    own->batch.usual_format = sample_format_for;
     own->batch.can_write_arrays = own->batch.may_copy_input = own->batch.lists_originals = true;
     settle_sidecars(own);
     settle_masks(own);

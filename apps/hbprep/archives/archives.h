@@ -33,7 +33,7 @@ typedef struct {
     uint32_t scope;
     hbi_format format;
     bool is_picture; /* by its name or by its bytes */
-    bool is_sidecar;
+    bool is_sidecar, is_duplicate;
 } listed_member;
 
 typedef struct {
@@ -46,6 +46,7 @@ typedef struct {
     size_t count, capacity;
     string_list folders;        /* that have entries of their own, each ending with a slash */
     string_list hidden_folders; /* whose members were left out */
+    size_t excluded_count;      /* of members */
     listed_table *tables;
     size_t table_count;
     FILE *copies; /* a temporary file; may be NULL */

@@ -233,9 +233,9 @@ static bool examine(lister *own, const archived_entry *entry, listed_member *add
         return copy_table(own, entry->place.size, error);
     char bytes[HBI_SIGNATURE_SIZE];
     hbi_input signature = {.bytes = bytes, .size = MIN((size_t)entry->place.size, sizeof bytes)};
-    if (!read_archived_entry(own->archive, bytes, signature.size, error) ||
-        !hbi_format_of_input(&signature, &added->format, error))
+    if (!read_archived_entry(own->archive, bytes, signature.size, error))
         return false;
+    added->format = hbi_format_of_file(entry->name, bytes, signature.size);
     if (filters_by_size(own->settings) && hbi_check_readable(added->format, &(hbc_error){0}))
         added->place->original = probe_entry(own, signature, entry->place.size);
     return true;
@@ -257,6 +257,10 @@ static void take_entry(lister *own, const archived_entry *entry, uint32_t number
     }
     if (lies_hidden(own, name) || is_macos_metadata(name))
         return;
+    if (is_excluded(&own->settings->batch, name, entry->kind == ENTRY_FOLDER)) {
+        own->found.excluded_count += entry->kind != ENTRY_FOLDER;
+        return;
+    }
     if (entry->kind == ENTRY_FOLDER) {
         if (*name && check_name(name, &(hbc_error){0}))
             add_unless_last(&own->found.folders, name, strlen(name));

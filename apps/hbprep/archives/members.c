@@ -146,10 +146,13 @@ static size_t end_of_scope(const sampling *own, size_t first) {
 static void name_members(sampling *own) {
     listed_member *members = own->listing.members;
     own->names = allocated(calloc(own->listing.count + 1, sizeof *own->names));
-    for (uint32_t i = 0; i < own->listing.count; i++)
-        if (tar_suffix_length(members[i].place->path) == 0)
+    for (uint32_t i = 0; i < own->listing.count; i++) {
+        const char *path = members[i].place->path;
+        if (tar_suffix_length(path) == 0)
             own->names[own->name_count++] =
-                (paired_name){members[i].place->path, i, .is_picture = members[i].is_picture};
+                (paired_name){path, i, .is_picture = members[i].is_picture,
+                              .is_doubtful = is_doubtful_picture(path, members[i].format)};
+    }
     qsort_r(own->names, own->name_count, sizeof *own->names, compare_scopes, members);
     for (size_t first = 0, end = 0; first < own->name_count; first = end) {
         end = end_of_scope(own, first);
@@ -197,6 +200,7 @@ static void pair_members(sampling *own, bool has_classes) {
     for (const paired_name *name = own->names; name < own->names + own->name_count; name++) {
         listed_member *paired = &own->listing.members[name->index];
         paired->is_sidecar |= name->is_sidecar;
+        paired->is_duplicate = name->is_duplicate;
         /* A mask that --companions leaves behind is no sample either. */
         paired->is_picture &= !(own->fields && name->is_further);
     }
@@ -228,7 +232,9 @@ static void add_member(const indexing *all, expansion *own, const listed_member 
     added->is_archive = false;
     added->is_member = true;
     hbc_error error = {0};
-    if (listed->problem && (listed->is_picture || is_metadata_table(place->path)))
+    if (listed->is_duplicate)
+        filter_out(added, DUPLICATE_REASON);
+    else if (listed->problem && (listed->is_picture || is_metadata_table(place->path)))
         fail_item(added, "%s", listed->problem);
     else if (!listed->is_picture)
         added->state = ITEM_PASSED_OVER;
@@ -313,6 +319,7 @@ static bool index_archive(void *shared, size_t index, int thread) {
     own->has_sidecars = all->data->attachments.count > attached;
     add_members(all, own, &samples.listing);
     all->data->list->hidden_folder_count += samples.listing.hidden_folders.count;
+    all->data->list->excluded_count += samples.listing.excluded_count;
     pthread_mutex_unlock(&all->lock);
     adopt_classes(own, tree);
     free(samples.names);

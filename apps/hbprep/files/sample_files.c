@@ -44,7 +44,7 @@ static void remove_other_formats(batch_job *job) {
     if (takes_one_input(&run->outputs) || run->history.journals->opening_size == 0)
         return;
     const char *const extensions[] = {
-        extension_of(job->item->path), "jpg", "png", "webp", "bmp", "tga", "npy"};
+        extension_of(job->item->path), "jpg", "png", "webp", "avif", "bmp", "tga", "npy"};
     char *output = output_name(&run->outputs, job->item);
     for (size_t i = 0; i < HBC_COUNT(extensions); i++) {
         char *other = with_extension(output, extensions[i]);
@@ -54,6 +54,11 @@ static void remove_other_formats(batch_job *job) {
         free(other);
     }
     free(output);
+}
+
+/* A duplicate has no size noted, and the output of its name is its JPEG's. */
+static bool is_filtered_by_size(const item *input) {
+    return is_filtered_out(input) && input->details->original.width > 0;
 }
 
 /* The recorded size shows that the output is of an image that the filters now drop, and not of
@@ -87,7 +92,7 @@ static bool open_files(batch_run *run, hbc_error *error) {
     bool is_open = file_sink.open(run, error);
     bool has_records = is_open && run->history.journals && !takes_one_input(&run->outputs);
     for (size_t i = 0; is_open && has_records && i < run->list.count; i++)
-        if (is_filtered_out(&run->list.items[i]))
+        if (is_filtered_by_size(&run->list.items[i]))
             is_open = remove_filtered_output(run, &run->list.items[i], error);
     return is_open;
 }

@@ -33,12 +33,17 @@ static int compare_mask_names(const void *first, const void *second) {
     return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
 }
 
+/* Where images and masks share a folder, the image is the more likely to be lossy or a TIFF. */
+static int rank_as_mask(const mask_file *file) {
+    hbi_format format = hbi_format_of_path(file->path);
+    return (format != HBI_FORMAT_PNG) + (format == HBI_FORMAT_TIFF) + 2 * !is_lossless(format);
+}
+
 static int compare_masks(const void *first, const void *second) {
     const mask_file *a = first, *b = second;
     int order = compare_mask_names(a, b);
     if (order == 0)
-        order = (hbi_format_of_path(b->path) == HBI_FORMAT_PNG) -
-                (hbi_format_of_path(a->path) == HBI_FORMAT_PNG);
+        order = rank_as_mask(a) - rank_as_mask(b);
     return order != 0 ? order : strcmp(a->path, b->path);
 }
 

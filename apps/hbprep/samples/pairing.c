@@ -9,10 +9,12 @@
  *
  * The pictures are sorted by stem, so that each question is a binary search. Then, in turn:
  *
- * 1. A picture with a caption or a label of its own is marked, since that makes it a sample.
- * 2. In a tar, "s1.left.jpg" takes the stem s1 if it has "s1.right.jpg" beside it and no "s1.jpg".
- * 3. An unmarked picture whose name extends the stem of another becomes a further picture.
- * 4. Each further picture, and each file that is no picture, goes to the first picture with the
+ * 1. Duplicates are set aside, such as "s0.heic" beside "s0.jpg", and so are sidecars that only
+ *    start as a picture does.
+ * 2. A picture with a caption or a label of its own is marked, since that makes it a sample.
+ * 3. In a tar, "s1.left.jpg" takes the stem s1 if it has "s1.right.jpg" beside it and no "s1.jpg".
+ * 4. An unmarked picture whose name extends the stem of another becomes a further picture.
+ * 5. Each further picture, and each file that is no picture, goes to the first picture with the
  *    longest stem that starts its name. */
 #include "samples.h"
 
@@ -101,10 +103,17 @@ static int compare_stem(const paired_name *picture, const char *stem, size_t len
     return order != 0 ? order : (picture->stem > length) - (picture->stem < length);
 }
 
-/* Beside a JPEG or a WebP, a PNG is likely to be the mask. */
+/* Beside any other picture, a PNG or a GIF is likely to be the mask. */
 static int rank_of(const paired_name *picture) {
-    hbi_format format = hbi_format_of_path(picture->path);
-    return (format != HBI_FORMAT_JPEG) + (format == HBI_FORMAT_PNG) + 2 * !can_be_further(picture);
+    switch (hbi_format_of_path(picture->path)) {
+    case HBI_FORMAT_JPEG: return 0;
+    case HBI_FORMAT_WEBP: return 1;
+    case HBI_FORMAT_HEIC:
+    case HBI_FORMAT_AVIF: return 2;
+    case HBI_FORMAT_PNG: return 4;
+    case HBI_FORMAT_GIF: return 5;
+    default: return can_be_further(picture) ? 3 : 6;
+    }
 }
 
 static int compare_fitness(const paired_name *a, const paired_name *b) {
@@ -170,7 +179,7 @@ static bool follows_name_of(const paired_name *name, const paired_name *picture)
            strncmp(picture->path, name->path, name->stem) == 0 && picture->path[name->stem] == '\0';
 }
 
-/* Further pictures */
+/* Which files count as pictures */
 
 static void sort_pictures(pairer *all) {
     all->pictures = allocated(calloc(all->name_count + 1, sizeof(paired_name *)));
@@ -181,6 +190,46 @@ static void sort_pictures(pairer *all) {
     }
     qsort(all->pictures, all->picture_count, sizeof(paired_name *), compare_pictures);
 }
+
+bool is_doubtful_picture(const char *path, hbi_format format) {
+    return is_converted(format) && !is_named_like(HBI_IMAGES, path);
+}
+
+bool may_be_duplicate(const char *path) {
+    hbi_format format = hbi_format_of_path(path);
+    return format == HBI_FORMAT_HEIC || format == HBI_FORMAT_AVIF;
+}
+
+/* Phones and cameras export a photo in both formats, and a dataset should not hold it twice. */
+static bool is_duplicate(const pairer *all, const paired_name *picture) {
+    const paired_name *fittest = *first_from_stem(all, picture->path, picture->stem);
+    return may_be_duplicate(picture->path) && !picture->is_described &&
+           hbi_format_of_path(fittest->path) == HBI_FORMAT_JPEG;
+}
+
+static bool is_field_of_another(const pairer *all, const paired_name *name) {
+    for (size_t stem = name->stem; stem > 0; stem = shorter_stem(name->path, stem)) {
+        picture_range owners = with_stem(all, name->path, stem);
+        if (name->path[stem] && owners.first != owners.end && !(*owners.first)->is_doubtful)
+            return is_among_fields(all->rules->fields, name->path + stem + 1);
+    }
+    return false;
+}
+
+static void set_aside_false_pictures(pairer *all) {
+    for (size_t i = 0; i < all->picture_count; i++) {
+        paired_name *picture = all->pictures[i];
+        picture->is_duplicate = is_duplicate(all, picture);
+        picture->is_picture = !(picture->is_doubtful && is_field_of_another(all, picture));
+    }
+    size_t kept = 0;
+    for (size_t i = 0; i < all->picture_count; i++)
+        if (all->pictures[i]->is_picture && !all->pictures[i]->is_duplicate)
+            all->pictures[kept++] = all->pictures[i];
+    all->picture_count = kept;
+}
+
+/* Further pictures */
 
 /* "john.doe.txt" and "john.doe.jpg.txt" describe "john.doe.jpg", but "john.txt" is for all. */
 static void mark_described(const pairer *all, const paired_name *name) {
@@ -232,10 +281,6 @@ static void shorten_stems(pairer *all) {
     free(leaders);
 }
 
-static bool is_png(const paired_name *picture) {
-    return hbi_format_of_path(picture->path) == HBI_FORMAT_PNG;
-}
-
 /* Whether the last part of its stem makes it a field of the picture that has the rest. */
 static bool extends_a_stem(const pairer *all, const paired_name *picture) {
     size_t shorter = shorter_stem(picture->path, picture->stem);
@@ -246,9 +291,11 @@ static bool extends_a_stem(const pairer *all, const paired_name *picture) {
     if (is_chosen && is_among_fields(all->rules->fields, field))
         return true;
     /* A copy would have the format of its original. */
-    bool is_odd_png = is_png(picture) && !is_png(*first_from_stem(all, picture->path, shorter));
+    hbi_format format = hbi_format_of_path(picture->path),
+               original = hbi_format_of_path((*first_from_stem(all, picture->path, shorter))->path);
+    bool may_be_mask = is_lossless(format) && format != original;
     return stem_before_word(picture->path) > 0 &&
-           (is_word_of_field(all, field) || (is_odd_png && !is_chosen));
+           (is_word_of_field(all, field) || (may_be_mask && !is_chosen));
 }
 
 static bool shares_a_key(const pairer *all, const paired_name *picture) {
@@ -349,6 +396,7 @@ void pair_names(paired_name *names, size_t count, const pairing_rules *rules) {
         return;
     pairer all = {rules, names, count};
     sort_pictures(&all);
+    set_aside_false_pictures(&all);
     for (const paired_name *name = names; name < names + count; name++)
         mark_described(&all, name);
     if (!rules->fields)

@@ -102,10 +102,10 @@ static bool check_not_in_place(const batch_job *job, const sidecar_file *picture
 static bool prepare_further(const batch_job *job, const sidecar_file *picture,
                             const hbi_input *input, coded_picture *made, hbc_error *error) {
     const prep_settings *own = batch_settings_of(job);
-    hbi_options chosen = own->batch.image;
-    chosen.format = HBI_FORMAT_PNG;
-    if (!picture->is_from_masks && !hbi_format_of_input(input, &chosen.format, error))
+    hbi_format format = HBI_FORMAT_PNG;
+    if (!picture->is_from_masks && !hbi_format_of_input(input, &format, error))
         return false;
+    hbi_options chosen = options_in_format(&own->batch, sample_format_for(format));
     hbi_preparation plan = own->preparation;
     plan.is_mask =
         plan.is_mask || (names_a_mask(picture->field) && chosen.format == HBI_FORMAT_PNG);
@@ -116,6 +116,24 @@ static bool prepare_further(const batch_job *job, const sidecar_file *picture,
     if (picture->is_from_masks && writes_mask_array(own))
         return prepare_mask_row(job, input, &plan, made, error);
     return prepare_in_memory(job, input, &plan, &chosen, made, error);
+}
+
+/* "seg.tif" becomes "seg.png", since a loader decodes a field by its extension. */
+static bool rename_if_converted(const contents *held, sidecar_file *picture, hbc_error *error) {
+    const char *dot = strrchr(picture->field, '.'), *extension = dot ? dot + 1 : picture->field;
+    hbi_format named = hbi_format_of_path(picture->path);
+    if (picture->is_from_masks || !is_converted(named))
+        return true;
+    char *field = formatted("%.*s%s", (int)(extension - picture->field), picture->field,
+                            hbi_format_extension(sample_format_for(named)));
+    if (sidecar_named(held, field)) {
+        hbc_fail(error, HBC_ERROR_DATA, "it would become %s, which the sample has already", field);
+        free(field);
+        return false;
+    }
+    free(picture->field);
+    picture->field = field;
+    return true;
 }
 
 /* `image` is the header of the job's own picture. */
@@ -146,7 +164,8 @@ bool remake_further_pictures(const batch_job *job, hbc_error *error) {
         if (!start_worker(job) ||
             !read_sides(*batch_input(job), job->run->settings->image, false, &image, error))
             return false;
-        if (!(check_not_in_place(job, picture, &cause) && remake(job, picture, image, &cause)))
+        if (!(check_not_in_place(job, picture, &cause) && remake(job, picture, image, &cause) &&
+              rename_if_converted(contents_of(job), picture, &cause)))
             return hbc_fail(error, cause.status, "its %s%s: %s",
                             picture->is_from_masks ? "mask " : "",
                             picture->is_from_masks ? picture->path : picture->field, cause.message);

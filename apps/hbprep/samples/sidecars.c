@@ -89,7 +89,7 @@ typedef struct {
     batch_console *console;
     paired_name *names;
     size_t count, capacity;
-    bool may_pair; /* some name is other than a picture's with one dot */
+    bool may_pair; /* some name is other than a plain picture's with one dot */
     void *listed;  /* a tree of the folders of files that were named */
     table_list above;
 } finder;
@@ -102,7 +102,8 @@ typedef struct {
 static void add_name(finder *all, paired_name added) {
     all->names = with_room(all->names, all->count, &all->capacity, sizeof *all->names);
     all->names[all->count++] = added;
-    all->may_pair = all->may_pair || !added.is_picture ||
+    all->may_pair = all->may_pair || !added.is_picture || added.is_doubtful ||
+                    may_be_duplicate(added.path) ||
                     key_length(added.path) < length_without_extension(added.path);
 }
 
@@ -121,14 +122,20 @@ static int compare_folders(const void *first, const void *second) {
     return strcmp(((const listed_folder *)first)->path, ((const listed_folder *)second)->path);
 }
 
+static void add_listed_name(finder *all, const char *folder, const char *name) {
+    const batch_settings *settings = &all->settings->batch;
+    const char *path = keep_path(all->list, folder, name);
+    if (!is_excluded(settings, path, false))
+        add_name(all,
+                 (paired_name){path, NO_ITEM, .is_picture = is_named_like(settings->medium, name)});
+}
+
 static void list_folder(finder *all, listed_folder *folder) {
     DIR *stream = opendir(*folder->path ? folder->path : ".");
     const struct dirent *entry = NULL;
     while (stream && (errno = 0, entry = readdir(stream)))
         if (entry->d_type != DT_DIR && may_be_sidecar(all->settings, entry->d_name))
-            add_name(all, (paired_name){keep_path(all->list, folder->path, entry->d_name), NO_ITEM,
-                                        .is_picture = is_named_like(all->settings->batch.medium,
-                                                                    entry->d_name)});
+            add_listed_name(all, folder->path, entry->d_name);
     folder->failure = errno;
     if (stream)
         closedir(stream);
@@ -157,7 +164,9 @@ static void consider_item(finder *all, uint32_t index) {
         input->state == ITEM_WAITING ||
         (input->state == ITEM_FAILED && is_named_like(all->settings->batch.medium, input->path));
     if (is_picture || may_be_sidecar(all->settings, input->path))
-        add_name(all, (paired_name){input->path, index, .is_picture = is_picture});
+        add_name(all,
+                 (paired_name){input->path, index, .is_picture = is_picture,
+                               .is_doubtful = is_doubtful_picture(input->path, input->format)});
     if (input->state != ITEM_WAITING || all->settings->sidecar_fields.count == 0)
         return;
     if (!input->met_in_folder)
@@ -186,6 +195,12 @@ static void pass_over_sidecars(const finder *all) {
     if (left_behind)
         say(all->console, "masks that --companions does not name are passed over, such as %s",
             left_behind);
+}
+
+static void pass_over_duplicates(const finder *all) {
+    for (const paired_name *name = all->names; name < all->names + all->count; name++)
+        if (name->is_duplicate && name->index != NO_ITEM)
+            filter_out(&all->list->items[name->index], DUPLICATE_REASON);
 }
 
 /* `index` is that of its item. Returns whether it was used, and had no fault. */
@@ -235,7 +250,8 @@ static void take_tables(const finder *all) {
     }
     for (size_t i = 0; i < all->above.count; i++) {
         const metadata_table *table = &all->above.items[i];
-        if (table->row_prefix || !has_name(all->names, all->count, table->path))
+        if ((table->row_prefix || !has_name(all->names, all->count, table->path)) &&
+            !is_excluded(&all->settings->batch, basename(table->path), false))
             take_table(all, *table, NO_ITEM);
     }
 }
@@ -252,6 +268,7 @@ void find_sidecars(dataset *data) {
                    &(pairing_rules){&settings->sidecar_fields, settings->has_sidecar_fields,
                                     .visit = attach, .user = &all});
         pass_over_sidecars(&all);
+        pass_over_duplicates(&all);
     }
     free_tables(&all.above);
     tdestroy(all.listed, free);

@@ -26,7 +26,11 @@ from ._columns import (
 
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 _USUAL_NAMES = ("image", "img", "pixel_values")
-_EXTENSIONS = ("jpg", "jpeg", "webp", "png")  # a PNG beside one of the others is likely a mask
+# The fittest to be the main image come first, as in hbprep. The last two are likely to be masks.
+_EXTENSIONS = (
+    *("jpg", "jpeg", "webp", "avif", "heic", "heif"),
+    *("bmp", "pbm", "pgm", "pnm", "ppm", "tga", "tif", "tiff", "png", "gif"),
+)
 
 
 class Input(NamedTuple):

@@ -23,6 +23,7 @@ _SIDECAR_COLUMNS = {
     "cls": pa.int64(),
     "companions": pa.list_(pa.struct({"field": pa.string(), "contents": pa.large_binary()})),
 }
+_KEPT_EXTENSIONS = ("jpg", "jpeg", "jpe", "jfif", "png", "webp")
 _UNSET_QUALITY = 0
 _log = logging.getLogger("hbimage")
 
@@ -131,7 +132,9 @@ class Preparer:
             )
         except (_native.BadImageError, ValueError) as error:
             raise ValueError(f"its {field.rstrip('.')}: {error}") from None
-        field += extension if field.endswith(".") else ""
+        stem, dot, given = field.rpartition(".")
+        if given.lower() not in _KEPT_EXTENSIONS:
+            field = stem + dot + extension
         return field, file, f"its {field}: {notes.decode(errors='replace')}" if notes else ""
 
     def _sample_of(self, picture: bytes, sidecars: list[Sidecar]) -> dict[str, Any]:

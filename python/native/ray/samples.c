@@ -3,6 +3,7 @@
 
 #include "field_words.h"
 #include "hidden_folders.h"
+#include "sample_formats.h"
 
 /* `first` is NULL unless the input is a further picture. The options must give the format. */
 static PyObject *code_picture(const Worker *worker, const hbi_input *first, hbi_input input,
@@ -52,7 +53,7 @@ static PyObject *prepare_coded(PyObject *module, PyObject *arguments) {
                         &settings->preparation, &options);
 }
 
-/* A further picture keeps its format, and its field says whether it is a mask. */
+/* A further picture keeps its format if it can, and its field says whether it is a mask. */
 static PyObject *prepare_further(PyObject *module, PyObject *arguments) {
     (void)module;
     Worker *worker = NULL;
@@ -70,6 +71,7 @@ static PyObject *prepare_further(PyObject *module, PyObject *arguments) {
     hbc_error error = {0};
     if (!hbi_format_of_input(&input, &options.format, &error))
         return raise_error(&error);
+    options.format = sample_format_for(options.format);
     hbi_preparation plan = settings->preparation;
     plan.is_mask = plan.is_mask || (names_a_mask(field) && options.format == HBI_FORMAT_PNG);
     plan.ignore_index = takes_ignore_index(field) ? ignore_index : 0;
@@ -78,20 +80,17 @@ static PyObject *prepare_further(PyObject *module, PyObject *arguments) {
 }
 
 /* Other bytes, such as hashes, would often match the shortest signatures, so there the file's name
- * decides. */
+ * decides. A raw file is data that goes along, as it is in a tar. */
 static PyObject *is_picture(PyObject *module, PyObject *arguments) {
     (void)module;
     const char *name = NULL, *bytes = NULL;
     Py_ssize_t count = 0;
     if (!PyArg_ParseTuple(arguments, "sy#", &name, &bytes, &count))
         return NULL;
-    hbi_format format = HBI_FORMAT_UNKNOWN;
-    hbc_error error = {0};
-    if (!hbi_format_of_input(&(hbi_input){.bytes = bytes, .size = count}, &format, &error))
-        return raise_error(&error);
+    hbi_format format = hbi_format_of_file(name, bytes, count);
     if (format == HBI_FORMAT_UNKNOWN || format == HBI_FORMAT_JPEG_XL || format == HBI_FORMAT_NETPBM)
         format = hbi_format_of_path(name);
-    return PyBool_FromLong(hbi_format_holds(format, HBI_IMAGES));
+    return PyBool_FromLong(hbi_format_holds(format, HBI_IMAGES) && format != HBI_FORMAT_CAMERA_RAW);
 }
 
 static PyObject *ask_names_a_mask(PyObject *module, PyObject *arguments) {
