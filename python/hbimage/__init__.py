@@ -1,4 +1,4 @@
-"""Fast resizing with Pillow's exact pixels, image loading for training, and filters.
+"""Thumbnails, fast resizing with Pillow's exact pixels, image loading for training, and filters.
 
 Pictures are arrays of height x width x channels, or of height x width. Every call that computes
 takes `schedule`, which is "auto", a name or a plugin's path, and `threads`, where 0 means all.
@@ -17,6 +17,7 @@ from ._noise import Noise, denoise, estimate_noise
 from ._pictures import encode, gaussian_blur, normalise, resize
 from ._preparation import ImageWarning, Sample
 from ._signals import sosfilt
+from ._thumbnails import thumbnail
 from ._workers import schedules
 
 __version__ = VERSION
@@ -43,6 +44,7 @@ __all__ = [
     "resize",
     "schedules",
     "sosfilt",
+    "thumbnail",
 ]
 
 if not TYPE_CHECKING:  # a checker would take every misspelt name for an attribute

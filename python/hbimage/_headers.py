@@ -21,6 +21,9 @@ from ._sources import (
 )
 
 _USUAL_HEADER_SIZE = 1 << 16
+# The start of a file in any other format could give a wrong answer, as its parts lie in any order.
+_HEADER_FIRST = ("jpg", "bmp", "pnm")
+_ORIENTATION_LAST = ("png", "webp")
 
 
 class Header(NamedTuple):
@@ -51,9 +54,10 @@ def header_of(source: Source, input: Input, settings: _native.LoadSettings) -> H
 
 def _read_header(file: BinaryFile, rotate: bool) -> Header:
     start = read_some(file, _USUAL_HEADER_SIZE)
-    if not rotate:  # PNG and WebP may state their orientation after the pixels
-        with suppress(_native.BadImageError):
-            return Header(*_native.probe(_settings(rotate), start))
+    with suppress(_native.BadImageError):
+        header = Header(*_native.probe(_settings(rotate), start))
+        if header.format in _HEADER_FIRST or (not rotate and header.format in _ORIENTATION_LAST):
+            return header
     return header_of(file, read_to_end(file, _native.USUAL_MAX_MEMORY, start), _settings(rotate))
 
 
@@ -67,12 +71,12 @@ def _probe_file_object(file: Any, rotate: bool) -> Header:
         file.seek(position)
 
 
-def probe(source: Source, *, rotate: bool = False) -> Header:
-    """Gives a picture's width, height, channels and format ("jpg", "png" or "webp").
+def probe(source: Source, *, rotate: bool = True) -> Header:
+    """Gives a picture's width, height, channels and format, which is its usual extension.
 
-    The sides are as stored, which is how `load` sees them by default, or with `rotate` upright. It
-    decodes no pixels, so they may yet prove to be damaged. A file object that can seek is left
-    where it was.
+    The sides are upright, as `thumbnail` and a browser see them. With `rotate=False` they are as
+    stored, which is how `load` sees them by default. It decodes no pixels, so they may yet prove to
+    be damaged. A file object that can seek is left where it was.
     """
     if is_file_object(source):
         return _probe_file_object(source, rotate)

@@ -107,7 +107,7 @@ def load(
     out: Any = None,
     **options: Unpack[LoadOptions],
 ) -> Any:
-    """Decodes a JPEG, PNG or WebP file, cuts out a box, resizes, crops the middle, and flips.
+    """Decodes a picture's file, cuts out a box, resizes, crops the middle, and flips.
 
     The source is a path, bytes or a binary file object. `box` is (left, top, width, height).
     `resize` is the short side or (width, height), and `crop` a side or (width, height). None skips

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypedDict, Union
 
 import numpy as np
@@ -71,9 +71,13 @@ def _switch(value: bool | None) -> int:
     return _DEFAULT if value is None else bool(value)
 
 
+def check_names(options: Mapping[str, object], known: frozenset[str]) -> None:
+    if not known.issuperset(options):
+        raise TypeError(f"there is no option {min(options.keys() - known)!r}")
+
+
 def _check_options(like: str | None, options: LoadOptions) -> None:
-    if not _OPTION_NAMES.issuperset(options):
-        raise TypeError(f"there is no option {min(options.keys() - _OPTION_NAMES)!r}")
+    check_names(options, _OPTION_NAMES)
     if options.get("icc") not in _PROFILE_USES:
         raise ValueError(f"icc can be 'convert' or 'ignore', not {options['icc']!r}")
     if options.get("linear") and (like or options.get("mask")):

@@ -82,12 +82,14 @@ def normalise(
     return cast("Array", planes)
 
 
-def _quality_for_library(quality: int | None) -> int:
-    if quality is None:
-        return _UNSET_QUALITY
-    if quality == _UNSET_QUALITY:
+def coding_of(
+    format: str, quality: int | None, progressive: bool, lossless: bool
+) -> _native.Coding:
+    if quality is not None and not 1 <= quality <= 100:
         raise ValueError(f"a quality of {quality} is outside 1 to 100")
-    return quality
+    if lossless and quality is not None:
+        raise ValueError("a lossless file has no quality, so give either quality= or lossless=")
+    return format, quality or _UNSET_QUALITY, progressive, lossless
 
 
 def encode(
@@ -95,9 +97,11 @@ def encode(
     format: str = "jpg",
     quality: int | None = None,
     *,
+    progressive: bool = False,
+    lossless: bool = False,
     schedule: Schedule = "auto",
     threads: int = 1,
 ) -> bytes:
-    """Makes a jpg, png, webp, bmp or tga file. It takes one thread of the host on any schedule."""
+    """Makes a jpg, png, webp, avif, bmp or tga file, on one thread of the host on any schedule."""
     worker_for(schedule, threads)
-    return _native.encode(host_picture(array), format, _quality_for_library(quality))
+    return _native.encode(host_picture(array), coding_of(format, quality, progressive, lossless))

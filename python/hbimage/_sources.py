@@ -7,6 +7,7 @@ import mmap
 import os
 import re
 import stat
+from collections.abc import Coroutine
 from typing import Any, NamedTuple, Protocol, Union
 
 import numpy as np
@@ -61,11 +62,14 @@ def named_error(source: Source, error: Exception) -> Exception:
 
 def read_some(file: BinaryFile, size: int) -> bytes:
     try:
-        piece: bytes | str | None = file.read(size)
+        piece: bytes | str | Coroutine[Any, Any, bytes] | None = file.read(size)
     except UnicodeDecodeError:
         piece = ""
     if isinstance(piece, str):
         raise TypeError("a file object must be binary, so open it with the mode 'rb'")
+    if isinstance(piece, Coroutine):  # as from Starlette's UploadFile
+        piece.close()
+        raise TypeError("a file object cannot be asynchronous, so give `await file.read()`")
     if piece is None:
         raise BlockingIOError(about(file, "a file object must wait for its data"))
     return piece

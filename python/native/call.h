@@ -44,6 +44,6 @@ int to_image(PyObject *picture, void *image);
 /* Each file's functions. _native.pyi has their signatures. */
 extern PyMethodDef batch_functions[], convolution_functions[], load_settings_functions[],
     device_functions[], dlpack_functions[], file_functions[], loading_functions[],
-    pipeline_functions[], sample_functions[], worker_functions[];
+    pipeline_functions[], sample_functions[], thumbnail_functions[], worker_functions[];
 
 #endif

@@ -3,8 +3,7 @@
 
 #define PIXELS "hbimage.pixels"
 
-/* Takes the three kinds of Input in _sources.py: a file's bytes, a FilePath and a Span. */
-static int to_input(PyObject *given, void *input) {
+int to_input(PyObject *given, void *input) {
     hbi_input *made = input;
     *made = (hbi_input){0};
     if (PyBytes_Check(given)) {
@@ -65,7 +64,7 @@ static hbi_preparation preparation_for(const LoadSettings *settings, const Reque
     return preparation;
 }
 
-static PyObject *describe_findings(const hbi_findings *findings) {
+PyObject *describe_findings(const hbi_findings *findings) {
     return Py_BuildValue("(ii)Ny", findings->width, findings->height,
                          PyBool_FromLong(findings->is_salvaged), findings->notes);
 }
@@ -75,8 +74,7 @@ static void free_pixels(PyObject *capsule) {
                                 .metadata = PyCapsule_GetContext(capsule)});
 }
 
-/* The result owns the sample's pixels. */
-static PyObject *describe_sample(hbi_image *sample, const hbi_findings *findings) {
+PyObject *describe_sample(hbi_image *sample, const hbi_findings *findings) {
     PyObject *owner = PyCapsule_New(sample->pixels, PIXELS, free_pixels);
     if (!owner) {
         hbi_image_free(sample);

@@ -26,6 +26,12 @@ typedef struct {
  * input, a box and a flip to a Request, which points into that tuple. */
 int to_load_settings(PyObject *capsule, void *settings);
 int to_request(PyObject *tuple, void *request);
+/* The same, to an hbi_input from an Input of _sources.py: a file's bytes, a FilePath or a Span. */
+int to_input(PyObject *given, void *input);
+
+/* These give the Findings of _native.pyi, and Pixels with them. Those own the sample's pixels. */
+PyObject *describe_findings(const hbi_findings *findings);
+PyObject *describe_sample(hbi_image *sample, const hbi_findings *findings);
 
 /* Fills a tensor of that size, without the GIL. */
 bool fill_tensor(const Worker *worker, const LoadSettings *settings, const Request *request,

@@ -3,10 +3,10 @@
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "hbimage._native", .m_size = -1};
 
 static bool fill(PyObject *module) {
-    PyMethodDef *tables[] = {batch_functions,   convolution_functions, load_settings_functions,
-                             device_functions,  dlpack_functions,      file_functions,
-                             loading_functions, pipeline_functions,    sample_functions,
-                             worker_functions};
+    PyMethodDef *tables[] = {batch_functions,     convolution_functions, load_settings_functions,
+                             device_functions,    dlpack_functions,      file_functions,
+                             loading_functions,   pipeline_functions,    sample_functions,
+                             thumbnail_functions, worker_functions};
     for (size_t i = 0; i < HBC_COUNT(tables); i++)
         if (PyModule_AddFunctions(module, tables[i]) != 0)
             return false;

@@ -31,6 +31,7 @@ SIGNAL = np.ones(400, np.float32)  # too short for NumPy to release the GIL itse
         lambda: hbimage.estimate_noise(LARGE),
         lambda: hbimage.normalise(LARGE),
         lambda: hbimage.encode(LARGE),
+        lambda: hbimage.thumbnail(JPEG),
         lambda: hbimage.load(JPEG),
         lambda: hbimage.load(JPEG, mean=0.5),
         lambda: hbimage.load_batch([JPEG] * 2, threads=2),

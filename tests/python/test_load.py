@@ -203,9 +203,9 @@ def test_load_holds_to_its_limits(limit):
     [
         ("no-such.jpg", {}, FileNotFoundError, "no-such.jpg"),
         (ROOT, {}, IsADirectoryError, ROOT.name),
-        (b"", {}, hbimage.BadImageError, "empty|not a JPEG"),
-        (b"<html>", {}, hbimage.BadImageError, "not a JPEG"),
-        (b"GIF89a....", {}, hbimage.BadImageError, "GIF"),
+        (b"", {}, hbimage.BadImageError, "empty|not an image"),
+        (b"<html>", {}, hbimage.BadImageError, "not an image"),
+        (b"GIF89a....", {}, hbimage.BadImageError, "truncated"),
         (3, {}, TypeError, "a path or"),
         (None, {"resize": 0}, ValueError, "at least 1"),
         (None, {"resize": 2.5}, TypeError, "whole numbers"),

@@ -55,9 +55,18 @@ def test_a_text_file_is_refused(call, encoding):
         call(io.TextIOWrapper(io.BytesIO(JPEG), encoding))
 
 
+def test_an_asynchronous_file_is_refused():
+    class Upload:
+        async def read(self, size):
+            return JPEG[:size]
+
+    with pytest.raises(TypeError, match="await"):
+        hbimage.thumbnail(Upload())
+
+
 def test_a_long_stream_is_refused_early():
     film, picture = io.BytesIO(bytes(8 << 20)), io.BytesIO(JPEG + bytes(8 << 20))
-    with pytest.raises(hbimage.BadImageError, match="not a JPEG"):
+    with pytest.raises(hbimage.BadImageError, match="not an image"):
         hbimage.load(film)
     with pytest.raises(hbimage.BadImageError, match="max_memory="):
         hbimage.load(picture, max_memory=2 << 20)
@@ -81,6 +90,12 @@ def test_a_large_file_is_not_read_whole(tmp_path):
         ("LA", "PNG", 2, "png"),
         ("P", "PNG", 3, "png"),
         ("RGBA", "WEBP", 4, "webp"),
+        ("RGBA", "AVIF", 4, "avif"),
+        ("LA", "TIFF", 2, "tif"),
+        ("P", "GIF", 3, "gif"),
+        ("RGB", "BMP", 3, "bmp"),
+        ("RGBA", "TGA", 4, "tga"),
+        ("L", "PPM", 1, "pnm"),
     ],
 )
 def test_probe_goes_by_the_contents(tmp_path, mode, format, channels, name):
@@ -91,16 +106,24 @@ def test_probe_goes_by_the_contents(tmp_path, mode, format, channels, name):
         assert hbimage.probe(source) == hbimage.Header(30, 20, channels, name)
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
-@pytest.mark.parametrize("rotate", [{}, {"rotate": True}])
-def test_probe_gives_the_sides_that_load_sees(format, rotate):
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF"])
+def test_probe_gives_the_sides_that_thumbnail_sees_or_else_those_of_load(format):
     exif = Image.Exif()
     exif[0x0112] = 6
     file = file_of(noise(200, 300, 3), format, exif=exif, lossless=True, quality=100, method=0)
-    shape = hbimage.load(file, None, None, **rotate).shape
-    assert shape == ((300, 200, 3) if rotate else (200, 300, 3))
+    assert hbimage.thumbnail(file, 300).shape == (300, 200, 3)
+    assert hbimage.load(file, None, None).shape == (200, 300, 3)
     for source in file, io.BytesIO(file):
-        assert hbimage.probe(source, **rotate)[:2] == (shape[1], shape[0])
+        assert hbimage.probe(source)[:2] == (200, 300)
+        assert hbimage.probe(source, rotate=False)[:2] == (300, 200)
+
+
+def test_probe_reads_only_the_start_of_a_jpeg_and_finds_a_directory_at_the_end():
+    stream = Trickle(JPEG + bytes(8 << 20), 1 << 20)
+    assert hbimage.probe(stream).width == 300 and stream.file.tell() < 1 << 20
+    tiff = file_of(noise(300, 400, 3), "TIFF", compression="tiff_lzw")
+    assert int.from_bytes(tiff[4:8], "little") > 1 << 16
+    assert hbimage.probe(Trickle(tiff, 1 << 20)) == (400, 300, 3, "tif")
 
 
 def test_probe_reads_no_pixels_and_has_no_limit_on_them():
@@ -112,7 +135,7 @@ def test_probe_reads_no_pixels_and_has_no_limit_on_them():
 
 def test_probe_names_a_file_that_it_cannot_read(tmp_path):
     (tmp_path / "page.jpg").write_text("<html>")
-    with pytest.raises(hbimage.BadImageError, match=r"page\.jpg: .*not a JPEG"):
+    with pytest.raises(hbimage.BadImageError, match=r"page\.jpg: .*not an image"):
         hbimage.probe(tmp_path / "page.jpg")
     with pytest.raises(FileNotFoundError, match=r"gone\.jpg"):
         hbimage.probe(tmp_path / "gone.jpg")

@@ -138,6 +138,15 @@ def check_load_batch():
     assert_raises(hbimage.BatchError, hbimage.load_batch, [FILES[0], b"not a picture"], 40, 32)
 
 
+@check_of("thumbnail")
+def check_thumbnail():
+    for file, linear in itertools.product(FILES, (False, True)):
+        assert_grey(hbimage.thumbnail(file, 40, linear=linear), 30, 40)
+        for format in ("jpg", "png", "webp"):
+            made = hbimage.thumbnail(file, 40, format=format, linear=linear, keep="copyright,exif")
+            assert hbimage.probe(made)[:2] == (40, 30)
+
+
 @check_of("probe", "Header")
 def check_probe():
     assert hbimage.probe(FILES[3]) == hbimage.Header(WIDTH, HEIGHT, 4, "png")
