@@ -40,26 +40,37 @@ static entry entry_at(const maker_note *note, size_t at) {
                    integer_at(note, at + 8, 4)};
 }
 
+static size_t count_valid(const maker_note *note, hbi_span entries) {
+    size_t valid = 0;
+    for (size_t at = entries.start; at < entries.end; at += ENTRY_SIZE)
+        valid += hbi_exif_size_of_type(entry_at(note, at).type) > 0;
+    return valid;
+}
+
 /* Returns its entries, or none unless they look like a directory's. */
 static hbi_span entries_at(const maker_note *note, size_t at) {
     enum { MOST_ENTRIES = 512 };
-    size_t count = integer_at(note, at, COUNT_SIZE), valid = 0;
+    size_t count = integer_at(note, at, COUNT_SIZE);
     hbi_span entries = {at + COUNT_SIZE, at + COUNT_SIZE + count * ENTRY_SIZE};
-    if (count > MOST_ENTRIES || entries.end > note->whole.end)
-        return (hbi_span){0};
-    for (at = entries.start; at < entries.end; at += ENTRY_SIZE)
-        valid += hbi_exif_size_of_type(entry_at(note, at).type) > 0;
-    return 4 * valid > 3 * count ? entries : (hbi_span){0};
+    bool fits = count <= MOST_ENTRIES && entries.end <= note->whole.end;
+    return fits && 4 * count_valid(note, entries) > 3 * count ? entries : (hbi_span){0};
 }
 
+/* The longest directory counts, since part of a header can pass for a short one. */
 static hbi_span find_entries(maker_note *note) {
     enum { LONGEST_HEADER = 32 };
-    hbi_span entries = {0};
-    for (int i = 0; i <= LONGEST_HEADER + 1 && entries.end == 0; i++) {
-        note->is_big_endian = i % 2;
-        entries = entries_at(note, note->whole.start + i - i % 2);
+    hbi_span best = {0};
+    for (int is_big_endian = 0; is_big_endian <= 1; is_big_endian++) {
+        maker_note tried = {note->exif, note->whole, is_big_endian};
+        for (size_t header = 0; header <= LONGEST_HEADER; header += 2) {
+            hbi_span entries = entries_at(&tried, note->whole.start + header);
+            if (count_valid(&tried, entries) > count_valid(note, best)) {
+                best = entries;
+                *note = tried;
+            }
+        }
     }
-    return entries;
+    return best;
 }
 
 /* Offsets count from the start of the EXIF, of the note, or of a TIFF header before the directory.
@@ -128,34 +139,45 @@ static size_t count_nonzero(hbi_blob data) {
     return count;
 }
 
-/* Sums how much bytes differ from those that lie `distance` further on, at evenly spread places. */
-static size_t difference_at(hbi_blob data, size_t distance) {
+typedef struct {
+    const uint8_t *first;
+    size_t count, step;
+} samples;
+
+/* Sums how much samples differ from those `distance` further on, at evenly spread places. */
+static size_t difference_at(samples data, size_t distance) {
     enum { PLACES = 61, RUN = 12 };
     size_t sum = 0;
     for (size_t i = 0; i < PLACES; i++) {
-        const uint8_t *at = data.bytes + (data.size - distance - RUN) * i / PLACES;
-        for (int k = 0; k < RUN; k++)
-            sum += abs(at[k] - at[k + distance]);
+        const uint8_t *at = data.first + (data.count - distance - RUN) * i / PLACES * data.step;
+        for (int k = 0; k < RUN; k++, at += data.step)
+            sum += abs(at[0] - at[distance * data.step]);
     }
     return sum;
 }
 
-/* In a picture, a pixel is much more like the next one, and like the one below, than like those
- * half a row away. Tables of settings have no such second dimension, or are mostly zeros. */
-static bool looks_like_picture(hbi_blob data) {
-    enum { LARGEST_PIXEL = 8, LEAST_SIDE = 16, LONGEST_ROW = 4096 };
-    if (count_nonzero(data) < data.size / 5)
-        return false;
+/* In a picture, a pixel is more like the next one, and like the one below, than like those half a
+ * row away. Tables of settings have no such second dimension. */
+static bool has_rows(samples data) {
+    enum { LARGEST_PIXEL = 4, LEAST_SIDE = 16, LONGEST_ROW = 4096 };
     size_t pixel = 1;
     for (size_t size = 2; size <= LARGEST_PIXEL; size++)
         pixel = difference_at(data, size) < difference_at(data, pixel) ? size : pixel;
-    size_t beside = difference_at(data, pixel), longest = MIN(data.size / LEAST_SIDE, LONGEST_ROW);
+    size_t beside = difference_at(data, pixel), longest = MIN(data.count / LEAST_SIDE, LONGEST_ROW);
     for (size_t row = LEAST_SIDE * pixel; row <= longest; row++) {
         size_t near = MAX(beside, difference_at(data, row));
-        if (2 * near < difference_at(data, row / (2 * pixel) * pixel))
+        if (5 * near < 3 * difference_at(data, row / (2 * pixel) * pixel))
             return true;
     }
     return false;
+}
+
+/* Where a pixel has two bytes, as in RGB565 or 16-bit grey, only one of them may be smooth. */
+static bool looks_like_picture(hbi_blob data) {
+    return count_nonzero(data) >= data.size / 5 &&
+           (has_rows((samples){data.bytes, data.size, 1}) ||
+            has_rows((samples){data.bytes, data.size / 2, 2}) ||
+            has_rows((samples){data.bytes + 1, data.size / 2, 2}));
 }
 
 static int compare_starts(const void *a, const void *b) {

@@ -9,6 +9,8 @@
 
 /* A hash has up to 64 digits, and the smallest EXIF with a position takes over 100 in base64. */
 enum { SHORTEST_BASE64 = 80 };
+/* Base64 may be broken into lines, which are longer than any word. */
+enum { SHORTEST_LINE = 40 };
 /* Four decimals of a degree are 11 metres, and few other numbers are written with so many. */
 enum { LEAST_DECIMALS = 4, LONGEST_GAP = 16, LONGEST_UNIT = 4 };
 
@@ -39,15 +41,19 @@ static uint8_t byte_at(hbi_blob text, size_t at) {
 
 /* An escape is no sign of binary data, since Japanese text shifts character sets with it. */
 static bool is_encoded_data(hbi_blob text) {
-    size_t run = 0;
+    size_t run = 0, line = 0;
     for (size_t i = 0; i < text.size && run < SHORTEST_BASE64; i++) {
         uint8_t c = text.bytes[i];
         if (c < ' ' && !is_among(c, "\t\r\n\x1b"))
             return true;
-        if (is_letter(c) || is_digit(c) || is_among(c, "+/"))
+        if (is_letter(c) || is_digit(c) || is_among(c, "+/")) {
             run++;
-        else if (!is_among(c, "\r\n"))
+            line++;
+            continue;
+        }
+        if (!is_among(c, " \t\r\n") || (line > 0 && line < SHORTEST_LINE))
             run = 0;
+        line = 0;
     }
     return run >= SHORTEST_BASE64;
 }

@@ -1,1 +1,1 @@
-hb_add_imageio_suites(. colour_tags kept_metadata metadata orientation profiles resolution)
+hb_add_imageio_suites(. colour_tags kept_metadata kinds metadata orientation profiles resolution)

@@ -3,8 +3,11 @@
 #include "files.h"
 #include "picture_files.h"
 #include "program.h"
+#include "random.h"
 #include "suite.h"
 #include "tagged_files.h"
+
+#include <stdlib.h>
 
 enum { APP0 = 0xe0, APP1, APP2, APP5 = 0xe5, APP11 = 0xeb, APP13 = 0xed, COMMENT = 0xfe };
 
@@ -37,6 +40,8 @@ static hbi_blob kept_in(const char *input, const char *output) {
     ck_assert_msg(hbi_blur_file(input, output, 2, &options, &error), "%s", error.message);
     return file_blob(output);
 }
+
+static hbi_blob replaced(const char *extension);
 
 /* Previews */
 
@@ -77,6 +82,47 @@ START_TEST(previews_elsewhere_in_exif_are_removed) {
     ck_assert(!holds(out, secret) && !holds(out, BYTES("SHARP")));
     ck_assert(holds(out, BYTES("Lens\xff\xd8\xff\xe0 50 mm")) && holds(out, xmp_with("", "")));
     ck_assert(_i == 2 || holds(out, BYTES("Flash")));
+}
+END_TEST
+
+/* Its bytes are like those of a table of calibrations, which is no picture. */
+static hbi_blob table(void) {
+    hbi_blob bytes = {free_after_test(malloc(3000)), 3000};
+    random_fill(&(rng){1}, bytes.bytes, bytes.size);
+    return bytes;
+}
+
+/* The note has a lens, a table and a preview. `base` is where it lies, as its offsets count. */
+static hbi_blob maker_note(hbi_blob header, size_t base, hbi_blob pixels) {
+    size_t lens = base + header.size + 2 + 3 * 12 + 4, rest = lens + 12;
+    return JOINED(header, BYTES("\0\3"), WORDS(1 << 16 | EXIF_TEXT, 12, lens),
+                  WORDS(2 << 16 | EXIF_BYTES, table().size, rest),
+                  WORDS(3 << 16 | EXIF_BYTES, pixels.size, rest + table().size), WORDS(0),
+                  BYTES("Lens 50 mm\0\0"), table(), pixels);
+}
+
+START_TEST(uncompressed_previews_are_removed) {
+    enum { NOTE_AT = 8 + 2 * (2 + 12 + 4), WITH_DIRECTORY = 3 };
+    enter_temporary_folder();
+    hbi_image small = photo_like(64, 48, _i % 2 ? 1 : 3, 2);
+    hbi_blob pixels = {small.pixels, (size_t)64 * 48 * small.channels};
+    const hbi_blob notes[] = {
+        maker_note(NOTHING, NOTE_AT, pixels),
+        maker_note(BYTES("Apple iOS\0\0\1MM"), 0, pixels),
+        maker_note(BYTES("Nikon\0\2\x10\0\0MM\0*\0\0\0\x08"), -10, pixels),
+        JOINED(BYTES("No directory"), pixels),
+        BYTES("The preview follows the note"),
+    };
+    hbi_blob exif = exif_of(
+        FIELDS({0x8769, EXIF_LONG, .directory = FIELDS({0x927c, EXIF_BYTES, notes[_i]})}), NULL);
+    save_tagged("in.jpg", photo(), _i == 4 ? JOINED(exif, pixels) : exif, NOTHING);
+    hbi_blob row = {pixels.bytes + pixels.size / 2, 32};
+    hbi_blob copy = kept_in("in.jpg", "copy.jpg"), in_place = replaced("jpg");
+    ck_assert(holds(file_blob("in.jpg"), row) && !holds(copy, row) && !holds(in_place, row));
+    ck_assert(!holds(copy, table()));
+    if (_i < WITH_DIRECTORY)
+        ck_assert(holds(copy, BYTES("Lens 50 mm")) &&
+                  holds(in_place, JOINED(BYTES("mm\0\0"), table())));
 }
 END_TEST
 
@@ -302,6 +348,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_exif_preview_is_removed, 0, 4);
     tcase_add_loop_test(tests, previews_elsewhere_in_exif_are_removed, 0, 3);
+    tcase_add_loop_test(tests, uncompressed_previews_are_removed, 0, 5);
     tcase_add_test(tests, a_stale_offset_wipes_no_other_field);
     tcase_add_loop_test(tests, xmp_loses_previews_and_what_announces_a_dropped_part, 0,
                         HBC_COUNT(stale_xmp));
