@@ -1,1 +1,11 @@
-hb_add_imageio_suites(.)
+add_library(test_bitmap_checks STATIC checks.c)
+target_link_libraries(test_bitmap_checks PUBLIC test_pictures)
+foreach(format bmp netpbm tga)
+  hb_add_suite(imageio_${format} SOURCES test_${format}.c LIBRARIES test_bitmap_checks)
+endforeach()
+
+# giflib writes this suite's files. The linker lets a test hide it from the reader.
+find_package(GIF 5 REQUIRED)
+hb_add_suite(imageio_gif SOURCES test_gif.c $<TARGET_OBJECTS:hbimage>
+  LIBRARIES test_bitmap_checks hbi_pipelines hbimage_dependencies GIF::GIF)
+target_link_options(test_imageio_gif PRIVATE LINKER:--wrap=hbi_load_library)
