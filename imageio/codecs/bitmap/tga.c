@@ -22,7 +22,7 @@ static tga_header parse_header(const uint8_t *bytes) {
                         .has_map = bytes[1],
                         .type = bytes[2],
                         .map_first = (int)hbi_bitmap_number(bytes + 3, 2),
-                        .map_count = (int)hbi_bitmap_number(bytes + 5, 2),
+                        .map_count = bytes[1] ? (int)hbi_bitmap_number(bytes + 5, 2) : 0,
                         .map_bits = bytes[7],
                         .width = (int)hbi_bitmap_number(bytes + 12, 2),
                         .height = (int)hbi_bitmap_number(bytes + 14, 2),
@@ -36,7 +36,7 @@ static bool is_colour_depth(int bits) {
 
 static bool has_sound_type(tga_header header) {
     switch (header.type & ~RUN_LENGTH) {
-    case COLOUR_MAPPED: return header.has_map && header.map_count > 0 && header.bits == 8;
+    case COLOUR_MAPPED: return header.map_count > 0 && header.bits == 8;
     case TRUE_COLOUR: return is_colour_depth(header.bits);
     case GREY:
         return header.bits == 8 || header.bits == 16 || (header.bits == 1 && header.type == GREY);
@@ -48,8 +48,8 @@ bool hbi_starts_as_tga(const uint8_t *bytes, size_t size) {
     if (size < HEADER_SIZE)
         return false;
     tga_header header = parse_header(bytes);
-    bool has_sound_map = header.has_map ? header.has_map == 1 && is_colour_depth(header.map_bits)
-                                        : header.map_first == 0 && header.map_count == 0;
+    bool has_sound_map =
+        !header.has_map || (header.has_map == 1 && is_colour_depth(header.map_bits));
     return has_sound_map && has_sound_type(header) && header.width > 0 && header.height > 0 &&
            (header.descriptor & ALPHA_BITS) <= 8 && !(header.descriptor & INTERLEAVING);
 }
