@@ -59,10 +59,10 @@ def public_files():
 
 @pytest.mark.parametrize(("path", "size"), public_files())
 def test_public_files_give_their_size_and_pillows_picture(path, size):
-    header = hbimage.probe(path, rotate=True)
+    header = hbimage.probe(path)
     assert (header.width, header.height) == size
-    # Pillow cuts 16-bit colour to its high byte, and we round it.
-    check_picture(path.read_bytes(), tolerance=1 if "16b" in path.name else 0)
+    # We round a TIFF's 16-bit or premultiplied colours to the nearest level, and Pillow down.
+    check_picture(path.read_bytes(), tolerance=1 if path.suffix == ".tiff" else 0)
 
 
 @pytest.mark.parametrize(("path", "size"), public_files())
@@ -140,8 +140,8 @@ def test_a_palette_beside_a_photo_is_a_mask(extension, tmp_path):
     picture_in("RGB").save(tmp_path / "photos/a.jpg")
     picture_in("P").save(tmp_path / f"masks/a.{extension}")
     masks = ("--masks", tmp_path / "masks")
-    run_app("hbprep", tmp_path / "photos", *masks, "-o", tmp_path / "out/%05d.tar")
-    ours = Image.open(io.BytesIO(dict(members_of(tmp_path / "out"))["a.seg.png"]))
+    run_app("hbprep", tmp_path / "photos", *masks, "-o", tmp_path / "out", "--to", "webdataset")
+    ours = Image.open(io.BytesIO(dict(members_of(tmp_path / "out"))["000000000.seg.png"]))
     theirs = Image.open(tmp_path / f"masks/a.{extension}")
     assert_same(np.asarray(ours), np.asarray(theirs))
     assert_same(np.asarray(ours.convert("RGB")), np.asarray(theirs.convert("RGB")))

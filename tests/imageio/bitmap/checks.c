@@ -86,9 +86,26 @@ static void check_cut(example given, size_t size) {
     ck_assert(!salvaged.is_done || salvaged.findings.is_salvaged);
 }
 
+/* A sample is read without alpha, and a mask without its palette too. */
+static void check_samples(example given) {
+    hbi_worker *worker = new_worker();
+    hbi_input input = {.bytes = given.file.bytes, .size = given.file.size};
+    hbi_options options = hbi_options_like(HBI_LIKE_PILLOW);
+    for (int is_mask = 0; is_mask < 2; is_mask++) {
+        hbi_preparation plan = {HBI_LIKE_PILLOW, .is_mask = is_mask};
+        hbi_image sample;
+        hbc_error error = {0};
+        ck_assert_msg(hbi_prepare(worker, &input, &plan, &options, &sample, &error), "%s",
+                      error.message);
+        released_after_test(sample);
+        ck_assert(sample.channels == 3 || (is_mask && sample.channels == 1));
+    }
+}
+
 void check_example(example given) {
     enum { HEADERS = 60 };
     check_pixels(given);
+    check_samples(given);
     for (size_t size = 1; size < given.file.size; size++)
         check_cut(given, size);
     check_mutations((char *)given.file.bytes, given.file.size, HEADERS, (int)given.file.size);

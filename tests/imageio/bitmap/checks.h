@@ -30,7 +30,7 @@ typedef struct {
 
 /* Decodes it from bytes, a path and a pipe. */
 void check_pixels(example given);
-/* The same, and then cut at every byte, and with random damage. */
+/* The same, and then as a sample and a mask, cut at every byte, and with random damage. */
 void check_example(example given);
 
 void check_refusal(hbi_blob file, const char *cause);
