@@ -172,6 +172,23 @@ static bool is_present(const hbi_tiff_blocks *blocks, uint32_t number) {
            hbi_tiff_blame(file, "a strip or tile is missing");
 }
 
+/* JBIG-KIT allocates whatever a block's own header asks for, and aborts the process if it cannot.
+ * libtiff stores these bytes with their bits reversed, unless the fill order says the opposite. */
+static bool check_jbig_header(const hbi_tiff_blocks *blocks, uint32_t number) {
+    enum { ONE_LAYER_AND_PLANE = 0x100, WIDTH_AT = 4, HEIGHT_AT = 8, SIZE = 12 };
+    hbi_tiff_file *file = file_of(blocks);
+    uint8_t header[SIZE] = {0};
+    int64_t place = (int64_t)file->lib.TIFFGetStrileOffset(blocks->handle->tiff, number);
+    file->has_met_end =
+        hbi_source_read_at(file->decoder->source, place, header, SIZE, &file->cause) < SIZE;
+    if (hbi_tiff_short(blocks->handle, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB)
+        file->lib.TIFFReverseBits(header, SIZE);
+    return (hbi_big_endian(header, 4) == ONE_LAYER_AND_PLANE &&
+            hbi_big_endian(header + WIDTH_AT, 4) == blocks->block_width &&
+            hbi_big_endian(header + HEIGHT_AT, 4) == blocks->end_row - blocks->first_row) ||
+           hbi_tiff_blame(file, "its JBIG data is for another picture");
+}
+
 static bool decode_rgba(hbi_tiff_blocks *blocks, int64_t block) {
     const hbi_tiff_file *file = file_of(blocks);
     int64_t left = block * blocks->block_width, height = blocks->end_row - blocks->first_row;
@@ -191,7 +208,8 @@ static bool decode_rgba(hbi_tiff_blocks *blocks, int64_t block) {
 static bool decode_part(hbi_tiff_blocks *blocks, int64_t block, int64_t plane) {
     const hbi_libtiff *lib = &file_of(blocks)->lib;
     uint32_t number = number_of(blocks, block, plane);
-    if (!is_present(blocks, number))
+    if (!is_present(blocks, number) ||
+        (blocks->compression == COMPRESSION_JBIG && !check_jbig_header(blocks, number)))
         return false;
     if (blocks->layout->comes_as_rgba)
         return decode_rgba(blocks, block);

@@ -63,38 +63,47 @@ static inline float uncompressed(float value) {
     return above * above * above + 3 * knee * knee * (value - above);
 }
 
-static inline uint16_t index_of(float light) {
-    return (uint16_t)(int)(MIN(MAX(light, 0), 1) * UINT16_MAX + 0.5F);
+static inline int32_t index_of(float light) {
+    return (int32_t)(MIN(MAX(light * UINT16_MAX, 0.0F), (float)UINT16_MAX) + 0.5F);
 }
+
+/* The arithmetic is vectorised, for which each channel needs an array of its own. */
+enum { BATCH = 64 };
 
 /* The matrix takes XYZ, as fractions of white's, to linear sRGB by the Bradford adaptation. */
-static inline void to_linear(const hbi_tiff_lab lab, uint16_t *levels, size_t pixels,
-                             size_t channels) {
-    for (uint16_t *pixel = levels; pixels > 0; pixels--, pixel += channels) {
-        float lightness = (float)pixel[0] * (100.0F / UINT16_MAX / 116) + 16.0F / 116;
-        float a = (float)(offset_chroma(&lab, pixel[1]) - OFFSET) * (1.0F / UNIT / 500);
-        float b = (float)(offset_chroma(&lab, pixel[2]) - OFFSET) * (1.0F / UNIT / 200);
+static void to_linear(int32_t planes[3][BATCH]) {
+    for (size_t i = 0; i < BATCH; i++) {
+        float lightness = (float)planes[0][i] * (100.0F / UINT16_MAX / 116) + 16.0F / 116;
+        float a = (float)(planes[1][i] - OFFSET) * (1.0F / UNIT / 500);
+        float b = (float)(planes[2][i] - OFFSET) * (1.0F / UNIT / 200);
         float x = uncompressed(lightness + a), y = uncompressed(lightness),
               z = uncompressed(lightness - b);
-        pixel[0] = index_of(3.021727F * x - 1.616867F * y - 0.404860F * z);
-        pixel[1] = index_of(-0.943748F * x + 1.916141F * y + 0.027607F * z);
-        pixel[2] = index_of(0.069371F * x - 0.228991F * y + 1.159620F * z);
+        planes[0][i] = index_of(3.021727F * x - 1.616867F * y - 0.404860F * z);
+        planes[1][i] = index_of(-0.943748F * x + 1.916141F * y + 0.027607F * z);
+        planes[2][i] = index_of(0.069371F * x - 0.228991F * y + 1.159620F * z);
     }
 }
 
-/* The loop is vectorised only for a constant number of channels. */
-void hbi_tiff_convert_lab(const hbi_tiff_lab *lab, uint16_t *levels, size_t pixels) {
-    if (lab->transform) {
-        convert_as_pillow(lab, levels, pixels);
-        return;
+static void convert_batch(const hbi_tiff_lab *lab, uint16_t *restrict levels, size_t pixels) {
+    int32_t planes[3][BATCH] = {0};
+    for (size_t x = 0; x < pixels; x++) {
+        const uint16_t *pixel = levels + x * lab->channels;
+        planes[0][x] = pixel[0];
+        planes[1][x] = offset_chroma(lab, pixel[1]);
+        planes[2][x] = offset_chroma(lab, pixel[2]);
     }
-    if (lab->channels == 3)
-        to_linear(*lab, levels, pixels, 3);
-    else
-        to_linear(*lab, levels, pixels, 4);
-    for (uint16_t *pixel = levels; pixels > 0; pixels--, pixel += lab->channels)
+    to_linear(planes);
+    for (size_t x = 0; x < pixels; x++)
         for (size_t c = 0; c < 3; c++)
-            pixel[c] = lab->curve[pixel[c]];
+            levels[x * lab->channels + c] = lab->curve[planes[c][x]];
+}
+
+void hbi_tiff_convert_lab(const hbi_tiff_lab *lab, uint16_t *levels, size_t pixels) {
+    if (lab->transform)
+        convert_as_pillow(lab, levels, pixels);
+    else
+        for (size_t x = 0; x < pixels; x += BATCH)
+            convert_batch(lab, levels + x * lab->channels, MIN(BATCH, pixels - x));
 }
 
 void hbi_tiff_release_lab(hbi_tiff_lab *lab) {

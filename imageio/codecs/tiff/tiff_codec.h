@@ -55,6 +55,7 @@ bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size, hbi_tiff
     X(TIFFRGBAImageBegin)                                                                          \
     X(TIFFRGBAImageEnd)                                                                            \
     X(TIFFRGBAImageGet)                                                                            \
+    X(TIFFReverseBits)                                                                             \
     X(TIFFScanlineSize64)                                                                          \
     X(TIFFSetField)                                                                                \
     X(TIFFSetSubDirectory)                                                                         \

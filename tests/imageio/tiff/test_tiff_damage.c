@@ -15,7 +15,7 @@ static const tiff_form forms[] = {
     {PHOTOMETRIC_YCBCR, 3, 8, COMPRESSION_JPEG, .tile_side = 16},
     {PHOTOMETRIC_YCBCR, 3, 8, COMPRESSION_PACKBITS, .tile_side = 16},
     {PHOTOMETRIC_PALETTE, 1, 4, COMPRESSION_PACKBITS},
-    {PHOTOMETRIC_SEPARATED, 4, 8, .tile_side = 16, .is_planar = true},
+    {PHOTOMETRIC_RGB, 3, 12, .tile_side = 16, .is_planar = true},
     {PHOTOMETRIC_CIELAB, 3, 8},
     {PHOTOMETRIC_MINISBLACK, 1, 32, COMPRESSION_ZSTD, PREDICTOR_FLOATINGPOINT, SAMPLEFORMAT_IEEEFP},
 };
@@ -119,6 +119,19 @@ START_TEST(a_small_file_that_would_cost_much_is_refused) {
 }
 END_TEST
 
+START_TEST(jbig_is_read_unless_it_states_a_size_of_its_own) {
+    enum { WIDTH_AT = 8 + 4 };
+    enter_temporary_folder();
+    tiff_form form = {PHOTOMETRIC_MINISWHITE, 1, 1, COMPRESSION_JBIG, .strip_rows = TIFF_HEIGHT,
+                      .reverses_bits = _i};
+    hbi_blob file = tiff_of(form, random_samples(form));
+    attempt whole = try_tiff(file);
+    ASSERT_DONE(whole);
+    memset(file.bytes + WIDTH_AT, 0x7e, 8);
+    ASSERT_CONTAINS(refusal_of(file.bytes, file.size), "for another picture");
+}
+END_TEST
+
 START_TEST(a_chain_of_directories_that_loops_ends) {
     enum { FIRST_AT = 4, ENTRY_SIZE = 12 };
     enter_temporary_folder();
@@ -136,5 +149,6 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_damaged_strip_fails_quietly_and_the_others_can_be_salvaged, 0, 4);
     tcase_add_loop_test(tests, a_strip_that_is_cut_short_gives_the_rows_before_the_cut, 0, 2);
     tcase_add_test(tests, a_small_file_that_would_cost_much_is_refused);
+    tcase_add_loop_test(tests, jbig_is_read_unless_it_states_a_size_of_its_own, 0, 2);
     tcase_add_test(tests, a_chain_of_directories_that_loops_ends);
 }
