@@ -55,6 +55,9 @@ typedef struct {
 
     hbi_rectangle part; /* of the stored picture, that the caller wants */
     bool has_fast_path; /* to those pixels; a reader may set this in starting */
+    /* The picture will shrink so many times or more, and a reader may take shortcuts for that. 0
+     * asks for exact pixels. */
+    double shrink;
 
     /* A reader that decodes all at once does so into this, and reads with hbi_read_held_rows. */
     hbi_image held;
@@ -96,6 +99,10 @@ struct hbi_reader {
     const hbi_frame *(*frame)(hbi_decoder *decoder);
     bool (*start_coefficients)(hbi_decoder *decoder, const hbi_coefficient_request *request);
     bool (*read_coefficients)(hbi_decoder *decoder, int mcu_rows, const hbi_plane_buffer *buffers);
+
+    /* Changes to a preview that has the picture's shape and at least this stored size, if there is
+     * one, by setting the decoder's sides. It may be NULL. */
+    void (*choose_preview)(hbi_decoder *decoder, hbi_size least);
 };
 
 extern const hbi_reader hbi_jpeg_reader, hbi_png_reader, hbi_webp_reader, hbi_heif_reader,
@@ -170,6 +177,9 @@ bool hbi_picture_open_full_size(hbi_picture_reader *reader, hbi_worker *worker,
  * though damage elsewhere is still found. */
 void hbi_picture_leave_unconverted(hbi_picture_reader *reader);
 void hbi_picture_crop(hbi_picture_reader *reader, hbi_rectangle upright);
+/* Called before those two, this lets a preview stand in for the picture, if it has at least this
+ * upright size. The shape is then the preview's. */
+void hbi_picture_allow_preview(hbi_picture_reader *reader, hbi_size least);
 /* After the last row, this checks the rest of the file. */
 bool hbi_picture_read(hbi_picture_reader *reader, const hbi_image *rows);
 void hbi_picture_close(hbi_picture_reader *reader);

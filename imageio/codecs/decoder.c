@@ -45,6 +45,13 @@ static hbi_converter *converter_of(hbi_worker *worker, hbc_error *error) {
     return worker->converter;
 }
 
+static void want_whole_picture(hbi_picture_reader *reader) {
+    hbi_decoder *decoder = &reader->decoder;
+    decoder->part = (hbi_rectangle){{0, decoder->height}, {0, decoder->width}};
+    reader->shape = hbi_converted_shape(reader->converter, hbi_decoder_shape(decoder));
+    reader->rows_left = decoder->height;
+}
+
 bool hbi_picture_open(hbi_picture_reader *reader, hbi_worker *worker, const hbi_input *input,
                       const hbi_options *options, hbi_reading reading, hbc_error *error) {
     *reader = (hbi_picture_reader){{.worker = worker,
@@ -58,9 +65,7 @@ bool hbi_picture_open(hbi_picture_reader *reader, hbi_worker *worker, const hbi_
     if (!decoder->source || !reader->converter || !read_header(decoder, input->orientation) ||
         !hbi_converter_choose(reader->converter, decoder))
         return false;
-    decoder->part = (hbi_rectangle){{0, decoder->height}, {0, decoder->width}};
-    reader->shape = hbi_converted_shape(reader->converter, hbi_decoder_shape(decoder));
-    reader->rows_left = decoder->height;
+    want_whole_picture(reader);
     return true;
 }
 
@@ -90,6 +95,15 @@ void hbi_picture_crop(hbi_picture_reader *reader, hbi_rectangle upright) {
                                          decoder->orientation);
     reader->shape.width = (int)decoder->part.columns.count;
     reader->shape.height = reader->rows_left = (int)decoder->part.rows.count;
+}
+
+void hbi_picture_allow_preview(hbi_picture_reader *reader, hbi_size least) {
+    hbi_decoder *decoder = &reader->decoder;
+    if (!decoder->reader->choose_preview)
+        return;
+    hbi_size turned = {least.height, least.width};
+    decoder->reader->choose_preview(decoder, hbi_transposes(decoder->orientation) ? turned : least);
+    want_whole_picture(reader);
 }
 
 static bool start(hbi_picture_reader *reader) {

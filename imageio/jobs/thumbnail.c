@@ -6,6 +6,7 @@
 #include "hbimage_fold.h"
 #include "jobs/jobs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -66,6 +67,8 @@ static bool stream_rows(hbi_worker *worker, hbi_picture_reader *reader) {
 
 static bool resize_rows(hbi_worker *worker, hbi_picture_reader *reader, const hbi_resizing *plans,
                         size_t count, const hbi_image *thumbnails) {
+    if (!reader->decoder.options->exact)
+        reader->decoder.shrink = hbi_least_shrink(plans, count);
     return hbi_resize_begin(worker, plans, thumbnails, count, reader->decoder.error) &&
            stream_rows(worker, reader);
 }
@@ -158,6 +161,35 @@ static bool finish(hbi_image *image, const hbi_layout *layout, const hbi_picture
            hbi_metadata_copy(&decoder->metadata, &image->metadata, decoder->error);
 }
 
+/* Previews */
+
+/* The side that the whole picture would have at this thumbnail's scale. */
+static int side_needed(hbi_side side, int whole) {
+    const double rounding_error = 1e-6;
+    return (int)fmin(ceil((double)side.size * whole / (side.end - side.start) - rounding_error),
+                     whole);
+}
+
+static void move_to_scale(hbi_side *side, int from, int to) {
+    side->start = side->start * to / from;
+    side->end = fmin(side->end * to / from, to);
+}
+
+/* The layouts keep the sizes that the picture itself gave them. */
+static void try_preview(hbi_picture_reader *reader, hbi_layout *layouts, size_t count) {
+    hbi_size whole = hbi_upright_size(&reader->decoder), least = {0};
+    for (size_t i = 0; i < count; i++) {
+        least.width = MAX(least.width, side_needed(layouts[i].x, whole.width));
+        least.height = MAX(least.height, side_needed(layouts[i].y, whole.height));
+    }
+    hbi_picture_allow_preview(reader, least);
+    hbi_size used = hbi_upright_size(&reader->decoder);
+    for (size_t i = 0; i < count && used.width != whole.width; i++) {
+        move_to_scale(&layouts[i].x, whole.width, used.width);
+        move_to_scale(&layouts[i].y, whole.height, used.height);
+    }
+}
+
 /* The whole job */
 
 /* `held` gets the bytes of all the thumbnails, and of the copy that turning or padding makes. */
@@ -207,6 +239,8 @@ bool hbi_thumbnail(hbi_worker *worker, const hbi_input *input, const hbi_box *bo
         if (done)
             layouts[i] = hbi_lay_out_box(&boxes[i], hbi_upright_size(&reader.decoder));
     }
+    if (done && chosen.use_preview && !chosen.replaces_input)
+        try_preview(&reader, layouts, count);
     done = done && hbi_make_thumbnails(worker, &reader, layouts, count, thumbnails);
     hbi_picture_close(&reader);
     free(layouts);
