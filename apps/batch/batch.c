@@ -9,7 +9,7 @@
 static bool gather_items(batch_run *run, hbc_error *error) {
     const batch_source *source = run->app->source;
     item_list *list = &run->list;
-    for (size_t i = 0; !takes_one_input(&run->outputs) && i < run->outputs.variant_count; i++)
+    for (size_t i = 0; !takes_one_input(&run->outputs) && i < run->outputs.folder_count; i++)
         add_output_folder(&run->folders, variant_folder(&run->outputs, i));
     if (!find_inputs(&(input_search){run->settings, list, &run->folders, &run->console}, error))
         return false;
@@ -36,24 +36,28 @@ static bool check_input_count(const batch_run *run, hbc_error *error) {
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "no %s were found%s",
                         run->settings->medium == HBI_SIGNALS ? "signals" : "images",
                         why_none_was_found(&run->list));
-    return count == 1 || !takes_one_input(&run->outputs) ||
+    return count == 1 || run->outputs.kind == TO_FOLDER || run->outputs.fields.stem ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "there are %zu inputs, so -o must be a folder or a pattern with %%s", count);
 }
 
-static const batch_sink *sink_for(const batch_run *run) {
+static bool choose_sink(batch_run *run, hbc_error *error) {
+    run->sink = run->settings->sink ? run->settings->sink : &file_sink;
     if (run->outputs.kind == TO_STANDARD_OUTPUT)
-        return &standard_output_sink;
-    return run->settings->sink ? run->settings->sink : &file_sink;
+        run->sink = &standard_output_sink;
+    if (run->settings->dry_run)
+        run->sink = run->sink->dry_run;
+    return run->sink ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT, "there is no --dry-run for this kind of output");
 }
 
 /* It writes nothing. */
 static bool plan_run(batch_run *run, hbc_error *error) {
     if (!parse_destination(run->settings, &run->outputs, error) || !gather_items(run, error) ||
-        !check_input_count(run, error))
+        !check_input_count(run, error) || (run->settings->prunes && !check_prunable(run, error)) ||
+        !choose_sink(run, error))
         return false;
     warn_of_idle_options(run);
-    run->sink = sink_for(run);
     if (run->sink->plan && !run->sink->plan(run, error))
         return false;
     if (run->app->source)
@@ -64,7 +68,8 @@ static bool plan_run(batch_run *run, hbc_error *error) {
 static bool open_outputs(batch_run *run, hbc_error *error) {
     return (!run->sink->open || run->sink->open(run, error)) &&
            (!run->app->source || run->app->source->open(run, error)) &&
-           open_manifest(&run->report.rows, run->manifest_path, &run->outputs, error);
+           (run->settings->dry_run ||
+            open_manifest(&run->report.rows, run->manifest_path, &run->outputs, error));
 }
 
 /* Returns the exit status. */
@@ -74,6 +79,8 @@ static int close_outputs(batch_run *run, bool has_run) {
     close_manifest(&report->rows);
     if (run->sink->close)
         run->sink->close(run, is_whole);
+    if (is_whole && run->settings->prunes)
+        is_whole = prune_outputs(run);
     close_history(&run->history, true);
     if (!has_run)
         return EXIT_USAGE;

@@ -29,7 +29,7 @@ typedef struct {
     const char *schedule;
     const char *manifest;
     int threads;
-    bool quiet, resume, overwrite, lists_schedules;
+    bool quiet, resume, overwrite, dry_run, lists_schedules;
     bool walks_hidden;    /* --hidden was given */
     bool has_profile_use; /* --icc was given */
     bool has_background, has_quality;
@@ -45,6 +45,8 @@ typedef struct {
      * two, there is one output and no such folder. */
     const char **variants;
     size_t variant_count;
+    const hbi_box *boxes; /* that give each variant's sides, for %w and %h; else NULL */
+    bool prunes;          /* the run ends by removing the outputs whose input is gone */
     /* Gives an input's format to write, if none is asked for. It is hbi_usual_output_format. */
     hbi_format (*usual_format)(hbi_format input);
     bool pads_with_alpha;  /* outputs may have padding, and that can be clear */
@@ -80,8 +82,12 @@ const hbi_input *batch_input(const batch_job *job);
 hbi_options batch_options_of(const batch_job *job);
 /* The same for any format, with the quality and the coding that were asked for that. */
 hbi_options batch_options_in(const batch_job *job, hbi_format format);
-/* Encodes the image as the output for a variant, counted from 0. */
-bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hbc_error *error);
+/* The formats that this input is written in, of which only an app that `makes_sets` has several.
+ * Returns their count. */
+size_t batch_formats_of(const batch_job *job, hbi_format formats[BATCH_MAX_FORMATS]);
+/* Encodes the image as the output for a variant, counted from 0, in one of those. */
+bool batch_save(const batch_job *job, size_t variant, hbi_format format, const hbi_image *image,
+                hbc_error *error);
 
 /* An app that writes its one output itself gets this. */
 typedef struct {
@@ -106,9 +112,10 @@ void batch_remark(const batch_job *job, batch_urgency urgency, const char *forma
 typedef struct {
     const char *name;
     const char *purpose;     /* a line for --help */
-    const char *format_help; /* NULL if it writes only images */
+    const char *format_help; /* NULL for the usual text */
     option_group options;
     const example_spec *examples;
+    bool makes_sets;      /* --format may be a list; the input can then be read more than once */
     bool schedules_agree; /* to the byte, so --resume redoes nothing if --schedule changes */
 
     /* Called once all the options are in. A failure is bad usage. It may be NULL. */

@@ -77,16 +77,21 @@ static bool set_time_of_new(const pending_output *output, struct timespec time, 
 
 /* Vetting */
 
-/* A file whose stamp alone has changed gets a new record, so that it need not be read again. */
-static void keep_output(batch_job *job, size_t variant, record *made) {
-    job->worker->outputs[variant].is_kept = true;
-    job->item->details->sizes[variant] = made->size;
-    if (made->source != job->fingerprint.stamp) {
-        if (job->time.tv_nsec != UTIME_NOW)
-            set_time_of_found(&job->worker->outputs[variant], job->time);
-        made->source = job->fingerprint.stamp;
-        append_record(&job->run->history.journals[variant], made, &(hbc_error){0});
-    }
+/* An input that has only a new stamp or place gets a new record, so that it need not be read again
+ * and can be found by --prune. */
+static void keep_output(batch_job *job, size_t slot) {
+    pending_output *output = &job->worker->outputs[slot];
+    record renewed = output->earlier;
+    output->is_kept = true;
+    job->item->details->sizes[slot] = renewed.size;
+    if (job->run->settings->dry_run ||
+        (renewed.source == job->fingerprint.stamp && is_same_origin(renewed.origin, job->origin)))
+        return;
+    if (job->time.tv_nsec != UTIME_NOW)
+        set_time_of_found(output, job->time);
+    renewed.source = job->fingerprint.stamp;
+    renewed.origin = job->origin;
+    append_record(journal_for(&job->run->history, slot), &renewed, &(hbc_error){0});
 }
 
 /* Release 0.1.0 did not mark work in place. So its record may be of an original, whose own output
@@ -102,21 +107,21 @@ static bool may_be_swapped(const batch_job *job, const record *made) {
 }
 
 /* An output that has replaced its input is the only copy, so it counts as an original. */
-bool is_own_output(const batch_job *job, size_t variant, uint64_t name, const occupant *found,
+bool is_own_output(const batch_job *job, size_t slot, uint64_t name, const occupant *found,
                    record *made) {
-    return find_record_of(index_of(&job->run->history.journals[variant]), name, found, made) &&
+    return find_record_of(index_of(journal_for(&job->run->history, slot)), name, found, made) &&
            !made->work && !may_be_swapped(job, made);
 }
 
 /* Notes what has the output's name, and returns whether that is an earlier output. */
-static bool look_at_output(const batch_job *job, size_t variant) {
+static bool look_at_output(const batch_job *job, size_t slot) {
     const batch_settings *settings = job->run->settings;
-    pending_output *output = &job->worker->outputs[variant];
+    pending_output *output = &job->worker->outputs[slot];
     bool needs_record = settings->resume || !(output->is_typed || settings->overwrite);
     output->found =
         needs_record ? occupant_at(output->path) : (occupant){hbi_entry_at(output->path)};
     return needs_record && is_occupied(&output->found) &&
-           is_own_output(job, variant, digest_of_output_name(&job->run->outputs, job->item),
+           is_own_output(job, slot, digest_of_name_in_slot(&job->run->outputs, job->item, slot),
                          &output->found, &output->earlier);
 }
 
@@ -126,32 +131,33 @@ static bool check_output(const batch_job *job, const pending_output *output, boo
                                                  &output->found.status, is_ours, error);
 }
 
-static bool vet_output(batch_job *job, size_t variant, hbc_error *error) {
+static bool vet_output(batch_job *job, size_t slot, hbc_error *error) {
     batch_run *run = job->run;
-    pending_output *output = &job->worker->outputs[variant];
-    output->path = output_path(&run->outputs, job->item, variant);
+    pending_output *output = &job->worker->outputs[slot];
+    output->path = output_path(&run->outputs, job->item, slot);
     output->is_typed = run->outputs.kind == TO_FILE;
-    if (job->item->has_new_outputs)
+    output->is_kept = is_twin(&run->outputs, job->item, slot);
+    if (output->is_kept || job->item->has_new_outputs)
         return true;
-    bool is_ours = look_at_output(job, variant);
+    bool is_ours = look_at_output(job, slot);
     record *made = &output->earlier;
     if (is_ours && run->settings->resume && made->content == output->found.content &&
-        is_up_to_date(&run->history, job->item, variant, &job->fingerprint, made))
-        keep_output(job, variant, made);
+        is_up_to_date(&run->history, job->item, slot, &job->fingerprint, made))
+        keep_output(job, slot);
     return output->is_kept || check_output(job, output, is_ours, error);
 }
 
 /* Names that were free when the run began are vetted only now, as each is about to be opened. A
  * thread that looked for one straight after its last rename would sleep on the kernel's lock of the
  * folder, which the next thread has just taken. */
-static bool vet_if_new(const batch_job *job, size_t variant, hbc_error *error) {
+static bool vet_if_new(const batch_job *job, size_t slot, hbc_error *error) {
     return !job->item->has_new_outputs ||
-           check_output(job, &job->worker->outputs[variant], look_at_output(job, variant), error);
+           check_output(job, &job->worker->outputs[slot], look_at_output(job, slot), error);
 }
 
 static bool vet_each_output(batch_job *job, hbc_error *error) {
     bool is_clear = true, are_all_kept = true;
-    for (size_t i = 0; is_clear && i < job->run->outputs.variant_count; i++) {
+    for (size_t i = 0; is_clear && i < job->run->outputs.slot_count; i++) {
         is_clear = vet_output(job, i, error);
         are_all_kept = are_all_kept && job->worker->outputs[i].is_kept;
     }
@@ -196,18 +202,25 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
                     run->history.journals->path, strerror(run->history.journals->failure));
 }
 
+/* An app with a source has its own rules for the files that share a stem. */
+static bool names_follow_inputs(const batch_run *run) {
+    return !takes_one_input(&run->outputs) && !run->app->source;
+}
+
 /* Names the outputs, and fails if one would replace what it may not. Those that an earlier run has
  * made are marked as kept; if all are, the item is marked as done earlier. */
 static bool vet_outputs(batch_job *job, hbc_error *error) {
     job->time = time_for_outputs(job);
+    if (names_follow_inputs(job->run) && is_plain_file(job->item) && !job->item->is_in_place)
+        job->origin = find_origin(&job->worker->origins, job->run->app->name, job->item);
     if (job->run->history.journals)
         job->fingerprint = take_fingerprint(job->item, &job->input, EMPTY_DIGEST);
     return job->item->is_in_place ? vet_in_place(job, error) : vet_each_output(job, error);
 }
 
-static bool open_file(const batch_job *job, size_t variant, hbi_output *opened, hbc_error *error) {
-    pending_output *output = &job->worker->outputs[variant];
-    bool is_open = vet_if_new(job, variant, error) && open_pending(job->worker, output, error);
+static bool open_file(const batch_job *job, size_t slot, hbi_output *opened, hbc_error *error) {
+    pending_output *output = &job->worker->outputs[slot];
+    bool is_open = vet_if_new(job, slot, error) && open_pending(job->worker, output, error);
     *opened = (hbi_output){output->path, output->file.stream};
     return is_open;
 }
@@ -224,7 +237,8 @@ static bool make_fit_to_replace_input(const pending_output *output, hbc_error *e
 
 static bool says_the_same(const record *first, const record *second) {
     return first->source == second->source && first->input == second->input &&
-           first->options == second->options && first->content == second->content;
+           first->options == second->options && first->content == second->content &&
+           is_same_origin(first->origin, second->origin);
 }
 
 /* A file that came out the same only gets a new time, so that `make` sees it as fresh. Renaming
@@ -245,15 +259,16 @@ static bool record_work_in_place(journal *log, record made, int file, hbc_error 
     return is_recorded;
 }
 
-static bool record_output(const batch_job *job, size_t variant, hbc_error *error) {
-    journal *log = &job->run->history.journals[variant];
-    pending_output *output = &job->worker->outputs[variant];
+static bool record_output(const batch_job *job, size_t slot, hbc_error *error) {
+    journal *log = journal_for(&job->run->history, slot);
+    pending_output *output = &job->worker->outputs[slot];
     int file = fileno(output->file.stream);
-    record made = record_for(&job->run->history, job->item, variant);
+    record made = record_for(&job->run->history, job->item, slot);
     made.source = job->fingerprint.stamp;
     made.input = job->fingerprint.checksum;
     made.content = checksum_of_file(file);
     made.work = job->work;
+    made.origin = job->origin;
     if (says_the_same(&made, &output->earlier)) {
         output->is_kept = renew_if_unchanged(job, output, made.content);
         return true;
@@ -265,7 +280,7 @@ static bool record_output(const batch_job *job, size_t variant, hbc_error *error
 static bool commit_outputs(batch_job *job, hbc_error *error) {
     const batch_run *run = job->run;
     pending_output *outputs = job->worker->outputs;
-    size_t count = run->outputs.variant_count;
+    size_t count = run->outputs.slot_count;
     if (job->item->details->was_done_earlier)
         return true;
     if (job->item->is_in_place && !make_fit_to_replace_input(outputs, error))
@@ -280,14 +295,14 @@ static bool commit_outputs(batch_job *job, hbc_error *error) {
         committed = outputs[i].is_kept || rename_output(&outputs[i], error);
     pthread_mutex_unlock(&job->worker->lock);
     for (size_t i = 0; !committed && run->history.journals && i < count; i++)
-        run->history.journals[i].is_ahead_of_files = true;
+        journal_for(&run->history, i)->is_ahead_of_files = true;
     return committed;
 }
 
 /* Removes what was not committed. */
 static void close_outputs(batch_job *job, bool is_done) {
     (void)is_done;
-    for (size_t i = 0; i < job->run->outputs.variant_count; i++)
+    for (size_t i = 0; i < job->run->outputs.slot_count; i++)
         close_pending(job->worker, &job->worker->outputs[i]);
     json_decref(job->work);
     job->work = NULL;
@@ -297,6 +312,12 @@ static void close_outputs(batch_job *job, bool is_done) {
 
 static bool plan_files(batch_run *run, hbc_error *error) {
     const batch_settings *settings = run->settings;
+    if (names_have_sides(&run->outputs) || run->outputs.format_count > 1)
+        hold_pipes(&run->list, settings->image.max_memory);
+    if (names_have_sides(&run->outputs))
+        measure_inputs(&run->outputs, &run->list, settings, &run->console);
+    if (names_follow_inputs(run))
+        part_namesakes(&run->outputs, &run->list, settings);
     fail_clashing_items(&run->outputs, &run->list, settings->overwrite);
     return !withholds_position(&settings->image) || !works_in_place(&run->list) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
@@ -310,6 +331,14 @@ static bool open_folder(batch_run *run, hbc_error *error) {
             mark_output_folders(&run->folders, error));
 }
 
+static const batch_sink dry_file_sink = {
+    .plan = plan_files,
+    .open = open_for_dry_run,
+    .begin_job = vet_outputs,
+    .commit_job = announce_outputs,
+    .end_job = close_outputs,
+};
+
 const batch_sink file_sink = {
     .plan = plan_files,
     .open = open_folder,
@@ -317,13 +346,17 @@ const batch_sink file_sink = {
     .open_output = open_file,
     .commit_job = commit_outputs,
     .end_job = close_outputs,
+    .dry_run = &dry_file_sink,
 };
 
-static bool open_standard_output(const batch_job *job, size_t variant, hbi_output *opened,
+static bool open_standard_output(const batch_job *job, size_t slot, hbi_output *opened,
                                  hbc_error *error) {
-    (void)job, (void)variant, (void)error;
+    (void)job, (void)slot, (void)error;
     *opened = (hbi_output){.stream = stdout};
     return true;
 }
 
-const batch_sink standard_output_sink = {.open_output = open_standard_output};
+const batch_sink standard_output_sink = {
+    .open_output = open_standard_output,
+    .dry_run = &(const batch_sink){.commit_job = announce_outputs},
+};

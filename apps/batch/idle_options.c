@@ -27,9 +27,10 @@ static run_traits traits_of(const batch_run *run) {
     for (const item *input = list->items; input < list->items + list->count; input++) {
         if (input->state != ITEM_WAITING)
             continue;
-        hbi_format format = output_format(&run->outputs, input);
-        traits.written |= BIT(format);
-        traits.copies_wav |= format == HBI_FORMAT_WAV && input->format == HBI_FORMAT_WAV;
+        for (size_t i = 0; i < run->outputs.format_count; i++)
+            traits.written |= BIT(output_format(&run->outputs, input, i));
+        traits.copies_wav |=
+            input->format == HBI_FORMAT_WAV && (traits.written & BIT(HBI_FORMAT_WAV));
         traits.may_have_preview |= may_have_preview(input);
         traits.has_times |= writes_files && is_plain_file(input);
     }

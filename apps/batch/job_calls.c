@@ -19,14 +19,13 @@ const hbi_input *batch_input(const batch_job *job) {
     return &job->input;
 }
 
-static bool open_variant(const batch_job *job, size_t variant, batch_output *opened,
-                         hbc_error *error) {
-    opened->options = batch_options_of(job);
-    return job->run->sink->open_output(job, variant, &opened->output, error);
+static bool open_slot(const batch_job *job, size_t slot, batch_output *opened, hbc_error *error) {
+    opened->options = batch_options_in(job, output_format(&job->run->outputs, job->item, slot));
+    return job->run->sink->open_output(job, slot, &opened->output, error);
 }
 
 hbi_options batch_options_of(const batch_job *job) {
-    return batch_options_in(job, output_format(&job->run->outputs, job->item));
+    return batch_options_in(job, output_format(&job->run->outputs, job->item, 0));
 }
 
 hbi_options batch_options_in(const batch_job *job, hbi_format format) {
@@ -39,19 +38,40 @@ hbi_options batch_options_in(const batch_job *job, hbi_format format) {
 }
 
 bool batch_open_output(const batch_job *job, batch_output *opened, hbc_error *error) {
-    return open_variant(job, 0, opened, error);
+    return open_slot(job, 0, opened, error);
 }
 
 void batch_note_size(const batch_job *job, int width, int height) {
     job->item->details->sizes[0] = (output_size){width, height};
 }
 
-bool batch_save(const batch_job *job, size_t variant, const hbi_image *image, hbc_error *error) {
-    if (job->worker->outputs[variant].is_kept)
+size_t batch_formats_of(const batch_job *job, hbi_format formats[BATCH_MAX_FORMATS]) {
+    const destination *outputs = &job->run->outputs;
+    for (size_t i = 0; i < outputs->format_count; i++)
+        formats[i] = output_format(outputs, job->item, i);
+    return outputs->format_count;
+}
+
+static bool check_planned_sides(const batch_job *job, size_t variant, const hbi_image *image,
+                                hbc_error *error) {
+    hbi_size planned = planned_sides(&job->run->outputs, job->item, variant);
+    return planned.width == 0 ||
+           (planned.width == image->width && planned.height == image->height) ||
+           hbc_fail(error, HBC_ERROR_DATA, "its size has changed since its outputs were named");
+}
+
+bool batch_save(const batch_job *job, size_t variant, hbi_format format, const hbi_image *image,
+                hbc_error *error) {
+    const destination *outputs = &job->run->outputs;
+    size_t slot = variant * outputs->format_count;
+    while (output_format(outputs, job->item, slot) != format)
+        slot++;
+    if (job->worker->outputs[slot].is_kept)
         return true;
-    job->item->details->sizes[variant] = (output_size){image->width, image->height};
+    job->item->details->sizes[slot] = (output_size){image->width, image->height};
     batch_output opened;
-    return open_variant(job, variant, &opened, error) &&
+    return check_planned_sides(job, variant, image, error) &&
+           open_slot(job, slot, &opened, error) &&
            hbi_encode(image, &opened.output, &opened.options, error);
 }
 

@@ -47,14 +47,11 @@ bool start_worker(const batch_job *job) {
 }
 
 static hbi_input input_of(const batch_job *job) {
-    const opened_input *pipe = job->item->details->pipe;
-    if (pipe)
-        return (hbi_input){.bytes = pipe->bytes, .size = pipe->size, .stream = pipe->stream};
     if (job->item->is_member)
         return job->input;
     if (job->fingerprint.bytes)
         return (hbi_input){.bytes = job->fingerprint.bytes, .size = job->fingerprint.size};
-    return (hbi_input){.path = job->item->path};
+    return input_of_item(job->item);
 }
 
 static void repeat_earlier_warning(const batch_job *job) {
@@ -63,20 +60,24 @@ static void repeat_earlier_warning(const batch_job *job) {
         say(&job->run->console, "%s: %s", item_name(job->item), details->message);
 }
 
-/* Afterwards either the item was done earlier, or the job is ready for the app. */
+static bool needs_app(const batch_job *job) {
+    return !job->item->details->was_done_earlier && !job->run->settings->dry_run;
+}
+
 static bool begin_job(batch_job *job, hbc_error *error) {
     const batch_run *run = job->run;
     item_details *details = details_of(job->item);
-    details->sizes = allocated(calloc(run->outputs.variant_count, sizeof *details->sizes));
+    details->sizes = allocated(calloc(run->outputs.slot_count, sizeof *details->sizes));
     if ((run->app->source && !run->app->source->begin_job(job, error)) ||
         (run->sink->begin_job && !run->sink->begin_job(job, error)))
         return false;
     if (details->was_done_earlier)
         repeat_earlier_warning(job);
-    else if (start_worker(job))
+    if (needs_app(job)) {
+        if (!start_worker(job))
+            return false;
         complete_fingerprint(&job->fingerprint);
-    else
-        return false;
+    }
     job->input = input_of(job);
     job->input.findings = details->was_done_earlier ? NULL : &job->findings;
     return true;
@@ -124,8 +125,7 @@ static bool process_item(void *shared, size_t index, int thread) {
         batch_job job = {run, &pool->workers[thread], input};
         hbc_error error = {0};
         bool is_done = begin_job(&job, &error) &&
-                       (input->details->was_done_earlier ||
-                        run->app->process(job.worker->library, &job, &error)) &&
+                       (!needs_app(&job) || run->app->process(job.worker->library, &job, &error)) &&
                        commit_job(&job, &error);
         end_job(&job, is_done, &error);
     }
@@ -137,7 +137,7 @@ static bool process_item(void *shared, size_t index, int thread) {
 /* With fewer inputs than threads, each worker gets a share of the spare ones. */
 static worker_pool new_pool(batch_run *run) {
     size_t waiting = count_items(&run->list, ITEM_WAITING);
-    int threads = run->settings->threads, count = threads;
+    int threads = run->settings->threads, count = run->settings->dry_run ? 1 : threads;
     if (waiting < (size_t)count)
         count = waiting > 0 ? (int)waiting : 1;
     batch_worker *workers = allocated(calloc(count, sizeof *workers));
@@ -146,7 +146,7 @@ static worker_pool new_pool(batch_run *run) {
             .number = i,
             .threads = threads / count,
             .lock = PTHREAD_MUTEX_INITIALIZER,
-            .outputs = allocated(calloc(run->outputs.variant_count, sizeof(pending_output))),
+            .outputs = allocated(calloc(run->outputs.slot_count, sizeof(pending_output))),
         };
     return (worker_pool){run, workers, count};
 }
@@ -156,15 +156,16 @@ static void free_pool(worker_pool *pool, hbc_error *fault) {
         if (worker->fatal.status != HBC_OK)
             *fault = worker->fatal;
         hbi_worker_free(worker->library);
+        release_origin_cache(&worker->origins);
         free(worker->outputs);
     }
     free(pool->workers);
 }
 
 /* Removes a worker's temporary files. It keeps the lock, so that no new one can follow. */
-static void abandon_worker(batch_worker *worker, size_t variant_count) {
+static void abandon_worker(batch_worker *worker, size_t slot_count) {
     pthread_mutex_lock(&worker->lock);
-    for (size_t i = 0; i < variant_count; i++)
+    for (size_t i = 0; i < slot_count; i++)
         if (worker->outputs[i].file.temporary_path)
             unlink(worker->outputs[i].file.temporary_path);
     if (worker->extra.file.temporary_path)
@@ -176,7 +177,7 @@ static void tidy_after_interruption(void *shared) {
     const worker_pool *pool = shared;
     batch_run *run = pool->run;
     for (int i = 0; i < pool->count; i++)
-        abandon_worker(&pool->workers[i], run->outputs.variant_count);
+        abandon_worker(&pool->workers[i], run->outputs.slot_count);
     freeze_report(&run->report);
     say(&run->console, "interrupted%s", run->history.journals ? "; add --resume to go on" : "");
     if (run->list.count > 1)

@@ -65,7 +65,9 @@ static const char *const profile_uses[] = {
 };
 
 static const option_spec shared_options[] = {
-    {'o', "output", "OUT", "a folder, a file, a pattern with %s, or -",
+    {'o', "output", "OUT",
+     "a folder, a file, - or a pattern with %s for the stem, %e the extension, %d the folder below "
+     "the input and, in hbthumb, %w and %h the sides",
      AS_PATH(batch_settings, output), .tags = BATCH_UNHASHED},
     {0, "from-list", "FILE", "take inputs from FILE, a path on each line", OPTION_PATH,
      .set = leave_list, .repeats = true, .tags = BATCH_UNHASHED},
@@ -116,6 +118,8 @@ static const option_spec shared_options[] = {
      AS_PATH(batch_settings, manifest), .tags = BATCH_UNHASHED},
     {0, "resume", NULL, "keep the outputs that are up to date", AS_FLAG(batch_settings, resume),
      .tags = BATCH_UNHASHED},
+    {0, "dry-run", NULL, "list what would be written, replaced, kept or pruned, and change nothing",
+     AS_FLAG(batch_settings, dry_run), .tags = BATCH_UNHASHED},
     {0, "overwrite", NULL,
      "let an output replace its own input, or a file that hbimage did not make",
      AS_FLAG(batch_settings, overwrite), .tags = BATCH_UNHASHED},
@@ -218,7 +222,7 @@ static bool check_complete(const batch_app *app, const batch_settings *settings,
 }
 
 static bool check_set(const batch_app *app, const batch_settings *settings, hbc_error *error) {
-    return !settings->format || !strchr(settings->format, ',') ||
+    return app->makes_sets || !settings->format || !strchr(settings->format, ',') ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "%s writes one format in a run; only hbthumb takes a list", app->name);
 }

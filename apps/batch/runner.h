@@ -4,6 +4,8 @@
  *     jobs.c        the pool of workers, and the steps of one job
  *     job_calls.c   what an app calls during a job
  *     file_sink.c   the sinks for files and for standard output
+ *     dry_run.c     what those do instead with --dry-run
+ *     prune.c       the removal of outputs whose input is gone
  *     options.c     the options that all apps share
  *     idle_options.c  the warnings of those that do not apply
  *
@@ -50,8 +52,9 @@ typedef struct {
     hbc_error fatal;     /* what made this thread stop the run */
 
     pthread_mutex_t lock;    /* held while a temporary file comes or goes */
-    pending_output *outputs; /* one for each variant */
+    pending_output *outputs; /* one for each slot */
     pending_output extra;    /* a file that the sink writes beside those */
+    origin_cache origins;
 } batch_worker;
 
 struct batch_job {
@@ -59,6 +62,7 @@ struct batch_job {
     batch_worker *worker;
     item *item;
     fingerprint fingerprint;
+    input_origin origin;
     struct timespec time; /* for the outputs to have; see time_for_outputs */
     json_t *work;         /* for the record of an output that replaces its input; else NULL */
     hbi_input input;
@@ -93,7 +97,7 @@ struct batch_sink {
     bool (*wait_for_room)(batch_run *run, const item *input);
     /* It may find that an earlier run has done the item, and the app is then not called. */
     bool (*begin_job)(batch_job *job, hbc_error *error);
-    bool (*open_output)(const batch_job *job, size_t variant, hbi_output *output, hbc_error *error);
+    bool (*open_output)(const batch_job *job, size_t slot, hbi_output *output, hbc_error *error);
     bool (*commit_job)(batch_job *job, hbc_error *error); /* unless the job has failed */
     void (*end_job)(batch_job *job, bool is_done);
     /* It takes over the call of report_item, so as to make that later. An item that is still
@@ -105,6 +109,10 @@ struct batch_sink {
     /* Every item is reported by now. It is called even if `open` failed. */
     void (*close)(batch_run *run, bool is_whole);
     void (*release)(batch_run *run);
+
+    /* The sink that stands in for this one with --dry-run, which is refused if there is none. Its
+     * jobs run on one thread and without the app, so it needs no `open_output`. */
+    const batch_sink *dry_run;
 };
 
 /* options.c */
@@ -126,12 +134,26 @@ bool process_items(batch_run *run, hbc_error *error);
 /* Makes the worker's `library` if it has none yet. A failure sets the worker's `fatal`. */
 bool start_worker(const batch_job *job);
 
+/* dry_run.c */
+
+/* Prints a line such as "write thumbs/a.jpg" on standard output. */
+void announce(const char *action, const char *path);
+/* The steps that dry runs of the sinks below have of their own. */
+bool open_for_dry_run(batch_run *run, hbc_error *error);
+bool announce_outputs(batch_job *job, hbc_error *error);
+
+/* prune.c */
+
+bool check_prunable(const batch_run *run, hbc_error *error);
+/* Call it once every item is reported. It returns whether all that should go has gone. */
+bool prune_outputs(batch_run *run);
+
 /* file_sink.c */
 
 extern const batch_sink file_sink, standard_output_sink;
 
 /* Whether the file that was `found` is an earlier output, which may be replaced. Release `made`. */
-bool is_own_output(const batch_job *job, size_t variant, uint64_t name, const occupant *found,
+bool is_own_output(const batch_job *job, size_t slot, uint64_t name, const occupant *found,
                    record *made);
 /* These write a file under a temporary name, which an interrupted run removes. */
 bool open_pending(batch_worker *worker, pending_output *output, hbc_error *error);

@@ -89,6 +89,9 @@ static const option_spec options[] = {
      "start from the preview in a HEIC or AVIF if it is large enough; faster, but an editor may "
      "have left an old one",
      AS_FLAG(thumb_settings, batch.image.use_preview)},
+    {0, "prune", NULL,
+     "remove the unchanged outputs of inputs that were deleted from these folders",
+     AS_FLAG(thumb_settings, batch.prunes), .tags = BATCH_UNHASHED},
 };
 
 static const example_spec examples[] = {
@@ -97,6 +100,10 @@ static const example_spec examples[] = {
      "hbthumb photo.jpg -o avatar.jpg -s 96 --fit cover --gravity north"},
     {"Copies to share, with the copyright but not the position",
      "hbthumb photos -o shared -s 1600 --progressive --keep copyright"},
+    {"Two widths in two formats, for a web page's srcset",
+     "hbthumb photos -o 'site/%d/%s-%w' -s 320x -s 640x --format jpg,webp"},
+    {"Every night: do what is new, and remove what is gone",
+     "hbthumb photos -o thumbs --resume --prune --exclude drafts/"},
     {0},
 };
 
@@ -124,6 +131,7 @@ static bool prepare(void *settings, hbc_error *error) {
     own->batch.image.keep_16_bits = true;
     own->batch.variants = own->sizes;
     own->batch.variant_count = own->count;
+    own->batch.boxes = own->boxes;
     own->batch.pads_with_alpha = own->fit == HBI_FIT_PAD;
     return check_focus(own, error);
 }
@@ -136,27 +144,76 @@ static void describe_work(const void *settings, size_t variant, FILE *text) {
         fprintf(text, " focus %a %a", box->focus_right, box->focus_down);
 }
 
-static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
+/* The thumbnails of one input, at every size. */
+typedef struct {
+    hbi_image images[MAX_SIZES];
+    hbi_format made_for; /* unknown if there are none yet */
+} thumbnail_set;
+
+static bool holds_profile(hbi_format format) {
+    return format != HBI_FORMAT_BMP && format != HBI_FORMAT_TGA;
+}
+
+/* Whether a run for this format alone would make the same thumbnails. Those for JPEG are flattened
+ * while they are resized, and a profile that cannot be kept is converted. */
+static bool serves(const thumbnail_set *set, const hbi_options *wanted) {
+    bool has_alpha = false;
+    for (size_t i = 0; i < MAX_SIZES; i++)
+        has_alpha |= set->images[i].channels == 2 || set->images[i].channels == 4;
+    return set->made_for != HBI_FORMAT_UNKNOWN &&
+           !(has_alpha && wanted->format == HBI_FORMAT_JPEG) &&
+           (wanted->profile != HBI_PROFILE_KEEP ||
+            holds_profile(set->made_for) == holds_profile(wanted->format));
+}
+
+static void free_set(thumbnail_set *set) {
+    for (size_t i = 0; i < MAX_SIZES; i++)
+        hbi_image_free(&set->images[i]);
+}
+
+static bool save_in(hbi_format format, thumbnail_set *set, hbi_worker *worker, const batch_job *job,
+                    hbc_error *error) {
     const thumb_settings *own = batch_settings_of(job);
-    hbi_options chosen = batch_options_of(job);
-    hbi_image thumbnails[MAX_SIZES];
-    if (!hbi_thumbnail(worker, batch_input(job), own->boxes, own->count, &chosen, thumbnails,
-                       error))
-        return false;
-    bool saved = true;
-    for (size_t i = 0; i < own->count; i++) {
-        saved = batch_save(job, i, &thumbnails[i], error) && saved;
-        hbi_image_free(&thumbnails[i]);
+    hbi_options chosen = batch_options_in(job, format);
+    bool is_done = true;
+    if (!serves(set, &chosen)) {
+        hbi_input input = *batch_input(job);
+        if (set->made_for != HBI_FORMAT_UNKNOWN) /* the first decoding has made the same notes */
+            input.findings = NULL;
+        free_set(set);
+        set->made_for = format;
+        is_done =
+            hbi_thumbnail(worker, &input, own->boxes, own->count, &chosen, set->images, error);
     }
-    return saved;
+    for (size_t i = 0; is_done && i < own->count; i++)
+        is_done = batch_save(job, i, format, &set->images[i], error);
+    return is_done;
+}
+
+/* JPEG comes last, since only thumbnails for another format show whether the picture has alpha. */
+static bool process(hbi_worker *worker, const batch_job *job, hbc_error *error) {
+    hbi_format formats[BATCH_MAX_FORMATS];
+    size_t count = batch_formats_of(job, formats);
+    thumbnail_set set = {0};
+    bool is_done = true, has_jpeg = false;
+    for (size_t i = 0; is_done && i < count; i++) {
+        has_jpeg |= formats[i] == HBI_FORMAT_JPEG;
+        is_done = formats[i] == HBI_FORMAT_JPEG || save_in(formats[i], &set, worker, job, error);
+    }
+    is_done = is_done && (!has_jpeg || save_in(HBI_FORMAT_JPEG, &set, worker, job, error));
+    free_set(&set);
+    return is_done;
 }
 
 int main(int argc, char **argv) {
     static const batch_app app = {
         .name = "hbthumb",
         .purpose = "Makes thumbnails of JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF and other pictures.",
+        .format_help = "%s, or several with commas between (default: by OUT, else the input's; jpg "
+                       "for HEIC, png for GIF and TIFF)",
         .options = {options, HBC_COUNT(options)},
         .examples = examples,
+        .makes_sets = true,
         .schedules_agree = true,
         .prepare = prepare,
         .describe_work = describe_work,

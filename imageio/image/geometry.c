@@ -131,6 +131,17 @@ static bool check_sides(hbi_size size, const char *what, hbc_error *error) {
                     size.width, size.height, HBI_MAX_SIDE);
 }
 
+bool hbi_thumbnail_size(const hbi_box *box, hbi_size picture, hbi_size *size, hbc_error *error) {
+    if (!hbi_check_box(box, error) || !check_sides(picture, "a picture", error))
+        return false;
+    hbi_layout layout = hbi_lay_out_box(box, picture);
+    if (MAX(layout.x.padded, layout.y.padded) > HBI_MAX_SIDE)
+        return hbc_fail(error, HBC_ERROR_DATA, "a side of the thumbnail would be over %d",
+                        HBI_MAX_SIDE);
+    *size = (hbi_size){(int)layout.x.padded, (int)layout.y.padded};
+    return true;
+}
+
 static bool has_region(const hbi_preparation *preparation) {
     hbi_region region = preparation->region;
     return region.left != 0 || region.top != 0 || region.width != 0 || region.height != 0;

@@ -292,6 +292,10 @@ HBC_EXPORT bool hbi_parse_size(const char *text, hbi_box *box, hbc_error *error)
 /* Sets the focus from "centre", or from a point of the compass such as "north" or "southwest". */
 HBC_EXPORT bool hbi_parse_gravity(const char *text, hbi_box *box, hbc_error *error);
 
+/* Gives the size that hbi_thumbnail would give a picture with these upright sides. */
+HBC_EXPORT bool hbi_thumbnail_size(const hbi_box *box, hbi_size picture, hbi_size *size,
+                                   hbc_error *error);
+
 /* Decodes once, streaming the rows, and gives one thumbnail for each of `count` boxes.
  * Release each with hbi_image_free. A failure leaves nothing to release. */
 HBC_EXPORT bool hbi_thumbnail(hbi_worker *worker, const hbi_input *input, const hbi_box *boxes,

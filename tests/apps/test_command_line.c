@@ -102,7 +102,7 @@ END_TEST
 
 static const char *const mistakes[][2] = {
     {"hbthumb -q 0", "-q takes a whole number from 1 to 100, not '0'"},
-    {"hbthumb --qual 0", "--quality takes a whole number from 1 to 100, not '0'"},
+    {"hbthumb --job 0", "--jobs takes a whole number from 1 to 1024, not '0'"},
     {"hbthumb --ba", "--background needs a value"},
     {"hbc emit resize --b", "--bind needs a value"},
     {"hbthumb --linear -é", "there is no option '-é'"},

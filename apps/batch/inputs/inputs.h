@@ -32,6 +32,7 @@ typedef struct {
     FILE *stream;
     uint8_t bytes[HBI_SIGNATURE_SIZE];
     size_t size;
+    char *whole; /* all `size` bytes of it, if hold_pipes has read them; else NULL */
 } opened_input;
 
 typedef struct {
@@ -50,7 +51,7 @@ enum { TALLY_COUNT = 3 };
 typedef struct {
     opened_input *pipe;
     char *message;        /* the cause of a failure, or remarks; may be NULL */
-    output_size *sizes;   /* one for each variant, once the item is done */
+    output_size *sizes;   /* one for each output, once the item is done */
     output_size original; /* the input's own size, if the app has noted it */
     bool is_salvaged;
     bool was_done_earlier;
@@ -70,12 +71,14 @@ typedef enum {
 
 /* A run may have millions, so it is packed. */
 typedef struct {
-    const char *path;        /* "-" for standard input */
-    item_details *details;   /* may be NULL */
-    uint32_t file_hash : 24; /* 0 if it has none */
-    uint32_t format : 5;     /* an hbi_format */
-    uint32_t state : 3;      /* an item_state */
-    uint16_t mirrored_from;  /* see mirrored_part */
+    const char *path;            /* "-" for standard input */
+    item_details *details;       /* may be NULL */
+    uint32_t file_hash : 24;     /* 0 if it has none */
+    uint32_t format : 5;         /* an hbi_format */
+    uint32_t state : 3;          /* an item_state */
+    uint16_t : 0;                /* other threads read what follows, while `state` changes */
+    uint16_t mirrored_from : 15; /* see mirrored_part */
+    bool keeps_extension : 1;    /* in its outputs' names, which a namesake would otherwise share */
     bool met_in_folder : 1;
     bool in_output_folder : 1; /* that a walk entered */
     bool has_alias : 1;        /* another item is the same file */
@@ -227,5 +230,34 @@ typedef struct {
  * may be NULL. */
 void sniff_items(item_list *list, const batch_settings *settings, const archive_test *archives,
                  batch_console *console);
+/* Reads each waiting pipe into memory, so that it can be read again. One with more than `most`
+ * bytes fails. */
+void hold_pipes(item_list *list, int64_t most);
+/* How the library is to read a sniffed item that is not in an archive. */
+hbi_input input_of_item(const item *input);
+
+/* A hash table of items. It stores no keys, so that it costs only six bytes an entry. */
+
+typedef struct {
+    item *items;
+    uint32_t *slots; /* an item's index plus 1, or 0 */
+    size_t size;
+} item_table;
+
+typedef bool item_matcher(const item *candidate, const void *key);
+
+/* It starts empty, with room for so many entries of each item. */
+item_table new_item_table(const item_list *list, size_t entries_each);
+void free_item_table(item_table *table);
+/* Returns NULL if no item matches. */
+item *find_in_table(const item_table *table, uint64_t hash, item_matcher *matches, const void *key);
+void add_to_table(item_table *table, uint64_t hash, const item *added);
+
+/* Files go by identity, since links and ".." give them many names. This table has the first item
+ * for each file, failed ones too. Making it sets `has_alias`. */
+item_table table_of_files(item_list *list);
+/* Both return NULL if the table has no such file. */
+item *first_item_for(const item_table *files, file_identity file);
+item *first_alias_of(const item_table *files, const item *input);
 
 #endif

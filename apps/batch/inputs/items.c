@@ -90,8 +90,10 @@ void drop_details(item *input) {
     item_details *details = input->details;
     if (!details)
         return;
-    if (details->pipe)
+    if (details->pipe) {
         fclose(details->pipe->stream);
+        free(details->pipe->whole);
+    }
     if (details->held_output)
         details->free_held_output(details->held_output);
     free(details->pipe);

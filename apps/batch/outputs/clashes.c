@@ -13,47 +13,33 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A hash table of items. It stores no keys, so that it costs only six bytes an item. */
+/* Names that are unfit, whatever the other inputs are called */
 
-typedef struct {
-    item *items;
-    uint32_t *slots; /* an item's index plus 1, or 0 */
-    size_t size;
-} item_table;
-
-typedef bool item_matcher(const item *candidate, const void *key);
-
-/* It starts empty, with room for all the list. */
-static item_table new_item_table(const item_list *list) {
-    size_t size = (list->count + list->count / 2 + 1) | 1;
-    return (item_table){list->items, allocated(calloc(size, sizeof(uint32_t))), size};
+/* The stem of "...jpg" is "..". */
+static bool climbs_out(const char *name) {
+    return strncmp(name, "../", 3) == 0 || strstr(name, "/../");
 }
 
-static void free_item_table(item_table *table) {
-    free(table->slots);
-    *table = (item_table){0};
+static void check_own_name(const destination *outputs, item *input, size_t slot) {
+    size_t variant = variant_of(outputs, slot), twin = first_twin_of(outputs, input, variant);
+    char *name = name_in_slot(outputs, input, slot);
+    if (climbs_out(name))
+        fail_item(input, "its output %s%s would leave the output folder", outputs->folder, name);
+    else if (!gives_same_picture(outputs, input, twin, variant))
+        fail_item(input, "the sizes %s and %s would give different pictures the name %s%s",
+                  outputs->variants[twin], outputs->variants[variant], outputs->folder, name);
+    free(name);
 }
 
-/* The product spreads a short hash over a larger table. */
-static size_t first_slot(const item_table *table, uint64_t hash) {
-    return hash * UINT64_C(0x9e3779b97f4a7c15) % table->size;
+static void fail_unfit_names(const destination *outputs, item_list *list) {
+    size_t count = outputs->kind == TO_PATTERN ? slots_in_a_folder(outputs) : 0;
+    for (item *input = list->items; input < list->items + list->count; input++)
+        for (size_t slot = 0; input->state == ITEM_WAITING && slot < count; slot++)
+            check_own_name(outputs, input, slot);
 }
 
-/* Returns NULL if no item matches. */
-static item *find_in_table(const item_table *table, uint64_t hash, item_matcher *matches,
-                           const void *key) {
-    for (size_t at = first_slot(table, hash); table->slots[at]; at = (at + 1) % table->size)
-        if (matches(&table->items[table->slots[at] - 1], key))
-            return &table->items[table->slots[at] - 1];
-    return NULL;
-}
-
-static void add_to_table(item_table *table, uint64_t hash, const item *added) {
-    size_t at = first_slot(table, hash);
-    while (table->slots[at])
-        at = (at + 1) % table->size;
-    table->slots[at] = (uint32_t)(added - table->items) + 1;
-}
+/* Outputs that would land on each other. Every variant's folder has the same names, so it is enough
+ * to look at the first. */
 
 typedef struct {
     const destination *outputs;
@@ -62,81 +48,61 @@ typedef struct {
 
 static bool has_output_name(const item *candidate, const void *key) {
     const wanted_name *wanted = key;
-    char *name = output_name(wanted->outputs, candidate);
-    bool same = strcmp(name, wanted->name) == 0;
-    free(name);
+    bool same = false;
+    for (size_t slot = 0; !same && slot < slots_in_a_folder(wanted->outputs); slot++) {
+        char *name = name_in_slot(wanted->outputs, candidate, slot);
+        same = strcmp(name, wanted->name) == 0;
+        free(name);
+    }
     return same;
 }
 
-static void give_way(const destination *outputs, item *input, const item *owner) {
+static void give_way(const destination *outputs, item *input, size_t slot, const item *owner) {
     struct stat status;
     if (!input->is_member && stat_item(input, &status) == 0 &&
         item_is_file(owner, identity_of(&status))) {
         input->state = ITEM_REPEATED;
         return;
     }
-    char *path = output_path(outputs, input, 0);
+    char *path = output_path(outputs, input, slot);
     fail_item(input, "its output %s is also that of %s", path, item_name(owner));
     free(path);
 }
 
 static void fail_shared_outputs(const destination *outputs, item_list *list) {
-    item_table owners = new_item_table(list);
+    size_t count = slots_in_a_folder(outputs);
+    item_table owners = new_item_table(list, count);
+    uint64_t *hashes = allocated(calloc(count, sizeof *hashes));
     for (item *input = list->items; input < list->items + list->count; input++) {
-        if (input->state != ITEM_WAITING)
-            continue;
-        wanted_name wanted = {outputs, output_name(outputs, input)};
-        uint64_t hash = digest_text(EMPTY_DIGEST, wanted.name);
-        const item *owner = find_in_table(&owners, hash, has_output_name, &wanted);
-        if (owner)
-            give_way(outputs, input, owner);
-        else
-            add_to_table(&owners, hash, input);
-        free(wanted.name);
+        for (size_t slot = 0; input->state == ITEM_WAITING && slot < count; slot++) {
+            wanted_name wanted = {outputs, name_in_slot(outputs, input, slot)};
+            hashes[slot] = digest_text(EMPTY_DIGEST, wanted.name);
+            const item *owner = find_in_table(&owners, hashes[slot], has_output_name, &wanted);
+            if (owner)
+                give_way(outputs, input, slot, owner);
+            free(wanted.name);
+        }
+        for (size_t slot = 0; input->state == ITEM_WAITING && slot < count; slot++)
+            add_to_table(&owners, hashes[slot], input);
     }
+    free(hashes);
     free_item_table(&owners);
 }
 
-/* Files go by identity, since links and ".." give them many names. */
+/* Outputs that would land on inputs */
+
 typedef struct {
     const destination *outputs;
     bool may_overwrite;
-    item_table files;     /* the first item for each file, failed ones too */
+    item_table files;     /* see table_of_files */
     const item **writers; /* for each of those, an item whose output would replace it; or NULL */
 } overwrite_check;
-
-static bool is_file(const item *candidate, const void *file) {
-    return item_is_file(candidate, *(const file_identity *)file);
-}
-
-static bool is_alias(const item *candidate, const void *key) {
-    const item *input = key;
-    struct stat status;
-    return candidate == input ||
-           (candidate->file_hash == input->file_hash && stat_item(input, &status) == 0 &&
-            item_is_file(candidate, identity_of(&status)));
-}
-
-static item_table table_of_files(item_list *list) {
-    item_table files = new_item_table(list);
-    for (item *input = list->items; input < list->items + list->count; input++) {
-        if (input->file_hash == 0)
-            continue;
-        item *first = find_in_table(&files, input->file_hash, is_alias, input);
-        if (first)
-            first->has_alias = true;
-        else
-            add_to_table(&files, input->file_hash, input);
-    }
-    return files;
-}
 
 /* Returns the input that is at `path`, or NULL. `entry` is from hbi_entry_at. */
 static item *input_at(const overwrite_check *check, const char *path, struct stat entry) {
     if (entry.st_mode == 0 || (S_ISLNK(entry.st_mode) && stat(path, &entry) != 0))
         return NULL;
-    file_identity file = identity_of(&entry);
-    return find_in_table(&check->files, hash_of_file(file), is_file, &file);
+    return first_item_for(&check->files, identity_of(&entry));
 }
 
 static void check_output(overwrite_check *check, item *writer, const char *path) {
@@ -147,7 +113,7 @@ static void check_output(overwrite_check *check, item *writer, const char *path)
         return;
     /* Were it read under another name too, the result would depend on the order of the work. */
     bool is_own = victim == writer && !victim->has_alias && !victim->is_member &&
-                  check->outputs->variant_count == 1;
+                  check->outputs->slot_count == 1;
     writer->is_in_place = is_own && check->may_overwrite;
     if (writer->is_in_place)
         return;
@@ -159,10 +125,10 @@ static void check_output(overwrite_check *check, item *writer, const char *path)
 
 static void fail_overwriting_items(overwrite_check *check, item_list *list) {
     for (item *input = list->items; input < list->items + list->count; input++) {
-        size_t count = input->state == ITEM_WAITING ? check->outputs->variant_count : 0;
+        size_t count = input->state == ITEM_WAITING ? check->outputs->slot_count : 0;
         input->has_new_outputs = count > 0;
-        for (size_t variant = 0; variant < count; variant++) {
-            char *path = output_path(check->outputs, input, variant);
+        for (size_t slot = 0; slot < count; slot++) {
+            char *path = output_path(check->outputs, input, slot);
             check_output(check, input, path);
             free(path);
         }
@@ -174,9 +140,8 @@ static void fail_overwriting_items(overwrite_check *check, item_list *list) {
  * they are not originals. */
 static void fail_earlier_outputs(const overwrite_check *check, item_list *list) {
     for (item *input = list->items; input < list->items + list->count; input++) {
-        const item *first = input->state == ITEM_WAITING
-                                ? find_in_table(&check->files, input->file_hash, is_alias, input)
-                                : NULL;
+        const item *first =
+            input->state == ITEM_WAITING ? first_alias_of(&check->files, input) : NULL;
         const item *writer = first ? check->writers[first - list->items] : NULL;
         if (writer)
             fail_item(input, "it may be an earlier output of %s; give -o a folder of its own",
@@ -185,6 +150,7 @@ static void fail_earlier_outputs(const overwrite_check *check, item_list *list) 
 }
 
 void fail_clashing_items(const destination *outputs, item_list *list, bool may_overwrite) {
+    fail_unfit_names(outputs, list);
     overwrite_check check = {outputs, may_overwrite, table_of_files(list),
                              allocated(calloc(list->count, sizeof(item *)))};
     fail_overwriting_items(&check, list);

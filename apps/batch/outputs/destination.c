@@ -2,11 +2,11 @@
 
 #include "folders.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 /* Returns the extension if it is an image's or a signal's, even of a format that libhbimage does
@@ -23,35 +23,50 @@ static const char *known_extension(const char *path) {
     return dot && is_known ? dot + 1 : NULL;
 }
 
+/* For an -o that is no pattern. */
 static void classify(const char *text, destination *outputs) {
     struct stat status;
-    const char *placeholder = strstr(text, PLACEHOLDER);
     bool is_folder = stat(text, &status) == 0 && S_ISDIR(status.st_mode);
     if (strcmp(text, "-") == 0)
         outputs->kind = TO_STANDARD_OUTPUT;
-    else if (placeholder && !is_folder)
-        outputs->kind = TO_PATTERN;
-    else if (known_extension(text) && !is_folder)
-        outputs->kind = TO_FILE;
     else
-        outputs->kind = TO_FOLDER;
-
+        outputs->kind = known_extension(text) && !is_folder ? TO_FILE : TO_FOLDER;
     if (outputs->kind == TO_FOLDER) {
         outputs->folder = formatted("%s%s", text, text[strlen(text) - 1] == '/' ? "" : "/");
-        outputs->name = "";
-        return;
+        outputs->name = formatted("%s", "");
+    } else {
+        outputs->folder = allocated(strndup(text, basename(text) - text));
+        outputs->name = formatted("%s", basename(text));
     }
-    const char *slash =
-        memrchr(text, '/', placeholder ? (size_t)(placeholder - text) : strlen(text));
-    outputs->name = slash ? slash + 1 : text;
-    outputs->folder = allocated(strndup(text, outputs->name - text));
+}
+
+static bool check_pattern(const destination *outputs, hbc_error *error) {
+    if (names_have_sides(outputs) && !outputs->boxes)
+        return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o has %s, which only hbthumb fills in",
+                        outputs->fields.width ? "%w" : "%h");
+    return outputs->fields.stem || *basename(outputs->name) != '\0' ||
+           hbc_fail(error, HBC_ERROR_ARGUMENT,
+                    "a pattern must end with a file's name, such as %%s.jpg");
+}
+
+static bool split_output(const char *text, destination *outputs, hbc_error *error) {
+    if (!parse_pattern(text, &outputs->fields, &outputs->folder, &outputs->name, error))
+        return false;
+    if (!outputs->fields.any) {
+        classify(text, outputs);
+        return true;
+    }
+    outputs->kind = TO_PATTERN;
+    if (names_have_sides(outputs))
+        outputs->folder_count = 1;
+    return check_pattern(outputs, error);
 }
 
 static bool check_single_output(const destination *outputs, hbc_error *error) {
-    if (outputs->variant_count > 1)
+    if (outputs->slot_count > 1)
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "each input makes %zu outputs, so -o must be a folder or a pattern",
-                        outputs->variant_count);
+                        outputs->slot_count);
     if (outputs->kind == TO_STANDARD_OUTPUT && isatty(STDOUT_FILENO))
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o - would write binary data to the terminal");
     return true;
@@ -85,33 +100,6 @@ static bool check_steps_up(const char *text, hbc_error *error) {
     return sound;
 }
 
-/* The length of a field that other tools have, such as "%w" or "%03d"; else 0. "%e9" is no field,
- * but a character of a URL.
- */
-static int length_of_other_field(const char *percent) {
-    const unsigned char *next = (const unsigned char *)percent + 1;
-    if (next[0] == '0' && isdigit(next[1]) && next[2] == 'd')
-        return 4;
-    return isalpha(next[0]) && next[0] != 's' && !(isxdigit(next[0]) && isxdigit(next[1])) ? 2 : 0;
-}
-
-/* Here such a field would be part of a name. A folder that exists may have any name. */
-static bool check_no_other_fields(const char *text, hbc_error *error) {
-    for (const char *at = strchr(text, '%'); at; at = strchr(at + 1, '%')) {
-        int length = length_of_other_field(at);
-        if (length == 0)
-            continue;
-        char *part = allocated(strndup(text, strchrnul(at, '/') - text));
-        bool exists = access(part, F_OK) == 0;
-        free(part);
-        if (!exists)
-            return hbc_fail(error, HBC_ERROR_ARGUMENT,
-                            "-o has %.*s, but the only field of a pattern is %s", length, at,
-                            PLACEHOLDER);
-    }
-    return true;
-}
-
 /* A file's bytes must be what its name says. */
 static bool settle_format(const batch_settings *settings, destination *outputs, hbc_error *error) {
     const char *extension = known_extension(outputs->name);
@@ -122,16 +110,23 @@ static bool settle_format(const batch_settings *settings, destination *outputs, 
     if (!parse_output_format(settings, extension, &named, &cause))
         return hbc_fail(error, cause.status, "%s%s", cause.message,
                         outputs->kind == TO_FILE ? ", or end -o with a slash for a folder" : "");
-    if (outputs->format != HBI_FORMAT_UNKNOWN && outputs->format != named)
+    if (outputs->format_count > 1)
+        return hbc_fail(
+            error, HBC_ERROR_ARGUMENT,
+            "-o ends in .%s, but --format is %s; give -o a folder, or a pattern with no "
+            "extension",
+            extension, settings->format);
+    if (outputs->formats[0] != HBI_FORMAT_UNKNOWN && outputs->formats[0] != named)
         return hbc_fail(error, HBC_ERROR_ARGUMENT, "-o ends in .%s, but --format is %s", extension,
-                        hbi_format_extension(outputs->format));
-    outputs->format = named;
+                        hbi_format_extension(outputs->formats[0]));
+    outputs->formats[0] = named;
     return true;
 }
 
 static bool check_lossless(const batch_settings *settings, const destination *outputs,
                            hbc_error *error) {
-    return !settings->image.lossless || outputs->format != HBI_FORMAT_JPEG ||
+    return !settings->image.lossless || outputs->format_count > 1 ||
+           outputs->formats[0] != HBI_FORMAT_JPEG ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "JPEG cannot be --lossless; write webp, avif or png");
 }
@@ -139,16 +134,20 @@ static bool check_lossless(const batch_settings *settings, const destination *ou
 bool parse_destination(const batch_settings *settings, destination *outputs, hbc_error *error) {
     *outputs = (destination){
         .medium = settings->medium,
-        .format = settings->image.format,
+        .formats = {settings->image.format},
         .usual_format = settings->usual_format,
         .variants = settings->variants,
-        .variant_count = settings->variant_count > 1 ? settings->variant_count : 1,
+        .format_count = MAX(settings->format_count, 1),
+        .variant_count = MAX(settings->variant_count, 1),
         .lists_originals = settings->lists_originals,
+        .boxes = settings->boxes,
     };
+    memcpy(outputs->formats, settings->formats, settings->format_count * sizeof(hbi_format));
+    outputs->slot_count = outputs->variant_count * outputs->format_count;
+    outputs->folder_count = outputs->variant_count;
     if (!check_no_encoder_options(settings->output, error) ||
-        !check_no_other_fields(settings->output, error) || !check_steps_up(settings->output, error))
+        !check_steps_up(settings->output, error) || !split_output(settings->output, outputs, error))
         return false;
-    classify(settings->output, outputs);
     if (settings->needs_folder && outputs->kind != TO_FOLDER)
         return hbc_fail(error, HBC_ERROR_ARGUMENT,
                         "several files are written, so -o must be a folder, not %s",
@@ -158,18 +157,34 @@ bool parse_destination(const batch_settings *settings, destination *outputs, hbc
 }
 
 void release_destination(destination *outputs) {
+    free(outputs->input_sizes);
+    free(outputs->name);
     free(outputs->folder);
 }
 
-char *variant_folder(const destination *outputs, size_t variant) {
-    if (outputs->variant_count == 1)
+char *variant_folder(const destination *outputs, size_t folder) {
+    if (outputs->folder_count == 1)
         return formatted("%s", outputs->folder);
-    return formatted("%s%s/", outputs->folder, outputs->variants[variant]);
+    return formatted("%s%s/", outputs->folder, outputs->variants[folder]);
+}
+
+static bool check_writable(const char *folder, hbc_error *error) {
+    return access(folder, W_OK | X_OK) == 0 ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
 }
 
 bool prepare_destination(const destination *outputs, hbc_error *error) {
     const char *folder = *outputs->folder ? outputs->folder : "./";
-    return make_folders_for(folder, error) &&
-           (access(folder, W_OK | X_OK) == 0 ||
-            hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno)));
+    return make_folders_for(folder, error) && check_writable(folder, error);
+}
+
+bool check_destination(const destination *outputs, hbc_error *error) {
+    char *nearest = formatted("%s", outputs->folder);
+    while (*nearest && access(nearest, F_OK) != 0 && errno == ENOENT) {
+        nearest[strlen(nearest) - 1] = '\0';
+        *basename(nearest) = '\0';
+    }
+    bool is_writable = check_writable(*nearest ? nearest : "./", error);
+    free(nearest);
+    return is_writable;
 }

@@ -100,13 +100,13 @@ static json_t *json_of_side(int side) {
     return side > 0 ? json_integer(side) : json_null();
 }
 
-static void set_output(json_t *row, const destination *outputs, const item *input, size_t variant) {
+static void set_output(json_t *row, const destination *outputs, const item *input, size_t slot) {
     output_size size = {0};
     if (input->state == ITEM_DONE) {
-        char *path = output_path(outputs, input, variant);
+        char *path = output_path(outputs, input, slot);
         set_json_path(row, "output", path);
         free(path);
-        size = input->details->sizes[variant];
+        size = input->details->sizes[slot];
     } else {
         json_object_set_new(row, "output", json_null());
     }
@@ -122,7 +122,9 @@ static void set_original(json_t *row, const item *input) {
 
 static json_t *all_outputs(const destination *outputs, const item *input) {
     json_t *all = json_array();
-    for (size_t i = 0; input->state == ITEM_DONE && i < outputs->variant_count; i++) {
+    for (size_t i = 0; input->state == ITEM_DONE && i < outputs->slot_count; i++) {
+        if (is_twin(outputs, input, i))
+            continue;
         json_t *one = allocated(json_object());
         set_output(one, outputs, input, i);
         json_array_append_new(all, one);
@@ -156,7 +158,7 @@ static json_t *row_of(const destination *outputs, const item *input) {
     if (outputs->shared)
         outputs->shared->add_to_row(outputs->shared->user, input, row);
     json_object_set_new(row, "message", json_of_text(message_of(input, outputs->medium)));
-    if (outputs->variant_count > 1)
+    if (outputs->slot_count > 1)
         json_object_set_new(row, "outputs", all_outputs(outputs, input));
     json_object_set_new(row, "version", json_integer(MANIFEST_VERSION));
     return row;

@@ -54,10 +54,11 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
         left -= report->counts[state];
     char line[512] = "";
     FILE *text = allocated(fmemopen(line, sizeof line, "w"));
-    fprintf(text, "%zu done", report->counts[ITEM_DONE]);
+    fprintf(text, "%s%zu done", settings->dry_run ? "dry run: " : "", report->counts[ITEM_DONE]);
     print_count(text, " (", report->done_earlier, "by an earlier run)");
     print_count(text, " (", report->salvaged, "salvaged)");
     fprintf(text, ", %zu failed", report->counts[ITEM_FAILED]);
+    print_count(text, ", ", report->pruned, "pruned");
     print_count(text, ", ", report->filtered, "filtered out");
     print_count(text, ", ", report->list->excluded_count, "excluded");
     print_count(text, ", ", report->raw_files, "passed over (camera raw)");
@@ -73,6 +74,6 @@ void print_summary(const batch_report *report, const batch_settings *settings) {
     bool has_news = report->describe_tallies && report->describe_tallies(report->tallies, text);
     fclose(text);
     if (!settings->quiet && (report->list->count != 1 || hidden > 0 || report->filtered > 0 ||
-                             report->list->excluded_count > 0 || has_news))
+                             report->pruned > 0 || report->list->excluded_count > 0 || has_news))
         say(report->console, "%s", line);
 }

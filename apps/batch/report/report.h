@@ -48,6 +48,7 @@ typedef struct {
     size_t salvaged, done_earlier;
     size_t inputs; /* as count_inputs gives it; set it before the first report */
     size_t sidecars, filtered, raw_files; /* among those that are passed over */
+    size_t pruned;
     size_t tallies[TALLY_COUNT];
 } batch_report;
 

@@ -25,12 +25,12 @@ static void sweep_once(char *folder, void **swept) {
 /* Removes the temporary files that killed runs left in the folders which this run writes to. */
 static void remove_leftovers(const destination *outputs, const item_list *list) {
     void *swept = NULL;
-    for (size_t variant = 0; variant < outputs->variant_count; variant++) {
-        sweep_once(variant_folder(outputs, variant), &swept);
+    for (size_t slot = 0; slot < outputs->slot_count; slot += outputs->format_count) {
+        sweep_once(variant_folder(outputs, folder_of_slot(outputs, slot)), &swept);
         for (const item *input = list->items; input < list->items + list->count; input++) {
             if (input->state != ITEM_WAITING)
                 continue;
-            char *path = output_path(outputs, input, variant);
+            char *path = output_path(outputs, input, slot);
             *basename(path) = '\0';
             sweep_once(path, &swept);
         }
@@ -49,17 +49,20 @@ static bool needs_journal(const run_history *history) {
 bool open_history(run_history *history, hbc_error *error) {
     if (!needs_journal(history))
         return true;
-    size_t count = history->outputs->variant_count;
+    size_t count = history->outputs->folder_count;
+    bool is_dry = history->settings->dry_run;
     history->hashes =
         hash_options(history->app, history->settings, history->outputs, history->context);
     history->earlier_work = (work_finder){PTHREAD_MUTEX_INITIALIZER};
     history->journals = allocated(calloc(count, sizeof *history->journals));
     bool opened = true, had_history = false;
     for (size_t i = 0; i < count; i++) {
-        opened = open_journal(&history->journals[i], history->outputs, i, error) && opened;
+        opened = (is_dry ? open_journal_to_read : open_journal)(&history->journals[i],
+                                                                history->outputs, i, error) &&
+                 opened;
         had_history = had_history || history->journals[i].opening_size > 0;
     }
-    if (opened && (had_history || history->settings->resume))
+    if (opened && !is_dry && (had_history || history->settings->resume))
         remove_leftovers(history->outputs, history->list);
     if (!opened)
         close_history(history, false);
@@ -69,13 +72,13 @@ bool open_history(run_history *history, hbc_error *error) {
 void close_history(run_history *history, bool is_finished) {
     if (!history->journals)
         return;
-    for (size_t i = 0; i < history->outputs->variant_count; i++) {
+    for (size_t i = 0; i < history->outputs->folder_count; i++) {
         journal *log = &history->journals[i];
         if (log->failure != 0)
             say(history->console, "cannot write %s: %s; a rerun will need --overwrite", log->path,
                 strerror(log->failure));
         if (is_finished)
-            compact_journal(log, history->outputs, history->list);
+            compact_journal(log, history->outputs, i, history->list);
         close_journal(log);
     }
     close_work_finder(&history->earlier_work);
@@ -85,14 +88,14 @@ void close_history(run_history *history, bool is_finished) {
     history->hashes = NULL;
 }
 
-static uint64_t options_of(const run_history *history, const item *input, size_t variant) {
-    return options_for(&history->hashes[variant], history->settings,
-                       output_format(history->outputs, input), input);
+static uint64_t options_of(const run_history *history, const item *input, size_t slot) {
+    return options_for(&history->hashes[variant_of(history->outputs, slot)], history->settings,
+                       output_format(history->outputs, input, slot), input);
 }
 
-bool is_up_to_date(const run_history *history, const item *input, size_t variant,
-                   fingerprint *print, const record *made) {
-    return made->options == options_of(history, input, variant) && made->content != 0 &&
+bool is_up_to_date(const run_history *history, const item *input, size_t slot, fingerprint *print,
+                   const record *made) {
+    return made->options == options_of(history, input, slot) && made->content != 0 &&
            (!made->is_salvaged || history->settings->image.salvage) && matches_record(print, made);
 }
 
@@ -104,11 +107,11 @@ void mark_done_earlier(item *input, record *made) {
     input->details->was_done_earlier = true;
 }
 
-record record_for(const run_history *history, const item *input, size_t variant) {
+record record_for(const run_history *history, const item *input, size_t slot) {
     return (record){
-        .name = digest_of_output_name(history->outputs, input),
-        .options = options_of(history, input, variant),
-        .size = input->details->sizes[variant],
+        .name = digest_of_name_in_slot(history->outputs, input, slot),
+        .options = options_of(history, input, slot),
+        .size = input->details->sizes[slot],
         .original = input->details->original,
         .is_salvaged = input->details->is_salvaged,
         .message = input->details->message,

@@ -28,15 +28,15 @@
 
 enum { JOURNAL_VERSION = 1 };
 
-static char *journal_path(const destination *outputs, size_t variant) {
-    char *folder = variant_folder(outputs, variant);
-    char *path = formatted("%s" JOURNAL_NAME, folder);
-    free(folder);
+char *path_of_journal(const destination *outputs, size_t folder) {
+    char *start = variant_folder(outputs, folder);
+    char *path = formatted("%s" JOURNAL_NAME, start);
+    free(start);
     return path;
 }
 
-bool has_writable_journal(const destination *outputs, size_t variant) {
-    char *path = journal_path(outputs, variant);
+bool has_writable_journal(const destination *outputs, size_t folder) {
+    char *path = path_of_journal(outputs, folder);
     bool is_writable = access(path, W_OK) == 0;
     free(path);
     return is_writable;
@@ -86,8 +86,8 @@ static bool ends_with_newline(const journal *log) {
     return pread(log->file, &last, 1, log->opening_size - 1) == 1 && last == '\n';
 }
 
-bool open_journal(journal *log, const destination *outputs, size_t variant, hbc_error *error) {
-    *log = (journal){journal_path(outputs, variant), -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+bool open_journal(journal *log, const destination *outputs, size_t folder, hbc_error *error) {
+    *log = (journal){path_of_journal(outputs, folder), -1, .lock = PTHREAD_MUTEX_INITIALIZER};
     struct stat status;
     if (!make_folders_for(log->path, &(hbc_error){0}) || !open_and_lock(log, &status)) {
         log->failure = errno;
@@ -102,10 +102,20 @@ bool open_journal(journal *log, const destination *outputs, size_t variant, hbc_
     return check_heading(log, error);
 }
 
+bool open_journal_to_read(journal *log, const destination *outputs, size_t folder,
+                          hbc_error *error) {
+    *log = (journal){path_of_journal(outputs, folder), .is_read_only = true,
+                     .lock = PTHREAD_MUTEX_INITIALIZER};
+    log->file = open(log->path, O_RDONLY | O_CLOEXEC);
+    log->opening_size = log->file >= 0 ? lseek(log->file, 0, SEEK_END) : 0;
+    return log->opening_size == 0 || check_heading(log, error);
+}
+
 void close_journal(journal *log) {
     if (log->file >= 0)
         close(log->file);
     close_index(&log->index);
+    free(log->dropped);
     free(log->path);
 }
 
@@ -127,7 +137,7 @@ static int end_torn_line(journal *log) {
 }
 
 bool append_record(journal *log, const record *made, hbc_error *error) {
-    if (log->failure != 0)
+    if (log->failure != 0 || log->is_read_only)
         return true;
     char *line = line_of_record(made);
     int failure = end_torn_line(log);
@@ -141,6 +151,12 @@ bool append_record(journal *log, const record *made, hbc_error *error) {
 }
 
 /* Compacting */
+
+void drop_records(journal *log, uint64_t name) {
+    log->dropped =
+        with_room(log->dropped, log->dropped_count, &log->dropped_capacity, sizeof *log->dropped);
+    log->dropped[log->dropped_count++] = name;
+}
 
 static void copy_line(const journal *log, off_t place, FILE *copy) {
     char *line = line_at(log->file, place);
@@ -160,35 +176,57 @@ static void copy_records_from(const journal *log, size_t newest, FILE *copy) {
         copy_line(log, entries[end].place, copy);
 }
 
-/* The order is the same at any -j: first by name, and then this run's outputs as it met them. */
-static void copy_records(const journal *log, const destination *outputs, const item_list *list,
-                         FILE *copy) {
-    const journal_index *index = &log->index;
-    bool *is_of_item = allocated(calloc(index->count, sizeof *is_of_item));
-    size_t *in_order = allocated(calloc(list->count + 1, sizeof *in_order)), count = 0;
-    for (const item *input = list->items; input < list->items + list->count; input++) {
-        uint64_t name = input->state == ITEM_DONE ? digest_of_output_name(outputs, input) : 0;
-        size_t entry = first_entry_of(index, name);
-        if (entry < index->count && index->entries[entry].name == name) {
-            is_of_item[entry] = true;
-            in_order[count++] = entry;
+/* The outputs of a run that lie in one journal's folder. */
+typedef struct {
+    const destination *outputs;
+    size_t folder;
+    const item_list *list;
+} folder_outputs;
+
+/* Lists the newest entry of each output that the run has done, and marks it as placed. Returns
+ * their count. */
+static size_t list_own_entries(const journal_index *index, folder_outputs own, bool *is_placed,
+                               size_t *in_order) {
+    size_t count = 0, slots = slots_in_a_folder(own.outputs);
+    for (const item *input = own.list->items; input < own.list->items + own.list->count; input++) {
+        for (size_t i = 0; input->state == ITEM_DONE && i < slots; i++) {
+            uint64_t name = digest_of_name_in_slot(own.outputs, input, own.folder * slots + i);
+            size_t entry = first_entry_of(index, name);
+            if (has_record(index, name) && !is_placed[entry]) {
+                is_placed[entry] = true;
+                in_order[count++] = entry;
+            }
         }
     }
+    return count;
+}
+
+/* The order is the same at any -j: first by name, and then this run's outputs as it met them. */
+static void copy_records(const journal *log, folder_outputs own, FILE *copy) {
+    const journal_index *index = &log->index;
+    bool *is_placed = allocated(calloc(index->count, sizeof *is_placed));
+    size_t *in_order = allocated(calloc(index->count, sizeof *in_order));
+    size_t count = list_own_entries(index, own, is_placed, in_order);
+    for (const uint64_t *name = log->dropped; name < log->dropped + log->dropped_count; name++) {
+        size_t entry = first_entry_of(index, *name);
+        if (has_record(index, *name) && index->entries[entry].place < log->opening_size)
+            is_placed[entry] = true;
+    }
     for (size_t i = 0; i < index->count; i++)
-        if (!is_of_item[i] && (i == 0 || index->entries[i].name != index->entries[i - 1].name))
+        if (!is_placed[i] && (i == 0 || index->entries[i].name != index->entries[i - 1].name))
             copy_records_from(log, i, copy);
     for (size_t i = 0; i < count; i++)
         copy_records_from(log, in_order[i], copy);
     free(in_order);
-    free(is_of_item);
+    free(is_placed);
 }
 
-static void rewrite(const journal *log, const destination *outputs, const item_list *list) {
+static void rewrite(const journal *log, folder_outputs own) {
     hbi_atomic_file copy;
     hbc_error ignored = {0};
     if (hbi_atomic_open(&copy, log->path, &ignored)) {
         copy_line(log, 0, copy.stream);
-        copy_records(log, outputs, list, copy.stream);
+        copy_records(log, own, copy.stream);
         hbi_atomic_commit(&copy, &ignored);
     }
     hbi_atomic_close(&copy);
@@ -197,13 +235,15 @@ static void rewrite(const journal *log, const destination *outputs, const item_l
 /* Many short runs into one folder, as from xargs, must not each pay for all of it. */
 static bool is_worth_compacting(const journal *log, off_t size) {
     enum { SMALL_SIZE = 1 << 16 };
-    return size < SMALL_SIZE || size - log->opening_size >= log->opening_size / 4;
+    return size < SMALL_SIZE || log->dropped_count > 0 ||
+           size - log->opening_size >= log->opening_size / 4;
 }
 
 /* A failure here loses nothing. */
-void compact_journal(journal *log, const destination *outputs, const item_list *list) {
+void compact_journal(journal *log, const destination *outputs, size_t folder,
+                     const item_list *list) {
     struct stat status;
-    if (log->failure != 0 || flock(log->file, LOCK_EX | LOCK_NB) != 0 ||
+    if (log->failure != 0 || log->is_read_only || flock(log->file, LOCK_EX | LOCK_NB) != 0 ||
         fstat(log->file, &status) != 0 || status.st_nlink == 0 ||
         !is_worth_compacting(log, status.st_size))
         return;
@@ -212,6 +252,6 @@ void compact_journal(journal *log, const destination *outputs, const item_list *
     if (log->index.is_whole && log->index.count == 0)
         unlink(log->path);
     else if (log->index.is_whole && !log->is_ahead_of_files &&
-             (status.st_size > log->opening_size || log->may_be_torn))
-        rewrite(log, outputs, list);
+             (status.st_size > log->opening_size || log->may_be_torn || log->dropped_count > 0))
+        rewrite(log, (folder_outputs){outputs, folder, list});
 }

@@ -1,5 +1,6 @@
 #include "resume.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -37,6 +38,36 @@ static char *text_of_rare_fields(const record *made) {
     return text;
 }
 
+/* A path may hold any bytes and JSON may not, so some are written as in a URL. */
+static char *encoded_path(const char *path) {
+    char *text = allocated(calloc(strlen(path) + 1, strlen("%ff"))), *end = text;
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
+        if (*at < ' ' || *at > '~' || strchr("\"\\%", *at))
+            end += sprintf(end, "%%%02x", *at);
+        else
+            *end++ = (char)*at;
+    }
+    return text;
+}
+
+static char *decoded_path(const char *text) {
+    char *path = allocated(calloc(strlen(text) + 1, 1)), *end = path;
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        bool is_code = *at == '%' && isxdigit(at[1]) && isxdigit(at[2]);
+        *end++ = (char)(is_code ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
+        at += is_code ? 2 : 0;
+    }
+    return path;
+}
+
+static char *text_of_origin(input_origin origin) {
+    char *path = encoded_path(origin.path);
+    char *text = formatted(",\"root\":\"%016" PRIx64 "\",\"path\":\"%s\",\"folders\":\"%s\"",
+                           origin.root, path, origin.folders);
+    free(path);
+    return text;
+}
+
 /* The usual fields need no escaping, and Jansson takes long enough to show on small pictures. */
 char *line_of_record(const record *made) {
     char usual[512] = "", *end = usual;
@@ -51,8 +82,10 @@ char *line_of_record(const record *made) {
     put_number(end, "original_height", made->original.height);
     bool has_rare = made->is_salvaged || made->message || made->work || made->sidecars;
     char *rare = has_rare ? text_of_rare_fields(made) : NULL;
-    char *line = formatted(LINE_START "%016" PRIx64 "\"%s%s%s}\n", made->name, usual,
-                           rare ? "," : "", rare ? rare : "");
+    char *origin = made->origin.root != 0 ? text_of_origin(made->origin) : NULL;
+    char *line = formatted(LINE_START "%016" PRIx64 "\"%s%s%s%s}\n", made->name, usual,
+                           origin ? origin : "", rare ? "," : "", rare ? rare : "");
+    free(origin);
     free(rare);
     return line;
 }
@@ -64,6 +97,15 @@ static uint64_t digest_in(const json_t *object, const char *key) {
 static output_size size_in(const json_t *object, const char *width, const char *height) {
     return (output_size){(int)json_integer_value(json_object_get(object, width)),
                          (int)json_integer_value(json_object_get(object, height))};
+}
+
+static input_origin origin_in(const json_t *object) {
+    uint64_t root = digest_in(object, "root");
+    const char *path = json_string_value(json_object_get(object, "path")),
+               *folders = json_string_value(json_object_get(object, "folders"));
+    if (root == 0 || !path || !folders)
+        return (input_origin){0};
+    return (input_origin){root, decoded_path(path), formatted("%s", folders)};
 }
 
 bool parse_record(const char *line, record *parsed) {
@@ -80,6 +122,7 @@ bool parse_record(const char *line, record *parsed) {
         .size = size_in(object, "width", "height"),
         .original = size_in(object, "original_width", "original_height"),
         .is_salvaged = json_is_true(json_object_get(object, "salvaged")),
+        .origin = origin_in(object),
         .message = message ? formatted("%s", message) : NULL,
         .work = json_incref(json_object_get(object, "work")),
         .sidecars = json_incref(json_object_get(object, "companions")),
@@ -101,6 +144,8 @@ bool is_from_first_release(const record *made) {
 }
 
 void release_record(record *parsed) {
+    free((char *)parsed->origin.path);
+    free((char *)parsed->origin.folders);
     free(parsed->message);
     json_decref(parsed->work);
     json_decref(parsed->sidecars);

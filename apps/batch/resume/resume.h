@@ -8,6 +8,35 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+/* Where an output's input lay, of which origins.c gives an account */
+
+/* It is all 0 if that is not known. */
+typedef struct {
+    uint64_t root;       /* a digest of the app's name and the input folder's real path */
+    const char *path;    /* below that folder */
+    const char *folders; /* a tag for the root, and for each folder on that path */
+} input_origin;
+
+/* What the last input's origin may share with the next one's. It starts from {0}. */
+typedef struct {
+    char *root_path, *folder_path, *folders;
+    uint64_t root;
+} origin_cache;
+
+/* The folder that the item was found in, or named in. Release it with free(). */
+char *root_path_of(const item *input);
+/* It is 0 if the folder is not there. */
+uint64_t digest_of_root(const char *app_name, const char *root_path);
+/* The origin lasts until the cache is used again. */
+input_origin find_origin(origin_cache *cache, const char *app_name, const item *input);
+void release_origin_cache(origin_cache *cache);
+bool is_same_origin(input_origin first, input_origin second);
+
+enum { FOLDER_TAG_LENGTH = 8 };
+
+/* Whether the folder is the one that lay `level` below the origin's root, and not only its name. */
+bool is_folder_of_origin(const char *path, input_origin origin, size_t level);
+
 /* A record is a line of a journal, and says how one output was made. */
 
 /* 0 stands for what is not known, and matches nothing. */
@@ -20,6 +49,7 @@ typedef struct {
     off_t offset;           /* of an output in a file that many share */
     output_size size, original;
     bool is_salvaged;
+    input_origin origin;
 
     /* These may be NULL. */
     char *message;
@@ -88,20 +118,28 @@ typedef struct {
     int file;           /* negative if it is not open */
     int failure;        /* an errno, if it could not be opened or begun */
     off_t opening_size; /* before this run's records */
+    bool is_read_only;  /* in a dry run; it then takes no records */
     atomic_bool may_be_torn;
     /* Set it if an output was recorded and did not get its name. The file that it was to replace
      * then still needs its older record. */
     atomic_bool is_ahead_of_files;
+    uint64_t *dropped; /* see drop_records */
+    size_t dropped_count, dropped_capacity;
 
     pthread_mutex_t lock;
     bool has_index;
     journal_index index;
 } journal;
 
-bool has_writable_journal(const destination *outputs, size_t variant);
+/* Release it with free(). */
+char *path_of_journal(const destination *outputs, size_t folder);
+bool has_writable_journal(const destination *outputs, size_t folder);
 /* Makes it if need be. Fails only on a file that is not a journal of this version: one that cannot
  * be written has its `failure` set. Close it either way. */
-bool open_journal(journal *log, const destination *outputs, size_t variant, hbc_error *error);
+bool open_journal(journal *log, const destination *outputs, size_t folder, hbc_error *error);
+/* The same for a dry run, which makes and changes nothing. */
+bool open_journal_to_read(journal *log, const destination *outputs, size_t folder,
+                          hbc_error *error);
 
 /* Threads may share these two. */
 
@@ -110,9 +148,12 @@ const journal_index *index_of(journal *log);
 /* With a `failure`, it writes nothing and succeeds. */
 bool append_record(journal *log, const record *made, hbc_error *error);
 
+/* Has compacting leave out the older records of an output that was removed. */
+void drop_records(journal *log, uint64_t name);
 /* Drops the records that this run has superseded and puts the rest in order, unless another run
  * has the journal open. Removes a journal that has no records. */
-void compact_journal(journal *log, const destination *outputs, const item_list *list);
+void compact_journal(journal *log, const destination *outputs, size_t folder,
+                     const item_list *list);
 void close_journal(journal *log);
 
 /* Tells whether an input is what it was when an output was made of it. Its stamp can show that
@@ -225,8 +266,8 @@ typedef struct {
     batch_console *console;
 
     /* open_history sets the rest. */
-    journal *journals;    /* one for each variant, or NULL if the run keeps none */
-    options_hash *hashes; /* likewise */
+    journal *journals;    /* one for each variant's folder, or NULL if the run keeps none */
+    options_hash *hashes; /* one for each variant */
     work_finder earlier_work;
 } run_history;
 
@@ -236,11 +277,38 @@ bool open_history(run_history *history, hbc_error *error);
 void close_history(run_history *history, bool is_finished);
 
 /* Whether the record is of an output that this run would make alike. */
-bool is_up_to_date(const run_history *history, const item *input, size_t variant,
-                   fingerprint *print, const record *made);
+bool is_up_to_date(const run_history *history, const item *input, size_t slot, fingerprint *print,
+                   const record *made);
 /* Marks the item as done by the run that wrote the record, and takes the record's message. */
 void mark_done_earlier(item *input, record *made);
 /* The record of an item's output, but for its content. It borrows the item's message. */
-record record_for(const run_history *history, const item *input, size_t variant);
+record record_for(const run_history *history, const item *input, size_t slot);
+
+static inline journal *journal_for(const run_history *history, size_t slot) {
+    return &history->journals[folder_of_slot(history->outputs, slot)];
+}
+
+/* Outputs whose input has been deleted, of which orphans.c gives an account */
+
+typedef struct input_root input_root;
+
+typedef struct {
+    const run_history *history;
+    input_root *roots; /* the input folders in which the run did a picture, by their digests */
+    size_t root_count;
+    /* These are sets, as for add_to_set. */
+    void *folders_with_pictures, *copied_roots, *other_roots, *doubted_folders;
+} orphan_test;
+
+/* Call it once the items are done. */
+orphan_test begin_orphan_test(const run_history *history);
+/* `index` is of the record's journal. It says so if an input is missing but may not be deleted. */
+bool is_orphan(orphan_test *test, const record *made, const journal_index *index);
+void end_orphan_test(orphan_test *test);
+
+/* Inputs whose names differ only in their extensions, of which namesakes.c gives an account */
+
+/* Sets `keeps_extension` where two waiting items would otherwise share a name. */
+void part_namesakes(const destination *outputs, item_list *list, const batch_settings *settings);
 
 #endif

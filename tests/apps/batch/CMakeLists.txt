@@ -2,7 +2,8 @@ add_library(batch_harness STATIC batch_harness.c)
 target_include_directories(batch_harness PUBLIC . ../hbthumb)
 target_link_libraries(batch_harness PUBLIC app_harness PkgConfig::JANSSON)
 
-foreach(topic in_place manifest options ownership released resume safety stopping)
+foreach(topic in_place manifest nightly options ownership patterns prune released resume safety
+    stopping)
   hb_add_suite(batch_${topic} SOURCES test_${topic}.c LIBRARIES batch_harness)
   add_dependencies(test_batch_${topic} hbthumb hbprep hbiir hbdenoise hbfilter)
 endforeach()

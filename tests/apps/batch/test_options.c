@@ -7,10 +7,10 @@ static const char *const contradictions[][2] = {
     {"hbprep in -o out --crop 8 --crop 9", "--crop is given twice"},
     {"hbiir in -o out --gaussian 1 --gaussian 2", "--gaussian is given twice"},
     {"hbdenoise in -o out --sigma 1 --sigma 2", "--sigma is given twice"},
-    {"hbthumb in -o out/%s_%w.jpg", "-o has %w"},
-    {"hbthumb in -o out/%d/%s.jpg", "-o has %d"},
+    {"hbdenoise in -o out --format jpg,webp", "only hbthumb takes a list"},
+    {"hbprep in -o out/%s_%w.jpg", "-o has %w, which only hbthumb fills in"},
+    {"hbthumb in -o out/%f.jpg", "-o has %f"},
     {"hbthumb in -o out/%03d.png", "-o has %03d"},
-    {"hbthumb in -o out/%h", "-o has %h"},
 };
 
 START_TEST(what_cannot_be_honoured_is_bad_usage) {
@@ -41,6 +41,39 @@ START_TEST(an_option_that_does_not_apply_says_so) {
 }
 END_TEST
 
+static const char *const idle_options[][2] = {
+    {"--format png --progressive", "--progressive does not apply, since no output is JPEG"},
+    {"--lossless", "--lossless does not apply, since no output is WebP or AVIF"},
+    {"--format webp --lossless -q 9", "-q does not apply, since the outputs are lossless"},
+    {"-q 9,webp=9", "-q webp=9 does not apply, since no output has that format"},
+    {"--format tga --keep exif",
+     "--keep does not apply, since no output is JPEG, PNG, WebP or AVIF"},
+    {"--use-preview", "--use-preview does not apply, since no input is HEIC or AVIF"},
+    {"--background transparent --fit pad --format jpg",
+     "--background transparent does not apply, since JPEG has no alpha"},
+    {"--background transparent",
+     "--background transparent does not apply, since it is for the padding of hbthumb --fit pad"},
+};
+
+START_TEST(an_idle_option_gets_one_warning) {
+    enter_temporary_folder();
+    make_pictures(2);
+    ck_assert_str_eq(errors_of(SCRIPT("hbthumb in -o out --quiet %s", idle_options[_i][0]), 0),
+                     text_of("hbthumb: %s\n", idle_options[_i][1]));
+}
+END_TEST
+
+START_TEST(an_output_keeps_and_follows_the_time_of_its_input) {
+    enter_temporary_folder();
+    make_jpeg("in/a.jpg", 20, 20);
+    static const char script[] = "touch -d @%s in/a.jpg && hbthumb in -o out --keep mtime %s && "
+                                 "stat -c %%.1Y out/a.jpg";
+    ck_assert_str_eq(SCRIPT(script, "1000.5", "").out, "1000.5\n");
+    ck_assert_str_eq(SCRIPT(script, "1000.5", "").out, "1000.5\n");
+    ck_assert_str_eq(SCRIPT(script, "2000.5", "--resume").out, "2000.5\n");
+}
+END_TEST
+
 /* A command, its defaults typed out, and options that each change its work. */
 static const struct {
     const char *command, *defaults, *changes[16];
@@ -49,7 +82,11 @@ static const struct {
      "-s 256x256 -q 85 --fit inside --filter lanczos3 --background '#fff' --icc convert "
      "--format jpeg",
      {"-s 9", "--fit pad", "--enlarge", "--filter box", "--exact", "--linear", "-q 84",
-      "--background red", "--no-rotate", "--icc keep", "--keep-metadata"}},
+      "--background red", "--no-rotate", "--icc keep", "--keep-metadata", "-q jpg=84",
+      "--progressive", "--keep copyright", "--keep mtime"}},
+    {"hbthumb --fit pad --format webp",
+     "--gravity centre --progressive -q jpg=9 --exclude x",
+     {"--gravity north", "--focus 0.4,0.5", "--background transparent", "--lossless", "-q webp=9"}},
     {"hbprep",
      "--to files --filter lanczos3",
      {"--resize 9", "--resize 9x9", "--crop 9", "--buckets 8x8", "--bucket-area 64",
@@ -94,6 +131,8 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, what_cannot_be_honoured_is_bad_usage, 0, HBC_COUNT(contradictions));
     tcase_add_test(tests, a_percent_sign_may_be_part_of_a_name);
     tcase_add_test(tests, an_option_that_does_not_apply_says_so);
+    tcase_add_loop_test(tests, an_idle_option_gets_one_warning, 0, HBC_COUNT(idle_options));
+    tcase_add_test(tests, an_output_keeps_and_follows_the_time_of_its_input);
     tcase_add_loop_test(tests, resuming_goes_by_the_value_of_every_option, 0, HBC_COUNT(apps));
     tcase_add_test(tests, names_cannot_drive_the_terminal);
 }

@@ -31,11 +31,11 @@ END_TEST
 
 START_TEST(overwrite_spares_every_other_input) {
     static const char *const scripts[] = {
-        "\"$0\" in/a.png in/a.jpg -o in --format jpg -s 4 --overwrite",
+        "\"$0\" a.png in/a.jpg -o in --format jpg -s 4 --overwrite",
         "ln -s in/a.jpg link.jpg; \"$0\" in/a.jpg link.jpg -o in -s 4 --overwrite",
     };
     enter_temporary_folder();
-    make_png("in/a.png", 8, 8);
+    make_png("a.png", 8, 8);
     make_jpeg("in/a.jpg", 9, 9);
     ASSERT_CONTAINS(errors_of(SHELL(scripts[_i]), 1), "in/a.jpg would overwrite an input\n");
     assert_picture("in/a.jpg", HBI_FORMAT_JPEG, 9, 9);
@@ -115,10 +115,8 @@ END_TEST
 
 START_TEST(unreadable_formats_fail_by_their_real_names) {
     static const char *const files[][2] = {
-        {"GIF89a..................", "GIF"},
-        {"II*\0...................", "TIFF"},
-        {"\0\0\0\030ftypheic\0\0\0\0mif1heic", "HEIC"},
-        {"\0\0\0\030ftypavif\0\0\0\0mif1avif", "AVIF"},
+        {"\xff\x0a......................", "JPEG XL"},
+        {"8BPS\0\1..................", "Photoshop"},
     };
     enter_temporary_folder();
     write_file("in/download", files[_i][0], 24);
@@ -151,6 +149,6 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, an_output_that_was_about_to_be_replaced_is_no_original);
     tcase_add_test(tests, a_walk_ends_in_folders_that_all_link_to_each_other);
     tcase_add_test(tests, a_pipe_in_a_list_or_in_the_way_fails);
-    tcase_add_loop_test(tests, unreadable_formats_fail_by_their_real_names, 0, 4);
+    tcase_add_loop_test(tests, unreadable_formats_fail_by_their_real_names, 0, 2);
     tcase_add_loop_test(tests, limits_name_their_flags, 0, 2);
 }

@@ -26,6 +26,16 @@ START_TEST(threads_share_a_run_and_its_resumption) {
 }
 END_TEST
 
+START_TEST(threads_share_a_set_named_by_width) {
+    make_mixed_album();
+    const char *script = "setarch -R \"$0\" in -o out/%d/%s-%w -s 8 -s 500 -s 600 --format jpg,png "
+                         "-j6 --manifest=m --resume --prune";
+    ASSERT_CONTAINS(errors_of(RUN("sh", "-c", script, HBTHUMB_TSAN), 1), "120 done, 12 failed");
+    assert_success(RUN("rm", "in/0/0.png"));
+    ASSERT_CONTAINS(errors_of(RUN("sh", "-c", script, HBTHUMB_TSAN), 1), "12 failed, 4 pruned");
+}
+END_TEST
+
 START_TEST(threads_share_a_terminal) {
     make_mixed_album();
     outcome result = RUN("script", "-qec", ("setarch -R '" HBTHUMB_TSAN "' in -o out -j6"), "log");
@@ -63,6 +73,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, threads_share_archives_and_packs, 0, 3);
     tcase_add_test(tests, threads_share_a_run_and_its_resumption);
+    tcase_add_test(tests, threads_share_a_set_named_by_width);
     tcase_add_test(tests, threads_share_a_terminal);
     tcase_add_test(tests, threads_are_interrupted);
 }

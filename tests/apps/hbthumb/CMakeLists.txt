@@ -3,6 +3,11 @@ foreach(topic accelerators faults inputs options outputs)
   add_dependencies(test_hbthumb_${topic} hbthumb)
 endforeach()
 
+foreach(topic library sets)
+  hb_add_suite(hbthumb_${topic} SOURCES test_${topic}.c LIBRARIES batch_harness)
+  add_dependencies(test_hbthumb_${topic} hbthumb)
+endforeach()
+
 target_include_directories(test_hbthumb_accelerators PRIVATE ${PROJECT_SOURCE_DIR}/tests/tools)
 add_dependencies(test_hbthumb_accelerators hbc)
 

@@ -18,6 +18,9 @@ START_TEST(folders_are_mirrored) {
 }
 END_TEST
 
+#define UNKNOWN_FORMAT                                                                             \
+    "not an image of a known format (JPEG, PNG, WebP, HEIC, AVIF, TIFF, GIF, BMP, TGA or Netpbm)"
+
 START_TEST(each_bad_file_gets_a_line_and_the_rest_are_done) {
     enter_temporary_folder();
     write_text("in/z.jpg", "<html>404</html>");
@@ -25,20 +28,19 @@ START_TEST(each_bad_file_gets_a_line_and_the_rest_are_done) {
     write_text("in/empty.png", "");
     make_jpeg("in/d/cut.jpg", 200, 200);
     ck_assert_int_eq(truncate("in/d/cut.jpg", 2000), 0);
-    write_text("in/Moving.jpg", "GIF89a");
+    write_text("in/Moving.jpg", "\xff\x0a");
     ck_assert_int_eq(symlink("nowhere", "in/link.jpg"), 0);
     write_text("notes.txt", "notes");
     make_jpeg("last.jpg", 30, 30);
     outcome result = HBTHUMB("in", "notes.txt", "two\nlines.png", "last.jpg", "-o", "out", "-j1");
-    ck_assert_str_eq(errors_of(result, 1),
-                     "hbthumb: in/Moving.jpg: GIF files cannot be read, only JPEG, PNG and WebP\n"
-                     "hbthumb: in/d/cut.jpg: the file is truncated\n"
-                     "hbthumb: in/empty.png: the file is empty\n"
-                     "hbthumb: in/link.jpg: No such file or directory\n"
-                     "hbthumb: in/z.jpg: not a JPEG, PNG or WebP file\n"
-                     "hbthumb: notes.txt: not a JPEG, PNG or WebP file\n"
-                     "hbthumb: two\\x0alines.png: No such file or directory\n"
-                     "hbthumb: 2 done, 7 failed\n");
+    ck_assert_str_eq(errors_of(result, 1), "hbthumb: in/Moving.jpg: JPEG XL files cannot be read\n"
+                                           "hbthumb: in/d/cut.jpg: the file is truncated\n"
+                                           "hbthumb: in/empty.png: the file is empty\n"
+                                           "hbthumb: in/link.jpg: No such file or directory\n"
+                                           "hbthumb: in/z.jpg: " UNKNOWN_FORMAT "\n"
+                                           "hbthumb: notes.txt: " UNKNOWN_FORMAT "\n"
+                                           "hbthumb: two\\x0alines.png: No such file or directory\n"
+                                           "hbthumb: 2 done, 7 failed\n");
     ck_assert_str_eq(RUN("ls", "out").out, "good.png\nlast.jpg\n");
 }
 END_TEST

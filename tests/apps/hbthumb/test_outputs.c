@@ -29,7 +29,7 @@ START_TEST(outputs_are_in_the_format_of_their_names) {
         hbi_format found = HBI_FORMAT_UNKNOWN, named = hbi_format_of_path(name);
         hbi_input output = {.path = text_of("out/%s", name)};
         ck_assert(hbi_format_of_input(&output, &found, &(hbc_error){0}));
-        ck_assert_int_eq(found, named == HBI_FORMAT_TGA ? HBI_FORMAT_UNKNOWN : named);
+        ck_assert_int_eq(found, named);
     }
 }
 END_TEST
