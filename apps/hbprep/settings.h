@@ -55,6 +55,11 @@ static inline bool filters_by_size(const prep_settings *own) {
     return own->min_size > 0 || own->max_aspect > 0;
 }
 
+/* A dry run keeps the inputs' order, since any other would have it unpack compressed tars. */
+static inline bool reads_shuffled(const prep_settings *own) {
+    return own->shuffles && !own->batch.dry_run;
+}
+
 static inline bool writes_mask_array(const prep_settings *own) {
     return own->masks && own->output == TO_NPY;
 }

@@ -74,7 +74,7 @@ static void keep_own_part(dataset *data) {
 
 static void choose_samples(batch_run *run) {
     dataset *data = dataset_of(run);
-    if (data->settings->shuffles)
+    if (reads_shuffled(data->settings))
         shuffle_samples(data->list, data->settings->seed);
     keep_own_part(data);
     open_cursor(&((source_state *)run->source_state)->members, data);

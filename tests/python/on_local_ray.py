@@ -179,7 +179,9 @@ def test_tars_give_the_shards_of_hbprep_through_other_file_systems(tmp_path):
     os.truncate(tars / "1.tar.gz", (tars / "1.tar.gz").stat().st_size - 2000)
     os.truncate(tars / "2.tar", 5000)
     (tars / "3.tar").write_bytes(b"no tar")
-    write_tar(tars / "4.tar", {"a.webp": picture(5, "WEBP"), "a.txt": b"the last"})
+    last = {"a.webp": picture(5, "WEBP"), "a.txt": b"the last", "a.dng": picture(5, "TIFF")}
+    last |= {"b.bmp": picture(6, "BMP"), "b.seg.gif": picture(6, "GIF")}
+    write_tar(tars / "4.tar", last)
     (tars / "4_stats.json").write_text("{}")
     options = ["--resize", 24, "--crop", 28, "--ignore-index", 255, "--shard-size", 5]
     expected = files_of_hbprep(tmp_path / "hbprep", tars, *options, status=1)
@@ -281,6 +283,7 @@ def test_every_picture_of_a_row_is_resized_and_loses_its_metadata(tmp_path):
         "original": private,
         "parts": [{"bytes": mask(0), "path": None}] * 2,
         "more": {"thumbnail": private, "count": 2},
+        "depth.tif": file_of(photo(40, 36, 0), "TIFF", exif=exif),
         "hash": b"\xff\x0a as a JPEG XL starts",
         "width": 1,
         "input_width": 2,
@@ -289,7 +292,7 @@ def test_every_picture_of_a_row_is_resized_and_loses_its_metadata(tmp_path):
     hbimage.ray.write_shards(hbimage.ray.prepare(through_numpy(rows), (9, 8)), tmp_path)
     fields = {name.removeprefix("000000000."): it for name, it in members_of(tmp_path)}
     photos = "rgb.jpg", "original.jpg", "more_thumbnail.jpg"
-    for name in *photos, "label.png", "parts_0.png", "parts_1.png":
+    for name in *photos, "label.png", "depth.png", "parts_0.png", "parts_1.png":
         file = fields.pop(name)
         assert Image.open(io.BytesIO(file)).size == (9, 8) and b"home" not in file
     assert json.loads(fields.pop("more.json")) == {"thumbnail": None, "count": 2}

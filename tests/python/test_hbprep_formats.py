@@ -124,3 +124,11 @@ def test_the_options_of_coding_reach_a_sample_and_its_further_pictures(tmp_path)
     assert_same(np.asarray(main), pixels_of(jpeg))
     assert right.info["progressive"]
     assert main.getexif()[COPYRIGHT] == right.getexif()[COPYRIGHT] == "A. Person"
+
+
+def test_a_converted_image_does_not_take_the_name_of_another(tmp_path):
+    source = packed(
+        tmp_path, {"a.bmp": file_of(255 - PHOTO, "BMP"), "a.png": file_of(PHOTO, "PNG")}
+    )
+    run_app("hbprep", source, "-o", tmp_path / "out", status=1)
+    assert_same(pixels_of((tmp_path / "out/a.png").read_bytes()), PHOTO)

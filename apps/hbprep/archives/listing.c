@@ -286,7 +286,7 @@ archive_listing list_archive(const dataset *data, input_archive *source, pthread
     lister own = {data->settings, source, data->list, lock};
     bool is_zip = is_zip_file(source->path);
     source->fields = is_zip ? &data->settings->sidecar_fields : NULL;
-    source->is_random_access = data->settings->shuffles || is_zip;
+    source->is_random_access = reads_shuffled(data->settings) || is_zip;
     stat(source->path, &source->status);
     own.archive = open_archive_reader(source->path, &own.found.damage);
     if (!own.archive)

@@ -14,6 +14,12 @@ static const char *extension_of(const char *path) {
     return *dot ? dot + 1 : dot;
 }
 
+static bool remove_output(const batch_run *run, const char *path) {
+    if (run->settings->dry_run)
+        announce("prune", path);
+    return run->settings->dry_run || unlink(path) == 0;
+}
+
 /* Of "a.jpg" and "a.png" side by side, each has the output of its own extension. Release 0.1.0 kept
  * no checksum of the input, so for its records only the name tells. */
 static bool is_of_this_input(batch_job *job, const char *extension, const record *made) {
@@ -32,7 +38,7 @@ static void remove_if_superseded(batch_job *job, uint64_t name, const char *exte
     if (is_occupied(&found) && is_own_output(job, 0, name, &found, &made) &&
         is_of_this_input(job, extension, &made) && !are_one_file(path, job->item->path) &&
         !are_one_file(path, job->worker->outputs->path) && !hbi_is_read_only(path, &found.status))
-        unlink(path);
+        remove_output(job->run, path);
     release_record(&made);
     free(path);
 }
@@ -49,7 +55,9 @@ static void remove_other_formats(batch_job *job) {
     for (size_t i = 0; i < HBC_COUNT(extensions); i++) {
         char *other = with_extension(output, extensions[i]);
         uint64_t name = digest_text(EMPTY_DIGEST, other);
-        if (strcmp(other, output) != 0 && has_record(index_of(run->history.journals), name))
+        bool is_repeat = i > 0 && strcmp(extensions[i], extensions[0]) == 0;
+        if (!is_repeat && strcmp(other, output) != 0 &&
+            has_record(index_of(run->history.journals), name))
             remove_if_superseded(job, name, extensions[i]);
         free(other);
     }
@@ -74,22 +82,71 @@ static bool remove_filtered_output(batch_run *run, item *input, hbc_error *error
         is_own_output(&job, 0, digest_of_output_name(&run->outputs, input), &found, &made) &&
         made.content == found.content && made.original.width == size.width &&
         made.original.height == size.height && !are_one_file(output.path, input->path) &&
-        !hbi_is_read_only(output.path, &found.status) && unlink(output.path) == 0;
+        !hbi_is_read_only(output.path, &found.status) && remove_output(run, output.path);
     bool is_done = !is_removed || copy_sidecars(&job, run->sink_state, error);
     release_record(&made);
     free(output.path);
     return is_done;
 }
 
+/* Clashes */
+
+typedef struct {
+    const destination *outputs;
+    const char *name;
+} wanted_output;
+
+static bool has_output(const item *candidate, const void *key) {
+    const wanted_output *wanted = key;
+    char *name = output_name(wanted->outputs, candidate);
+    bool is_same = strcmp(name, wanted->name) == 0;
+    free(name);
+    return is_same;
+}
+
+static void give_way(const destination *outputs, const item_table *owners, item *input) {
+    char *name = output_name(outputs, input), *path = output_path(outputs, input, 0);
+    const item *owner = find_in_table(owners, digest_of_output_name(outputs, input), has_output,
+                                      &(wanted_output){outputs, name});
+    if (owner)
+        fail_item(input, "its output %s is also that of %s", path, item_name(owner));
+    free(path);
+    free(name);
+}
+
+/* The runner gives a name to the first input that wants it. But "a.png" should stay the output of
+ * "a.png", and not become that of "a.bmp". */
+static void fail_converted_rivals(const destination *outputs, item_list *list) {
+    item *end = list->items + list->count, *first = list->items;
+    while (first < end && !(first->state == ITEM_WAITING && is_converted(first->format)))
+        first++;
+    if (first == end || takes_one_input(outputs))
+        return;
+    item_table owners = new_item_table(list, 1);
+    for (const item *input = first; input < end; input++)
+        if (input->state == ITEM_WAITING && !is_converted(input->format))
+            add_to_table(&owners, digest_of_output_name(outputs, input), input);
+    for (item *input = first; input < end; input++)
+        if (input->state == ITEM_WAITING && is_converted(input->format))
+            give_way(outputs, &owners, input);
+    free_item_table(&owners);
+}
+
 /* The sink */
+
+/* The runner's sink, whose steps these add to. */
+static const batch_sink *plain_sink(const batch_run *run) {
+    return run->settings->dry_run ? file_sink.dry_run : &file_sink;
+}
 
 static bool plan_files(batch_run *run, hbc_error *error) {
     run->sink_state = new_claims();
-    return file_sink.plan(run, error);
+    fail_converted_rivals(&run->outputs, &run->list);
+    return plain_sink(run)->plan(run, error);
 }
 
 static bool open_files(batch_run *run, hbc_error *error) {
-    bool is_open = file_sink.open(run, error);
+    bool is_open = plain_sink(run)->open(run, error);
     bool has_records = is_open && run->history.journals && !takes_one_input(&run->outputs);
     for (size_t i = 0; is_open && has_records && i < run->list.count; i++)
         if (is_filtered_by_size(&run->list.items[i]))
@@ -99,27 +156,35 @@ static bool open_files(batch_run *run, hbc_error *error) {
 
 /* A picture that is up to date may still have new sidecars, which are not part of its record. */
 static bool commit_files(batch_job *job, hbc_error *error) {
-    return (!job->item->details->was_done_earlier || remake_further_pictures(job, error)) &&
-           copy_sidecars(job, job->run->sink_state, error) && file_sink.commit_job(job, error);
+    bool app_has_run = !job->item->details->was_done_earlier && !job->run->settings->dry_run;
+    return (app_has_run || remake_further_pictures(job, error)) &&
+           copy_sidecars(job, job->run->sink_state, error) &&
+           plain_sink(job->run)->commit_job(job, error);
 }
 
 static void end_files(batch_job *job, bool is_done) {
     if (is_done)
         remove_other_formats(job);
-    file_sink.end_job(job, is_done);
+    plain_sink(job->run)->end_job(job, is_done);
 }
 
 static void release_claims(batch_run *run) {
     free_claims(run->sink_state);
 }
 
-const batch_sink *sample_file_sink(void) {
-    static batch_sink sink;
-    sink = file_sink;
+static batch_sink with_sidecars(batch_sink sink) {
     sink.plan = plan_files;
     sink.open = open_files;
     sink.commit_job = commit_files;
     sink.end_job = end_files;
     sink.release = release_claims;
+    return sink;
+}
+
+const batch_sink *sample_file_sink(void) {
+    static batch_sink sink, dry_sink;
+    sink = with_sidecars(file_sink);
+    dry_sink = with_sidecars(*file_sink.dry_run);
+    sink.dry_run = &dry_sink;
     return &sink;
 }

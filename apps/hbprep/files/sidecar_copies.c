@@ -203,13 +203,28 @@ static bool carry_out_plan(const copying *work, hbc_error *error) {
     return is_done;
 }
 
+static void announce_plan(const copying *work) {
+    for (size_t i = 0; i < work->stale.count; i++)
+        announce("prune", work->stale.items[i]);
+    for (size_t i = 0; i < work->held.sidecar_count; i++) {
+        const planned_copy *plan = &work->copies[i];
+        char *path = copy_path(work, work->held.sidecars[i].field);
+        announce(plan->is_there ? "keep" : plan->found.st_mode != 0 ? "replace" : "write", path);
+        free(path);
+    }
+}
+
 static bool update_copies(copying work, hbc_error *error) {
     work.earlier = allocated(json_object());
     work.own = allocated(json_object());
     work.copies = allocated(calloc(work.held.sidecar_count + 1, sizeof(planned_copy)));
     if (work.job->run->history.journals)
         gather_earlier_copies(&work);
-    bool is_done = plan_copies(&work, error) && (!work.has_changes || carry_out_plan(&work, error));
+    bool is_done = plan_copies(&work, error);
+    if (is_done && work.job->run->settings->dry_run)
+        announce_plan(&work);
+    else if (is_done && work.has_changes)
+        is_done = carry_out_plan(&work, error);
     list_free(&work.stale);
     free(work.copies);
     json_decref(work.own);

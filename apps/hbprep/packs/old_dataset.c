@@ -286,7 +286,7 @@ bool vet_old_dataset(pack_folder *folder, hbc_error *error) {
                                      file->path, &file->status, file->is_ours, error);
     if (is_clear)
         warn_of_other_orders(folder);
-    if (is_clear && part.evidence.has_first_release_records)
+    if (is_clear && part.evidence.has_first_release_records && !settings->dry_run)
         is_clear = record_first_release_files(old, log, error);
     release_evidence(&part.evidence);
     return is_clear;

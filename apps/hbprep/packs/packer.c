@@ -384,6 +384,13 @@ static void release_packer(batch_run *run) {
     free(own);
 }
 
+static const batch_sink dry_pack_sink = {
+    .plan = plan_packs,
+    .open = vet_for_dry_run,
+    .finish = announce_dataset,
+    .release = release_packer,
+};
+
 const batch_sink pack_sink = {
     .plan = plan_packs,
     .open = open_packs,
@@ -396,4 +403,5 @@ const batch_sink pack_sink = {
     .finish = finish_packs,
     .close = close_packs,
     .release = release_packer,
+    .dry_run = &dry_pack_sink,
 };

@@ -213,4 +213,9 @@ void close_folder_manifest(pack_folder *folder, bool is_finished);
 /* It writes nothing if there are no classes. */
 bool write_class_file(const pack_folder *folder, hbc_error *error);
 
+/* The sink's `open` and `finish` with --dry-run */
+
+bool vet_for_dry_run(batch_run *run, hbc_error *error);
+bool announce_dataset(batch_run *run, bool is_whole, hbc_error *error);
+
 #endif

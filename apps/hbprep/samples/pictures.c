@@ -154,6 +154,11 @@ static bool remake(const batch_job *job, sidecar_file *picture, hbi_header image
     return is_made;
 }
 
+/* A dry run wants the bytes only where an earlier run may have left the same. */
+static bool needs_bytes(const batch_job *job) {
+    return !job->run->settings->dry_run || job->item->details->was_done_earlier;
+}
+
 bool remake_further_pictures(const batch_job *job, hbc_error *error) {
     for (size_t i = 0; i < contents_of(job)->sidecar_count; i++) {
         sidecar_file *picture = &contents_of(job)->sidecars[i];
@@ -164,7 +169,8 @@ bool remake_further_pictures(const batch_job *job, hbc_error *error) {
         if (!start_worker(job) ||
             !read_sides(*batch_input(job), job->run->settings->image, false, &image, error))
             return false;
-        if (!(check_not_in_place(job, picture, &cause) && remake(job, picture, image, &cause) &&
+        if (!(check_not_in_place(job, picture, &cause) &&
+              (!needs_bytes(job) || remake(job, picture, image, &cause)) &&
               rename_if_converted(contents_of(job), picture, &cause)))
             return hbc_fail(error, cause.status, "its %s%s: %s",
                             picture->is_from_masks ? "mask " : "",
