@@ -3,7 +3,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 pkg_check_modules(DEFLATE REQUIRED IMPORTED_TARGET libdeflate)
 
 add_library(batch STATIC batch.c dry_run.c file_sink.c idle_options.c job_calls.c jobs.c options.c
-  prune.c
+  pending_output.c prune.c
   inputs/exclusions.c inputs/item_table.c inputs/items.c inputs/list_file.c inputs/output_folders.c
   inputs/pipes.c inputs/sniff.c inputs/walk.c
   outputs/clashes.c outputs/coding.c outputs/destination.c outputs/json_lines.c outputs/naming.c

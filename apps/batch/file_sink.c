@@ -3,77 +3,10 @@
  * and in the journal. */
 #include "runner.h"
 
-#include "folders.h"
-
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* One file */
-
-bool open_pending(batch_worker *worker, pending_output *output, hbc_error *error) {
-    if (!is_occupied(&output->found) && !make_folders_for(output->path, error))
-        return false;
-    hbc_error cause = {0};
-    pthread_mutex_lock(&worker->lock);
-    bool opened = output->is_typed ? hbi_atomic_open(&output->file, output->path, &cause)
-                                   : hbi_atomic_open_over(&output->file, output->path,
-                                                          &output->found.status, &cause);
-    pthread_mutex_unlock(&worker->lock);
-    return opened || fail_to_write(output->path, cause.message, error);
-}
-
-/* The caller holds the worker's lock. */
-static bool rename_output(pending_output *output, hbc_error *error) {
-    hbc_error cause = {0};
-    return hbi_atomic_commit(&output->file, &cause) ||
-           fail_to_write(output->path, cause.message, error);
-}
-
-bool commit_pending(batch_worker *worker, pending_output *output, hbc_error *error) {
-    pthread_mutex_lock(&worker->lock);
-    bool renamed = rename_output(output, error);
-    pthread_mutex_unlock(&worker->lock);
-    return renamed;
-}
-
-void close_pending(batch_worker *worker, pending_output *output) {
-    release_record(&output->earlier);
-    pthread_mutex_lock(&worker->lock);
-    hbi_atomic_close(&output->file);
-    free(output->path);
-    *output = (pending_output){0};
-    pthread_mutex_unlock(&worker->lock);
-}
-
-/* Times */
-
-/* The input's with --keep mtime, and otherwise UTIME_NOW. */
-static struct timespec time_for_outputs(const batch_job *job) {
-    struct stat status;
-    bool is_kept = (job->run->settings->image.keep & HBI_KEEP_MTIME) && is_plain_file(job->item) &&
-                   stat_item(job->item, &status) == 0;
-    return is_kept ? status.st_mtim : (struct timespec){.tv_nsec = UTIME_NOW};
-}
-
-/* A hard link to the file may be a backup, whose time must stay. */
-static bool set_time_of_found(const pending_output *output, struct timespec time) {
-    const struct stat *found = &output->found.status;
-    return S_ISREG(found->st_mode) && found->st_nlink == 1 &&
-           hbi_is_as_found(output->path, found) &&
-           utimensat(AT_FDCWD, output->path, (struct timespec[]){{.tv_nsec = UTIME_NOW}, time},
-                     0) == 0;
-}
-
-static bool set_time_of_new(const pending_output *output, struct timespec time, hbc_error *error) {
-    FILE *stream = output->file.stream;
-    return time.tv_nsec == UTIME_NOW ||
-           (fflush(stream) == 0 &&
-            futimens(fileno(stream), (struct timespec[]){{.tv_nsec = UTIME_NOW}, time}) == 0) ||
-           fail_to_write(output->path, strerror(errno), error);
-}
 
 /* Vetting */
 
@@ -292,7 +225,7 @@ static bool commit_outputs(batch_job *job, hbc_error *error) {
         committed = outputs[i].is_kept || record_output(job, i, error);
     pthread_mutex_lock(&job->worker->lock);
     for (size_t i = 0; committed && i < count; i++)
-        committed = outputs[i].is_kept || rename_output(&outputs[i], error);
+        committed = outputs[i].is_kept || rename_pending(&outputs[i], error);
     pthread_mutex_unlock(&job->worker->lock);
     for (size_t i = 0; !committed && run->history.journals && i < count; i++)
         journal_for(&run->history, i)->is_ahead_of_files = true;
@@ -319,7 +252,8 @@ static bool plan_files(batch_run *run, hbc_error *error) {
     if (names_follow_inputs(run))
         part_namesakes(&run->outputs, &run->list, settings);
     fail_clashing_items(&run->outputs, &run->list, settings->overwrite);
-    return !withholds_position(&settings->image) || !works_in_place(&run->list) ||
+    return settings->medium != HBI_IMAGES || !withholds_position(&settings->image) ||
+           !works_in_place(&run->list) ||
            hbc_fail(error, HBC_ERROR_ARGUMENT,
                     "work in place keeps all metadata, with the position; to --keep only some, "
                     "give -o a folder of its own");

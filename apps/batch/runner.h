@@ -1,13 +1,14 @@
 /* The inside of the runner, for its own files and for an app that brings a source or a sink.
  *
- *     batch.c       a run: find and sniff the inputs, plan, open the sink, work, report
- *     jobs.c        the pool of workers, and the steps of one job
- *     job_calls.c   what an app calls during a job
- *     file_sink.c   the sinks for files and for standard output
- *     dry_run.c     what those do instead with --dry-run
- *     prune.c       the removal of outputs whose input is gone
- *     options.c     the options that all apps share
- *     idle_options.c  the warnings of those that do not apply
+ *     batch.c            a run: find and sniff the inputs, plan, open the sink, work, report
+ *     jobs.c             the pool of workers, and the steps of one job
+ *     job_calls.c        what an app calls during a job
+ *     file_sink.c        the sinks for files and for standard output
+ *     pending_output.c   one file of those, until it has its name
+ *     dry_run.c          what those sinks do instead with --dry-run
+ *     prune.c            the removal of outputs whose input is gone
+ *     options.c          the options that all apps share
+ *     idle_options.c     the warnings of those that do not apply
  *
  * Each room uses only those before it: support, inputs, outputs, and then resume and report. */
 #ifndef BATCH_RUNNER_H
@@ -155,9 +156,20 @@ extern const batch_sink file_sink, standard_output_sink;
 /* Whether the file that was `found` is an earlier output, which may be replaced. Release `made`. */
 bool is_own_output(const batch_job *job, size_t slot, uint64_t name, const occupant *found,
                    record *made);
+
+/* pending_output.c */
+
 /* These write a file under a temporary name, which an interrupted run removes. */
 bool open_pending(batch_worker *worker, pending_output *output, hbc_error *error);
 bool commit_pending(batch_worker *worker, pending_output *output, hbc_error *error);
 void close_pending(batch_worker *worker, pending_output *output);
+/* As commit_pending, for a caller that holds the worker's lock. */
+bool rename_pending(pending_output *output, hbc_error *error);
+
+/* The input's time with --keep mtime, and otherwise UTIME_NOW. */
+struct timespec time_for_outputs(const batch_job *job);
+/* The first is for the file that has the output's name, and returns whether it could be set. */
+bool set_time_of_found(const pending_output *output, struct timespec time);
+bool set_time_of_new(const pending_output *output, struct timespec time, hbc_error *error);
 
 #endif

@@ -1,3 +1,3 @@
-add_executable(hbthumb main.c)
+add_executable(hbthumb main.c sets.c)
 target_link_libraries(hbthumb PRIVATE batch)
 install(TARGETS hbthumb)

@@ -19,7 +19,8 @@ target_compile_definitions(test_hbthumb_options PRIVATE
   ILLEGAL_SCHEDULE="$<TARGET_FILE:hbthumb_illegal_schedule>")
 add_dependencies(test_hbthumb_options hbthumb_illegal_schedule)
 
-add_executable(failing_hbthumb failing_kernel.c ${PROJECT_SOURCE_DIR}/apps/hbthumb/main.c)
+add_executable(failing_hbthumb failing_kernel.c ${PROJECT_SOURCE_DIR}/apps/hbthumb/main.c
+  ${PROJECT_SOURCE_DIR}/apps/hbthumb/sets.c)
 target_link_libraries(failing_hbthumb PRIVATE batch ${CMAKE_DL_LIBS})
 target_compile_definitions(test_hbthumb_faults PRIVATE
   FAILING_HBTHUMB="$<TARGET_FILE:failing_hbthumb>")
