@@ -1,1 +1,5 @@
-hb_add_imageio_suites(.)
+if(HEIF_FOUND)
+  foreach(topic heif heif_damage)
+    hb_add_suite(imageio_${topic} SOURCES test_${topic}.c heif_files.c LIBRARIES test_pictures)
+  endforeach()
+endif()
