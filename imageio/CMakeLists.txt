@@ -8,7 +8,7 @@ pkg_check_modules(LCMS REQUIRED IMPORTED_TARGET lcms2)
 pkg_check_modules(WEBP REQUIRED IMPORTED_TARGET libwebp libwebpdemux libwebpmux)
 # These load on first use, so the build needs only their headers.
 pkg_check_modules(SNDFILE REQUIRED sndfile)
-pkg_check_modules(HEIF libheif>=1.15 libde265)
+pkg_check_modules(HEIF libheif>=1.15 libde265 aom>=3)
 pkg_check_modules(TIFF libtiff-4>=4.5)
 find_path(GIF_INCLUDE_DIRS gif_lib.h)
 set(GIF_FOUND ${GIF_INCLUDE_DIRS})

@@ -7,9 +7,9 @@ build=$(realpath -m "${HB_BUILD_DIR:-$root/build}")
 
 # shellcheck disable=SC2034 # read by the scripts that source this
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf help2man
-    libarchive-dev libde265-dev libdeflate-dev libexpat1-dev libgif-dev libheif-dev libisal-dev
-    libjansson-dev libjpeg-dev liblcms2-dev libpng-dev libsndfile1-dev libstb-dev libtiff-dev
-    libwebp-dev zlib1g-dev)
+    libaom-dev libarchive-dev libde265-dev libdeflate-dev libexpat1-dev libgif-dev libheif-dev
+    libisal-dev libjansson-dev libjpeg-dev liblcms2-dev libpng-dev libsndfile1-dev libstb-dev
+    libtiff-dev libwebp-dev zlib1g-dev)
 # The wheel links libarchive statically, which takes the last five.
 # shellcheck disable=SC2034
 wheel_packages=(python3-dev python3-venv libbz2-dev liblz4-dev liblzma-dev libzstd-dev nettle-dev)

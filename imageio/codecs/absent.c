@@ -6,7 +6,7 @@ static bool fail_absent(hbi_format format, hbc_error *error) {
     const char *package = format == HBI_FORMAT_GIF ? "libgif-dev"
                           : format == HBI_FORMAT_TIFF
                               ? "libtiff-dev 4.5 or later"
-                              : "libde265-dev and libheif-dev 1.15 or later";
+                              : "libaom-dev, libde265-dev and libheif-dev 1.15 or later";
     return hbc_fail(error, HBC_ERROR_SYSTEM,
                     "this build has no %s; install %s, and build it afresh",
                     hbi_format_info_of(format)->name, package);

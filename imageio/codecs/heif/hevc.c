@@ -16,7 +16,7 @@
 #define DE265_FUNCTIONS(X)                                                                         \
     X(de265_new_decoder) X(de265_free_decoder) X(de265_reset) X(de265_push_NAL)                    \
     X(de265_flush_data) X(de265_decode) X(de265_get_warning) X(de265_get_next_picture)             \
-    X(de265_get_image_plane) X(de265_set_image_plane) X(de265_set_image_allocation_functions)    \
+    X(de265_set_image_plane) X(de265_set_image_allocation_functions)    \
     X(de265_set_parameter_bool)
 // clang-format on
 
@@ -34,7 +34,7 @@ typedef struct {
     /* Of the tile in hand, with its margins. */
     const hbi_tile_format *format;
     int block_side;
-    hbi_size size;
+    hbi_size size, margin; /* the second is on the left and at the top */
     hbi_planes planes;
     bool lacks_memory;
 } hevc_state;
@@ -123,6 +123,7 @@ static int lend_room(de265_decoder_context *context, struct de265_image_spec *wa
         wanted->visible_height != state->format->height)
         return false;
     state->size = (hbi_size){wanted->width, wanted->height};
+    state->margin = (hbi_size){wanted->crop_left, wanted->crop_top};
     if (!lay_out_planes(state))
         return false;
     mark_blocks(state);
@@ -176,18 +177,31 @@ static bool has_run_on(const hevc_state *state) {
     return has;
 }
 
-static const struct de265_image *decode_units(const hevc_state *state, hbi_coded_tile tile) {
+/* Returns whether it got to the end. It stops at the first slice that runs on, since each of many
+ * tiny ones could cost as much as the whole tile. */
+static bool decode_units(const hevc_state *state, hbi_coded_tile tile) {
     hbi_hevc_units units = {tile};
     for (hbi_fields unit; hbi_take_hevc_unit(&units, &unit);)
         state->lib.de265_push_NAL(state->context, unit.next, (int)unit.left, 0, NULL);
     set_last_filter(state, false);
     state->lib.de265_flush_data(state->context);
-    for (int more = 1; more && state->lib.de265_decode(state->context, &more) == DE265_OK;) {
-        const struct de265_image *image = state->lib.de265_get_next_picture(state->context);
-        if (image)
-            return image;
+    for (int more = 1; more;) {
+        if (state->lib.de265_decode(state->context, &more) != DE265_OK || has_run_on(state))
+            return false;
+        if (state->lib.de265_get_next_picture(state->context))
+            return true;
     }
-    return NULL;
+    return false;
+}
+
+static hbi_planes planes_within_margins(const hevc_state *state) {
+    const hbi_tile_format *format = state->format;
+    hbi_planes planes = state->planes;
+    planes.size = (hbi_size){format->width, format->height};
+    for (int p = 0; p < format->plane_count; p++)
+        planes.rows[p] += hbi_plane_height(format, p, state->margin.height) * planes.strides[p] +
+                          hbi_plane_width(format, p, state->margin.width) * hbi_sample_size(format);
+    return planes;
 }
 
 static hbi_tile_outcome decode_hevc(void *opaque, hbi_coded_tile tile,
@@ -197,20 +211,17 @@ static hbi_tile_outcome decode_hevc(void *opaque, hbi_coded_tile tile,
     state->block_side = hbi_hevc_block_side(tile);
     state->size = (hbi_size){0};
     state->lacks_memory = !ready_context(state);
-    const struct de265_image *image = state->context ? decode_units(state, tile) : NULL;
+    bool is_done = state->context && decode_units(state, tile);
     if (state->lacks_memory) {
         hbc_fail(state->decoder->error, HBC_ERROR_SYSTEM, "out of memory");
         return HBI_TILE_FAILED;
     }
-    if (!image || state->size.width == 0) {
+    if (state->size.width == 0) {
         free_context(state);
         return HBI_TILE_LOST;
     }
-    *planes = state->planes;
-    planes->size = (hbi_size){format->width, format->height};
-    for (int p = 0; p < format->plane_count; p++) /* these start within the margins */
-        planes->rows[p] = (uint8_t *)state->lib.de265_get_image_plane(image, p, &(int){0});
-    if (!wipe_marks(state) && !has_run_on(state))
+    *planes = planes_within_margins(state);
+    if (!wipe_marks(state) && is_done)
         return HBI_TILE_WHOLE;
     free_context(state);
     return HBI_TILE_DAMAGED;
