@@ -14,6 +14,10 @@ import hbimage
 
 pytestmark = pytest.mark.filterwarnings("ignore::hbimage.ImageWarning")
 
+# In levels. Pillow rounds a TIFF's 16-bit or premultiplied colours down. For AVIF it has a coarser
+# matrix, and does not interpolate the chroma of an odd last column.
+TOLERANCES = {".tiff": 1, ".avif": 6}
+
 
 def as_rgba(pixels):
     """Hidden colours do not count."""
@@ -30,8 +34,9 @@ def pillows_picture(file):
 
 
 def check_picture(file, tolerance=0):
-    ours = as_rgba(hbimage.thumbnail(file, 10000))
-    np.testing.assert_allclose(ours.astype(int), pillows_picture(file), atol=tolerance)
+    ours, theirs = as_rgba(hbimage.thumbnail(file, 10000)).astype(int), pillows_picture(file)
+    np.testing.assert_allclose(ours, theirs, atol=tolerance)
+    assert np.abs(ours - theirs).mean() < 0.5
 
 
 def check_like_pillow(file):
@@ -61,8 +66,7 @@ def public_files():
 def test_public_files_give_their_size_and_pillows_picture(path, size):
     header = hbimage.probe(path)
     assert (header.width, header.height) == size
-    # We round a TIFF's 16-bit or premultiplied colours to the nearest level, and Pillow down.
-    check_picture(path.read_bytes(), tolerance=1 if path.suffix == ".tiff" else 0)
+    check_picture(path.read_bytes(), TOLERANCES.get(path.suffix, 0))
 
 
 @pytest.mark.parametrize(("path", "size"), public_files())
