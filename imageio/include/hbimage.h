@@ -156,8 +156,9 @@ typedef struct {
     bool progressive;   /* write JPEG so; false */
     bool lossless;      /* write WebP or AVIF so; false */
     bool clear_padding; /* a thumbnail's padding is transparent, where the format allows; false */
-    /* A thumbnail may be made from the preview that a HEIC or AVIF holds, if that is large enough.
-     * Nothing shows that it is of the same picture. False. */
+    /* A thumbnail may be made from the preview that a HEIC or AVIF holds, or from a level of a
+     * TIFF's pyramid, if that is large enough. Nothing shows that it is of the same picture. False.
+     */
     bool use_preview;
     unsigned keep; /* the kinds of metadata to copy, beside those of `keep_metadata`; none */
     uint64_t reserved[15];

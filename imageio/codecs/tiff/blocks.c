@@ -47,12 +47,12 @@ static double decoded_size(const hbi_tiff_blocks *blocks) {
 }
 
 /* The limit on pixels says nothing of the padding of tiles, nor of hundreds of samples a pixel. */
-static bool check_work(const hbi_tiff_blocks *blocks) {
+static bool check_work(const hbi_tiff_blocks *blocks, hbc_error *error) {
     enum { USUAL_BYTES_A_PIXEL = 8, ALWAYS_ALLOWED = 64 << 20 };
     const hbi_decoder *decoder = file_of(blocks)->decoder;
     double limit = (double)decoder->options->max_pixels * USUAL_BYTES_A_PIXEL + ALWAYS_ALLOWED;
     return decoded_size(blocks) <= limit ||
-           hbc_fail(decoder->error, HBC_ERROR_DATA,
+           hbc_fail(error, HBC_ERROR_DATA,
                     "its strips or tiles unpack to more than 8 bytes for each pixel of the limit "
                     "(--max-pixels)");
 }
@@ -66,7 +66,7 @@ static bool agrees_with_libtiff(const hbi_tiff_blocks *blocks) {
 }
 
 bool hbi_tiff_plan_blocks(hbi_tiff_blocks *blocks, const hbi_tiff_handle *handle,
-                          const hbi_tiff_layout *layout) {
+                          const hbi_tiff_layout *layout, hbc_error *error) {
     const hbi_decoder *decoder = handle->file->decoder;
     *blocks = (hbi_tiff_blocks){handle, layout, handle->file->lib.TIFFIsTiled(handle->tiff),
                                 hbi_tiff_short(handle, TIFFTAG_COMPRESSION)};
@@ -74,11 +74,11 @@ bool hbi_tiff_plan_blocks(hbi_tiff_blocks *blocks, const hbi_tiff_handle *handle
     int64_t bits = (int64_t)layout->bits * (layout->is_planar ? 1 : layout->samples);
     blocks->row_size = howmany(blocks->block_width * bits, 8);
     if (blocks->block_width == 0 || blocks->block_height == 0 || !agrees_with_libtiff(blocks))
-        return hbc_fail(decoder->error, HBC_ERROR_DATA,
+        return hbc_fail(error, HBC_ERROR_DATA,
                         "corrupt TIFF: its strips or tiles have no valid size");
     blocks->across = howmany(decoder->width, blocks->block_width);
     blocks->planes = layout->is_planar ? layout->channels : 1;
-    if (!check_work(blocks))
+    if (!check_work(blocks, error))
         return false;
     blocks->band_height = MIN(blocks->block_height, decoder->height);
     if (can_read_lines(blocks) &&
@@ -256,7 +256,7 @@ static bool decode_line(hbi_tiff_blocks *blocks, int64_t plane) {
         return false;
     if (blocks->compression == COMPRESSION_NONE)
         return read_stored_line(blocks, plane, strip);
-    if (!handle->tiff && !hbi_tiff_open_handle(file, handle))
+    if (!handle->tiff && !hbi_tiff_open_handle(file, blocks->handle->directory_place, handle))
         return false;
     shorten_cut_strip(handle, strip);
     return file->lib.TIFFReadScanline(handle->tiff, part_of(blocks, 0, plane),

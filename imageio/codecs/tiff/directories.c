@@ -146,7 +146,28 @@ static bool is_level_of(const hbi_tiff_directory *level, const hbi_tiff_director
 typedef struct {
     hbi_tiff_directory first, picture; /* the picture has no size until one is found */
     bool has_sensor_data, has_pages;
+    hbi_tiff_levels levels;
 } findings;
+
+/* Either side may have been rounded by a pixel. A slide's label, say, has another shape. */
+static bool is_smaller_copy(const hbi_tiff_directory *copy, const hbi_tiff_directory *picture) {
+    if (!has_size(copy) || copy->width >= picture->width || copy->height >= picture->height ||
+        picture->width > HBI_MAX_SIDE || picture->height > HBI_MAX_SIDE)
+        return false;
+    return !(copy->kind & FILETYPE_MASK) &&
+           llabs(copy->width * picture->height - copy->height * picture->width) <
+               picture->width + picture->height;
+}
+
+/* What follows a second page belongs to that. */
+static void list_if_level(findings *found, const hbi_tiff_directory *directory) {
+    hbi_tiff_levels *levels = &found->levels;
+    if (found->has_pages || levels->count == HBI_TIFF_MOST_LEVELS ||
+        !is_smaller_copy(directory, &found->picture))
+        return;
+    levels->items[levels->count].place = directory->place;
+    levels->items[levels->count++].size = (hbi_size){(int)directory->width, (int)directory->height};
+}
 
 static void judge(findings *found, const hbi_tiff_directory *directory, bool is_in_chain) {
     found->has_sensor_data |= holds_sensor_data(directory, directory->place == found->first.place);
@@ -162,11 +183,13 @@ static void walk(parser *file, findings *found) {
     hbi_tiff_directory directory = found->first, below;
     for (int i = 0; i < MOST_IN_CHAIN; i++) {
         judge(found, &directory, true);
+        list_if_level(found, &directory);
         for (size_t j = 0; j < HBI_TIFF_MOST_SUBDIRECTORIES; j++) {
             int64_t place = directory.subdirectories[j];
             if (place && read_directory(file, place, &below)) {
                 below.described_at = directory.place;
                 judge(found, &below, false);
+                list_if_level(found, &below);
             }
         }
         if (!directory.next || !read_directory(file, directory.next, &directory))
@@ -189,8 +212,8 @@ static bool is_camera_raw(const findings *found, int64_t file_size) {
            (first->has_make && !has_size(&found->picture) && has_hidden_data);
 }
 
-bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size,
-                               hbi_tiff_directory *chosen) {
+bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size, hbi_tiff_directory *chosen,
+                               hbi_tiff_levels *levels) {
     uint8_t header[4];
     parser file = {decoder->source};
     findings found = {0};
@@ -214,6 +237,7 @@ bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size,
         hbi_decoder_note(decoder, "it has several pages, and only the first is used");
     /* Pillow takes the first directory, even if that is a preview. */
     bool takes_first = decoder->reading == HBI_READ_AS_PILLOW || !has_size(&found.picture);
+    *levels = found.levels;
     *chosen = takes_first ? found.first : found.picture;
     return true;
 }

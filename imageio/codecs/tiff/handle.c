@@ -111,11 +111,11 @@ static bool open_header(hbi_tiff_file *file, hbi_tiff_handle *handle) {
     return handle->tiff != NULL;
 }
 
-bool hbi_tiff_open_handle(hbi_tiff_file *file, hbi_tiff_handle *handle) {
-    *handle = (hbi_tiff_handle){file};
+bool hbi_tiff_open_handle(hbi_tiff_file *file, int64_t directory_place, hbi_tiff_handle *handle) {
+    *handle = (hbi_tiff_handle){file, directory_place};
     file->read_credit += 4 * file->size;
     if (!open_header(file, handle) ||
-        !file->lib.TIFFSetSubDirectory(handle->tiff, (uint64_t)file->directory.place)) {
+        !file->lib.TIFFSetSubDirectory(handle->tiff, (uint64_t)directory_place)) {
         hbi_tiff_close_handle(handle);
         return hbi_tiff_blame(file, "its directory is malformed");
     }

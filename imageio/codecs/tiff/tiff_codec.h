@@ -10,7 +10,7 @@
 
 /* Choosing the picture */
 
-enum { HBI_TIFF_UNSTATED = -1, HBI_TIFF_MOST_SUBDIRECTORIES = 8 };
+enum { HBI_TIFF_UNSTATED = -1, HBI_TIFF_MOST_SUBDIRECTORIES = 8, HBI_TIFF_MOST_LEVELS = 16 };
 
 /* What a directory itself states, before libtiff supplies defaults and guesses. */
 typedef struct {
@@ -25,8 +25,18 @@ typedef struct {
     int64_t subdirectories[HBI_TIFF_MOST_SUBDIRECTORIES]; /* 0 where there is none */
 } hbi_tiff_directory;
 
+/* The smaller copies of the picture, such as the levels of a pyramid. */
+typedef struct {
+    struct {
+        int64_t place;
+        hbi_size size;
+    } items[HBI_TIFF_MOST_LEVELS];
+    size_t count;
+} hbi_tiff_levels;
+
 /* Refuses camera raw, and notes further pages. */
-bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size, hbi_tiff_directory *chosen);
+bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size, hbi_tiff_directory *chosen,
+                               hbi_tiff_levels *levels);
 
 /* libtiff */
 
@@ -79,14 +89,15 @@ typedef struct {
 
 typedef struct {
     hbi_tiff_file *file;
+    int64_t directory_place;
     TIFF *tiff;
-    uint64_t place;
+    uint64_t place; /* of its next read */
 } hbi_tiff_handle;
 
 bool hbi_tiff_load_library(hbi_tiff_file *file);
-/* Opens the file's chosen directory. The handle must not move afterwards. A failure leaves its
+/* Opens one of the file's directories. The handle must not move afterwards. A failure leaves its
  * cause in the file. */
-bool hbi_tiff_open_handle(hbi_tiff_file *file, hbi_tiff_handle *handle);
+bool hbi_tiff_open_handle(hbi_tiff_file *file, int64_t directory_place, hbi_tiff_handle *handle);
 /* One that is zeroed may be closed too. */
 void hbi_tiff_close_handle(hbi_tiff_handle *handle);
 /* Gives a field of one short, or its default, or else 0. */
@@ -197,7 +208,7 @@ typedef struct {
 
 /* Checks the limits, and allocates nothing. */
 bool hbi_tiff_plan_blocks(hbi_tiff_blocks *blocks, const hbi_tiff_handle *handle,
-                          const hbi_tiff_layout *layout);
+                          const hbi_tiff_layout *layout, hbc_error *error);
 bool hbi_tiff_start_blocks(hbi_tiff_blocks *blocks);
 /* Decodes the band that starts at `end_row`. */
 bool hbi_tiff_next_band(hbi_tiff_blocks *blocks);

@@ -55,6 +55,31 @@ START_TEST(the_levels_of_a_pyramid_are_not_pages) {
 }
 END_TEST
 
+/* Each level is flat, and its grey is its width. The last has another shape, as a label has. */
+START_TEST(a_thumbnail_comes_from_a_level_only_on_request) {
+    static const hbi_size sizes[] = {{161, 120}, {80, 60}, {40, 30}, {30, 15}};
+    TIFF *tiff = begin_file();
+    for (size_t i = 0; i < HBC_COUNT(sizes); i++) {
+        hbi_image level = flat_picture(sizes[i].width, sizes[i].height, 1, sizes[i].width);
+        tiff_form form = {PHOTOMETRIC_MINISBLACK,
+                          1,
+                          8,
+                          .tile_side = 16,
+                          .width = level.width,
+                          .height = level.height,
+                          .kind = i ? FILETYPE_REDUCEDIMAGE : 0};
+        add_picture(tiff, form, samples_of(&level));
+    }
+    hbi_blob file = end_file(tiff);
+    hbi_options options = hbi_default_options();
+    ck_assert_int_eq(try_shrinking(file.bytes, file.size, 10, &options).image.pixels[0], 161);
+    options.use_preview = true;
+    ck_assert_int_eq(try_shrinking(file.bytes, file.size, 10, &options).image.pixels[0], 40);
+    ck_assert_int_eq(try_shrinking(file.bytes, file.size, 41, &options).image.pixels[0], 80);
+    ck_assert_int_eq(try_shrinking(file.bytes, file.size, 81, &options).image.pixels[0], 161);
+}
+END_TEST
+
 START_TEST(a_preview_that_comes_first_is_passed_over_except_by_pillow) {
     TIFF *tiff = begin_file();
     TIFFSetField(tiff, TIFFTAG_MAKE, "a scanner");
@@ -221,6 +246,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_test(tests, of_several_pages_the_first_is_read_with_a_note);
     tcase_add_loop_test(tests, the_levels_of_a_pyramid_are_not_pages, 0, 2);
+    tcase_add_test(tests, a_thumbnail_comes_from_a_level_only_on_request);
     tcase_add_loop_test(tests, a_preview_that_comes_first_is_passed_over_except_by_pillow, 0, 2);
     tcase_add_test(tests, a_preview_does_not_stand_in_for_a_picture_that_is_cut_off);
     tcase_add_test(tests, camera_raw_is_refused_by_its_contents);

@@ -89,7 +89,7 @@ START_TEST(a_strip_too_large_to_hold_is_read_by_scanline) {
     size_t count = (size_t)SIDE * SIDE * 3;
     double *samples = free_after_test(calloc(count, sizeof *samples));
     for (size_t i = 0; i < count; i++)
-        samples[i] = (double)(i % 3 * 20000 + i / 3 / SIDE * 7 + i / 3 % SIDE);
+        samples[i] = (double)(i % 3 * 20000 + i % 9973);
     hbi_blob file = tiff_of(form, samples);
     attempt whole = try_tiff(file);
     ASSERT_DONE(whole);
