@@ -146,6 +146,7 @@ static void follow_likeness(prep_settings *own) {
     if (!own->batch.has_profile_use)
         chosen->profile = like.profile;
     chosen->no_rotate = chosen->no_rotate || (like.no_rotate && !own->rotates);
+    chosen->rotates_tiff = like.rotates_tiff;
     chosen->exact = chosen->exact || (like.exact && !own->takes_shortcuts);
 }
 

@@ -35,10 +35,9 @@ static int orientation_of(const hbi_decoder *decoder) {
     return stated >= HBI_UPRIGHT && stated <= HBI_LAST_ORIENTATION ? (int)stated : HBI_UPRIGHT;
 }
 
-/* Pillow, which turns no other format, turns a TIFF as it loads it. */
 bool hbi_rotates(const hbi_decoder *decoder) {
     return !decoder->options->no_rotate ||
-           (decoder->format == HBI_FORMAT_TIFF && decoder->reading != HBI_READ_COLOUR_MANAGED);
+           (decoder->format == HBI_FORMAT_TIFF && decoder->options->rotates_tiff);
 }
 
 /* Viewers differ in which tag they heed, so all must agree on the turn that is left to make. */

@@ -34,7 +34,7 @@ hbi_options hbi_options_like(hbi_likeness like) {
     if (like == HBI_LIKE_HBIMAGE)
         return options;
     options.filter = like == HBI_LIKE_TORCHVISION ? HBI_FILTER_BILINEAR : HBI_FILTER_BICUBIC;
-    options.exact = options.no_rotate = true;
+    options.exact = options.no_rotate = options.rotates_tiff = true;
     options.profile = HBI_PROFILE_IGNORE;
     return options;
 }

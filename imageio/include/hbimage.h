@@ -160,7 +160,8 @@ typedef struct {
      * TIFF's pyramid, if that is large enough. Nothing shows that it is of the same picture. False.
      */
     bool use_preview;
-    unsigned keep; /* the kinds of metadata to copy, beside those of `keep_metadata`; none */
+    bool rotates_tiff; /* even with `no_rotate`, since Pillow turns that one format; false */
+    unsigned keep;     /* the kinds of metadata to copy, beside those of `keep_metadata`; none */
     uint64_t reserved[15];
 } hbi_options;
 
@@ -316,7 +317,7 @@ typedef enum {
 /* "pillow", "torchvision" or "transformers". */
 HBC_EXPORT bool hbi_likeness_named(const char *name, hbi_likeness *like, hbc_error *error);
 /* The defaults that go with it. The others have their own filters, and neither rotate, use a
- * profile nor take a shortcut in decoding. */
+ * profile nor take a shortcut in decoding. They do turn a TIFF, as Pillow does. */
 HBC_EXPORT hbi_options hbi_options_like(hbi_likeness like);
 
 /* A rectangle of the upright picture. */

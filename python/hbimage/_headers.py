@@ -39,7 +39,7 @@ def _settings(rotate: bool) -> _native.LoadSettings:
     return load_settings(
         None,
         None,
-        None,
+        None if rotate else "torchvision",
         None,
         {"rotate": rotate, "max_pixels": sys.maxsize, "max_memory": sys.maxsize},
     )
@@ -75,8 +75,8 @@ def probe(source: Source, *, rotate: bool = True) -> Header:
     """Gives a picture's width, height, channels and format, which is its usual extension.
 
     The sides are upright, as `thumbnail` and a browser see them. With `rotate=False` they are as
-    stored, which is how `load` sees them by default. It decodes no pixels, so they may yet prove to
-    be damaged. A file object that can seek is left where it was.
+    Pillow and `load` see them by default: as stored, except in a TIFF. It decodes no pixels, so
+    they may yet prove to be damaged. A file object that can seek is left where it was.
     """
     if is_file_object(source):
         return _probe_file_object(source, rotate)

@@ -15,7 +15,7 @@ import hbimage
 PHOTO = photo(40, 30)
 JPEG, TIFF, AVIF = (file_of(PHOTO, format) for format in ("JPEG", "TIFF", "AVIF"))
 CLASSES = noise(30, 40) % 5
-COPYRIGHT = 0x8298
+ORIENTATION, COPYRIGHT = 0x0112, 0x8298
 CONTAINERS = pytest.mark.parametrize("container", ["folder", "tar", "zip"])
 
 
@@ -132,3 +132,15 @@ def test_a_converted_image_does_not_take_the_name_of_another(tmp_path):
     )
     run_app("hbprep", source, "-o", tmp_path / "out", status=1)
     assert_same(pixels_of((tmp_path / "out/a.png").read_bytes()), PHOTO)
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-rotate"], ["--like", "pillow"]], ids=str)
+def test_a_turned_tiff_and_its_mask_stay_in_line(tmp_path, flags):
+    exif = Image.Exif()
+    exif[ORIENTATION] = 6
+    files = {"a.tif": np.dstack([CLASSES] * 3), "a.seg.tif": CLASSES}
+    source = packed(tmp_path, {name: file_of(it, "TIFF", exif=exif) for name, it in files.items()})
+    run_app("hbprep", source, "-o", tmp_path / "out", *flags)
+    image, mask = (pixels_of((tmp_path / "out" / it).read_bytes()) for it in ("a.png", "a.seg.png"))
+    assert_same(image[..., 0], mask)
+    assert_same(mask, CLASSES if "--no-rotate" in flags else np.rot90(CLASSES, -1))

@@ -106,16 +106,17 @@ def test_probe_goes_by_the_contents(tmp_path, mode, format, channels, name):
         assert hbimage.probe(source) == hbimage.Header(30, 20, channels, name)
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP", "AVIF", "TIFF"])
 def test_probe_gives_the_sides_that_thumbnail_sees_or_else_those_of_load(format):
     exif = Image.Exif()
     exif[0x0112] = 6
-    file = file_of(noise(200, 300, 3), format, exif=exif, lossless=True, quality=100, method=0)
+    file = file_of(noise(200, 300, 3), format, exif=exif, lossless=True, method=0)
     assert hbimage.thumbnail(file, 300).shape == (300, 200, 3)
-    assert hbimage.load(file, None, None).shape == (200, 300, 3)
+    size = Image.open(io.BytesIO(file)).size
+    assert hbimage.load(file, None, None).shape[1::-1] == size
     for source in file, io.BytesIO(file):
         assert hbimage.probe(source)[:2] == (200, 300)
-        assert hbimage.probe(source, rotate=False)[:2] == (300, 200)
+        assert hbimage.probe(source, rotate=False)[:2] == size
 
 
 def test_probe_reads_only_the_start_of_a_jpeg_and_finds_a_directory_at_the_end():
