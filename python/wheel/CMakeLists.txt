@@ -1,6 +1,6 @@
 # The libraries that libhbimage loads on first use, which auditwheel therefore cannot see. Each lies
 # beside it as hbimage-SONAME, so that the loader never confuses it with the system's or Pillow's.
-# libheif stays with the system, since Debian's links x265, which is under the GPL.
+# libheif, which writes AVIF, stays with the system, since Debian's links x265, under the GPL.
 function(hb_bundle name version source)
   add_library(bundled_${name} MODULE ${source})
   set_target_properties(bundled_${name} PROPERTIES
@@ -10,8 +10,10 @@ function(hb_bundle name version source)
   set(sonames "${sonames} lib${name}.so.${version}" PARENT_SCOPE)
 endfunction()
 
-# These two only depend on the real library. auditwheel copies that in, and dlsym searches it too.
+# These only depend on the real library. auditwheel copies that in, and dlsym searches it too.
 file(CONFIGURE OUTPUT empty.c CONTENT "")
+hb_bundle(aom 3 empty.c -Wl,--no-as-needed -l:libaom.so.3)
+hb_bundle(de265 0 empty.c -Wl,--no-as-needed -l:libde265.so.0)
 hb_bundle(gif 7 empty.c -Wl,--no-as-needed -l:libgif.so.7)
 hb_bundle(sndfile 1 empty.c -Wl,--no-as-needed -l:libsndfile.so.1)
 

@@ -79,7 +79,8 @@ def test_no_library_is_under_the_gpl(wheel):
 def test_the_root_has_no_compiler_and_no_codecs(root):
     unwanted = (
         r"(gcc|cpp|clang|tcc|binutils)(-\d+)?$|libc6-dev"
-        r"|lib(jpeg|png|webp|lcms|isal|deflate|sndfile|archive|jansson|tiff|gif|heif)"
+        r"|lib(jpeg|png|webp|lcms|isal|deflate|sndfile|archive|jansson|tiff|gif)"
+        r"|lib(aom|de265|heif)"
     )
     packages = root.run("dpkg-query --show --showformat '${Package} '").split()
     assert "python3" in packages
@@ -87,11 +88,11 @@ def test_the_root_has_no_compiler_and_no_codecs(root):
     assert root.run("type -P cc gcc clang as ld || true") == ""
 
 
-def test_only_glibc_and_zlib_come_from_the_system(root):
+def test_only_the_runtimes_and_zlib_come_from_the_system(root):
     """Python and dpkg bring some libraries into this root that another system may lack."""
     listing = root.run("cd /venv/lib/*/site-packages/hbimage && ldd *.so lib/*.so* bin/*")
     from_system = set(re.findall(r"(\S+)\.so\S* => (?!/venv/)", listing))
-    assert {"libc"} <= from_system <= {"libc", "libm", "libresolv", "libz"}
+    assert {"libc"} <= from_system <= {"libc", "libm", "libresolv", "libz", "libstdc++", "libgcc_s"}
 
 
 @pytest.mark.parametrize("hidden", HIDDEN_FEATURES)
@@ -135,7 +136,7 @@ def test_hbprep_makes_shards_from_an_archive(root, kind):
 @pytest.mark.parametrize(
     ("name", "options"),
     [
-        *((f"a.{extension}", {}) for extension in ("gif", "bmp", "tga", "ppm")),
+        *((f"a.{extension}", {}) for extension in ("avif", "gif", "bmp", "tga", "ppm")),
         *(("a.tif", {"compression": it}) for it in ("tiff_lzw", "tiff_adobe_deflate", "jpeg")),
     ],
 )
@@ -146,9 +147,14 @@ def test_other_formats_need_no_package(root, name, options):
     root.run(f"hbthumb {name} -o other.png --quiet")
 
 
-def test_avif_names_its_package_and_is_not_blamed_on_the_file(root):
-    Image.new("RGB", (40, 30)).save(root.folder / "work/a.avif")
-    printed = root.run("python -c \"import hbimage; hbimage.thumbnail('a.avif')\" 2>&1 || true")
+def test_heic_needs_no_package(root):
+    shutil.copy(SOURCE / "tests/fuzz/seeds/heif/preview.heic", root.folder / "work")
+    assert root.run("hbthumb preview.heic -o heic.jpg --quiet; ls heic.jpg") == "heic.jpg\n"
+
+
+def test_writing_avif_names_its_package_and_is_not_blamed_on_the_file(root):
+    call = "hbimage.thumbnail('images/scene.jpg', format='avif')"
+    printed = root.run(f'python -c "import hbimage; {call}" 2>&1 || true')
     assert re.search("^OSError: .*libheif1", printed, re.M)
 
 
