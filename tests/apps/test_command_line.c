@@ -93,7 +93,7 @@ END_TEST
 START_TEST(help_lists_the_choices_and_wraps_its_lines) {
     const char *help = RUN_APP("hbprep", "--help").out;
     ASSERT_CONTAINS(help, "--to KIND           files, webdataset or npy (default files)\n");
-    ASSERT_CONTAINS(help, "-o, --output OUT        a folder, a file, a pattern with %s, or -\n");
+    ASSERT_CONTAINS(help, "-o, --output OUT        a folder, a file, - or a pattern with %s for");
     for (const char *line = help; *line; line = strchr(line, '\n') + 1)
         ck_assert_uint_le(strcspn(line, "\n"), 80);
     ASSERT_CONTAINS(RUN_APP("hbc", "-h").out, "Usage: hbc list\n  or:  hbc emit PIPELINE");

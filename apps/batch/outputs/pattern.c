@@ -3,7 +3,8 @@
  *     %s  a        %e  heic        %d  2024        %w  320        %h  240        %%  %
  *
  * Release 0.1.0 knew only %s, and took any other percent sign as it stood. So one still stands for
- * itself in a folder that exists, before anything but a letter, and in a URL's code such as %e9.
+ * itself in a folder that exists, before anything but a letter, in a URL's code such as %e9, and
+ * before a word, as in 50%off. But letters may follow %s, %w and %h, as they do in %wx%h.
  * Parsing doubles each such sign, which leaves no doubt when a name is made. */
 #include "outputs.h"
 
@@ -39,7 +40,8 @@ static int length_of_field(const char *at) {
     if (next[0] == '0' && isdigit(next[1]) && next[2] == 'd')
         return 4;
     bool is_url_code = isxdigit(next[0]) && isxdigit(next[1]);
-    return next[0] == '%' || (isalpha(next[0]) && !is_url_code) ? 2 : 0;
+    bool is_word = isalpha(next[0]) && isalpha(next[1]) && !strchr("swh", next[0]);
+    return next[0] == '%' || (isalpha(next[0]) && !is_url_code && !is_word) ? 2 : 0;
 }
 
 static bool has_stem(const char *text) {

@@ -12,6 +12,7 @@ static const char *const names[][2] = {
     {"-o out/9%%/%%w%s.png", "9%/%wa.png 9%/%wb.png "},
     /* These are as in release 0.1.0. */
     {"-o out/50%%s.png", "50%a.png 50%b.png "},
+    {"-o out/50%off/%s_9%done.png", "50%off/a_9%done.png 50%off/b_9%done.png "},
     {"-o out/%d0%b0%20%s%.png", "%d0%b0%20a%.png %d0%b0%20b%.png "},
 };
 
