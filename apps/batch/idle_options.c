@@ -75,7 +75,7 @@ static void warn_for_pictures(batch_run *run, run_traits traits) {
          "--background transparent",
          pads ? "JPEG has no alpha" : "it is for the padding of hbthumb --fit pad"},
         {given->use_preview && !traits.may_have_preview, "--use-preview",
-         "no input is HEIC or AVIF"},
+         "no input is HEIC, AVIF or TIFF"},
     };
     warn_of(run, options, HBC_COUNT(options));
 }

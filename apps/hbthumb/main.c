@@ -72,8 +72,8 @@ static const option_spec options[] = {
      AS_FLAG(thumb_settings, batch.image.exact)},
     {0, "linear", NULL, "resize in linear light", AS_FLAG(thumb_settings, batch.image.linear)},
     {0, "use-preview", NULL,
-     "start from the preview in a HEIC or AVIF if it is large enough; faster, but an editor may "
-     "have left an old one",
+     "start from the preview in a HEIC or AVIF, or a level of a TIFF's pyramid, if it is large "
+     "enough; faster, but an editor may have left an old one",
      AS_FLAG(thumb_settings, batch.image.use_preview)},
     {0, "prune", NULL,
      "remove the unchanged outputs of inputs that were deleted from these folders",

@@ -133,7 +133,8 @@ static inline bool is_raw_file(const item *input) {
 }
 
 static inline bool may_have_preview(const item *input) {
-    return input->format == HBI_FORMAT_HEIC || input->format == HBI_FORMAT_AVIF;
+    return input->format == HBI_FORMAT_HEIC || input->format == HBI_FORMAT_AVIF ||
+           input->format == HBI_FORMAT_TIFF;
 }
 
 /* The name that messages show. */

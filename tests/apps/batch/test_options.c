@@ -48,7 +48,7 @@ static const char *const idle_options[][2] = {
     {"-q 9,webp=9", "-q webp=9 does not apply, since no output has that format"},
     {"--format tga --keep exif",
      "--keep does not apply, since no output is JPEG, PNG, WebP or AVIF"},
-    {"--use-preview", "--use-preview does not apply, since no input is HEIC or AVIF"},
+    {"--use-preview", "--use-preview does not apply, since no input is HEIC, AVIF or TIFF"},
     {"--background transparent --fit pad --format jpg",
      "--background transparent does not apply, since JPEG has no alpha"},
     {"--background transparent",
