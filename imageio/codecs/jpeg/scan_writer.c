@@ -1,4 +1,5 @@
 /* Codes the blocks of a sequential scan, as annex F.1.2 of the standard describes. */
+#include "codecs/huffman.h"
 #include "codecs/jpeg/entropy.h"
 #include "codecs/jpeg/writer.h"
 
@@ -9,7 +10,7 @@
 #include <sys/param.h>
 
 enum { END_OF_BLOCK = 0, SIXTEEN_ZEROS = 0xf0, RUN_SHIFT = 4, LONGEST_RUN = 15, SIZE_MASK = 15 };
-enum { SYMBOL_SHIFT = 16, LENGTH_BITS = 5 };
+enum { SYMBOL_SHIFT = 16, LENGTH_BITS = 5, LONGEST_CODE = 16 };
 
 void hbi_jpeg_start_scan_writer(hbi_jpeg_scan_writer *writer, j_compress_ptr file,
                                 size_t most_bytes) {
@@ -103,7 +104,7 @@ static JHUFF_TBL *table_at(j_compress_ptr file, int index) {
 
 static void list_codes(const JHUFF_TBL *table, uint32_t *codes) {
     const UINT8 *symbol = table->huffval;
-    for (uint32_t length = 1, code = 0; length <= HBI_JPEG_LONGEST_CODE; length++, code *= 2)
+    for (uint32_t length = 1, code = 0; length <= LONGEST_CODE; length++, code *= 2)
         for (int i = 0; i < table->bits[length]; i++, symbol++, code++) {
             unsigned size = *symbol & SIZE_MASK;
             codes[*symbol] = code << size << LENGTH_BITS | (length + size);
@@ -208,12 +209,29 @@ void hbi_jpeg_write_mcu_row(hbi_jpeg_scan_writer *writer, const JBLOCKARRAY *blo
         writer->counts[writer->tokens[i] >> SYMBOL_SHIFT]++;
 }
 
+/* No code may be all ones, so a symbol that never occurs is given that one. */
+static void fit_table(const uint32_t *counts, JHUFF_TBL *table) {
+    enum { RESERVED = HBI_JPEG_SYMBOLS };
+    uint32_t with_reserved[RESERVED + 1] = {[RESERVED] = 1};
+    memcpy(with_reserved, counts, HBI_JPEG_SYMBOLS * sizeof *counts);
+    hbi_fitted_code code;
+    hbi_fit_code(with_reserved, RESERVED + 1, LONGEST_CODE, &code);
+    for (int i = 0, kept = 0; i < code.count; i++)
+        if (code.symbols[i] != RESERVED)
+            table->huffval[kept++] = code.symbols[i];
+    int longest = LONGEST_CODE;
+    while (code.of_length[longest] == 0)
+        longest--;
+    for (int length = 1; length <= LONGEST_CODE; length++)
+        table->bits[length] = code.of_length[length] - (length == longest);
+}
+
 static void fit_tables(hbi_jpeg_scan_writer *writer) {
     j_compress_ptr file = writer->file;
     /* Grey and RGB have one pair of tables, and the last component of YCbCr has the second. */
     int tables = 2 * (file->comp_info[file->num_components - 1].dc_tbl_no + 1);
     for (int i = 0; i < tables; i++)
-        hbi_jpeg_fit_table(writer->counts + i * HBI_JPEG_SYMBOLS, table_at(file, i));
+        fit_table(writer->counts + i * HBI_JPEG_SYMBOLS, table_at(file, i));
 }
 
 void hbi_jpeg_finish_scan(hbi_jpeg_scan_writer *writer) {

@@ -8,16 +8,10 @@
 
 #include "codecs/jpeg/jpeg.h"
 
-/* Fits a table to how often each symbol occurs. At least one must. */
-
-enum { HBI_JPEG_SYMBOLS = 256, HBI_JPEG_LONGEST_CODE = 16 };
-
-void hbi_jpeg_fit_table(const uint32_t counts[HBI_JPEG_SYMBOLS], JHUFF_TBL *table);
-
 /* Turns blocks into the rest of a file. Start from {0}. All but the last call may escape. */
 
 /* The tables are for the DC and the AC of luma, and then of colour. */
-enum { HBI_JPEG_WRITTEN_TABLES = 4 };
+enum { HBI_JPEG_WRITTEN_TABLES = 4, HBI_JPEG_SYMBOLS = 256 };
 
 typedef struct {
     j_compress_ptr file;

@@ -15,9 +15,25 @@ typedef struct {
     int pixel_size, rows;
 } hbi_png_piece;
 
-/* Writes each row with the filter that suits it. `to` needs a margin after it. Without the filter
- * that averages, the choices are the same as Pillow's. */
-void hbi_png_filter(const hbi_png_piece *piece, bool may_average, uint8_t *to);
+/* Writes each row with the filter that suits it. `to` needs a margin after it. */
+void hbi_png_filter(const hbi_png_piece *piece, uint8_t *to);
+
+/* Our own deflate, which takes only the matches that cost less than their bytes would. */
+
+enum { HBI_DEFLATE_WINDOW = 32 << 10, HBI_DEFLATE_LONGEST_MATCH = 258 };
+
+typedef struct {
+    uint16_t value;    /* a byte, or the length of a match */
+    uint16_t distance; /* 0 for a byte */
+} hbi_deflate_token;
+
+/* The bytes need a margin after them. `effort` is how many earlier places are tried for each match.
+ * Returns the count of the tokens, which is at most that of the bytes, or 0 if there is no memory.
+ */
+size_t hbi_find_paying_matches(hbi_blob bytes, int effort, hbi_deflate_token *tokens);
+/* Ends on a whole byte. Returns the size, or 0 if that might not fit in `room`. */
+size_t hbi_write_deflate_blocks(const hbi_deflate_token *tokens, size_t count, bool is_last,
+                                hbi_blob room);
 
 typedef struct hbi_png_deflater hbi_png_deflater;
 

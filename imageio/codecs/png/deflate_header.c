@@ -3,13 +3,11 @@
  * A block with codes of its own lists the length of each, and that list is itself in a Huffman code
  * of 19 symbols. zlib refuses a set of lengths that leaves some string of bits without a meaning,
  * even if the data never has that string. ISA-L accepts it. */
+#include "codecs/png/deflate.h"
 #include "codecs/png/fast_path.h"
 
 #include <string.h>
 
-enum { STORED, FIXED_CODES, OWN_CODES };
-enum { END_OF_BLOCK = 256, MOST_LITERALS = 286, MOST_DISTANCES = 30, LONGEST_CODE = 15 };
-enum { REPEAT = 16, FEW_ZEROS, MANY_ZEROS, LIST_SYMBOLS, LONGEST_LIST_CODE = 7 };
 enum { ALL_STRINGS = 1 << LONGEST_CODE };
 
 typedef struct {
@@ -44,19 +42,10 @@ typedef struct {
     uint8_t symbols[1 << LONGEST_LIST_CODE]; /* by the next bits of the stream */
 } list_code;
 
-static unsigned reversed(unsigned code, int length) {
-    unsigned bits = 0;
-    for (int i = 0; i < length; i++)
-        bits |= (code >> i & 1) << (length - 1 - i);
-    return bits;
-}
-
 static bool read_list_code(bit_reader *reader, list_code *list) {
-    static const uint8_t order[LIST_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                11, 4,  12, 3, 13, 2, 14, 1, 15};
     int count = 4 + take_bits(reader, 4);
     for (int i = 0; i < LIST_SYMBOLS; i++)
-        list->lengths[order[i]] = i < count ? take_bits(reader, 3) : 0;
+        list->lengths[list_order[i]] = i < count ? take_bits(reader, 3) : 0;
     if (strings_covered(list->lengths, LIST_SYMBOLS) != ALL_STRINGS)
         return false;
     unsigned code = 0;

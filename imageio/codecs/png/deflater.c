@@ -5,9 +5,8 @@
  *   is given a window of four bytes, so that it looks only for runs, which is also very fast.
  * - Smooth drawings and blurred pictures need libdeflate's search for matches.
  * - Text and flat colours repeat exactly, and are often smallest in that way with no filter.
- * - A shrunken drawing lies between: its long matches pay, but libdeflate takes the short ones too.
- *   Only zlib can be told to leave those out. It is slow, so it is the last resort of a picture
- *   that fits in one piece.
+ * - A shrunken drawing lies between, as does a photo with a blank sky: its long matches pay, but
+ *   libdeflate takes the short ones too. Our own deflate weighs each.
  *
  * libdeflate cannot stream, so no piece refers to an earlier one, and each ends on a whole byte. */
 #include "codecs/png/compressor.h"
@@ -22,6 +21,10 @@
 
 enum {
     LEVEL = 7, /* at 6, files are larger than at zlib's 6 */
+    LOW_EFFORT = 8,
+    MIDDLE_EFFORT = 64,
+    HIGH_EFFORT = 256,
+    SMALL_FILE = 40 << 10,
     SAMPLE_ONE_IN = 16,
     LEAST_SAMPLE = 16 << 10,
     LEAST_STRIPE = 8 << 10,
@@ -42,6 +45,7 @@ typedef enum {
 struct hbi_png_deflater {
     struct libdeflate_compressor *matcher;
     uint8_t *filtered, *sample, *trial, *output;
+    hbi_deflate_token *tokens;
     size_t room; /* for a deflated piece, after the header */
     bool has_begun;
     uint32_t checksum;
@@ -59,10 +63,11 @@ hbi_png_deflater *hbi_png_deflater_new(size_t size) {
     deflater->sample = malloc(size + HBI_PNG_FILTER_MARGIN);
     deflater->trial = malloc(HEADER_SIZE + deflater->room + JOINT_SIZE + CHECKSUM_SIZE);
     deflater->output = malloc(HEADER_SIZE + deflater->room + JOINT_SIZE + CHECKSUM_SIZE);
+    deflater->tokens = malloc(size * sizeof *deflater->tokens);
     deflater->has_begun = false;
     deflater->checksum = 1;
     if (deflater->matcher && deflater->filtered && deflater->sample && deflater->trial &&
-        deflater->output)
+        deflater->output && deflater->tokens)
         return deflater;
     hbi_png_deflater_free(deflater);
     return NULL;
@@ -76,6 +81,7 @@ void hbi_png_deflater_free(hbi_png_deflater *deflater) {
     free(deflater->sample);
     free(deflater->trial);
     free(deflater->output);
+    free(deflater->tokens);
     free(deflater);
 }
 
@@ -132,18 +138,11 @@ static size_t deflate_matches(hbi_png_deflater *deflater, hbi_blob bytes, bool i
     return is_last || size == 0 ? size : leave_open(deflated, size);
 }
 
-/* These are Pillow's settings, so with its filters the size is the same as its own. The bytes must
- * be those of the whole picture. */
-static size_t deflate_long_matches(hbi_png_deflater *deflater, hbi_blob bytes) {
-    z_stream stream = {.next_in = (uint8_t *)bytes.bytes,
-                       .avail_in = bytes.size,
-                       .next_out = deflater->trial + HEADER_SIZE,
-                       .avail_out = deflater->room};
-    bool is_done = deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, -MAX_WBITS,
-                                MAX_MEM_LEVEL, Z_FILTERED) == Z_OK &&
-                   deflate(&stream, Z_FINISH) == Z_STREAM_END;
-    deflateEnd(&stream);
-    return is_done ? stream.total_out : 0;
+static size_t deflate_paying_matches(hbi_png_deflater *deflater, hbi_blob bytes, int effort,
+                                     bool is_last) {
+    size_t count = hbi_find_paying_matches(bytes, effort, deflater->tokens);
+    hbi_blob room = {deflater->trial + HEADER_SIZE, deflater->room};
+    return count > 0 ? hbi_write_deflate_blocks(deflater->tokens, count, is_last, room) : 0;
 }
 
 /* Stripes from the middles of equal parts. A piece's two forms give the same places. */
@@ -182,55 +181,96 @@ static bool is_whole(const hbi_png_deflater *deflater, bool is_last) {
     return is_last && !deflater->has_begun;
 }
 
-/* `best` comes with the runs, which are enough for a photo or a mask if they win on the
- * sample. A sample misses distant matches, so otherwise it rules out only what is far behind, and
- * one that is much blanker than the whole rules out nothing.
- * Returns whether the piece seems to be a drawing, which gains little from filters. */
-static bool try_matches(hbi_png_deflater *deflater, choice *best, const hbi_png_piece *piece,
-                        bool is_last) {
-    hbi_blob filtered = best->source, plain = {piece->plain, filtered.size};
-    if (plain.size <= LEAST_SAMPLE) {
-        size_t as_matches =
+static void try_paying_matches(hbi_png_deflater *deflater, choice *best, hbi_blob filtered,
+                               int effort, bool is_last) {
+    consider(deflater, best, filtered, deflate_paying_matches(deflater, filtered, effort, is_last));
+}
+
+static void try_everything(hbi_png_deflater *deflater, choice *best, hbi_blob plain, bool is_last) {
+    hbi_blob filtered = best->source;
+    consider(deflater, best, filtered, deflate_matches(deflater, filtered, is_last));
+    size_t with_filters = best->size;
+    consider(deflater, best, plain, deflate_matches(deflater, plain, is_last));
+    if (is_near(with_filters, best->size, 8))
+        try_paying_matches(deflater, best, filtered, HIGH_EFFORT, is_last);
+}
+
+/* The size that each way gives a sample. */
+typedef struct {
+    hbi_blob sample; /* with filters */
+    size_t as_runs, as_matches, as_plain;
+    bool is_fair; /* it is not much blanker than the whole */
+} forecast;
+
+static forecast forecast_for(hbi_png_deflater *deflater, const choice *runs, hbi_blob plain) {
+    forecast sizes = {.as_plain = deflate_matches(deflater, sample_of(deflater, plain), true)};
+    sizes.sample = sample_of(deflater, runs->source);
+    sizes.as_matches = deflate_matches(deflater, sizes.sample, true);
+    sizes.as_runs = deflate_runs(deflater, sizes.sample, SHORT_BLOCKS, true);
+    sizes.is_fair = 2 * sizes.as_runs * plain.size >= runs->size * sizes.sample.size;
+    return sizes;
+}
+
+/* Our own deflate would make nearly every photo a little smaller, but few by enough to be worth
+ * the time. */
+static void try_as_photo(hbi_png_deflater *deflater, choice *best, forecast sizes, bool is_last) {
+    if (!is_near(sizes.as_matches, sizes.as_runs, 24))
+        return;
+    size_t as_paying = deflate_paying_matches(deflater, sizes.sample, LOW_EFFORT, true);
+    if (!is_near(sizes.as_runs, as_paying, 128))
+        try_paying_matches(deflater, best, best->source, LOW_EFFORT, is_last);
+}
+
+/* A sample misses distant matches, so it rules out only what is far behind, and an unfair one rules
+ * out nothing. Where all the matches together gain little over runs, the long ones alone gain more.
+ * Elsewhere our own deflate is slow and gains little, which counts only in a small file. */
+static void try_as_drawing(hbi_png_deflater *deflater, choice *best, hbi_blob plain, forecast sizes,
+                           bool is_last) {
+    hbi_blob filtered = best->source;
+    bool is_small = is_whole(deflater, is_last);
+    bool has_weak_matches = sizes.is_fair && is_near(sizes.as_runs, sizes.as_matches, 16);
+    if (!sizes.is_fair || is_near(sizes.as_matches, sizes.as_plain, 8)) {
+        if (has_weak_matches)
+            try_paying_matches(deflater, best, filtered, is_small ? MIDDLE_EFFORT : LOW_EFFORT,
+                               is_last);
+        else
             consider(deflater, best, filtered, deflate_matches(deflater, filtered, is_last));
-        size_t as_plain =
-            consider(deflater, best, plain, deflate_matches(deflater, plain, is_last));
-        return is_near(as_plain, as_matches, 3);
     }
-    size_t as_plain = deflate_matches(deflater, sample_of(deflater, plain), true);
-    hbi_blob sample = sample_of(deflater, filtered);
-    size_t as_matches = deflate_matches(deflater, sample, true);
-    size_t as_runs = deflate_runs(deflater, sample, SHORT_BLOCKS, true);
-    bool is_fair = 2 * as_runs * filtered.size >= best->size * sample.size;
-    bool is_photo = best->size > filtered.size / 16 && !is_near(as_plain, as_runs, 8);
-    bool is_mask = piece->pixel_size == 1 && as_runs <= as_plain;
-    size_t doubt = is_whole(deflater, is_last) ? as_runs / 64 : 0;
-    if (is_fair && (is_photo || is_mask) && as_runs + doubt <= as_matches)
-        return false;
-    if (!is_fair || is_near(as_matches, as_plain, 8))
-        consider(deflater, best, filtered, deflate_matches(deflater, filtered, is_last));
-    if (!is_fair || is_near(as_plain, as_matches, 8))
+    if (!sizes.is_fair || is_near(sizes.as_plain, sizes.as_matches, 8))
         consider(deflater, best, plain, deflate_matches(deflater, plain, is_last));
-    return is_near(as_plain, as_matches, 3);
+    if (!has_weak_matches && best->source.bytes == filtered.bytes &&
+        best->size <= (is_small ? SMALL_FILE : filtered.size / 256))
+        try_paying_matches(deflater, best, filtered, HIGH_EFFORT, is_last);
+}
+
+/* `best` comes with the runs, which are enough for most photos and masks if they win on the
+ * sample. */
+static void try_by_sample(hbi_png_deflater *deflater, choice *best, const hbi_png_piece *piece,
+                          bool is_last) {
+    hbi_blob plain = {piece->plain, best->source.size};
+    forecast sizes = forecast_for(deflater, best, plain);
+    bool is_photo = best->size > plain.size / 16 && !is_near(sizes.as_plain, sizes.as_runs, 8);
+    bool is_mask = piece->pixel_size == 1 && sizes.as_runs <= sizes.as_plain;
+    size_t doubt = is_whole(deflater, is_last) ? sizes.as_runs / 64 : 0;
+    if (!sizes.is_fair || !(is_photo || is_mask) || sizes.as_runs + doubt > sizes.as_matches)
+        try_as_drawing(deflater, best, plain, sizes, is_last);
+    else if (is_photo)
+        try_as_photo(deflater, best, sizes, is_last);
 }
 
 static choice deflate_piece(hbi_png_deflater *deflater, const hbi_png_piece *piece, bool is_last) {
     bool is_small = is_whole(deflater, is_last);
     hbi_blob filtered = {deflater->filtered, piece->stride * piece->rows};
-    hbi_png_filter(piece, true, deflater->filtered);
+    hbi_png_filter(piece, deflater->filtered);
     choice best = {filtered, 0};
     block_length blocks = is_small ? SHORT_BLOCKS : MEDIUM_BLOCKS;
     consider(deflater, &best, filtered, deflate_runs(deflater, filtered, blocks, is_last));
     if (is_small)
         consider(deflater, &best, filtered, deflate_runs(deflater, filtered, LONG_BLOCKS, true));
-    size_t by_runs = best.size;
-    bool is_drawing = try_matches(deflater, &best, piece, is_last);
-    /* Where all the matches together gain little over runs, the long ones alone may gain more. */
-    if (is_small && is_drawing && best.source.bytes == filtered.bytes &&
-        is_near(by_runs, best.size, 8)) {
-        hbi_blob refiltered = {deflater->sample, filtered.size};
-        hbi_png_filter(piece, false, deflater->sample);
-        consider(deflater, &best, refiltered, deflate_long_matches(deflater, refiltered));
-    }
+    if (filtered.size <= LEAST_SAMPLE)
+        try_everything(deflater, &best, (hbi_blob){piece->plain, filtered.size}, is_last);
+    else
+        try_by_sample(deflater, &best, piece, is_last);
     return best;
 }
 

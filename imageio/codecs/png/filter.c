@@ -38,8 +38,10 @@ ALWAYS_INLINE lanes difference_at(row_pair rows, size_t x, int filter) {
     }
 }
 
+/* A large difference takes few more bits than a middling one, so it counts for no more. */
 static inline lanes magnitude_of(lanes difference) {
-    return lesser(difference, -difference);
+    enum { CEILING = 32 };
+    return lesser(lesser(difference, -difference), (lanes){0} + CEILING);
 }
 
 /* The sums of so many bytes fit in 16 bits. */
@@ -61,7 +63,7 @@ static void add_costs(row_pair rows, size_t start, size_t end, size_t *costs) {
             costs[filter] += sums[filter][i];
 }
 
-static int choose_filter(row_pair rows, bool may_average) {
+static int choose_filter(row_pair rows) {
     static const int preferred[FILTERS] = {PNG_FILTER_VALUE_NONE, PNG_FILTER_VALUE_UP,
                                            PNG_FILTER_VALUE_SUB, PNG_FILTER_VALUE_PAETH,
                                            PNG_FILTER_VALUE_AVG};
@@ -69,16 +71,16 @@ static int choose_filter(row_pair rows, bool may_average) {
     for (size_t start = 0; start < rows.size; start += STRETCH)
         add_costs(rows, start, MIN(start + STRETCH, rows.size), costs);
     int best = preferred[0];
-    for (int i = 1; i < (may_average ? FILTERS : FILTERS - 1); i++)
+    for (int i = 1; i < FILTERS; i++)
         best = costs[preferred[i]] < costs[best] ? preferred[i] : best;
     return best;
 }
 
-void hbi_png_filter(const hbi_png_piece *piece, bool may_average, uint8_t *to) {
+void hbi_png_filter(const hbi_png_piece *piece, uint8_t *to) {
     for (int y = 0; y < piece->rows; y++, to += piece->stride) {
         const uint8_t *row = piece->plain + y * piece->stride + 1;
         row_pair rows = {row, row - piece->stride, piece->stride - 1, piece->pixel_size};
-        int filter = choose_filter(rows, may_average);
+        int filter = choose_filter(rows);
         to[0] = filter;
         for (size_t x = 0; x < rows.size; x += LANES)
             store_lanes(to + 1 + x, difference_at(rows, x, filter));

@@ -1,9 +1,10 @@
-/* Builds a Huffman table as annex K.2 of the standard does, ties included, so that it is the one
- * that libjpeg would build. */
-#include "codecs/jpeg/writer.h"
+/* Follows annex K.2 of JPEG's standard, ties included, so that a table is the one that libjpeg
+ * would build. */
+#include "codecs/huffman.h"
 
-/* No code may be all ones, so a symbol that never occurs is given that one. */
-enum { RESERVED = HBI_JPEG_SYMBOLS, LEAVES = HBI_JPEG_SYMBOLS + 1 };
+#include <stdbool.h>
+
+enum { LEAVES = HBI_MOST_CODE_SYMBOLS };
 
 typedef struct {
     uint32_t count;
@@ -29,11 +30,11 @@ static void plant(forest *all, tree added) {
 }
 
 /* The first nodes are the symbols. One that does not occur gets a depth of 0. */
-static void find_depths(const uint32_t *counts, int depths[2 * LEAVES]) {
+static void find_depths(const uint32_t *counts, int symbols, int depths[2 * LEAVES]) {
     forest all = {.count = 0};
-    for (int symbol = 0; symbol < LEAVES; symbol++)
-        if (symbol == RESERVED || counts[symbol] > 0)
-            plant(&all, (tree){symbol == RESERVED ? 1 : counts[symbol], symbol, symbol});
+    for (int symbol = 0; symbol < symbols; symbol++)
+        if (counts[symbol] > 0)
+            plant(&all, (tree){counts[symbol], symbol, symbol});
     int parents[2 * LEAVES] = {0}, nodes = LEAVES;
     for (; all.count > 1; nodes++) {
         tree first = all.trees[--all.count], second = all.trees[--all.count];
@@ -46,8 +47,8 @@ static void find_depths(const uint32_t *counts, int depths[2 * LEAVES]) {
 
 /* Of two codes that are too long, one takes their parent's place, and the other pairs up with the
  * longest code that leaves room for that. */
-static void limit_lengths(int *of_length) {
-    for (int length = LEAVES - 1; length > HBI_JPEG_LONGEST_CODE; length--)
+static void limit_lengths(int *of_length, int longest) {
+    for (int length = LEAVES - 1; length > longest; length--)
         while (of_length[length] > 0) {
             int shorter = length - 2;
             while (of_length[shorter] == 0)
@@ -59,23 +60,19 @@ static void limit_lengths(int *of_length) {
         }
 }
 
-void hbi_jpeg_fit_table(const uint32_t counts[HBI_JPEG_SYMBOLS], JHUFF_TBL *table) {
-    int depths[2 * LEAVES] = {0}, of_length[LEAVES] = {0}, starts[LEAVES] = {0};
-    find_depths(counts, depths);
-    for (int symbol = 0; symbol < HBI_JPEG_SYMBOLS; symbol++)
-        of_length[depths[symbol]]++;
-    for (int length = 2; length < LEAVES; length++)
-        starts[length] = starts[length - 1] + of_length[length - 1];
-    for (int symbol = 0; symbol < HBI_JPEG_SYMBOLS; symbol++)
+void hbi_fit_code(const uint32_t *counts, int symbols, int longest, hbi_fitted_code *code) {
+    int depths[2 * LEAVES] = {0}, starts[LEAVES] = {0};
+    find_depths(counts, symbols, depths);
+    *code = (hbi_fitted_code){0};
+    for (int symbol = 0; symbol < symbols; symbol++)
         if (depths[symbol] > 0)
-            table->huffval[starts[depths[symbol]]++] = symbol;
-
-    of_length[depths[RESERVED]]++;
-    limit_lengths(of_length);
-    int longest = HBI_JPEG_LONGEST_CODE;
-    while (of_length[longest] == 0)
-        longest--;
-    of_length[longest]--;
-    for (int length = 1; length <= HBI_JPEG_LONGEST_CODE; length++)
-        table->bits[length] = of_length[length];
+            code->of_length[depths[symbol]]++;
+    for (int length = 1; length < symbols; length++) {
+        starts[length] = code->count;
+        code->count += code->of_length[length];
+    }
+    for (int symbol = 0; symbol < symbols; symbol++)
+        if (depths[symbol] > 0)
+            code->symbols[starts[depths[symbol]]++] = symbol;
+    limit_lengths(code->of_length, longest);
 }
