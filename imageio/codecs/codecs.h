@@ -296,6 +296,7 @@ bool hbi_read_held_rows(hbi_decoder *decoder, const hbi_image *rows);
 /* These are for the writers that have a quality. */
 bool hbi_check_quality(const hbi_encoder *encoder);
 int hbi_quality_of(const hbi_encoder *encoder);
+bool hbi_writes_lossless(const hbi_encoder *encoder);
 /* The input's coding, if the output is to follow it. Otherwise NULL. */
 const hbi_coding *hbi_coding_to_keep(const hbi_encoder *encoder);
 

@@ -65,6 +65,11 @@ const hbi_coding *hbi_coding_to_keep(const hbi_encoder *encoder) {
     return is_kept ? coding : NULL;
 }
 
+bool hbi_writes_lossless(const hbi_encoder *encoder) {
+    const hbi_coding *kept = hbi_coding_to_keep(encoder);
+    return encoder->options->lossless || (kept && kept->is_lossless);
+}
+
 int hbi_quality_of(const hbi_encoder *encoder) {
     const hbi_coding *kept = hbi_coding_to_keep(encoder);
     int quality = kept ? kept->quality : encoder->options->quality;

@@ -2,13 +2,11 @@
  *
  * libheif is given the very planes that it is to code. Its own conversions differ from one version
  * to the next, and would hold the picture twice. */
-#include "codecs/codecs.h"
+#include "codecs/heif/av1_planes.h"
 
 #include <libheif/heif.h>
 #include <limits.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 
 #define NEED "writing AVIF"
@@ -16,7 +14,7 @@
 // clang-format off
 #define ENCODING_FUNCTIONS(X)                                                                      \
     X(heif_init) X(heif_context_alloc) X(heif_context_free)                                        \
-    X(heif_context_get_encoder_for_format) X(heif_context_encode_image)                            \
+    X(heif_get_encoder_descriptors) X(heif_context_get_encoder) X(heif_context_encode_image)       \
     X(heif_context_add_exif_metadata) X(heif_context_add_XMP_metadata) X(heif_context_write)       \
     X(heif_encoder_release) X(heif_encoder_set_lossless) X(heif_encoder_set_lossy_quality)         \
     X(heif_encoder_set_parameter_integer) X(heif_encoder_set_parameter_string)                     \
@@ -36,16 +34,12 @@ static const hbi_library libheif = {"libheif.so.1", "libheif1", function_names};
 /* These are the limits of AV1's highest level. libaom 3.6.0 writes a broken file beyond them. */
 enum { LONGEST_SIDE = 16384, TALLEST = 8704, MOST_PIXELS = 8192 * 4352 };
 
+/* At this quality a photo is as faithful as a JPEG at 85. The speed is Pillow's. */
 enum { USUAL_QUALITY = 70, SPEED = 6 };
 
-enum { FIXED_BYTES = 16 << 20, BYTES_A_PIXEL = 64 };
-
-enum { LUMA, BLUE, RED, ALPHA, PLANES };
-
-typedef struct {
-    uint8_t *samples; /* NULL if the picture has no such plane */
-    int stride;
-} plane;
+/* On noise, libaom 3.6 peaks at 39 bytes a pixel at quality 90, and at 77 without loss. Half as
+ * much again is for 12 bits. It pads the sides. */
+enum { FIXED_BYTES = 16 << 20, BYTES_A_PIXEL = 48, BYTES_A_FINE_PIXEL = 80, PADDING = 64 };
 
 typedef struct {
     encoding_functions lib;
@@ -57,11 +51,7 @@ typedef struct {
     struct heif_image_handle *coded;
 
     bool is_lossless;
-    bool has_halved_colour; /* as YCbCr; any other colour is stored as it is, in GBR */
-    int depth;              /* in bits */
-    plane planes[PLANES];
-    uint8_t *upper_row; /* waits for the row with which it shares its colour */
-    int next_row;
+    hbi_av1_picture picture;
 } avif_state;
 
 static bool succeeds(struct heif_error result, hbc_error *error) {
@@ -81,7 +71,15 @@ static bool check_size(const hbi_encoder *encoder) {
                         "AVIF cannot be written at %d x %d: the limits are a height of %d, and "
                         "%d pixels",
                         shape->width, shape->height, TALLEST, MOST_PIXELS);
-    return hbi_check_memory(NEED, FIXED_BYTES + BYTES_A_PIXEL * pixels, encoder->options,
+    return true;
+}
+
+static bool check_memory(const hbi_encoder *encoder) {
+    const avif_state *state = encoder->state;
+    bool is_fine = state->is_lossless || hbi_quality_of(encoder) > 90;
+    int64_t pixels = (int64_t)(encoder->shape.width + PADDING) * (encoder->shape.height + PADDING);
+    int64_t bytes = pixels * (is_fine ? BYTES_A_FINE_PIXEL : BYTES_A_PIXEL);
+    return hbi_check_memory(NEED, FIXED_BYTES + bytes * state->picture.depth / 8, encoder->options,
                             encoder->error);
 }
 
@@ -106,32 +104,64 @@ static bool open_library(avif_state *state, hbc_error *error) {
     state->nclx = lib->heif_nclx_color_profile_alloc();
     if (!state->context || !state->options || !state->nclx)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
-    lib->heif_context_get_encoder_for_format(state->context, heif_compression_AV1, &state->av1);
-    return state->av1 ||
-           hbc_fail(error, HBC_ERROR_SYSTEM,
-                    NEED " needs the package libheif-plugin-aomenc (libheif has no AV1 encoder)");
+    /* The other encoders of AV1 have other scales of quality, and cannot be lossless. */
+    const struct heif_encoder_descriptor *libaom = NULL;
+    if (lib->heif_get_encoder_descriptors(heif_compression_AV1, "aom", &libaom, 1) == 0)
+        return hbc_fail(error, HBC_ERROR_SYSTEM,
+                        NEED " needs the package libheif-plugin-aomenc (libheif lacks libaom)");
+    return succeeds(lib->heif_context_get_encoder(state->context, libaom, &state->av1), error);
 }
 
-static bool configure(avif_state *state, int quality, hbc_error *error) {
+/* A quality means about what it does in Pillow 13, and so in libavif 1.4. These points on
+ * libheif's scale give photos just under the size of Pillow's, with the settings below. */
+static int on_scale_of_libheif(int quality) {
+    static const struct {
+        int ours, libheifs;
+    } points[] = {{0, 0},   {16, 2},  {33, 15}, {58, 35},  {77, 55},
+                  {91, 75}, {96, 87}, {99, 94}, {100, 100}};
+    int i = 1;
+    while (points[i].ours < quality)
+        i++;
+    return points[i - 1].libheifs + (points[i].libheifs - points[i - 1].libheifs) *
+                                        (quality - points[i - 1].ours) /
+                                        (points[i].ours - points[i - 1].ours);
+}
+
+static bool set_parameter(const avif_state *state, const char *name, const char *value,
+                          hbc_error *error) {
+    return succeeds(state->lib.heif_encoder_set_parameter_string(state->av1, name, value), error);
+}
+
+/* Smooth areas show errors first, so the perceptual mode gives them a finer quantiser. CDEF, the
+ * filter against ringing, is off for still pictures unless it is asked for. */
+static bool set_quality(const avif_state *state, int quality, hbc_error *error) {
+    int level = on_scale_of_libheif(quality);
+    return succeeds(state->lib.heif_encoder_set_lossy_quality(state->av1, level), error) &&
+           set_parameter(state, "tune", "ssim", error) &&
+           (quality == 100 || (set_parameter(state, "aom:deltaq-mode", "2", error) &&
+                               set_parameter(state, "aom:enable-cdef", "1", error)));
+}
+
+static bool configure(const avif_state *state, int quality, hbc_error *error) {
     const encoding_functions *lib = &state->lib;
     struct heif_encoder *av1 = state->av1;
-    const char *chroma = state->has_halved_colour ? "420" : "444";
     return succeeds(lib->heif_encoder_set_parameter_integer(av1, "threads", 1), error) &&
            succeeds(lib->heif_encoder_set_parameter_integer(av1, "speed", SPEED), error) &&
-           succeeds(lib->heif_encoder_set_parameter_string(av1, "chroma", chroma), error) &&
-           succeeds(state->is_lossless ? lib->heif_encoder_set_lossless(av1, true)
-                                       : lib->heif_encoder_set_lossy_quality(av1, quality),
-                    error);
+           set_parameter(state, "chroma", state->picture.is_ycbcr ? "420" : "444", error) &&
+           (state->is_lossless ? succeeds(lib->heif_encoder_set_lossless(av1, true), error)
+                               : set_quality(state, quality, error));
 }
 
 static bool add_plane(avif_state *state, int index, int width, int height, hbc_error *error) {
-    static const enum heif_channel channels[PLANES] = {heif_channel_Y, heif_channel_Cb,
-                                                       heif_channel_Cr, heif_channel_Alpha};
+    static const enum heif_channel channels[HBI_AV1_PLANES] = {heif_channel_Y, heif_channel_Cb,
+                                                               heif_channel_Cr, heif_channel_Alpha};
     const encoding_functions *lib = &state->lib;
     enum heif_channel channel = channels[index];
-    plane *added = &state->planes[index];
-    if (!succeeds(lib->heif_image_add_plane(state->image, channel, width, height, state->depth),
-                  error))
+    hbi_av1_plane *added = &state->picture.planes[index];
+    *added = (hbi_av1_plane){.width = width, .height = height};
+    if (!succeeds(
+            lib->heif_image_add_plane(state->image, channel, width, height, state->picture.depth),
+            error))
         return false;
     added->samples = lib->heif_image_get_plane(state->image, channel, &added->stride);
     return true;
@@ -140,21 +170,21 @@ static bool add_plane(avif_state *state, int index, int width, int height, hbc_e
 static bool make_planes(avif_state *state, const hbi_image *shape, hbc_error *error) {
     bool is_grey = shape->channels < 3;
     enum heif_colorspace space = is_grey ? heif_colorspace_monochrome : heif_colorspace_YCbCr;
-    enum heif_chroma chroma = state->has_halved_colour ? heif_chroma_420 : heif_chroma_444;
-    int width = shape->width, height = shape->height, step = state->has_halved_colour ? 2 : 1;
-    state->upper_row = malloc(hbi_row_size(shape));
-    if (!state->upper_row)
+    enum heif_chroma chroma = state->picture.is_ycbcr ? heif_chroma_420 : heif_chroma_444;
+    int width = shape->width, height = shape->height, step = state->picture.is_ycbcr ? 2 : 1;
+    state->picture.upper_row = malloc(hbi_row_size(shape));
+    if (!state->picture.upper_row)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
     if (!succeeds(state->lib.heif_image_create(width, height, space,
                                                is_grey ? heif_chroma_monochrome : chroma,
                                                &state->image),
                   error))
         return false;
-    for (int index = BLUE; !is_grey && index <= RED; index++)
+    for (int index = HBI_AV1_BLUE; !is_grey && index <= HBI_AV1_RED; index++)
         if (!add_plane(state, index, howmany(width, step), howmany(height, step), error))
             return false;
-    return add_plane(state, LUMA, width, height, error) &&
-           (!hbi_has_alpha(shape) || add_plane(state, ALPHA, width, height, error));
+    return add_plane(state, HBI_AV1_LUMA, width, height, error) &&
+           (!hbi_has_alpha(shape) || add_plane(state, HBI_AV1_ALPHA, width, height, error));
 }
 
 /* Even a picture with a profile needs the nclx tag, for its matrix and its range. */
@@ -166,7 +196,7 @@ static bool tag_colour(avif_state *state, const hbi_image *shape, hbc_error *err
         profile.size ? heif_color_primaries_unspecified : heif_color_primaries_ITU_R_BT_709_5;
     nclx->transfer_characteristics = profile.size ? heif_transfer_characteristic_unspecified
                                                   : heif_transfer_characteristic_IEC_61966_2_1;
-    nclx->matrix_coefficients = shape->channels >= 3 && !state->has_halved_colour
+    nclx->matrix_coefficients = shape->channels >= 3 && !state->picture.is_ycbcr
                                     ? heif_matrix_coefficients_RGB_GBR
                                     : heif_matrix_coefficients_ITU_R_BT_601_6;
     nclx->full_range_flag = true;
@@ -190,114 +220,25 @@ static bool start_avif(hbi_encoder *encoder) {
     avif_state *state = encoder->state;
     const hbi_image *shape = &encoder->shape;
     hbc_error *error = encoder->error;
-    const hbi_coding *kept = hbi_coding_to_keep(encoder);
-    state->is_lossless = encoder->options->lossless || (kept && kept->is_lossless);
-    state->has_halved_colour = shape->channels >= 3 && !state->is_lossless;
-    state->depth = depth_for(encoder, state->is_lossless);
-    return hbi_check_quality(encoder) && check_size(encoder) && check_replacement(encoder) &&
-           open_library(state, error) && configure(state, hbi_quality_of(encoder), error) &&
-           make_planes(state, shape, error) && tag_colour(state, shape, error);
+    state->is_lossless = hbi_writes_lossless(encoder);
+    state->picture.is_ycbcr = shape->channels >= 3 && !state->is_lossless;
+    state->picture.depth = depth_for(encoder, state->is_lossless);
+    return hbi_check_quality(encoder) && check_size(encoder) && check_memory(encoder) &&
+           check_replacement(encoder) && open_library(state, error) &&
+           configure(state, hbi_quality_of(encoder), error) && make_planes(state, shape, error) &&
+           tag_colour(state, shape, error);
 }
 
-/* Filling the planes */
-
-/* BT.601's weights of red and blue in luma. */
-static const float RED_SHARE = 0.299F, BLUE_SHARE = 0.114F;
-
-typedef struct {
-    float red, green, blue;
-} colour;
-
-/* A row of the caller's, whose levels are read on the scale of the file's. */
-typedef struct {
-    const uint8_t *samples;
-    int channels;
-    bool is_16_bit;
-    float scale;
-} given_row;
-
-static float level_at(given_row row, int x, int channel) {
-    int at = x * row.channels + channel;
-    return row.scale *
-           (float)(row.is_16_bit ? ((const uint16_t *)row.samples)[at] : row.samples[at]);
-}
-
-static colour colour_at(given_row row, int x) {
-    return (colour){level_at(row, x, 0), level_at(row, x, 1), level_at(row, x, 2)};
-}
-
-static float luma_of(colour c) {
-    return c.green + RED_SHARE * (c.red - c.green) + BLUE_SHARE * (c.blue - c.green);
-}
-
-static void store(const avif_state *state, int index, int x, int y, float level) {
-    const plane *to = &state->planes[index];
-    uint8_t *row = to->samples + (size_t)y * to->stride;
-    int rounded = MIN((int)(level + 0.5F), (1 << state->depth) - 1);
-    if (state->depth > 8)
-        ((uint16_t *)row)[x] = rounded;
-    else
-        row[x] = rounded;
-}
-
-static void copy_channel(const avif_state *state, int index, given_row row, int channel,
-                         int width) {
-    for (int x = 0; x < width; x++)
-        store(state, index, x, state->next_row, level_at(row, x, channel));
-}
-
-static void store_halved_colour(const avif_state *state, given_row upper, given_row lower,
-                                int width) {
-    float neutral = (float)(1 << (state->depth - 1));
-    for (int x = 0; x < width; x += 2) {
-        int right = MIN(x + 1, width - 1);
-        float means[3];
-        for (int c = 0; c < 3; c++)
-            means[c] = (level_at(upper, x, c) + level_at(upper, right, c) + level_at(lower, x, c) +
-                        level_at(lower, right, c)) /
-                       4;
-        colour mean = {means[0], means[1], means[2]};
-        float luma = luma_of(mean);
-        int y = state->next_row / 2;
-        store(state, BLUE, x / 2, y, neutral + (mean.blue - luma) / (2 * (1 - BLUE_SHARE)));
-        store(state, RED, x / 2, y, neutral + (mean.red - luma) / (2 * (1 - RED_SHARE)));
-    }
-}
-
-static void store_ycbcr(const avif_state *state, given_row row, const hbi_image *shape) {
-    for (int x = 0; x < shape->width; x++)
-        store(state, LUMA, x, state->next_row, luma_of(colour_at(row, x)));
-    bool is_upper = state->next_row % 2 == 0;
-    if (is_upper)
-        memcpy(state->upper_row, row.samples, hbi_row_size(shape));
-    given_row upper = row;
-    upper.samples = state->upper_row;
-    if (!is_upper || state->next_row == shape->height - 1)
-        store_halved_colour(state, upper, row, shape->width);
-}
-
-static bool keep_avif_row(hbi_encoder *encoder, const uint8_t *samples) {
+static bool keep_avif_row(hbi_encoder *encoder, const uint8_t *row) {
     avif_state *state = encoder->state;
-    const hbi_image *shape = &encoder->shape;
-    float scale = shape->is_16_bit ? (float)((1 << state->depth) - 1) / UINT16_MAX : 1;
-    given_row row = {samples, shape->channels, shape->is_16_bit, scale};
-    if (state->has_halved_colour) {
-        store_ycbcr(state, row, shape);
-    } else if (shape->channels < 3) {
-        copy_channel(state, LUMA, row, 0, shape->width);
-    } else {
-        copy_channel(state, RED, row, 0, shape->width);
-        copy_channel(state, LUMA, row, 1, shape->width);
-        copy_channel(state, BLUE, row, 2, shape->width);
-    }
-    if (hbi_has_alpha(shape))
-        copy_channel(state, ALPHA, row, shape->channels - 1, shape->width);
-    state->next_row++;
+    hbi_av1_add_row(&state->picture, &encoder->shape, row);
     return true;
 }
 
 /* Finishing */
 
+/* Viewers ignore an orientation in this EXIF. It cannot be stated as `irot`, which libheif 1.15 and
+ * 1.19 both write in a way that libavif refuses. */
 static bool add_metadata(const hbi_encoder *encoder) {
     const avif_state *state = encoder->state;
     const encoding_functions *lib = &state->lib;
@@ -326,6 +267,10 @@ static struct heif_error write_bytes(struct heif_context *context, const void *b
 static bool finish_avif(hbi_encoder *encoder) {
     avif_state *state = encoder->state;
     const encoding_functions *lib = &state->lib;
+    if (hbi_has_alpha(&encoder->shape) && !state->is_lossless) {
+        state->options->save_alpha_channel = !hbi_av1_is_opaque(&state->picture);
+        hbi_av1_smooth_hidden_colour(&state->picture);
+    }
     struct heif_writer writer = {.writer_api_version = 1, .write = write_bytes};
     return succeeds(lib->heif_context_encode_image(state->context, state->image, state->av1,
                                                    state->options, &state->coded),
@@ -338,7 +283,7 @@ static bool finish_avif(hbi_encoder *encoder) {
 static void close_avif(hbi_encoder *encoder) {
     avif_state *state = encoder->state;
     const encoding_functions *lib = &state->lib;
-    free(state->upper_row);
+    free(state->picture.upper_row);
     if (state->coded)
         lib->heif_image_handle_release(state->coded);
     if (state->image)
