@@ -78,10 +78,12 @@ START_TEST(only_the_outputs_of_deleted_inputs_go) {
 END_TEST
 
 START_TEST(a_folder_that_cannot_be_read_keeps_its_outputs) {
-    if (geteuid() == 0)
-        skip_test("root can read every folder");
+    const char *as_user =
+        geteuid() == 0 ? "setpriv --bounding-set -dac_override,-dac_read_search" : "";
+    if (SCRIPT("%s true", as_user).status != 0)
+        skip_test("root cannot give up its right to read every folder");
     make_library();
-    outcome result = SCRIPT("chmod 0 in/x; " PRUNE "; chmod 700 in/x");
+    outcome result = SCRIPT("chmod 0 in/x; %s " PRUNE "; chmod 700 in/x", as_user);
     ASSERT_CONTAINS(result.err, "in/x: Permission denied");
     ck_assert_str_eq(files_in("out"), ALL);
 }
