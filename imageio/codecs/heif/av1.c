@@ -101,5 +101,6 @@ static hbi_tile_outcome decode_av1(void *opaque, hbi_coded_tile tile, const hbi_
 }
 
 const hbi_tile_codec hbi_av1_codec = {
-    "av01", "av1C", hbi_read_av1_format, sizeof(av1_state), open_av1, decode_av1, close_av1,
+    "av01",   "av1C",     hbi_read_av1_format, .notes_size = 12, sizeof(av1_state),
+    open_av1, decode_av1, close_av1,
 };

@@ -26,12 +26,12 @@ static int64_t room_for(const hbi_layer *layer, int width) {
     return size;
 }
 
-/* The libraries hold a tile about four times over, for their filters and their notes on blocks. */
+/* A library holds a tile twice while it filters it. */
 int64_t hbi_band_memory(const hbi_layer *layer) {
-    enum { COPIES = 4 };
     if (!layer->item)
         return 0;
-    return COPIES * room_for(layer, layer->format.width) +
+    int64_t notes = (int64_t)layer->format.width * layer->format.height * layer->codec->notes_size;
+    return 2 * room_for(layer, layer->format.width) + notes +
            (is_one_tile(layer) ? 0 : room_for(layer, layer->size.width));
 }
 

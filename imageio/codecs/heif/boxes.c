@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 enum { HEADER_SIZE = 8, LONG_HEADER_SIZE = 16 };
 
@@ -81,7 +82,7 @@ static bool hold_body(hbi_heif_file *file, int64_t place, int64_t size, hbi_blob
         return hbi_heif_fail(file, decoder->error, "its headers are too large");
     if (!hbi_check_memory("reading its headers", size, decoder->options, decoder->error))
         return false;
-    *body = (hbi_blob){malloc(size + 1), size};
+    *body = (hbi_blob){malloc(MAX(size, 1)), size};
     if (!body->bytes)
         return hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");
     return hbi_source_read_at(decoder->source, place, body->bytes, size, decoder->error) ==

@@ -234,5 +234,6 @@ static void close_hevc(void *opaque) {
 }
 
 const hbi_tile_codec hbi_hevc_codec = {
-    "hvc1", "hvcC", hbi_read_hevc_format, sizeof(hevc_state), open_hevc, decode_hevc, close_hevc,
+    "hvc1",    "hvcC",      hbi_read_hevc_format, .notes_size = 3, sizeof(hevc_state),
+    open_hevc, decode_hevc, close_hevc,
 };

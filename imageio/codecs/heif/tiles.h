@@ -42,6 +42,7 @@ typedef struct {
     const char *item_type, *configuration_type;
     /* False if the data makes no sense. The library sees no tile that has failed this. */
     bool (*read_format)(hbi_coded_tile tile, hbi_tile_format *format);
+    int notes_size; /* the bytes a pixel that its library keeps about the blocks of a tile */
 
     size_t state_size; /* zeroed before `open` */
     bool (*open)(void *state, hbi_decoder *decoder);

@@ -177,10 +177,10 @@ static hbi_blob list_of_items(const heif_parts *parts) {
 
 static hbi_blob properties_of(const heif_parts *parts) {
     hbi_blob all = {0}, links = NUMBERS(4, parts->count);
-    for (int id = 1, number = 0; id <= parts->count; id++) {
+    for (int id = 1, number = 1; id <= parts->count; id++) {
         hbi_blob own = parts->items[id].properties, numbers = {0};
-        for (size_t at = 0; at < own.size; at += size_of_box(own.bytes + at))
-            append(&numbers, NUMBERS(1, ++number));
+        for (size_t at = 0; at < own.size; at += size_of_box(own.bytes + at), number++)
+            append(&numbers, NUMBERS(1, number));
         append(&links, JOINED(NUMBERS(2, id), NUMBERS(1, numbers.size), numbers));
         append(&all, own);
     }

@@ -41,8 +41,7 @@ START_TEST(a_truncated_grid_is_refused_and_salvage_gives_its_whole_tiles) {
 }
 END_TEST
 
-/* Damage makes about as many slices of HEVC stop early as run on. A few bytes may also decode to
- * another picture that ends in the right place. */
+/* A few changed bytes may decode to another picture that ends in the right place. */
 START_TEST(corrupt_coded_data_is_found) {
     enum { TRIES = 40 };
     enter_temporary_folder();
@@ -59,6 +58,25 @@ START_TEST(corrupt_coded_data_is_found) {
     ck_assert_int_ge(found, TRIES - 2);
     memset(file.bytes + file.size - 500, 0, 500);
     assert_refused(file, NULL, "its data is corrupt");
+}
+END_TEST
+
+/* The coded data is that of the top half alone, which ends properly, so libde265 sees no fault. */
+START_TEST(a_slice_that_stops_early_is_found_and_salvaged_with_grey) {
+    enter_temporary_folder();
+    hbi_image whole = flat_picture(64, 128, 3, 30), top = flat_picture(64, 64, 3, 30);
+    heif_parts parts = {0}, other = {0};
+    add_coded(&parts, encoded_by_libheif(&whole, "-p x265:ctu=64 -p x265:wpp=0"));
+    add_coded(&other, encoded_by_libheif(&top, "-p x265:ctu=64 -p x265:wpp=0"));
+    parts.items[1].data = other.items[1].data;
+    assert_refused(assembled(&parts), NULL, "its data is corrupt");
+    hbi_options options = salvaging();
+    attempt result = try_heif(assembled(&parts), &options);
+    ASSERT_DONE(result);
+    hbi_image above = rows_of(&result.image, 0, 64), below = rows_of(&result.image, 64, 64);
+    hbi_image grey = flat_picture(64, 64, 3, 128);
+    ck_assert_int_le(largest_difference(&above, &top), 1);
+    ck_assert_int_eq(largest_difference(&below, &grey), 0);
 }
 END_TEST
 
@@ -150,6 +168,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_truncated_grid_is_refused_and_salvage_gives_its_whole_tiles, 0, 2);
     tcase_add_loop_test(tests, corrupt_coded_data_is_found, 0, 2);
+    tcase_add_test(tests, a_slice_that_stops_early_is_found_and_salvaged_with_grey);
     tcase_add_loop_test(tests, sizes_are_checked_before_decoding, 0, 2);
     tcase_add_test(tests, other_codings_are_refused_by_name);
     tcase_add_loop_test(tests, damaged_copies_do_no_harm_and_print_nothing, 0, 6);
