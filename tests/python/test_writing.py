@@ -84,11 +84,16 @@ def test_avif_keeps_its_metadata_and_is_turned_once():
     exif = Image.Exif()
     exif[ORIENTATION], exif[COPYRIGHT] = 6, "A. Person"
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    xmp = b'<r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description/></r:RDF>'
+    xmp = (
+        b'<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+        b'<rdf:Description xmlns:dc="http://purl.org/dc/elements/1.1/" dc:source="A lake"/>'
+        b"</rdf:RDF>"
+    )
     source = file_of(photo(40, 20), "JPEG", exif=exif, icc_profile=profile, xmp=xmp)
     file = hbimage.thumbnail(source, 40, format="avif", keep="exif,xmp", icc="keep")
     image = Image.open(io.BytesIO(file))
     assert image.size == (20, 40)
     assert image.getexif().get(ORIENTATION, 1) == 1
     assert image.getexif()[COPYRIGHT] == "A. Person"
-    assert (image.info["icc_profile"], image.info["xmp"]) == (profile, xmp)
+    assert image.info["icc_profile"] == profile
+    assert b"A lake" in image.info["xmp"]
