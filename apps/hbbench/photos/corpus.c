@@ -53,7 +53,7 @@ corpus *corpus_new(const string_list *photos, extent box, const char *folder, hb
     corpus *made = allocated(calloc(1, sizeof *made));
     made->folder = formatted("%s", folder);
     made->box = box;
-    made->answers = allocated(calloc(photos->count, sizeof *made->answers));
+    made->answers = allocated(calloc(photos->count + 1, sizeof *made->answers));
     if (fill(made, photos, folder, error))
         return made;
     corpus_free(made);

@@ -94,13 +94,13 @@ static bool try_vips(benchmark *bench, const format_task *work) {
     return reads;
 }
 
-/* A palette or a preview has lost much before any program reads it. */
+/* The right answers come from the pixels that the encoder was given. */
 static standards standards_for(const input_format *format) {
-    enum { LEAST_PALETTE_DB = 30, LEAST_PREVIEW_DB = 15 };
+    enum { LEAST_LOSSY_DB = 30, LEAST_PREVIEW_DB = 15 };
     if (format->has_preview)
         return (standards){LEAST_PREVIEW_DB, LEAST_PREVIEW_DB, MOST_DB};
-    return (standards){format->has_palette ? LEAST_PALETTE_DB : LEAST_PRODUCT_DB, LEAST_PEER_DB,
-                       MOST_DB};
+    bool is_lossy = format->has_palette || format->encoder.quality > 0;
+    return (standards){is_lossy ? LEAST_LOSSY_DB : LEAST_PRODUCT_DB, LEAST_PEER_DB, MOST_DB};
 }
 
 static void run_case(benchmark *bench, const settings *chosen, Peer *encoders, const corpus *photos,

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { USUAL_ROUNDS = 3, MOST_PHOTOS = 6, WIDTH_COUNT = 4, ANY_HEIGHT = 1 << 20 };
+enum { USUAL_ROUNDS = 3, MOST_PHOTOS = 6, WIDTH_COUNT = 4, ANY_HEIGHT = 100000 };
 /* The outputs are scored as they were encoded, which takes a detailed photo to about 30 dB. */
 enum { LEAST_ENCODED_DB = 25 };
 static const int widths[WIDTH_COUNT] = {320, 640, 1280, 1920};

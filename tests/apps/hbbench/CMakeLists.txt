@@ -41,3 +41,7 @@ add_dependencies(test_picture_suites hbbench)
 hb_add_suite(training_suite SOURCES test_training_suite.c bench.c
   LIBRARIES test_pictures PkgConfig::JANSSON)
 add_dependencies(test_training_suite hbbench)
+
+hb_add_suite(format_suites SOURCES test_format_suites.c bench.c
+  LIBRARIES test_pictures PkgConfig::JANSSON)
+add_dependencies(test_format_suites hbbench)
