@@ -114,13 +114,48 @@ void hbi_image_fill(const hbi_image *image, hbi_deep_colour colour) {
         memcpy(hbi_row(image, y), image->pixels, hbi_row_size(image));
 }
 
+static void narrow_row(const uint16_t *from, uint8_t *to, size_t samples) {
+    for (size_t i = 0; i < samples; i++)
+        to[i] = to_8_bits(from[i]);
+}
+
+static void flatten_rgba_row(const uint8_t *from, uint8_t *to, int width, hbi_colour background) {
+    for (int x = 0; x < width; x++, from += 4, to += 3) {
+        unsigned shown = from[3], behind = UINT8_MAX - shown, half = UINT8_MAX / 2;
+        to[0] = (from[0] * shown + background.red * behind + half) / UINT8_MAX;
+        to[1] = (from[1] * shown + background.green * behind + half) / UINT8_MAX;
+        to[2] = (from[2] * shown + background.blue * behind + half) / UINT8_MAX;
+    }
+}
+
+static void convert_row(const hbi_image *from, const hbi_image *to, hbi_colour background) {
+    bool flattens = hbi_has_alpha(from) && !hbi_has_alpha(to);
+    for (int x = 0; x < from->width; x++) {
+        pixel value = load(from, x, 0);
+        store(to, x, 0, flattens ? flatten(value, background) : value);
+    }
+}
+
+/* The general way takes longer than coding a JPEG does, so the usual layouts have their own. */
+static void paste_row(const hbi_image *from, const hbi_image *to, hbi_colour background) {
+    bool is_alike = from->channels == to->channels;
+    if (is_alike && from->is_16_bit == to->is_16_bit)
+        memmove(to->pixels, from->pixels, hbi_row_size(from));
+    else if (is_alike && from->is_16_bit)
+        narrow_row((const uint16_t *)from->pixels, to->pixels,
+                   (size_t)from->width * from->channels);
+    else if (from->channels == 4 && to->channels == 3 && !from->is_16_bit && !to->is_16_bit)
+        flatten_rgba_row(from->pixels, to->pixels, from->width, background);
+    else
+        convert_row(from, to, background);
+}
+
 void hbi_image_paste(const hbi_image *from, const hbi_image *to, int x, int y,
                      hbi_colour background) {
-    bool flattens = hbi_has_alpha(from) && !hbi_has_alpha(to);
+    size_t indent = hbi_row_size(to) / to->width * x;
     for (int row = 0; row < from->height; row++) {
-        for (int column = 0; column < from->width; column++) {
-            pixel value = load(from, column, row);
-            store(to, x + column, y + row, flattens ? flatten(value, background) : value);
-        }
+        hbi_image source = hbi_rows(from, row, 1), target = hbi_rows(to, y + row, 1);
+        target.pixels += indent;
+        paste_row(&source, &target, background);
     }
 }
