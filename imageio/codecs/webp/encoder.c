@@ -23,6 +23,7 @@ typedef struct {
     WebPPicture picture;
     WebPMemoryWriter coded;
     WebPMemoryWriter coded_alpha; /* of a lossy picture, as a lossless file of its own */
+    hbi_image rgb; /* for lossy colour without alpha, which libwebp converts faster than ARGB */
     int next_row;
 } webp_state;
 
@@ -43,17 +44,23 @@ static bool start_webp(hbi_encoder *encoder) {
     state->config.exact = is_lossless; /* keeps the colour of clear pixels */
     WebPMemoryWriterInit(&state->coded);
     WebPMemoryWriterInit(&state->coded_alpha);
-    state->picture.use_argb = true;
     state->picture.width = shape->width;
     state->picture.height = shape->height;
     state->picture.writer = WebPMemoryWrite;
     state->picture.custom_ptr = &state->coded;
+    if (shape->channels == 3 && !is_lossless)
+        return hbi_image_like(shape, shape->height, &state->rgb, encoder->error);
+    state->picture.use_argb = true;
     return WebPPictureAlloc(&state->picture) ||
            hbc_fail(encoder->error, HBC_ERROR_SYSTEM, "out of memory");
 }
 
 static bool keep_row(hbi_encoder *encoder, const uint8_t *row) {
     webp_state *state = encoder->state;
+    if (state->rgb.pixels) {
+        memcpy(hbi_row(&state->rgb, state->next_row++), row, hbi_row_size(&state->rgb));
+        return true;
+    }
     uint32_t *argb = state->picture.argb + (size_t)state->next_row++ * state->picture.argb_stride;
     int channels = encoder->shape.channels, step = channels >= 3 ? 1 : 0;
     bool has_alpha = hbi_has_alpha(&encoder->shape);
@@ -178,6 +185,10 @@ static void write_file(const hbi_encoder *encoder, bool has_alpha) {
 static bool finish_webp(hbi_encoder *encoder) {
     webp_state *state = encoder->state;
     hbc_error *error = encoder->error;
+    if (state->rgb.pixels &&
+        !WebPPictureImportRGB(&state->picture, state->rgb.pixels, (int)state->rgb.stride))
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    hbi_image_free(&state->rgb);
     bool has_alpha = hbi_has_alpha(&encoder->shape) && WebPPictureHasTransparency(&state->picture);
     bool is_coded = has_alpha && !state->config.lossless
                         ? encode_alpha(state, error) && encode_colour(state, error)
@@ -189,6 +200,7 @@ static bool finish_webp(hbi_encoder *encoder) {
 
 static void close_webp(hbi_encoder *encoder) {
     webp_state *state = encoder->state;
+    hbi_image_free(&state->rgb);
     WebPPictureFree(&state->picture);
     WebPMemoryWriterClear(&state->coded);
     WebPMemoryWriterClear(&state->coded_alpha);
