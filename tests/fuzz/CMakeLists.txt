@@ -69,3 +69,9 @@ if(HB_FUZZ)
 else()
   target_link_libraries(test_parser_metadata PRIVATE PkgConfig::EXPAT)
 endif()
+
+set(heif av1_headers.c bits.c boxes.c colouring.c hevc_headers.c items.c layer.c picture.c tracks.c)
+list(TRANSFORM heif PREPEND imageio/codecs/heif/)
+hb_add_fuzz_target(heif ${heif} imageio/image/image.c imageio/image/options.c
+  imageio/image/orientation.c imageio/metadata/metadata.c pipelines/pictures.c
+  imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
