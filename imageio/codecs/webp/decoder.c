@@ -157,13 +157,22 @@ static bool is_done_before_its_end(WebPIDecoder *incremental, WebPData data) {
            WebPIUpdate(incremental, data.bytes, data.size - MOST_BYTES_UNUSED) == VP8_STATUS_OK;
 }
 
+/* No prediction within a still picture depends on the filter that smooths the edges of blocks. Much
+ * shrinking does its work. */
+static WebPDecoderConfig config_for(const hbi_decoder *decoder, const hbi_image *area) {
+    size_t size = (area->height - 1) * area->stride + hbi_row_size(area);
+    return (WebPDecoderConfig){.output = {area->channels == 4 ? MODE_RGBA : MODE_RGB,
+                                          .is_external_memory = true,
+                                          .u.RGBA = {area->pixels, (int)area->stride, size}},
+                               .options = {.bypass_filtering = decoder->shrink >= 8}};
+}
+
 /* The incremental decoder is the one that leaves the rows before a fault. */
 static VP8StatusCode decode_into(hbi_decoder *decoder, const hbi_image *area) {
     const webp_state *state = decoder->state;
     WebPData data = state->frame.fragment;
-    size_t size = (area->height - 1) * area->stride + hbi_row_size(area);
-    WebPIDecoder *incremental = WebPINewRGB(area->channels == 4 ? MODE_RGBA : MODE_RGB,
-                                            area->pixels, size, (int)area->stride);
+    WebPDecoderConfig config = config_for(decoder, area);
+    WebPIDecoder *incremental = WebPIDecode(NULL, 0, &config);
     if (!incremental)
         return VP8_STATUS_OUT_OF_MEMORY;
     bool is_blanked = !state->file.is_odd && is_done_before_its_zeros(incremental, data);

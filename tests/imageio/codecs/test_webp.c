@@ -33,6 +33,23 @@ START_TEST(a_thumbnail_of_a_webp_is_that_of_the_same_png) {
 }
 END_TEST
 
+START_TEST(a_webp_that_shrinks_much_is_nearly_exact_unless_asked) {
+    enter_temporary_folder();
+    hbi_image photo = photo_like(500, 400, 3, 1);
+    save_webp("in.webp", &photo, false);
+    hbi_image full = load_with_libwebp("in.webp", 3);
+    save_png("in.png", &full);
+    hbi_box box = box_of("50x", HBI_FIT_INSIDE);
+    hbi_options options = hbi_default_options();
+    options.exact = true;
+    hbi_image from_png = thumbnail_of("in.png", box, NULL);
+    hbi_image exact = thumbnail_of("in.webp", box, &options);
+    hbi_image quick = thumbnail_of("in.webp", box, NULL);
+    ck_assert_int_eq(largest_difference(&exact, &from_png), 0);
+    ck_assert_double_ge(psnr_from_exact(&quick, &full), 48);
+}
+END_TEST
+
 START_TEST(an_animation_gives_its_first_frame) {
     enter_temporary_folder();
     int margin = 4 * _i;
@@ -125,6 +142,7 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_decoded_webp_has_the_pixels_of_libwebp, 0, 4);
     tcase_add_test(tests, a_thumbnail_of_a_webp_is_that_of_the_same_png);
+    tcase_add_test(tests, a_webp_that_shrinks_much_is_nearly_exact_unless_asked);
     tcase_add_loop_test(tests, an_animation_gives_its_first_frame, 0, 2);
     tcase_add_loop_test(tests, zeros_in_place_of_the_end_of_a_webp_are_damage, 0, 2);
     tcase_add_test(tests, the_zeros_that_end_a_blank_webp_are_not_damage);
