@@ -62,6 +62,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # The libraries that load on first use go unseen by that search. WAV needs the first, and a compiler
 # gives faster kernels than the precompiled.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libsndfile1")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "gcc, libc6-dev, libgif7, libheif1, libtiff6")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS
+  "gcc, libc6-dev, libaom3, libde265-0, libgif7, libheif1, libtiff6")
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 include(CPack)
