@@ -117,8 +117,8 @@ static bool open_library(avif_state *state, hbc_error *error) {
 static int on_scale_of_libheif(int quality) {
     static const struct {
         int ours, libheifs;
-    } points[] = {{0, 0},   {16, 2},  {33, 15}, {58, 35},  {77, 55},
-                  {91, 75}, {96, 87}, {99, 94}, {100, 100}};
+    } points[] = {{0, 0},   {16, 2},  {33, 15}, {58, 35}, {77, 54},
+                  {85, 63}, {91, 74}, {96, 87}, {99, 94}, {100, 100}};
     int i = 1;
     while (points[i].ours < quality)
         i++;
