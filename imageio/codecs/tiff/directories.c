@@ -122,12 +122,12 @@ static bool is_full_picture(const hbi_tiff_directory *directory) {
 static bool holds_sensor_data(const hbi_tiff_directory *directory, bool is_first) {
     enum { LINEAR_RAW = 34892 };
     static const int64_t raw_compressions[] = {
-        262,   65000, /* Kodak */
-        32767,        /* Sony */
-        32769, 32770, /* Epson and Samsung */
-        32772,        /* Samsung */
-        34713,        /* Nikon */
-        65535,        /* Pentax */
+        262,   32867, 65000, /* Kodak */
+        32767,               /* Sony */
+        32769, 32770,        /* Epson and Samsung */
+        32772,               /* Samsung */
+        34713,               /* Nikon */
+        65535,               /* Pentax */
     };
     for (size_t i = 0; i < HBC_COUNT(raw_compressions); i++)
         if (directory->compression == raw_compressions[i])

@@ -25,6 +25,8 @@ START_TEST(formats_that_cannot_be_read_are_refused_by_name) {
         {BYTES("\0\0\0\x0cjP  \r\n\x87\n"), "JPEG 2000 files"},
         {BYTES("8BPS\0\1"), "Photoshop files"},
         {BYTES("FUJIFILMCCD-RAW"), "camera raw files"},
+        {BYTES("II*\0\x08\x0a\0\0IIIICwaR"), "camera raw files"}, /* Phase One */
+        {BYTES("\0MRM\0\0\x0a\x0c"), "camera raw files"},
     };
     for (size_t i = 0; i < HBC_COUNT(cases); i++) {
         const char *message = refusal_of(cases[i].bytes, cases[i].size);
