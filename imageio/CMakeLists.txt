@@ -16,8 +16,8 @@ find_path(STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
 add_library(hbimage SHARED
   arrays/npy.c arrays/weights_file.c arrays/weights_headings.c arrays/weights_text.c
-  codecs/absent.c codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/for_codecs.c
-  codecs/format.c codecs/huffman.c codecs/in_place.c codecs/kept_metadata.c
+  codecs/absent.c codecs/converter.c codecs/decoder.c codecs/encoder.c codecs/expansions.c
+  codecs/for_codecs.c codecs/format.c codecs/huffman.c codecs/in_place.c codecs/kept_metadata.c
   codecs/metadata_rules.c codecs/part.c
   colour/background.c colour/colour_space.c colour/default_cmyk.c colour/implied_profile.c
   colour/transfer.c

@@ -13,6 +13,8 @@ static bool choose_reader(hbi_decoder *decoder) {
     decoder->format = hbi_format_of_bytes(decoder->source->next, decoder->source->available);
     if (!hbi_check_readable(decoder->format, decoder->error))
         return false;
+    /* Readers look ahead and go back, which a pipe does not allow. */
+    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     decoder->reader = hbi_format_info_of(decoder->format)->reader;
     decoder->state = calloc(1, decoder->reader->state_size);
     return decoder->state || hbc_fail(decoder->error, HBC_ERROR_SYSTEM, "out of memory");

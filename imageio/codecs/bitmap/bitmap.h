@@ -1,7 +1,10 @@
 /* Reading BMP, TGA and Netpbm, which are each a short header and then rows of pixels.
  *
  * A format's own file turns its header into an hbi_bitmap. decoder.c then loads the stored rows, a
- * band at a time and in whichever order they lie, and pixels.c gives them the decoder's layout. */
+ * band at a time and in whichever order they lie, and pixels.c gives them the decoder's layout.
+ *
+ * stb_image cannot serve here. It takes a truncated file for a whole one, ignores Netpbm's maxval,
+ * gives its 16-bit samples in the wrong byte order, and reads no run-length BMP. */
 #ifndef IMAGEIO_BITMAP_H
 #define IMAGEIO_BITMAP_H
 

@@ -80,6 +80,8 @@ static size_t decode_runs(hbi_decoder *decoder, hbi_bitmap *bitmap, bool has_nib
     while (work.painted < area && !work.has_ended)
         if (!follow_code(&work))
             return (size_t)MIN(work.painted / work.width, work.y) * work.width;
+    if (!hbi_check_gaps(decoder, work.painted, work.cause))
+        return 0;
     if (work.painted < area)
         hbi_decoder_note(decoder, "its runs leave gaps, which have its first colour");
     /* The closing codes are no part of any data that follows. */

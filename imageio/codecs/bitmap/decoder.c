@@ -25,7 +25,6 @@ static bool open_format(hbi_decoder *decoder, hbi_bitmap *bitmap) {
 
 static bool open_bitmap(hbi_decoder *decoder) {
     hbi_bitmap *bitmap = decoder->state;
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     if (decoder->options->replaces_input)
         decoder->metadata.coding.format = decoder->format;
     if (!open_format(decoder, bitmap) || !hbi_describe_pixels(decoder, &bitmap->pixels))

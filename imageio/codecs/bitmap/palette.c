@@ -1,6 +1,7 @@
 #include "codecs/bitmap/palette.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { ALPHA = 3 };
 
@@ -76,39 +77,42 @@ bool hbi_describe_palette(hbi_decoder *decoder, hbi_palette *palette) {
     return is_passed_on;
 }
 
-/* Looking up */
-
-static inline unsigned index_at(const uint8_t *indices, size_t x, size_t bits) {
-    return bits == 8 ? indices[x] : (uint8_t)(indices[x * bits / 8] << x * bits % 8) >> (8 - bits);
+bool hbi_check_gaps(const hbi_decoder *decoder, int64_t coded_pixels, hbc_error *cause) {
+    enum { MOST_GAPS = 1 << 25 }; /* a whole screen of 8K */
+    return (int64_t)decoder->width * decoder->height - coded_pixels <= MOST_GAPS ||
+           hbc_fail(cause, HBC_ERROR_DATA,
+                    "it claims to be %d x %d, but holds no data for over %d of those pixels",
+                    decoder->width, decoder->height, MOST_GAPS);
 }
 
-/* Returns the highest index. Each pixel but the last is copied with 4 bytes, which is one move. */
-static inline unsigned look_up(const hbi_palette *palette, const uint8_t *indices, size_t bits,
-                               size_t width, size_t channels, uint8_t *row) {
-    unsigned highest = index_at(indices, width - 1, bits);
-    const uint8_t *last = palette->colours[highest];
-    for (size_t x = 0; x < width - 1; x++, row += channels) {
-        unsigned index = index_at(indices, x, bits);
-        highest = index > highest ? index : highest;
-        if (channels == 1)
-            *row = palette->colours[index][0];
-        else
-            memcpy(row, palette->colours[index], sizeof *palette->colours);
-    }
-    memcpy(row, last, channels);
-    return highest;
+/* Looking up */
+
+void hbi_prepare_palette(const hbi_decoder *decoder, hbi_palette *palette, int bits) {
+    const size_t channels = decoder->channels, pixels = 8 / bits;
+    palette->bits = bits;
+    palette->expansions.size = pixels * channels;
+    for (int value = 0; value <= UINT8_MAX; value++)
+        for (size_t x = 0; x < pixels; x++)
+            memcpy(palette->expansions.pixels[value] + x * channels,
+                   palette->colours[hbi_packed_sample(&(uint8_t){value}, x, bits)], channels);
+}
+
+static bool has_stray_index(const hbi_palette *palette, const uint8_t *indices, size_t width) {
+    if (palette->count >= 1 << palette->bits)
+        return false;
+    uint8_t highest = 0;
+    if (palette->bits == 8)
+        for (size_t x = 0; x < width; x++)
+            highest = MAX(highest, indices[x]);
+    else
+        for (size_t x = 0; x < width; x++)
+            highest = MAX(highest, hbi_packed_sample(indices, x, palette->bits));
+    return highest >= palette->count;
 }
 
 void hbi_look_up_row(const hbi_decoder *decoder, const hbi_palette *palette, const uint8_t *indices,
-                     int bits, uint8_t *row) {
-    size_t width = decoder->width, channels = decoder->channels;
-    unsigned highest;
-    if (bits < 8)
-        highest = look_up(palette, indices, bits, width, channels, row);
-    else if (channels == 1)
-        highest = look_up(palette, indices, 8, width, 1, row);
-    else
-        highest = look_up(palette, indices, 8, width, channels, row);
-    if (highest >= (unsigned)palette->count)
+                     uint8_t *row) {
+    hbi_expand_row(&palette->expansions, indices, row, (size_t)decoder->width * decoder->channels);
+    if (has_stray_index(palette, indices, decoder->width))
         hbi_decoder_note(decoder, "some of its pixels are not in its palette, and are black");
 }

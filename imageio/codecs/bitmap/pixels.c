@@ -168,6 +168,8 @@ static void swap_first_two(hbi_palette *palette) {
 bool hbi_prepare_pixels(const hbi_decoder *decoder, hbi_stored_pixels *pixels) {
     if (pixels->is_inverted)
         swap_first_two(&pixels->palette);
+    if (pixels->kind == HBI_PIXELS_INDEXED)
+        hbi_prepare_palette(decoder, &pixels->palette, pixels->bits);
     for (int c = 0; pixels->kind == HBI_PIXELS_PACKED && c < pixels->channels; c++)
         prepare_field(&pixels->fields[c], full_level(decoder));
     return pixels->kind != HBI_PIXELS_SAMPLED || list_levels(decoder, pixels);
@@ -176,7 +178,7 @@ bool hbi_prepare_pixels(const hbi_decoder *decoder, hbi_stored_pixels *pixels) {
 void hbi_unpack_row(const hbi_decoder *decoder, const hbi_stored_pixels *pixels,
                     const uint8_t *stored, uint8_t *row) {
     if (pixels->kind == HBI_PIXELS_INDEXED)
-        hbi_look_up_row(decoder, &pixels->palette, stored, pixels->bits, row);
+        hbi_look_up_row(decoder, &pixels->palette, stored, row);
     else if (pixels->kind == HBI_PIXELS_PACKED)
         unpack_packed(decoder, pixels, stored, row);
     else

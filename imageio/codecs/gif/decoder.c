@@ -37,7 +37,6 @@ static hbi_palette palette_of(const hbi_gif_file *file) {
 
 static bool open_gif(hbi_decoder *decoder) {
     gif_state *state = decoder->state;
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     if (!hbi_gif_open(&state->file, decoder))
         return hbi_give_up(decoder, &state->file.cause);
     const GifFileType *gif = state->file.handle;
@@ -84,9 +83,12 @@ static bool hold_interlaced_frame(hbi_decoder *decoder, gif_state *state) {
 
 static bool start_gif(hbi_decoder *decoder) {
     gif_state *state = decoder->state;
-    return (hbi_lzw_start(&state->lzw, &state->file) || hbi_salvage(decoder, &state->file.cause)) &&
+    const GifImageDesc *frame = &state->file.handle->Image;
+    hbi_prepare_palette(decoder, &state->palette, 8);
+    return hbi_check_gaps(decoder, (int64_t)frame->Width * frame->Height, decoder->error) &&
+           (hbi_lzw_start(&state->lzw, &state->file) || hbi_salvage(decoder, &state->file.cause)) &&
            hbi_image_new(decoder->width, 1, 1, &state->canvas_row, decoder->error) &&
-           (!state->file.handle->Image.Interlace || hold_interlaced_frame(decoder, state));
+           (!frame->Interlace || hold_interlaced_frame(decoder, state));
 }
 
 /* Reading. These two return NULL if the row is lost. */
@@ -117,7 +119,7 @@ static bool read_gif(hbi_decoder *decoder, const hbi_image *rows) {
         hbi_image row = hbi_rows(rows, y, 1);
         const uint8_t *indices = next_canvas_row(state);
         if (indices)
-            hbi_look_up_row(decoder, &state->palette, indices, 8, row.pixels);
+            hbi_look_up_row(decoder, &state->palette, indices, row.pixels);
         else if (hbi_salvage(decoder, &state->file.cause))
             hbi_fill_lost_rows(decoder, &row, 0);
         else

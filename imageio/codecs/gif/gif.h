@@ -1,6 +1,5 @@
 /* Reading a GIF's first frame. giflib parses the file, and hands over the frame's coded blocks.
- * lzw.c decodes those, since giflib's own decoder is slow, and makes up pixels for a code that does
- * not exist. */
+ * lzw.c decodes those, and says why giflib does not. */
 #ifndef IMAGEIO_GIF_H
 #define IMAGEIO_GIF_H
 
@@ -12,8 +11,10 @@
 
 #define HBI_GIF_FUNCTIONS(X)                                                                       \
     X(DGifOpen)                                                                                    \
-    X(DGifCloseFile) X(DGifGetRecordType) X(DGifGetImageDesc) X(DGifGetExtension)                  \
-        X(DGifGetExtensionNext) X(DGifGetCode) X(DGifGetCodeNext)
+    X(DGifCloseFile)                                                                               \
+    X(DGifGetRecordType)                                                                           \
+    X(DGifGetImageDesc) X(DGifGetExtension) X(DGifGetExtensionNext) X(DGifGetCode)                 \
+        X(DGifGetCodeNext)
 
 typedef struct {
     struct {

@@ -1,5 +1,7 @@
 /* GIF's LZW. Each code stands for a string of indices. It also defines the next free code, as the
- * string before it and its own first index. */
+ * string before it and its own first index.
+ *
+ * giflib's decoder cannot serve here, since it makes up pixels for a code that does not exist. */
 #include "codecs/gif/gif.h"
 
 #include <string.h>

@@ -125,7 +125,6 @@ static bool walk_file(hbi_heif_file *file) {
 }
 
 bool hbi_heif_open(hbi_heif_file *file, hbi_decoder *decoder) {
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     *file = (hbi_heif_file){decoder, hbi_source_size(decoder->source, decoder->error)};
     if (file->size < 0 || !walk_file(file) || !hbi_heif_read_items(file) ||
         (!file->primary && !hbi_heif_read_tracks(file)))

@@ -28,7 +28,6 @@ static bool open_jpeg(hbi_decoder *decoder) {
     if (setjmp(state->failure.escape))
         return hbi_give_up(decoder, &state->cause);
     jpeg_create_decompress(jpeg);
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     jpeg->src = hbi_jpeg_start_feed(&state->feed);
     hbi_jpeg_read_header(jpeg, &state->segments, decoder);
     if (jpeg->out_color_space == JCS_UNKNOWN)

@@ -75,7 +75,6 @@ static bool describe_without_alpha(hbi_decoder *decoder, png_structp png, png_in
 static bool open_png(hbi_decoder *decoder) {
     png_state *state = decoder->state;
     state->feed = (hbi_png_source){.decoder = decoder, .error = &state->cause};
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     state->png = png_create_read_struct(PNG_LIBPNG_VER_STRING, state, on_error, on_warning);
     state->info = png_create_info_struct(state->png);
     if (!state->info)

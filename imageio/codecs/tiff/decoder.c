@@ -18,7 +18,6 @@ typedef struct {
 static bool choose_picture(hbi_tiff_file *file, hbi_tiff_levels *levels) {
     hbi_decoder *decoder = file->decoder;
     const hbi_tiff_directory *directory = &file->directory;
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     file->size = hbi_source_size(decoder->source, decoder->error);
     if (file->size < 0 || !hbi_tiff_choose_directory(decoder, file->size, &file->directory, levels))
         return false;

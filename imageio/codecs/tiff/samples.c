@@ -4,7 +4,6 @@
  * has the decoder's channels, and packed. The usual layouts go straight to the row instead. */
 #include "codecs/tiff/tiff_codec.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,139 +12,6 @@ enum { STEP = UINT16_MAX / UINT8_MAX };
 
 static bool is_managed(const hbi_tiff_samples *samples) {
     return samples->decoder->reading == HBI_READ_COLOUR_MANAGED;
-}
-
-/* Unpacking */
-
-/* The samples of a row that belong to one channel, and the place of their levels. */
-typedef struct {
-    const uint8_t *row;
-    size_t first, step, count;
-    uint16_t *levels;
-    size_t level_step;
-} channel;
-
-/* A sample's highest bit comes first, whatever the file's byte order. */
-static unsigned packed_sample(const uint8_t *row, size_t index, size_t bits) {
-    size_t start = index * bits, end = start + bits;
-    uint32_t window = 0;
-    for (size_t byte = start / 8; byte < (end + 7) / 8; byte++)
-        window = window << 8 | row[byte];
-    return window >> (7 - (end + 7) % 8) & ((1U << bits) - 1);
-}
-
-static double value_of_half(uint16_t half) {
-    enum { FRACTION_BITS = 10, ONE = 1 << FRACTION_BITS, BIAS = 15, SPECIAL = 31 };
-    int exponent = half >> FRACTION_BITS & SPECIAL, fraction = half % ONE;
-    double size = (exponent ? fraction + ONE : 2 * fraction) * (double)(1U << exponent) /
-                  (1 << (BIAS + FRACTION_BITS));
-    if (exponent == SPECIAL)
-        size = fraction ? NAN : INFINITY;
-    return half > INT16_MAX ? -size : size;
-}
-
-static inline double float_at(const void *row, size_t index, int bits) {
-    if (bits == 16)
-        return value_of_half(((const uint16_t *)row)[index]);
-    return bits == 32 ? ((const float *)row)[index] : ((const double *)row)[index];
-}
-
-static double value_at(const hbi_tiff_layout *layout, const void *row, size_t i) {
-    bool is_signed = layout->number_format == SAMPLEFORMAT_INT;
-    if (layout->number_format == SAMPLEFORMAT_IEEEFP)
-        return float_at(row, i, layout->bits);
-    switch (layout->bits) {
-    case 8: return is_signed ? ((const int8_t *)row)[i] : ((const uint8_t *)row)[i];
-    case 16: return is_signed ? ((const int16_t *)row)[i] : ((const uint16_t *)row)[i];
-    case 32: return ((const int32_t *)row)[i]; /* Pillow too takes it as signed */
-    case 64: return (double)((const int64_t *)row)[i];
-    default: return packed_sample(row, i, layout->bits);
-    }
-}
-
-/* NaN becomes 0. */
-static inline double clamped(double value, double top) {
-    return value > 0 ? MIN(value, top) : 0;
-}
-
-static void unpack_values(hbi_tiff_samples *samples, channel from) {
-    bool is_mask = samples->decoder->reading == HBI_READ_INDICES;
-    for (size_t i = 0; i < from.count; i++) {
-        double value = value_at(samples->layout, from.row, from.first + i * from.step);
-        from.levels[i] = (uint16_t)clamped(value, samples->top);
-        samples->has_bad_index |= is_mask && from.levels[i] != value;
-    }
-}
-
-/* Editing leaves values a little past the ends, and those do not count as outside. */
-static void unpack_floats(hbi_tiff_samples *samples, channel from) {
-    const double least = -0.1, most = 1.5, top = samples->top;
-    const int bits = samples->layout->bits;
-    int64_t inside = 0, outside = 0;
-    for (size_t i = 0; i < from.count; i++) {
-        double value = float_at(from.row, from.first + i * from.step, bits);
-        from.levels[i * from.level_step] = (uint16_t)(int)(clamped(value, 1) * top + 0.5);
-        inside += (value > 0) & (value <= most);
-        outside += (value < least) | (value > most);
-    }
-    samples->floats_inside += inside;
-    samples->floats_outside += outside;
-}
-
-static void unpack_packed(channel from, size_t bits, unsigned top) {
-    const float scale = (float)top / (float)((1U << bits) - 1);
-    for (size_t i = 0; i < from.count; i++) {
-        unsigned sample = packed_sample(from.row, from.first + i * from.step, bits);
-        from.levels[i * from.level_step] = (uint16_t)((float)sample * scale + 0.5F);
-    }
-}
-
-static void unpack_bytes(channel from, unsigned scale) {
-    for (size_t i = 0; i < from.count; i++)
-        from.levels[i * from.level_step] = from.row[from.first + i * from.step] * scale;
-}
-
-static void unpack_words(channel from, int shift) {
-    const uint16_t *words = (const uint16_t *)from.row;
-    for (size_t i = 0; i < from.count; i++)
-        from.levels[i * from.level_step] = words[from.first + i * from.step] >> shift;
-}
-
-static void unpack_channel(hbi_tiff_samples *samples, channel from, bool is_index) {
-    const hbi_tiff_layout *layout = samples->layout;
-    unsigned top = is_index ? (1U << layout->bits) - 1 : samples->top;
-    if (layout->model == HBI_TIFF_VALUES)
-        unpack_values(samples, from);
-    else if (layout->number_format == SAMPLEFORMAT_IEEEFP)
-        unpack_floats(samples, from);
-    else if (layout->bits == 8)
-        unpack_bytes(from, top / UINT8_MAX);
-    else if (layout->bits == 16)
-        unpack_words(from, top == UINT8_MAX ? 8 : 0);
-    else
-        unpack_packed(from, layout->bits, top);
-}
-
-static bool is_dense(const hbi_tiff_layout *layout) {
-    return !layout->is_planar && layout->samples == layout->channels;
-}
-
-static void unpack(hbi_tiff_samples *samples, const uint8_t *const *from, size_t pixels) {
-    const hbi_tiff_layout *layout = samples->layout;
-    size_t channels = layout->channels;
-    bool has_palette = layout->model == HBI_TIFF_PALETTE;
-    if (is_dense(layout) && !has_palette) {
-        unpack_channel(samples, (channel){*from, 0, 1, pixels * channels, samples->levels, 1},
-                       false);
-        return;
-    }
-    for (size_t c = 0; c < channels; c++) {
-        channel one = {from[0], layout->sample_of[c], layout->samples,
-                       pixels,  samples->levels + c,  channels};
-        if (layout->is_planar)
-            one = (channel){from[c], 0, 1, pixels, samples->levels + c, channels};
-        unpack_channel(samples, one, has_palette && c == 0);
-    }
 }
 
 /* Changing levels in place */
@@ -277,7 +143,7 @@ static void pack(const hbi_tiff_samples *samples, const uint16_t *restrict level
 
 static void convert_in_steps(hbi_tiff_samples *samples, const uint8_t *const *from, size_t pixels,
                              uint8_t *to) {
-    unpack(samples, from, pixels);
+    hbi_tiff_unpack(samples, from, pixels);
     size_t channels = change_levels(samples, pixels), wanted = samples->decoder->channels;
     if (channels > wanted)
         keep_first_channels(samples->levels, pixels, channels, wanted);
@@ -293,29 +159,9 @@ static void list_expansions(hbi_tiff_samples *samples) {
     size_t pixels = 8 / layout->bits;
     for (int value = 0; value <= UINT8_MAX; value++) {
         const uint8_t byte = value, *from[HBI_TIFF_MOST_CHANNELS] = {&byte};
-        convert_in_steps(samples, from, pixels, samples->expansions[value]);
+        convert_in_steps(samples, from, pixels, samples->expansions.pixels[value]);
     }
-    samples->expansion_size = pixels * samples->decoder->channels;
-}
-
-static inline void expand_by(const hbi_tiff_samples *samples, const uint8_t *from, uint8_t *to,
-                             size_t row_size, size_t size) {
-    for (; row_size >= size; row_size -= size, to += size)
-        memcpy(to, samples->expansions[*from++], size);
-    if (row_size > 0)
-        memcpy(to, samples->expansions[*from], row_size);
-}
-
-/* A copy of a constant size needs no call. */
-static void expand(const hbi_tiff_samples *samples, const uint8_t *from, uint8_t *to,
-                   size_t row_size) {
-    switch (samples->expansion_size) {
-    case 1: expand_by(samples, from, to, row_size, 1); break;
-    case 2: expand_by(samples, from, to, row_size, 2); break;
-    case 3: expand_by(samples, from, to, row_size, 3); break;
-    case 8: expand_by(samples, from, to, row_size, 8); break;
-    default: expand_by(samples, from, to, row_size, samples->expansion_size); break;
-    }
+    samples->expansions.size = pixels * samples->decoder->channels;
 }
 
 static bool needs_no_change(const hbi_tiff_samples *samples) {
@@ -329,7 +175,7 @@ static void gather_bytes(const hbi_tiff_samples *samples, const uint8_t *const *
     const hbi_tiff_layout *layout = samples->layout;
     const size_t channels = samples->decoder->channels;
     const size_t step = layout->is_planar ? 1 : layout->samples;
-    if (is_dense(layout) && step == channels) {
+    if (hbi_tiff_is_dense(layout) && step == channels) {
         memcpy(to, *from, pixels * channels);
         return;
     }
@@ -346,11 +192,11 @@ void hbi_tiff_convert(hbi_tiff_samples *samples, const uint8_t *const *from, siz
     size_t count = pixels * samples->decoder->channels;
     if (needs_no_change(samples) && layout->bits == 8)
         gather_bytes(samples, from, pixels, to);
-    else if (needs_no_change(samples) && layout->bits == 16 && is_dense(layout) &&
+    else if (needs_no_change(samples) && layout->bits == 16 && hbi_tiff_is_dense(layout) &&
              is_managed(samples))
         pack(samples, (const uint16_t *)*from, count, to);
-    else if (samples->expansion_size > 0)
-        expand(samples, *from, to, count);
+    else if (samples->expansions.size > 0)
+        hbi_expand_row(&samples->expansions, *from, to, count);
     else
         convert_in_steps(samples, from, pixels, to);
 }

@@ -1,10 +1,11 @@
 /* The parts of the TIFF reader. directories.c chooses the picture among those of a file, and
  * handle.c opens libtiff on it. layout.c says what its samples mean, blocks.c decodes its strips or
- * tiles, and samples.c turns those into the decoder's rows. */
+ * tiles, and unpacking.c and samples.c turn those into the decoder's rows. */
 #ifndef IMAGEIO_TIFF_CODEC_H
 #define IMAGEIO_TIFF_CODEC_H
 
 #include "codecs/codecs.h"
+#include "codecs/expansions.h"
 
 #include <tiffio.h>
 
@@ -136,6 +137,11 @@ typedef struct {
     int palette_shift;    /* takes its entries to 8 bits */
 } hbi_tiff_layout;
 
+/* Whether a row holds the channels of each pixel together, and nothing else. */
+static inline bool hbi_tiff_is_dense(const hbi_tiff_layout *layout) {
+    return !layout->is_planar && layout->samples == layout->channels;
+}
+
 /* Also sets the decoder's channels, depth and palette. Refuses what cannot be shown right. */
 bool hbi_tiff_find_layout(const hbi_tiff_handle *handle, hbi_tiff_layout *layout);
 
@@ -163,9 +169,7 @@ typedef struct {
     uint16_t *levels; /* a row of the channels */
     hbi_tiff_lab lab;
 
-    /* If a byte holds whole pixels, this has the decoder's pixels for each of its values. */
-    uint8_t expansions[256][8 * 3];
-    size_t expansion_size; /* 0 if it does not */
+    hbi_expansions expansions; /* of size 0 unless a byte holds whole pixels */
 
     /* The counts of floats that are not zero, and whether a mask has a value that is no index. */
     int64_t floats_inside, floats_outside;
@@ -177,6 +181,8 @@ bool hbi_tiff_start_samples(hbi_tiff_samples *samples, const hbi_decoder *decode
 /* `from` has a row for each channel if the layout is planar, and otherwise one. */
 void hbi_tiff_convert(hbi_tiff_samples *samples, const uint8_t *const *from, size_t pixels,
                       uint8_t *to);
+/* The first step of that, which fills the levels. */
+void hbi_tiff_unpack(hbi_tiff_samples *samples, const uint8_t *const *from, size_t pixels);
 /* Refuses a picture whose values have turned out not to be levels or indices. */
 bool hbi_tiff_check_values(const hbi_tiff_samples *samples);
 void hbi_tiff_release_samples(hbi_tiff_samples *samples);

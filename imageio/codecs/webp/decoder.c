@@ -107,7 +107,6 @@ static void find_losses(hbi_decoder *decoder, hbi_blob file) {
 
 static bool open_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
-    hbi_source_keep_copy(decoder->source, decoder->options->max_memory);
     if (!hbi_webp_read_file(decoder, &state->file) || !find_first_frame(decoder, state) ||
         !keep_coding(decoder, state))
         return false;

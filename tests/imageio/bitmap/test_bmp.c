@@ -95,6 +95,8 @@ START_TEST(runs_are_decoded) {
     check_example(
         (example){runs(4, BYTES("\4\x12\0\0\0\3\x20\x10\0\1")), 1, BYTES("cabbcb"), .spare = 2});
     check_example((example){runs(8, BYTES("\1\1\0\2\1\1\1\2\0\1")), 1, BYTES("aacbaa"), "gaps"});
+    check_refusal(bmp((bmp_form){30000, 30000, 8, RLE8, .table = BYTES("aaa.")}, BYTES("\0\1")),
+                  "holds no data for over");
     check_refusal(runs(8, BYTES("\x40\1\0\1")), "runs do not fit");
     check_refusal(runs(8, JOINED(BYTES("\3\1"), zeros(10))), "runs do not fit");
 }
