@@ -4,8 +4,7 @@ foreach(format bmp netpbm tga)
   hb_add_suite(imageio_${format} SOURCES test_${format}.c LIBRARIES test_bitmap_checks)
 endforeach()
 
-# giflib writes this suite's files. The linker lets a test hide it from the reader.
+# giflib writes this suite's files.
 find_package(GIF 5 REQUIRED)
-hb_add_suite(imageio_gif SOURCES test_gif.c $<TARGET_OBJECTS:hbimage>
-  LIBRARIES test_bitmap_checks hbi_pipelines hbimage_dependencies GIF::GIF)
-target_link_options(test_imageio_gif PRIVATE LINKER:--wrap=hbi_load_library)
+hb_add_suite(imageio_gif SOURCES test_gif.c LIBRARIES test_bitmap_checks GIF::GIF)
+add_dependencies(test_imageio_gif hbthumb)

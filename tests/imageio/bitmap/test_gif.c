@@ -1,21 +1,9 @@
 /* Reading GIF. The Python tests compare the usual kinds with Pillow. */
 #include "checks.h"
-#include "io/lazy_library.h"
 
 #include <gif_lib.h>
 #include <string.h>
 #include <sys/param.h>
-
-static bool is_giflib_missing;
-
-/* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these */
-__typeof__(hbi_load_library) __real_hbi_load_library, __wrap_hbi_load_library;
-bool __wrap_hbi_load_library(const hbi_library *library, void *functions, const char *need,
-                             hbc_error *error) {
-    hbi_library missing = {"libmissing.so", library->package, library->names};
-    return __real_hbi_load_library(is_giflib_missing ? &missing : library, functions, need, error);
-}
-/* NOLINTEND(bugprone-reserved-identifier) */
 
 /* Files by hand */
 
@@ -80,6 +68,8 @@ START_TEST(faults_are_refused_with_the_cause) {
     check_refusal(JOINED(head, frame(0, 0, 0, 1, ONE_TWO), TRAILER), "no pixels");
     check_refusal(JOINED(head, frame(0, 0, 3, 1, ONE_TWO), TRAILER), "ends early");
     check_refusal(JOINED(head, frame(40000, 40000, 2, 1, ONE_TWO), TRAILER), "--max-pixels");
+    check_refusal(JOINED(screen(9000, 9000), frame(0, 0, 2, 1, ONE_TWO), TRAILER),
+                  "holds no data for over");
     /* The codes are clear, 1 and 7, of which the last does not exist yet. */
     check_refusal(JOINED(head, frame(0, 0, 2, 1, BYTES("\2\2\xcc\x0b\0")), TRAILER), "corrupt");
 }
@@ -115,11 +105,7 @@ END_TEST
 
 START_TEST(a_missing_giflib_is_named) {
     hbi_blob file = two_pixels_after(NOTHING);
-    is_giflib_missing = true;
-    attempt result = try_decoding(file.bytes, file.size, NULL);
-    is_giflib_missing = false;
-    ck_assert_int_eq(result.error.status, HBC_ERROR_SYSTEM);
-    ASSERT_CONTAINS(result.error.message, "reading GIF needs the package libgif7");
+    check_missing_library(file, "libgif.so.7", "reading GIF needs the package libgif7");
 }
 END_TEST
 

@@ -152,16 +152,10 @@ START_TEST(damaged_copies_do_no_harm_and_print_nothing) {
 }
 END_TEST
 
-/* The loader stops at an empty file of the library's name. */
 START_TEST(a_missing_library_is_named_by_its_package) {
     heif_parts parts = grid_of_four(codings[_i]);
-    hbi_blob file = assembled(&parts);
-    write_file("in.heif", file.bytes, file.size);
-    write_text(_i ? "hidden/libaom.so.3" : "hidden/libde265.so.0", "");
-    setenv("LD_LIBRARY_PATH", "hidden", true);
-    outcome result = RUN_APP("hbthumb", "in.heif", "-s", "32", "-o", "out.jpg");
-    ASSERT_STATUS(result, 1);
-    ASSERT_CONTAINS(result.err, _i ? "needs the package libaom3" : "needs the package libde265-0");
+    check_missing_library(assembled(&parts), _i ? "libaom.so.3" : "libde265.so.0",
+                          _i ? "needs the package libaom3" : "needs the package libde265-0");
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 #include "attempts.h"
 
 #include "files.h"
+#include "program.h"
 #include "random.h"
 
 #include <stdlib.h>
@@ -95,4 +96,18 @@ void check_mutations(const char *original, size_t size, int headers, int seed) {
             shrinks ? try_shrinking(bytes, kept, 3, &salvage) : try_decoding(bytes, kept, &salvage);
         check_outcome(&strict, &lenient);
     }
+}
+
+/* The loader stops at an empty file of the library's name. */
+void check_missing_library(hbi_blob file, const char *soname, const char *message) {
+    enter_temporary_folder();
+    write_file("needy", file.bytes, file.size);
+    write_text("plain.pgm", "P2 1 1 255 7\n");
+    write_text(text_of("hidden/%s", soname), "");
+    const char *path = "LD_LIBRARY_PATH=hidden";
+    outcome result = RUN("env", path, APP_PATH("hbthumb"), "needy", "-o", "out.png");
+    ASSERT_STATUS(result, 1);
+    ASSERT_CONTAINS(result.err, message);
+    result = RUN("env", path, APP_PATH("hbthumb"), "plain.pgm", "-o", "out.png");
+    ASSERT_STATUS(result, 0);
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_ATTEMPTS_H
 #define TESTS_ATTEMPTS_H
 
+#include "metadata/metadata.h"
 #include "pictures.h"
 
 typedef struct {
@@ -20,6 +21,10 @@ hbi_options salvaging(void);
 /* Damages copies of a small file, half of them within its first `headers` bytes. Each must end in a
  * picture or in a cause, with and without salvage. HB_MUTATIONS asks for more copies than 80. */
 void check_mutations(const char *original, size_t size, int headers, int seed);
+
+/* Runs hbthumb without the library, which must fail on the file and still read a format that needs
+ * none. */
+void check_missing_library(hbi_blob file, const char *soname, const char *message);
 
 /* A view of `count` rows. */
 hbi_image rows_of(const hbi_image *image, int first, int count);

@@ -126,7 +126,7 @@ START_TEST(camera_raw_is_refused_by_its_contents) {
         exif_of(FIELDS(REDUCED, SIZE, NUMBER(TIFFTAG_DNGVERSION, 0x01040000)), NULL),
         /* PEF */
         exif_of(FIELDS(SIZE, NUMBER(TIFFTAG_COMPRESSION, PENTAX)), NULL),
-        /* ARW and SRW */
+        /* ARW and SRW, whose first directory states no size */
         exif_of(FIELDS(MAKE, BELOW(SIZE)), NULL),
         exif_of(FIELDS(REDUCED, SIZE, BELOW(SIZE, NUMBER(SONY_RAW_FILE_TYPE, 4))), NULL),
         /* sensor data that only the maker's note leads to */
@@ -229,17 +229,10 @@ START_TEST(a_path_and_a_pipe_give_what_bytes_give) {
 }
 END_TEST
 
-/* An empty file that the loader finds first makes the library unavailable. */
-START_TEST(without_libtiff_the_package_is_named_and_other_formats_work) {
+START_TEST(a_missing_libtiff_is_named) {
     enter_temporary_folder();
-    tiff_of(photo, random_samples(photo));
-    ASSERT_STATUS(RUN_APP("hbthumb", "in.tif", "-o", "in.png"), 0);
-    write_text("lib/libtiff.so.6", "");
-    outcome result =
-        RUN("env", "LD_LIBRARY_PATH=lib", APP_PATH("hbthumb"), "in.tif", "-o", "out.png");
-    ASSERT_CONTAINS(result.err, "reading TIFF needs the package libtiff6");
-    result = RUN("env", "LD_LIBRARY_PATH=lib", APP_PATH("hbthumb"), "in.png", "-o", "out.png");
-    ASSERT_STATUS(result, 0);
+    hbi_blob file = tiff_of(photo, random_samples(photo));
+    check_missing_library(file, "libtiff.so.6", "reading TIFF needs the package libtiff6");
 }
 END_TEST
 
@@ -256,5 +249,5 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, resolution_exif_and_xmp_are_kept_on_request);
     tcase_add_test(tests, a_tiff_is_never_replaced_in_place);
     tcase_add_test(tests, a_path_and_a_pipe_give_what_bytes_give);
-    tcase_add_test(tests, without_libtiff_the_package_is_named_and_other_formats_work);
+    tcase_add_test(tests, a_missing_libtiff_is_named);
 }
