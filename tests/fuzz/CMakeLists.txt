@@ -75,3 +75,17 @@ list(TRANSFORM heif PREPEND imageio/codecs/heif/)
 hb_add_fuzz_target(heif ${heif} imageio/image/image.c imageio/image/options.c
   imageio/image/orientation.c imageio/metadata/metadata.c pipelines/pictures.c
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
+
+# giflib parses a GIF's records, and is loaded on first use here too.
+set(bitmaps bitmap/bmp.c bitmap/bmp_runs.c bitmap/decoder.c bitmap/netpbm.c bitmap/palette.c
+  bitmap/pixels.c bitmap/tga.c gif/decoder.c gif/lzw.c gif/records.c expansions.c for_codecs.c
+  in_place.c metadata_rules.c)
+list(TRANSFORM bitmaps PREPEND imageio/codecs/)
+hb_add_fuzz_target(bitmaps ${bitmaps} ${metadata} imageio/metadata/resolution.c
+  imageio/image/image.c imageio/image/options.c imageio/io/lazy_library.c pipelines/pictures.c
+  imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
+if(HB_FUZZ)
+  target_link_libraries(fuzz_bitmaps PRIVATE PkgConfig::EXPAT)
+else()
+  target_link_libraries(test_parser_bitmaps PRIVATE PkgConfig::EXPAT)
+endif()
