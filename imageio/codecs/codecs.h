@@ -354,6 +354,8 @@ bool hbi_wants_metadata(hbi_decoder *decoder, hbi_metadata_kind kind);
 /* Leaves a note if it is too large. */
 bool hbi_metadata_fits(hbi_decoder *decoder, hbi_metadata_kind kind, size_t size);
 void hbi_note_broken_metadata(hbi_decoder *decoder, hbi_metadata_kind kind);
+/* Says why a selection left out what was wanted, if it did. */
+void hbi_note_omissions(hbi_decoder *decoder, hbi_metadata_kind kind, unsigned omissions);
 /* Copies it, if it is wanted and fits. EXIF may have its prefix. Photoshop's resources may come in
  * parts. */
 bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8_t *bytes,

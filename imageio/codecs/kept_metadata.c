@@ -103,28 +103,30 @@ static void settle_orientation(hbi_decoder *decoder, int given) {
 }
 
 /* The blocks stay as they are, but for what would be untrue of the new picture or show the old. */
-static bool edit_whole_blocks(hbi_decoder *decoder) {
+static void edit_whole_blocks(hbi_decoder *decoder) {
     hbi_metadata *metadata = &decoder->metadata;
-    bool is_only_copy = decoder->options->replaces_input;
-    if (is_only_copy)
+    if (decoder->options->replaces_input)
         hbi_remove_resource_previews(&metadata->photoshop);
     remove_stale_xmp(decoder);
-    return hbi_remove_exif_previews(&metadata->exif, is_only_copy, decoder->error);
+    if (!hbi_remove_exif_previews(&metadata->exif)) {
+        hbi_decoder_note(decoder,
+                         "its maker note is broken and hides a preview, so it is left out");
+        hbi_record_loss(decoder, "its broken maker note, which hides a preview");
+    }
 }
 
 static bool select_kinds(hbi_decoder *decoder) {
     const hbi_options *options = decoder->options;
-    unsigned kinds = options->keep, broken = 0;
+    unsigned kinds = options->keep;
+    hbi_omissions omitted;
     if (options->keep_metadata)
         kinds |= HBI_KEEP_XMP | HBI_KEEP_GPS;
-    bool done = hbi_select_metadata(&decoder->metadata, kinds, options->keep_metadata, &broken,
+    bool done = hbi_select_metadata(&decoder->metadata, kinds, options->keep_metadata, &omitted,
                                     decoder->error);
-    if (broken & HBI_KEEP_EXIF)
-        hbi_decoder_note(decoder, "part of its EXIF is broken, and is ignored");
-    if (broken & HBI_KEEP_XMP)
-        hbi_note_broken_metadata(decoder, HBI_XMP);
-    if (broken & HBI_KEEP_IPTC)
-        hbi_note_broken_metadata(decoder, HBI_PHOTOSHOP);
+    hbi_note_omissions(decoder, HBI_EXIF, omitted.exif);
+    hbi_note_omissions(decoder, HBI_XMP, omitted.xmp);
+    hbi_note_omissions(decoder, HBI_PHOTOSHOP, omitted.iptc);
+    hbi_note_omissions(decoder, HBI_OTHER, omitted.png_text);
     return done;
 }
 
@@ -147,8 +149,9 @@ bool hbi_settle_metadata(hbi_decoder *decoder, int orientation) {
     }
     bool is_as_stored = !hbi_rotates(decoder) && decoder->orientation == HBI_UPRIGHT;
     int unapplied = is_as_stored ? orientation_of(decoder) : HBI_UPRIGHT;
-    if ((keeps_whole_blocks(options) && !edit_whole_blocks(decoder)) ||
-        (needs_selection(options) && !select_kinds(decoder)))
+    if (keeps_whole_blocks(options))
+        edit_whole_blocks(decoder);
+    if (needs_selection(options) && !select_kinds(decoder))
         return false;
     mark_orientation(metadata, unapplied);
     return hbi_check_nothing_lost(decoder, decoder->error);

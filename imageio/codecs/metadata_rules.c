@@ -52,6 +52,21 @@ void hbi_note_broken_metadata(hbi_decoder *decoder, hbi_metadata_kind kind) {
         hbi_record_loss(decoder, "its broken %s", names[kind]);
 }
 
+void hbi_note_omissions(hbi_decoder *decoder, hbi_metadata_kind kind, unsigned omissions) {
+    if (omissions & HBI_OMITTED_BROKEN && kind == HBI_EXIF)
+        hbi_decoder_note(decoder, "part of its EXIF is broken, and is ignored");
+    else if (omissions & HBI_OMITTED_BROKEN)
+        hbi_note_broken_metadata(decoder, kind);
+    if (omissions & HBI_OMITTED_LARGE) {
+        hbi_decoder_note(decoder, "its %s is too large to be kept whole", names[kind]);
+        hbi_record_loss(decoder, "some of its %s", names[kind]);
+    }
+    if (omissions & HBI_OMITTED_COORDINATES)
+        hbi_decoder_note(decoder, "a text in its metadata has coordinates, and is left out");
+    if (omissions & HBI_OMITTED_DATA)
+        hbi_decoder_note(decoder, "a text in its metadata holds encoded data, and is left out");
+}
+
 bool hbi_take_metadata(hbi_decoder *decoder, hbi_metadata_kind kind, const uint8_t *bytes,
                        size_t size, hbc_error *error) {
     hbi_blob *held = blob_of(&decoder->metadata, kind), given = {(uint8_t *)bytes, size};
@@ -89,23 +104,36 @@ static bool take_tiff_bytes(hbi_decoder *decoder, uint64_t place, hbi_exif_tag t
                    ? hbi_add_resource(&decoder->metadata.photoshop, HBI_RESOURCE_IPTC, bytes,
                                       decoder->error)
                    : hbi_take_metadata(decoder, kind, bytes.bytes, bytes.size, decoder->error);
-    if (selection.is_broken && hbi_keeps_metadata(decoder->options))
-        hbi_note_broken_metadata(decoder, kind);
+    if (hbi_keeps_metadata(decoder->options))
+        hbi_note_omissions(decoder, kind, selection.omissions);
     hbi_blob_clear(&bytes);
     return done;
 }
 
+/* The record is often in both tags, and ImageMagick 6 cuts the bare one to a quarter. */
+static bool take_tiff_iptc(hbi_decoder *decoder, uint64_t place) {
+    hbi_blob *resources = &decoder->metadata.photoshop, record;
+    if (!take_tiff_bytes(decoder, place, HBI_TAG_RESOURCES, HBI_PHOTOSHOP))
+        return false;
+    bool is_sound = hbi_find_resource(*resources, HBI_RESOURCE_IPTC, &record);
+    if (record.size > 0)
+        return true;
+    if (!is_sound)
+        hbi_note_broken_metadata(decoder, HBI_PHOTOSHOP);
+    hbi_blob_clear(resources);
+    return take_tiff_bytes(decoder, place, HBI_TAG_IPTC, HBI_PHOTOSHOP);
+}
+
 /* The EXIF has all that any kind keeps, and is narrowed later as that of any file is. */
 bool hbi_take_tiff_metadata(hbi_decoder *decoder, uint64_t place) {
-    hbi_selection selection = {HBI_KEEP_EXIF | HBI_KEEP_GPS, decoder->error};
+    hbi_selection selection = {HBI_KEEP_EXIF | HBI_KEEP_GPS, decoder->error,
+                               .takes_any_text = true};
     hbi_blob_clear(&decoder->metadata.exif);
     if (!hbi_select_exif(&selection, decoder->source, place, &decoder->metadata.exif))
         return false;
-    if (selection.is_broken && hbi_keeps_metadata(decoder->options))
-        hbi_decoder_note(decoder, "part of its EXIF is broken, and is ignored");
-    return take_tiff_bytes(decoder, place, HBI_TAG_XMP, HBI_XMP) &&
-           take_tiff_bytes(decoder, place, HBI_TAG_IPTC, HBI_PHOTOSHOP) &&
-           take_tiff_bytes(decoder, place, HBI_TAG_RESOURCES, HBI_PHOTOSHOP);
+    if (hbi_keeps_metadata(decoder->options))
+        hbi_note_omissions(decoder, HBI_EXIF, selection.omissions);
+    return take_tiff_bytes(decoder, place, HBI_TAG_XMP, HBI_XMP) && take_tiff_iptc(decoder, place);
 }
 
 /* Writing */

@@ -1,3 +1,3 @@
 target_sources(hbimage PRIVATE exif.c exif_rules.c exif_selection.c iptc.c kinds.c metadata.c
-  photoshop.c previews.c raw_previews.c resolution.c selection.c text.c xmp.c xmp_rules.c
+  metering.c photoshop.c previews.c resolution.c selection.c text.c xmp.c xmp_rules.c
   xmp_selection.c)

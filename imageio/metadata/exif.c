@@ -38,12 +38,24 @@ void hbi_exif_put_integer(const hbi_blob *exif, size_t offset, size_t size, size
 
 static directory find_directory(const hbi_blob *exif, int which);
 
+/* Only some models put a header before it. */
+static size_t offset_of_sony_directory(const hbi_blob *exif) {
+    enum { SONY_HEADER_SIZE = 12 };
+    hbi_blob note = hbi_exif_bytes(exif, HBI_TAG_MAKER_NOTE);
+    if (note.size < SONY_HEADER_SIZE)
+        return 0;
+    return note.bytes - exif->bytes + (memcmp(note.bytes, "SONY", 4) == 0 ? SONY_HEADER_SIZE : 0);
+}
+
 static size_t offset_of_directory(const hbi_blob *exif, int which) {
     static const hbi_exif_tag pointers[] = {[HBI_EXIF_IFD] = HBI_TAG_EXIF_POINTER,
                                             [HBI_GPS_IFD] = HBI_TAG_GPS_POINTER,
-                                            [HBI_INTEROP_IFD] = HBI_TAG_INTEROP_POINTER};
+                                            [HBI_INTEROP_IFD] = HBI_TAG_INTEROP_POINTER,
+                                            [HBI_MINOLTA_IFD] = HBI_TAG_MINOLTA_POINTER};
     if (which == HBI_IFD0)
         return integer_at(exif, 2, 2) == 42 ? integer_at(exif, 4, LINK_SIZE) : 0;
+    if (which == HBI_SONY_IFD)
+        return offset_of_sony_directory(exif);
     if (which != HBI_IFD1)
         return (size_t)hbi_exif_number(exif, pointers[which], 0);
     size_t link = find_directory(exif, HBI_IFD0).end;
@@ -153,20 +165,21 @@ size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit) {
     return end;
 }
 
-bool hbi_exif_list_use(const hbi_blob *exif, hbi_blob *spans, hbc_error *error) {
-    size_t maker_note = find_entry(exif, HBI_TAG_MAKER_NOTE);
-    bool done = hbi_add_span(spans, (hbi_span){0, HEADER_SIZE}, error);
-    for (int which = HBI_IFD0; done && which < HBI_IFD1; which++) {
-        directory entries = find_directory(exif, which);
-        if (entries.first == 0)
+bool hbi_exif_has_sound_sony_note(const hbi_blob *exif) {
+    enum { SONY_PREVIEW_TAG = 0x2001 };
+    directory entries = find_directory(exif, HBI_SONY_IFD);
+    values note = values_of(exif, find_entry(exif, HBI_TAG_MAKER_NOTE));
+    size_t end = note.at + note.count * note.size_of_one;
+    bool has_long_value = false;
+    for (size_t entry = entries.first; entry < entries.end; entry += ENTRY_SIZE) {
+        size_t type = integer_at(exif, entry + 2, 2), at = integer_at(exif, entry + 8, 4);
+        size_t size = hbi_exif_size_of_type(type) * integer_at(exif, entry + 4, 4);
+        /* The JPEG preview follows the photo, far outside the note. */
+        if (size <= 4 || integer_at(exif, entry, 2) == SONY_PREVIEW_TAG)
             continue;
-        done = hbi_add_span(spans, (hbi_span){entries.first - COUNT_SIZE, entries.end + LINK_SIZE},
-                            error);
-        for (size_t entry = entries.first; done && entry < entries.end; entry += ENTRY_SIZE) {
-            values found = values_of(exif, entry);
-            size_t size = entry == maker_note ? 0 : found.count * found.size_of_one;
-            done = hbi_add_span(spans, (hbi_span){found.at, found.at + size}, error);
-        }
+        if (at < entries.end || at + size > end)
+            return false;
+        has_long_value = true;
     }
-    return done;
+    return has_long_value;
 }

@@ -48,7 +48,7 @@ static const struct {
 /* Reading */
 
 static bool mark_broken(const tiff_file *file) {
-    file->selection->is_broken = true;
+    file->selection->omissions |= HBI_OMITTED_BROKEN;
     return false;
 }
 
@@ -125,7 +125,7 @@ static bool find_entry(tiff_file *file, directory rest, unsigned tag, entry *fou
 static hbi_blob read_values(tiff_file *file, entry from, size_t limit) {
     hbi_blob values = {NULL, from.count * hbi_exif_size_of_type(from.type)};
     if (values.size > limit)
-        mark_broken(file);
+        file->selection->omissions |= HBI_OMITTED_LARGE;
     if (values.size == 0 || values.size > limit)
         return (hbi_blob){0};
     values.bytes = malloc(values.size);
@@ -141,57 +141,53 @@ static hbi_blob read_values(tiff_file *file, entry from, size_t limit) {
 /* Choosing. Whatever follows the end of a text is left out, since an editor that shortens one
  * leaves the rest of the old one there. These return how many bytes to keep. */
 
-static size_t kept_of_text(hbi_blob text, unsigned kinds) {
+static size_t kept_of_text(hbi_blob text, hbi_selection *selection) {
     size_t length = text.size ? strnlen((const char *)text.bytes, text.size) : 0;
-    return hbi_may_copy_text((hbi_blob){text.bytes, length}, kinds) ? MIN(length + 1, text.size)
-                                                                    : 0;
+    return hbi_may_copy_text(selection, (hbi_blob){text.bytes, length}) ? MIN(length + 1, text.size)
+                                                                        : 0;
 }
 
 /* Only its ASCII is looked at, which lies in one byte of each pair, whatever their order. */
-static size_t kept_of_utf16(hbi_blob text, unsigned kinds) {
+static size_t kept_of_utf16(hbi_blob text, hbi_selection *selection) {
+    enum { NOT_ASCII = 0x80 };
     uint8_t narrow[LONGEST_TEXT / 2];
     size_t length = 0;
     for (const uint8_t *at = text.bytes; length < text.size / 2 && (at[0] || at[1]); at += 2)
-        narrow[length++] = at[0] && at[1] ? '?' : at[0] | at[1];
-    for (size_t i = 0; i < length; i++)
-        narrow[i] = MAX(narrow[i], ' ');
-    return hbi_may_copy_text((hbi_blob){narrow, length}, kinds) ? MIN(2 * length + 2, text.size)
-                                                                : 0;
+        narrow[length++] = at[0] && at[1] ? NOT_ASCII : MAX(at[0] | at[1], ' ');
+    return hbi_may_copy_text(selection, (hbi_blob){narrow, length}) ? MIN(2 * length + 2, text.size)
+                                                                    : 0;
 }
 
 /* Some phones leave out the name of the character set that should open it. */
-static size_t kept_of_coded_text(hbi_blob values, unsigned kinds) {
+static size_t kept_of_coded_text(hbi_blob values, hbi_selection *selection) {
     if (values.size <= CHARSET_SIZE || values.bytes[CHARSET_SIZE - 1] != 0)
-        return kept_of_text(values, kinds);
+        return kept_of_text(values, selection);
     bool is_utf16 = memcmp(values.bytes, "UNICODE", CHARSET_SIZE) == 0;
     hbi_blob text = hbi_blob_after(values, CHARSET_SIZE);
-    size_t kept = (is_utf16 ? kept_of_utf16 : kept_of_text)(text, kinds);
+    size_t kept = (is_utf16 ? kept_of_utf16 : kept_of_text)(text, selection);
     return kept ? CHARSET_SIZE + kept : 0;
 }
 
 /* The photographer's notice may be followed by the editor's. */
-static size_t kept_of_two_texts(hbi_blob values, unsigned kinds) {
-    size_t first = kept_of_text(values, kinds);
-    size_t second = kept_of_text(hbi_blob_after(values, first), kinds);
+static size_t kept_of_two_texts(hbi_blob values, hbi_selection *selection) {
+    size_t first = kept_of_text(values, selection);
+    size_t second = kept_of_text(hbi_blob_after(values, first), selection);
     return first > 0 && second > 1 ? first + second : first;
 }
 
-static size_t kept_of_numbers(hbi_blob values, unsigned kinds) {
-    (void)kinds;
-    return values.size;
-}
-
 static field read_field(tiff_file *file, entry from, const hbi_exif_rule *rule) {
-    static size_t (*const kept_of[])(hbi_blob, unsigned) = {
-        [HBI_NUMBERS] = kept_of_numbers,       [HBI_TEXT] = kept_of_text,
-        [HBI_TWO_TEXTS] = kept_of_two_texts,   [HBI_UTF16_TEXT] = kept_of_utf16,
+    static size_t (*const kept_of[])(hbi_blob, hbi_selection *) = {
+        [HBI_TEXT] = kept_of_text,
+        [HBI_TWO_TEXTS] = kept_of_two_texts,
+        [HBI_UTF16_TEXT] = kept_of_utf16,
         [HBI_CODED_TEXT] = kept_of_coded_text,
     };
     bool is_text = rule->form != HBI_NUMBERS;
     if (is_text ? hbi_exif_size_of_type(from.type) != 1 : from.type >= FIRST_BIG_TYPE)
         return (field){0};
     field found = {from.type, read_values(file, from, is_text ? LONGEST_TEXT : LONGEST_NUMBERS)};
-    found.values.size = kept_of[rule->form](found.values, file->selection->kinds);
+    if (is_text)
+        found.values.size = kept_of[rule->form](found.values, file->selection);
     return found;
 }
 

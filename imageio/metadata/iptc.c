@@ -123,12 +123,11 @@ static bool is_wanted(const rule *it, unsigned kinds) {
 }
 
 /* NULL unless it is to be copied. */
-static const rule *rule_keeping(dataset it, unsigned kinds) {
+static const rule *rule_keeping(hbi_selection *selection, dataset it) {
     hbi_blob text = without_padding(it.data);
     for (const rule *row = rules; row < rules + HBC_COUNT(rules); row++)
-        if (it.number == (DESCRIPTION_PART << 8 | row->number))
-            return is_wanted(row, kinds) && text.size && hbi_may_copy_text(text, kinds) ? row
-                                                                                        : NULL;
+        if (it.number == (DESCRIPTION_PART << 8 | row->number) && is_wanted(row, selection->kinds))
+            return text.size > 0 && hbi_may_copy_text(selection, text) ? row : NULL;
     return NULL;
 }
 
@@ -138,11 +137,11 @@ static bool copy_datasets(hbi_selection *selection, hbi_blob record, const char 
     bool done = true;
     size_t count = 0;
     for (dataset it; done && next_dataset(&record, &it);) {
-        const rule *row = rule_keeping(it, selection->kinds);
+        const rule *row = rule_keeping(selection, it);
         if (!row)
             continue;
         if (++count > MOST_DATASETS) {
-            selection->is_broken = true;
+            selection->omissions |= HBI_OMITTED_LARGE;
             break;
         }
         done = hbi_blob_append(kept, it.whole.bytes, it.whole.size, selection->error) &&
@@ -159,11 +158,12 @@ bool hbi_select_iptc(hbi_selection *selection, hbi_blob record, hbi_blob *resour
     static const uint8_t version[] = {MARKER, VERSION >> 8, VERSION & UINT8_MAX, 0, 2, 0, 4};
     *resources = (hbi_blob){0};
     if (!is_well_formed(record)) {
-        selection->is_broken = true;
+        selection->omissions |= HBI_OMITTED_BROKEN;
         return true;
     }
     dataset charset = find_dataset(record, CHARSET);
-    if (charset.data.size > LONGEST_CHARSET || !hbi_may_copy_text(charset.data, 0))
+    if (charset.data.size > LONGEST_CHARSET ||
+        !hbi_may_copy_text(&(hbi_selection){0}, charset.data))
         charset = (dataset){0};
     hbi_blob kept = {0};
     hbc_error *error = selection->error;

@@ -49,10 +49,6 @@ uint32_t hbi_big_endian(const uint8_t *bytes, size_t size) {
     return number;
 }
 
-bool hbi_add_span(hbi_blob *spans, hbi_span span, hbc_error *error) {
-    return hbi_blob_append(spans, &span, sizeof span, error);
-}
-
 /* Each extra is stored as its struct, followed by its body. */
 bool hbi_add_extra(hbi_blob *extras, hbi_extra extra, hbc_error *error) {
     return hbi_blob_append(extras, &extra, sizeof extra, error) &&

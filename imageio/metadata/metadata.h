@@ -92,13 +92,6 @@ bool hbi_blobs_equal(hbi_blob a, hbi_blob b);
 uint32_t hbi_big_endian(const uint8_t *bytes, size_t size);
 
 typedef struct {
-    size_t start, end;
-} hbi_span;
-
-/* The blob holds an array of them. */
-bool hbi_add_span(hbi_blob *spans, hbi_span span, hbc_error *error);
-
-typedef struct {
     char name[4]; /* of a PNG chunk; a JPEG marker's code is the first */
     hbi_blob body;
 } hbi_extra;
@@ -117,16 +110,26 @@ bool hbi_metadata_copy(const hbi_metadata *metadata, hbi_metadata **copy, hbc_er
 /* Reads and edits EXIF where it lies. No value ever moves, since makers' notes hold offsets that
  * only their makers understand. EXIF that is broken or empty just has no tags. */
 
-/* The directories of tags. The last describes the preview. */
-enum { HBI_IFD0, HBI_EXIF_IFD, HBI_GPS_IFD, HBI_INTEROP_IFD, HBI_IFD1 };
+/* The directories of tags. IFD1 describes the preview. The last two lie in Sony's maker note. */
+enum {
+    HBI_IFD0,
+    HBI_EXIF_IFD,
+    HBI_GPS_IFD,
+    HBI_INTEROP_IFD,
+    HBI_IFD1,
+    HBI_SONY_IFD,
+    HBI_MINOLTA_IFD
+};
 
 /* A tag's directory, and its number there. */
 typedef enum {
+    HBI_TAG_MODEL = HBI_IFD0 << 16 | 0x0110,
     HBI_TAG_ORIENTATION = HBI_IFD0 << 16 | 0x0112,
     HBI_TAG_X_RESOLUTION = HBI_IFD0 << 16 | 0x011a,
     HBI_TAG_Y_RESOLUTION = HBI_IFD0 << 16 | 0x011b,
     HBI_TAG_RESOLUTION_UNIT = HBI_IFD0 << 16 | 0x0128,
     HBI_TAG_TRANSFER_FUNCTION = HBI_IFD0 << 16 | 0x012d,
+    HBI_TAG_SOFTWARE = HBI_IFD0 << 16 | 0x0131,
     HBI_TAG_WHITE_POINT = HBI_IFD0 << 16 | 0x013e,
     HBI_TAG_PRIMARIES = HBI_IFD0 << 16 | 0x013f,
     HBI_TAG_XMP = HBI_IFD0 << 16 | 0x02bc,
@@ -144,6 +147,10 @@ typedef enum {
     HBI_TAG_STRIP_SIZES = HBI_IFD1 << 16 | 0x0117,
     HBI_TAG_PREVIEW_OFFSET = HBI_IFD1 << 16 | 0x0201,
     HBI_TAG_PREVIEW_SIZE = HBI_IFD1 << 16 | 0x0202,
+    HBI_TAG_SONY_METERING = HBI_SONY_IFD << 16 | 0x0020,
+    HBI_TAG_SONY_NEW_METERING = HBI_SONY_IFD << 16 | 0x940e,
+    HBI_TAG_MINOLTA_POINTER = HBI_SONY_IFD << 16 | 0xb028,
+    HBI_TAG_MINOLTA_METERING = HBI_MINOLTA_IFD << 16 | 0x0020,
 } hbi_exif_tag;
 
 /* Returns the size of one value, or 0 for an unknown type. */
@@ -166,9 +173,9 @@ void hbi_exif_unlink_preview(const hbi_blob *exif);
 /* Returns the furthest end of any directory or value, the preview's aside, that starts before
  * `limit`. */
 size_t hbi_exif_end_of_use(const hbi_blob *exif, size_t limit);
-/* Adds the spans of the header, and of every directory and value but the preview's and the maker's
- * note. */
-bool hbi_exif_list_use(const hbi_blob *exif, hbi_blob *spans, hbc_error *error);
+/* Whether the maker's note is laid out as Sony's are, and its offsets still lead to its values.
+ * They do not once an editor has moved it. */
+bool hbi_exif_has_sound_sony_note(const hbi_blob *exif);
 
 /* Removes properties from XMP, and leaves every other byte as it is. */
 
@@ -220,11 +227,11 @@ bool hbi_holds_jpeg(hbi_blob data);
 /* Zeroes every such JPEG, and returns where the first began, or else the size. */
 size_t hbi_wipe_jpegs(hbi_blob data);
 
-/* Removes the previews in the maker's note too. The EXIF may get shorter. Unless it `is_only_copy`,
- * whatever else could be one goes as well. These two fail only for lack of memory. */
-bool hbi_remove_exif_previews(hbi_blob *exif, bool is_only_copy, hbc_error *error);
-/* The step of that which zeroes previews that are not compressed. */
-bool hbi_wipe_raw_previews(const hbi_blob *exif, bool is_only_copy, hbc_error *error);
+/* Removes the previews in the maker's note too. The EXIF may get shorter. Returns false if the
+ * whole note had to go, because it is broken and has a preview somewhere. */
+bool hbi_remove_exif_previews(hbi_blob *exif);
+/* The step of that which zeroes what the camera's light meter saw. */
+bool hbi_wipe_metering_grid(const hbi_blob *exif);
 
 /* Resolution, which a file may state in its header, its EXIF, its XMP and its Photoshop resources.
  */

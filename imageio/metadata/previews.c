@@ -4,6 +4,10 @@
 #include <string.h>
 #include <sys/param.h>
 
+typedef struct {
+    size_t start, end;
+} span;
+
 /* 0 unless a chain of segments leads from `at` to a scan, which chance does not bring about. */
 static size_t end_of_jpeg(hbi_blob data, size_t at) {
     enum { MOST_SEGMENTS = 64, FIRST_MARKER = 0xc0, START_OF_SCAN = 0xda };
@@ -21,13 +25,13 @@ static size_t end_of_jpeg(hbi_blob data, size_t at) {
 }
 
 /* The first byte is not looked at, since Minolta and Sony overwrite it. */
-static bool find_jpeg(hbi_blob data, size_t from, hbi_span *found) {
+static bool find_jpeg(hbi_blob data, size_t from, span *found) {
     while (++from < data.size) {
         const uint8_t *second = memmem(data.bytes + from, data.size - from, "\xd8\xff", 2);
         if (!second)
             break;
         from = second - data.bytes;
-        *found = (hbi_span){from - 1, end_of_jpeg(data, from + 1)};
+        *found = (span){from - 1, end_of_jpeg(data, from + 1)};
         if (found->end)
             return true;
     }
@@ -35,12 +39,12 @@ static bool find_jpeg(hbi_blob data, size_t from, hbi_span *found) {
 }
 
 bool hbi_holds_jpeg(hbi_blob data) {
-    return find_jpeg(data, 0, &(hbi_span){0});
+    return find_jpeg(data, 0, &(span){0});
 }
 
 size_t hbi_wipe_jpegs(hbi_blob data) {
     size_t first = data.size;
-    for (hbi_span jpeg = {0}; find_jpeg(data, jpeg.end, &jpeg);) {
+    for (span jpeg = {0}; find_jpeg(data, jpeg.end, &jpeg);) {
         memset(data.bytes + jpeg.start, 0, jpeg.end - jpeg.start);
         first = MIN(first, jpeg.start);
     }
@@ -70,17 +74,16 @@ static void blank_xmp_pictures(hbi_blob room) {
         memset(room.bytes + kept, ' ', room.size - kept);
 }
 
-bool hbi_remove_exif_previews(hbi_blob *exif, bool is_only_copy, hbc_error *error) {
+bool hbi_remove_exif_previews(hbi_blob *exif) {
     blank_xmp_pictures(hbi_exif_bytes(exif, HBI_TAG_XMP));
     size_t found = hbi_wipe_jpegs(*exif);
     size_t listed = wipe_listed(exif, HBI_TAG_PREVIEW_OFFSET, HBI_TAG_PREVIEW_SIZE);
     size_t strips = wipe_listed(exif, HBI_TAG_STRIP_OFFSETS, HBI_TAG_STRIP_SIZES);
     hbi_exif_unlink_preview(exif);
-    if (!hbi_wipe_raw_previews(exif, is_only_copy, error))
-        return false;
+    bool has_kept_note = hbi_wipe_metering_grid(exif);
     size_t first_wiped = MIN(found, MIN(listed, strips));
     size_t in_use = hbi_exif_end_of_use(exif, exif->size);
     while (exif->size > MAX(first_wiped, in_use) && exif->bytes[exif->size - 1] == 0)
         exif->size--;
-    return true;
+    return has_kept_note;
 }

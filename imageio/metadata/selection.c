@@ -28,12 +28,18 @@ static hbi_blob find_iptc(hbi_selection *selection, const hbi_metadata *metadata
     if (!(selection->kinds & (HBI_KEEP_COPYRIGHT | HBI_KEEP_IPTC)))
         return record;
     if (!hbi_find_resource(metadata->photoshop, HBI_RESOURCE_IPTC, &record))
-        selection->is_broken = true;
+        selection->omissions |= HBI_OMITTED_BROKEN;
     return record.size > 0 ? record : hbi_exif_bytes(&metadata->exif, HBI_TAG_IPTC);
 }
 
+static void select_png_rights(hbi_selection *selection, hbi_blob *texts) {
+    for (hbi_blob *it = texts; it < texts + HBI_PNG_RIGHTS_COUNT; it++)
+        if (it->size <= 1 || !hbi_may_copy_text(selection, (hbi_blob){it->bytes, it->size - 1}))
+            hbi_blob_clear(it);
+}
+
 /* These come after IPTC's, which is likelier to have been written with care. */
-static bool add_png_rights(const hbi_selection *selection, hbi_metadata *metadata,
+static bool add_png_rights(const hbi_selection *selection, const hbi_metadata *metadata,
                            hbi_xmp_additions *additions) {
     static const hbi_xmp_addition counterparts[HBI_PNG_RIGHTS_COUNT] = {
         [HBI_PNG_COPYRIGHT] = {"dc", "rights", HBI_XMP_ALT},
@@ -42,10 +48,7 @@ static bool add_png_rights(const hbi_selection *selection, hbi_metadata *metadat
     };
     for (int i = 0; i < HBI_PNG_RIGHTS_COUNT; i++) {
         const hbi_xmp_addition *it = &counterparts[i];
-        hbi_blob *text = &metadata->png_rights[i];
-        if (text->size <= 1 ||
-            !hbi_may_copy_text((hbi_blob){text->bytes, text->size - 1}, selection->kinds))
-            hbi_blob_clear(text);
+        const hbi_blob *text = &metadata->png_rights[i];
         hbi_blob *texts = hbi_xmp_add(additions, it->prefix, it->name, it->form);
         if (texts->size == 0 && !hbi_blob_set(texts, text->bytes, text->size, selection->error))
             return false;
@@ -72,17 +75,17 @@ static bool select_xmp(hbi_selection *selection, hbi_metadata *metadata,
     return done;
 }
 
-bool hbi_select_metadata(hbi_metadata *metadata, unsigned kinds, bool leaves_exif, unsigned *broken,
-                         hbc_error *error) {
-    hbi_selection exif = {kinds, error}, xmp = exif, iptc = exif;
+bool hbi_select_metadata(hbi_metadata *metadata, unsigned kinds, bool leaves_exif,
+                         hbi_omissions *omissions, hbc_error *error) {
+    hbi_selection exif = {kinds, error}, xmp = exif, iptc = exif, png_text = exif;
     hbi_xmp_additions of_iptc = {0};
     hbi_blob resources = {0};
+    select_png_rights(&png_text, metadata->png_rights);
     bool done = hbi_select_iptc(&iptc, find_iptc(&iptc, metadata), &resources, &of_iptc) &&
                 select_xmp(&xmp, metadata, &of_iptc) &&
                 (leaves_exif || select_exif(&exif, &metadata->exif));
     replace(&metadata->photoshop, resources);
     hbi_xmp_clear_additions(&of_iptc);
-    *broken = (exif.is_broken ? HBI_KEEP_EXIF : 0) | (xmp.is_broken ? HBI_KEEP_XMP : 0) |
-              (iptc.is_broken ? HBI_KEEP_IPTC : 0);
+    *omissions = (hbi_omissions){exif.omissions, xmp.omissions, iptc.omissions, png_text.omissions};
     return done;
 }

@@ -6,24 +6,37 @@
 #include "io/io.h"
 #include "metadata/metadata.h"
 
+/* The reasons for which something that was wanted is left out. They can be added together. */
+enum {
+    HBI_OMITTED_BROKEN = 1,
+    HBI_OMITTED_LARGE = 2,
+    HBI_OMITTED_COORDINATES = 4, /* a text that has them */
+    HBI_OMITTED_DATA = 8,        /* a text that is binary data, or has a run of base64 */
+};
+
 /* The calls that take one of these fail only if memory runs out or a file cannot be read. The
  * caller releases their results in any case, and these are empty if no field was wanted. */
 typedef struct {
     unsigned kinds; /* HBI_KEEP_COPYRIGHT and the others */
     hbc_error *error;
-    bool is_broken; /* becomes true if something was left out because it could not be parsed */
+    bool takes_any_text; /* for a first selection, from which a second is made */
+    unsigned omissions;
 } hbi_selection;
 
-/* Replaces the metadata's EXIF, XMP and resources with what the kinds keep of them. `broken` gets
- * the kinds of those that could not all be parsed. */
-bool hbi_select_metadata(hbi_metadata *metadata, unsigned kinds, bool leaves_exif, unsigned *broken,
-                         hbc_error *error);
+typedef struct {
+    unsigned exif, xmp, iptc, png_text;
+} hbi_omissions;
+
+/* Replaces the metadata's EXIF, XMP, resources and PNG text with what the kinds keep of them. */
+bool hbi_select_metadata(hbi_metadata *metadata, unsigned kinds, bool leaves_exif,
+                         hbi_omissions *omissions, hbc_error *error);
 
 /* Text */
 
 /* Whether the text is fit to be copied. It is not if it has control characters or a run of base64,
- * which may be another copy of anything, or if it has coordinates that the kinds do not allow. */
-bool hbi_may_copy_text(hbi_blob text, unsigned kinds);
+ * which may be another copy of anything, or if it has coordinates that the kinds do not allow.
+ * The reason is added to the omissions, so ask only about text that is wanted. */
+bool hbi_may_copy_text(hbi_selection *selection, hbi_blob text);
 /* Appends the text, and a zero byte. With no `charset`, text that is not UTF-8 is taken for
  * Windows-1252, which includes Latin-1. */
 bool hbi_append_as_utf8(hbi_selection *selection, hbi_blob text, const char *charset,
@@ -44,7 +57,7 @@ extern const hbi_exif_rule hbi_exif_rules[HBI_EXIF_RULE_COUNT];
 /* The source is EXIF, or a whole TIFF or BigTIFF file. `place` is that of the picture's directory,
  * or 0 for the first. */
 bool hbi_select_exif(hbi_selection *selection, hbi_source *source, uint64_t place, hbi_blob *exif);
-/* Copies the bytes of one tag in that directory. Over `limit` of them count as broken. */
+/* Copies the bytes of one tag in that directory. Over `limit` of them are omitted. */
 bool hbi_read_tiff_bytes(hbi_selection *selection, hbi_source *source, uint64_t place,
                          hbi_exif_tag tag, size_t limit, hbi_blob *bytes);
 

@@ -57,9 +57,9 @@ static const struct {
 
 /* These may be anywhere in a name, and in any case. */
 static const char *const coordinate_words[] = {"GPS", "Latitude", "Longitude", "Altitude", NULL};
-static const char *const place_words[] = {"Location", "Country", "Province", "WorldRegion",
-                                          "Coverage", "Address", "CiAdr",    "PostalCode",
-                                          "Geo",      NULL};
+static const char *const place_words[] = {"Location",    "Country",    "Province",
+                                          "WorldRegion", "Coverage",   "Address",
+                                          "CiAdr",       "PostalCode", NULL};
 
 const char *hbi_xmp_prefix_of(const char *space) {
     for (size_t i = 0; i < HBC_COUNT(spaces); i++)
@@ -81,7 +81,8 @@ static bool has_any(const char *name, const char *const *words) {
     return *words != NULL;
 }
 
-/* These words are too short to look for anywhere: "Opacity" and "WebStatement" name no place. */
+/* These words are too short to look for anywhere: "Opacity", "WebStatement" and "ImageOrientation"
+ * name no place. */
 static bool ends_with_word(const char *name, const char *word) {
     size_t length = strlen(name), ending = strlen(word);
     return strcasecmp(name, word) == 0 ||
@@ -90,7 +91,8 @@ static bool ends_with_word(const char *name, const char *word) {
 
 static bool tells_place(const char *name) {
     return has_any(name, coordinate_words) || has_any(name, place_words) ||
-           ends_with_word(name, "City") || ends_with_word(name, "State");
+           ends_with_word(name, "City") || ends_with_word(name, "State") ||
+           strncasecmp(name, "Geo", strlen("Geo")) == 0;
 }
 
 static bool is_of_rights(const char *prefix, const char *name) {

@@ -20,6 +20,9 @@
 enum { SEPARATOR = '\n', LONGEST_NAME = 255, LONGEST_PREFIX = 31, MOST_SPACES = 64 };
 /* The depth within rdf:RDF. */
 enum { IN_RDF = 1, IN_DESCRIPTION, IN_PROPERTY, DEEPEST = 32 };
+/* An element or an attribute costs one unit of work, and so does a piece of text or so many of its
+ * bytes. The limit is far over what programs write, and is reached in a fraction of a second. */
+enum { MOST_WORK = 250000, BYTES_A_UNIT = 16 };
 
 typedef struct {
     char space[LONGEST_NAME + 1], local[LONGEST_NAME + 1], prefix[LONGEST_PREFIX + 1];
@@ -41,6 +44,7 @@ typedef struct {
     size_t space_count;
 
     XML_Parser parser;
+    size_t work;
     int depth, skipped_depth;
     progress before[DEEPEST + 1]; /* each open element */
     hbi_blob text;
@@ -79,7 +83,7 @@ static const char *use_space(builder *out, const xml_name *name) {
         if (strcmp(out->spaces[i].space, name->space) == 0)
             return out->spaces[i].prefix;
     if (out->space_count == MOST_SPACES) {
-        out->selection->is_broken = true;
+        out->selection->omissions |= HBI_OMITTED_LARGE;
         return NULL;
     }
     xml_name *used = &out->spaces[out->space_count];
@@ -138,6 +142,13 @@ static void write_addition(builder *out, const hbi_xmp_addition *it) {
 
 /* Reading */
 
+static bool can_afford(builder *out, size_t bytes) {
+    out->work += 1 + bytes / BYTES_A_UNIT;
+    if (out->work > MOST_WORK)
+        XML_StopParser(out->parser, XML_FALSE);
+    return out->work <= MOST_WORK;
+}
+
 /* Expat gives the namespace, the name and the prefix, of which only the name is always there. */
 static xml_name split(const char *expanded) {
     xml_name name = {0};
@@ -167,14 +178,17 @@ static bool is_fit_value(const builder *out, hbi_blob value) {
     size_t blanks = 0;
     while (blanks < value.size && strchr(BLANKS, value.bytes[blanks]))
         blanks++;
-    return blanks < value.size && hbi_may_copy_text(value, out->selection->kinds);
+    return blanks < value.size && hbi_may_copy_text(out->selection, value);
 }
 
 static void copy_attribute(builder *out, const xml_name *name, hbi_blob value, bool at_top) {
     bool is_label = is_named(name, "rdf", "about") || is_named(name, "rdf", "nodeID");
-    const char *prefix = !is_label && is_fit_value(out, value) ? admit(out, name, at_top) : NULL;
-    if (!prefix)
+    size_t space_count = out->space_count;
+    const char *prefix = is_label ? NULL : admit(out, name, at_top);
+    if (!prefix || !can_afford(out, value.size) || !is_fit_value(out, value)) {
+        out->space_count = space_count;
         return;
+    }
     fprintf(out->body, at_top ? "<%s:%s>" : " %s:%s=\"", prefix, name->local);
     write_escaped(out->body, value);
     if (at_top) {
@@ -224,11 +238,13 @@ static void close_property(builder *out, const xml_name *name) {
 
 static void start_element(void *data, const char *expanded_name, const char **attributes) {
     builder *out = data;
-    xml_name name = split(expanded_name);
     out->is_leaf = false;
-    if (out->skipped_depth > 0) {
+    if (out->skipped_depth > 0 || !can_afford(out, 0)) {
         out->skipped_depth++;
-    } else if (out->depth == 0) {
+        return;
+    }
+    xml_name name = split(expanded_name);
+    if (out->depth == 0) {
         out->depth = is_named(&name, "rdf", "RDF");
     } else if (out->depth == IN_RDF) {
         out->depth++;
@@ -258,7 +274,8 @@ static void end_element(void *data, const char *expanded_name) {
 
 static void gather_text(void *data, const char *text, int size) {
     builder *out = data;
-    if (out->is_leaf && !hbi_blob_append(&out->text, text, size, out->selection->error))
+    if (out->is_leaf && can_afford(out, size) &&
+        !hbi_blob_append(&out->text, text, size, out->selection->error))
         out->has_failed = true;
 }
 
@@ -277,16 +294,20 @@ static void refuse_doctype(void *data, const char *name, const char *system_id,
 }
 
 static void copy_wanted(builder *out, hbi_blob old) {
+    /* Expat reads all of a tag's attributes before it reports any, so they are charged first. */
+    for (size_t i = 0; i < old.size; i++)
+        out->work += old.bytes[i] == '=';
     XML_SetUserData(out->parser, out);
     XML_SetReturnNSTriplet(out->parser, XML_TRUE);
     XML_SetElementHandler(out->parser, start_element, end_element);
     XML_SetCharacterDataHandler(out->parser, gather_text);
     XML_SetStartNamespaceDeclHandler(out->parser, check_space);
     XML_SetStartDoctypeDeclHandler(out->parser, refuse_doctype);
-    XML_Parse(out->parser, (const char *)old.bytes, (int)old.size, XML_TRUE);
-    if (out->has_ended)
+    if (out->work <= MOST_WORK)
+        XML_Parse(out->parser, (const char *)old.bytes, (int)old.size, XML_TRUE);
+    if (out->has_ended && out->work <= MOST_WORK)
         return;
-    out->selection->is_broken = true;
+    out->selection->omissions |= out->work > MOST_WORK ? HBI_OMITTED_LARGE : HBI_OMITTED_BROKEN;
     take_back(out, (progress){0});
     memset(out->is_present, 0, sizeof out->is_present);
 }

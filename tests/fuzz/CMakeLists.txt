@@ -59,8 +59,8 @@ target_include_directories(${program} PRIVATE ../imageio/support)
 target_link_libraries(${program} PRIVATE PkgConfig::PNG_CODECS)
 
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
-set(metadata exif.c exif_rules.c exif_selection.c iptc.c metadata.c photoshop.c previews.c
-  raw_previews.c selection.c text.c xmp.c xmp_rules.c xmp_selection.c)
+set(metadata exif.c exif_rules.c exif_selection.c iptc.c metadata.c metering.c photoshop.c
+  previews.c selection.c text.c xmp.c xmp_rules.c xmp_selection.c)
 list(TRANSFORM metadata PREPEND imageio/metadata/)
 hb_add_fuzz_target(metadata ${metadata}
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)

@@ -3,14 +3,14 @@
 #include "metadata/selection.h"
 #include "target.h"
 
-/* Returns the kinds that were broken. */
-static unsigned select_from(hbi_metadata *metadata, unsigned kinds) {
-    unsigned broken = 0;
-    bool done = hbi_select_metadata(metadata, kinds, false, &broken, &(hbc_error){0});
+/* Returns whether a block was broken. */
+static bool select_from(hbi_metadata *metadata, unsigned kinds) {
+    hbi_omissions omitted;
+    bool done = hbi_select_metadata(metadata, kinds, false, &omitted, &(hbc_error){0});
     assert(done);
     assert(kinds & HBI_KEEP_GPS || hbi_exif_count(&metadata->exif, HBI_TAG_GPS_POINTER) == 0);
     assert(hbi_exif_count(&metadata->exif, HBI_TAG_MAKER_NOTE) == 0);
-    return broken;
+    return (omitted.exif | omitted.xmp | omitted.iptc) & HBI_OMITTED_BROKEN;
 }
 
 static void copy(hbi_blob *blob, const uint8_t *bytes, size_t size) {
@@ -28,19 +28,19 @@ static void check_selection(const uint8_t *bytes, size_t size, unsigned kinds) {
     copy(&second.exif, first.exif.bytes, first.exif.size);
     copy(&second.xmp, xmp.bytes, xmp.size);
     copy(&second.photoshop, first.photoshop.bytes, first.photoshop.size);
-    unsigned broken = select_from(&second, kinds);
-    assert(broken == 0);
+    bool is_broken = select_from(&second, kinds);
+    assert(!is_broken);
     assert(hbi_blobs_equal(first.exif, second.exif));
     assert(hbi_blobs_equal(first.photoshop, second.photoshop));
     hbi_metadata_clear(&first);
     hbi_metadata_clear(&second);
 }
 
-static void check_previews(const uint8_t *bytes, size_t size, bool is_only_copy) {
+static void check_previews(const uint8_t *bytes, size_t size) {
     hbi_blob exif = {0};
     copy(&exif, bytes, size);
-    bool done = hbi_remove_exif_previews(&exif, is_only_copy, &(hbc_error){0});
-    assert(done && exif.size <= size);
+    hbi_remove_exif_previews(&exif);
+    assert(exif.size <= size);
     hbi_blob_clear(&exif);
 }
 
@@ -49,7 +49,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     check_selection(bytes, size, HBI_KEEP_COPYRIGHT);
     check_selection(bytes, size, BLOCKS);
     check_selection(bytes, size, BLOCKS | HBI_KEEP_GPS);
-    check_previews(bytes, size, false);
-    check_previews(bytes, size, true);
+    check_previews(bytes, size);
     return 0;
 }

@@ -126,28 +126,40 @@ static bool take_known(hbi_decoder *decoder, const known_text *known, hbi_extra 
     return done;
 }
 
-/* NULL unless the chunk is the first of its kind, and is wanted. */
+/* NULL unless the chunk is one of those, and is wanted. */
 static hbi_blob *place_among_rights(hbi_decoder *decoder, hbi_extra chunk) {
     if (!(decoder->options->keep & HBI_KEEP_COPYRIGHT) || decoder->options->replaces_input)
         return NULL;
     for (int i = 0; i < HBI_PNG_RIGHTS_COUNT; i++)
         for (size_t k = 0; k < HBC_COUNT(rights_keywords[i]) && rights_keywords[i][k]; k++)
-            if (starts_with(chunk.body, rights_keywords[i][k]) &&
-                !decoder->metadata.png_rights[i].size)
+            if (starts_with(chunk.body, rights_keywords[i][k]))
                 return &decoder->metadata.png_rights[i];
     return NULL;
 }
 
+/* A keyword may come again, for a further author or language. ImageMagick also repeats one text
+ * under two keywords. Both blobs end with a zero byte. */
+static bool join_text(hbi_blob *place, hbi_blob text, hbc_error *error) {
+    if (text.size <= 1 || hbi_blobs_equal(*place, text))
+        return true;
+    if (place->size == 0)
+        return hbi_blob_set(place, text.bytes, text.size, error);
+    place->bytes[place->size - 1] = ';';
+    return hbi_blob_append(place, " ", 1, error) &&
+           hbi_blob_append(place, text.bytes, text.size, error);
+}
+
 static bool take_rights(hbi_decoder *decoder, hbi_extra chunk, hbi_blob *place, hbc_error *error) {
     hbi_selection selection = {.error = error};
-    hbi_blob text = {0};
+    hbi_blob text = {0}, utf8 = {0};
     bool done = copy_text(decoder, HBI_OTHER, chunk, &text, error);
-    if (done && text.size > 0) {
+    if (done && text.size > 0 && hbi_metadata_fits(decoder, HBI_OTHER, place->size + text.size)) {
         text.size = strnlen((const char *)text.bytes, text.size);
-        done = hbi_append_as_utf8(&selection, text, NULL, place);
+        done = hbi_append_as_utf8(&selection, text, NULL, &utf8) && join_text(place, utf8, error);
     }
-    if (selection.is_broken)
+    if (selection.omissions)
         hbi_note_broken_metadata(decoder, HBI_OTHER);
+    hbi_blob_clear(&utf8);
     hbi_blob_clear(&text);
     return done;
 }

@@ -3,11 +3,8 @@
 #include "files.h"
 #include "picture_files.h"
 #include "program.h"
-#include "random.h"
 #include "suite.h"
 #include "tagged_files.h"
-
-#include <stdlib.h>
 
 enum { APP0 = 0xe0, APP1, APP2, APP5 = 0xe5, APP11 = 0xeb, APP13 = 0xed, COMMENT = 0xfe };
 
@@ -40,8 +37,6 @@ static hbi_blob kept_in(const char *input, const char *output) {
     ck_assert_msg(hbi_blur_file(input, output, 2, &options, &error), "%s", error.message);
     return file_blob(output);
 }
-
-static hbi_blob replaced(const char *extension);
 
 /* Previews */
 
@@ -82,47 +77,6 @@ START_TEST(previews_elsewhere_in_exif_are_removed) {
     ck_assert(!holds(out, secret) && !holds(out, BYTES("SHARP")));
     ck_assert(holds(out, BYTES("Lens\xff\xd8\xff\xe0 50 mm")) && holds(out, xmp_with("", "")));
     ck_assert(_i == 2 || holds(out, BYTES("Flash")));
-}
-END_TEST
-
-/* Its bytes are like those of a table of calibrations, which is no picture. */
-static hbi_blob table(void) {
-    hbi_blob bytes = {free_after_test(malloc(3000)), 3000};
-    random_fill(&(rng){1}, bytes.bytes, bytes.size);
-    return bytes;
-}
-
-/* The note has a lens, a table and a preview. `base` is where it lies, as its offsets count. */
-static hbi_blob maker_note(hbi_blob header, size_t base, hbi_blob pixels) {
-    size_t lens = base + header.size + 2 + 3 * 12 + 4, rest = lens + 12;
-    return JOINED(header, BYTES("\0\3"), WORDS(1 << 16 | EXIF_TEXT, 12, lens),
-                  WORDS(2 << 16 | EXIF_BYTES, table().size, rest),
-                  WORDS(3 << 16 | EXIF_BYTES, pixels.size, rest + table().size), WORDS(0),
-                  BYTES("Lens 50 mm\0\0"), table(), pixels);
-}
-
-START_TEST(uncompressed_previews_are_removed) {
-    enum { NOTE_AT = 8 + 2 * (2 + 12 + 4), WITH_DIRECTORY = 3 };
-    enter_temporary_folder();
-    hbi_image small = photo_like(64, 48, _i % 2 ? 1 : 3, 2);
-    hbi_blob pixels = {small.pixels, (size_t)64 * 48 * small.channels};
-    const hbi_blob notes[] = {
-        maker_note(NOTHING, NOTE_AT, pixels),
-        maker_note(BYTES("Apple iOS\0\0\1MM"), 0, pixels),
-        maker_note(BYTES("Nikon\0\2\x10\0\0MM\0*\0\0\0\x08"), -10, pixels),
-        JOINED(BYTES("No directory"), pixels),
-        BYTES("The preview follows the note"),
-    };
-    hbi_blob exif = exif_of(
-        FIELDS({0x8769, EXIF_LONG, .directory = FIELDS({0x927c, EXIF_BYTES, notes[_i]})}), NULL);
-    save_tagged("in.jpg", photo(), _i == 4 ? JOINED(exif, pixels) : exif, NOTHING);
-    hbi_blob row = {pixels.bytes + pixels.size / 2, 32};
-    hbi_blob copy = kept_in("in.jpg", "copy.jpg"), in_place = replaced("jpg");
-    ck_assert(holds(file_blob("in.jpg"), row) && !holds(copy, row) && !holds(in_place, row));
-    ck_assert(!holds(copy, table()));
-    if (_i < WITH_DIRECTORY)
-        ck_assert(holds(copy, BYTES("Lens 50 mm")) &&
-                  holds(in_place, JOINED(BYTES("mm\0\0"), table())));
 }
 END_TEST
 
@@ -215,6 +169,60 @@ static hbi_blob extended_xmp(hbi_blob xmp) {
     return JOINED(BYTES("http://ns.adobe.com/xmp/extension/\0"), string_blob(text_of("%032d", 1)),
                   WORDS(xmp.size, 0), xmp);
 }
+
+/* `offset` and `size` say where ExifTool reads the grid, in the tag's value. */
+static const struct {
+    const char *model;
+    unsigned tag;
+    size_t offset, size;
+} meters[] = {
+    {"DSLR-A350", 0x20, 0x1110, 9600},
+    {"DSLR-A100", 0x20, 0x104c, 9600},
+    {"NEX-5", 0x20, 0x0302, 7200},
+    {"ILCE-7RM3", 0x940e, 0x1a08, 2640},
+    {"NEX-5N", 0x20},
+    {"ILCE-7M4", 0x940e},
+    {"Canon EOS 5D", 0x20},
+};
+
+/* Saves EXIF whose maker's note has one long value, and returns that. The note's offsets are wrong
+ * by `shift`. The value opens with an index of two blocks, and the rest looks like a picture. */
+static hbi_blob save_metered(int meter, int shift) {
+    enum { NOTE_AT = 8 + (2 + 2 * 12 + 4) + 16 + (2 + 12 + 4), DIRECTORY_SIZE = 2 + 2 * 12 + 4 };
+    hbi_image grid = photo_like(160, 100, 1, 2);
+    hbi_blob value = JOINED(BYTES("\2\0\0\x50\1\0\x0c\0\7\1\2\3"), (hbi_blob){grid.pixels, 16000});
+    size_t directory = NOTE_AT + 12 + shift;
+    hbi_blob note =
+        JOINED(BYTES("SONY DSC \0\0\0\0\2"),
+               WORDS(meters[meter].tag << 16 | EXIF_BYTES, value.size, directory + DIRECTORY_SIZE,
+                     0xb028U << 16 | EXIF_LONG, 1, directory, 0),
+               value);
+    char model[16] = "";
+    snprintf(model, sizeof model, "%s", meters[meter].model);
+    hbi_blob exif =
+        exif_of(FIELDS({0x110, EXIF_TEXT, {(uint8_t *)model, sizeof model}},
+                       {0x8769, EXIF_LONG, .directory = FIELDS({0x927c, EXIF_BYTES, note})}),
+                NULL);
+    ck_assert_mem_eq(exif.bytes + NOTE_AT, "SONY", 4);
+    save_tagged("in.jpg", photo(), exif, NOTHING);
+    return value;
+}
+
+START_TEST(a_maker_note_loses_the_grid_of_its_light_meter_and_nothing_else) {
+    enter_temporary_folder();
+    hbi_blob value = save_metered(_i, 0);
+    memset(value.bytes + meters[_i].offset, 0, meters[_i].size);
+    ck_assert(holds(kept_in("in.jpg", "copy.jpg"), value) && holds(replaced("jpg"), value));
+}
+END_TEST
+
+START_TEST(a_moved_maker_note_with_such_a_grid_is_dropped_or_refused) {
+    enter_temporary_folder();
+    hbi_blob value = save_metered(0, _i ? 42 : -42);
+    ck_assert(!holds(kept_in("in.jpg", "copy.jpg"), (hbi_blob){value.bytes + 0x1110, 32}));
+    assert_refused("in.jpg", "out.jpg", "its broken maker note");
+}
+END_TEST
 
 START_TEST(in_place_keeps_exif_and_xmp) {
     static const char *const extensions[] = {"jpg", "png", "webp"};
@@ -348,11 +356,13 @@ END_TEST
 void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, the_exif_preview_is_removed, 0, 4);
     tcase_add_loop_test(tests, previews_elsewhere_in_exif_are_removed, 0, 3);
-    tcase_add_loop_test(tests, uncompressed_previews_are_removed, 0, 5);
     tcase_add_test(tests, a_stale_offset_wipes_no_other_field);
     tcase_add_loop_test(tests, xmp_loses_previews_and_what_announces_a_dropped_part, 0,
                         HBC_COUNT(stale_xmp));
     tcase_add_loop_test(tests, xmp_that_may_hide_a_preview_is_dropped, 0, 2);
+    tcase_add_loop_test(tests, a_maker_note_loses_the_grid_of_its_light_meter_and_nothing_else, 0,
+                        HBC_COUNT(meters));
+    tcase_add_loop_test(tests, a_moved_maker_note_with_such_a_grid_is_dropped_or_refused, 0, 2);
     tcase_add_loop_test(tests, in_place_keeps_exif_and_xmp, 0, 3);
     tcase_add_test(tests, in_place_keeps_the_segments_of_a_jpeg);
     tcase_add_loop_test(tests, in_place_keeps_the_chunks_of_a_png, 0, 2);

@@ -244,6 +244,24 @@ static const struct {
     {"{\"latitude\": 48.9}"},
     {"48\xc2\xb0 51' 30.2\" N, 2\xc2\xb0 17' 40\" E"},
     {"48,51.504N 2,17.67E"},
+    {"N48\xb0"
+     "51.504' E002\xb0"
+     "17.670'"},
+    {"N 48.858 E 2.294"},
+    {"48,8584 2,2945"},
+    {"48\xb0"
+     "51' N, 2\xb0"
+     "17' O"},
+    {"GPSLatitude 48.858"},
+    {"-33.8568,151.2153"},
+    {"Nylon 6.6, 3.49 a gallon 2.50 flat 3.25", true},
+    {"NIKKOR Z 85mm f/1.8 S and 70-200mm f/2.8E", true},
+    {"Exposure latitude 2.5 stops", true},
+    {"EUR/USD from 1.0845 to 1.0851", true},
+    {"Scores 9.875, 9.900 and 15.233; index 412.5000, 415.2500", true},
+    {"Terms\vhttps://example.com/photographers/AnnExample/licensing/editorial/2024/summer/"
+     "terms/and/conditions/of/use/",
+     true},
     {"iPhone 5S, 100W lamp, 1/250 s at f/2.8", true},
     {"Version 10.0.19041.1234 on 2024.05.06", true},
     {"Salon 2024, flat 3, 1.5 m", true},
@@ -260,8 +278,33 @@ START_TEST(text_with_coordinates_needs_gps) {
                 NOTHING);
     hbi_blob out = kept(HBI_KEEP_EXIF, "in.jpg", "out.jpg");
     ck_assert(holds(out, text) == captions[_i].is_kept && holds(out, wide) == captions[_i].is_kept);
+    hbi_options options = keeping(HBI_KEEP_EXIF);
+    ck_assert_int_eq(!strstr(try_decoding_file("in.jpg", &options).findings.notes, "coordinates"),
+                     captions[_i].is_kept);
     out = kept(HBI_KEEP_EXIF | HBI_KEEP_GPS, "in.jpg", "out.jpg");
     ck_assert(holds(out, text) && holds(out, wide));
+}
+END_TEST
+
+/* The notice is in EXIF, XMP, IPTC or a PNG's text. The caption is not wanted, so it gets no note.
+ */
+START_TEST(a_notice_is_never_left_out_silently) {
+    enter_temporary_folder();
+    const char *notice = "Ann " BASE64, *caption = "48.8584, 2.2945";
+    hbi_blob exif = exif_of(FIELDS({0x10e, EXIF_TEXT, string_blob(caption)},
+                                   {COPYRIGHT, EXIF_TEXT, string_blob(_i == 0 ? notice : "Ann")}),
+                            NULL);
+    const char *properties =
+        text_of(" xmp:Label='%s' dc:creator='%s'", caption, _i == 1 ? notice : "Ann");
+    save_tagged("in.png", photo(), exif, xmp_with(properties, ""));
+    hbi_blob iptc = JOINED(dataset(120, caption), dataset(116, _i == 2 ? notice : "Ann"));
+    add_chunk("in.png", "tEXt", raw_profile("iptc", iptc), false);
+    add_chunk("in.png", "tEXt", JOINED(BYTES("Copyright\0"), string_blob(_i == 3 ? notice : "Ann")),
+              false);
+    hbi_options options = keeping(HBI_KEEP_COPYRIGHT);
+    attempt result = try_decoding_file("in.png", &options);
+    ck_assert_str_eq(result.findings.notes,
+                     "a text in its metadata holds encoded data, and is left out");
 }
 END_TEST
 
@@ -306,6 +349,32 @@ START_TEST(a_notice_in_xmp_goes_before_that_of_png_text) {
 }
 END_TEST
 
+START_TEST(every_author_of_a_png_is_kept_once) {
+    enter_temporary_folder();
+    save_tagged("in.png", photo(), NOTHING, NOTHING);
+    add_chunk("in.png", "tEXt", BYTES("Author\0Ann"), true);
+    add_chunk("in.png", "tEXt", BYTES("exif:Artist\0Ann"), true);
+    add_chunk("in.png", "tEXt", BYTES("Author\0Bo"), true);
+    ck_assert(holds(kept(HBI_KEEP_COPYRIGHT, "in.png", "out.jpg"), BYTES(">Ann; Bo<")));
+}
+END_TEST
+
+/* ImageMagick 6 writes the first of these, whose bare record is cut short. */
+START_TEST(the_iptc_of_a_tiff_comes_from_the_tag_that_has_it_whole) {
+    enter_temporary_folder();
+    hbi_blob one = BYTES("\0\1"), record = dataset(116, "IPTC notice");
+    hbi_blob tiff = exif_of(FIELDS({0x100, EXIF_SHORT, one}, {0x101, EXIF_SHORT, one},
+                                   {0x102, EXIF_SHORT, BYTES("\0\x08")}, {0x106, EXIF_SHORT, one},
+                                   {0x111, EXIF_LONG, BYTES("Pixel"), .points_to_value = true},
+                                   {0x117, EXIF_SHORT, one},
+                                   {0x83bb, EXIF_BYTES, {record.bytes, _i ? record.size : 8}},
+                                   {0x8649, EXIF_BYTES, resource(_i ? 0x422 : 0x404, record)}),
+                            NULL);
+    write_file("in.tif", tiff.bytes, tiff.size);
+    ck_assert(holds(kept(HBI_KEEP_COPYRIGHT, "in.tif", "out.jpg"), record));
+}
+END_TEST
+
 START_TEST(xmp_in_utf16_is_filtered_too) {
     enter_temporary_folder();
     hbi_blob narrow = xmp_with(" photoshop:City='Zzyzx'", ""), wide = NOTHING;
@@ -336,6 +405,20 @@ START_TEST(what_cannot_be_parsed_is_dropped_with_a_note) {
     hbi_options options = keeping(ALL_BUT_GPS);
     ASSERT_CONTAINS(try_decoding_file("in.jpg", &options).findings.notes, notes[_i]);
     ck_assert(!holds(kept(ALL_BUT_GPS, "in.jpg", "out.jpg"), BYTES("Zzyzx")));
+}
+END_TEST
+
+/* What lies within a property that is not wanted costs little, so it does not count. */
+START_TEST(xmp_with_too_many_wanted_properties_is_dropped_with_a_note) {
+    enter_temporary_folder();
+    hbi_blob items = BYTES("<rdf:li/>");
+    for (int i = 0; i < 18; i++)
+        items = JOINED(items, items);
+    const char *list = text_of("<dc:subject>%.*s</dc:subject>", (int)items.size, items.bytes);
+    save_tagged("in.png", photo(), NOTHING, xmp_with(" dc:creator='Ann'", list));
+    hbi_options options = keeping(HBI_KEEP_XMP);
+    ASSERT_CONTAINS(try_decoding_file("in.png", &options).findings.notes, "XMP is too large");
+    ck_assert(holds(kept(HBI_KEEP_COPYRIGHT, "in.png", "out.jpg"), BYTES(">Ann<")));
 }
 END_TEST
 
@@ -392,11 +475,15 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_copyright_is_all_that_its_exif_holds);
     tcase_add_test(tests, keep_metadata_takes_further_kinds_beside_its_own);
     tcase_add_loop_test(tests, text_with_coordinates_needs_gps, 0, HBC_COUNT(captions));
+    tcase_add_loop_test(tests, a_notice_is_never_left_out_silently, 0, 4);
     tcase_add_loop_test(tests, a_notice_that_is_only_in_iptc_reaches_every_format, 0,
                         HBC_COUNT(notices));
     tcase_add_loop_test(tests, a_notice_in_xmp_goes_before_that_of_png_text, 0, HBC_COUNT(outputs));
+    tcase_add_test(tests, every_author_of_a_png_is_kept_once);
+    tcase_add_loop_test(tests, the_iptc_of_a_tiff_comes_from_the_tag_that_has_it_whole, 0, 2);
     tcase_add_test(tests, xmp_in_utf16_is_filtered_too);
     tcase_add_loop_test(tests, what_cannot_be_parsed_is_dropped_with_a_note, 0, 5);
+    tcase_add_test(tests, xmp_with_too_many_wanted_properties_is_dropped_with_a_note);
     tcase_add_test(tests, exif_too_large_for_jpeg_fits_once_rebuilt);
     tcase_add_loop_test(tests, the_orientation_is_the_turn_that_is_left_to_make, 0, 4);
     tcase_add_loop_test(tests, the_time_of_the_file_is_kept_on_request, 0, 2);
