@@ -67,7 +67,8 @@ static bool stream_rows(hbi_worker *worker, hbi_picture_reader *reader) {
 
 static bool resize_rows(hbi_worker *worker, hbi_picture_reader *reader, const hbi_resizing *plans,
                         size_t count, const hbi_image *thumbnails) {
-    if (!reader->decoder.options->exact)
+    const hbi_options *options = reader->decoder.options;
+    if (!options->exact && options->filter != HBI_FILTER_NEAREST) /* that one smooths nothing */
         reader->decoder.shrink = hbi_least_shrink(plans, count);
     return hbi_resize_begin(worker, plans, thumbnails, count, reader->decoder.error) &&
            stream_rows(worker, reader);

@@ -94,6 +94,7 @@ static bool read_sequence_header(hbi_fields unit, hbi_tile_format *format) {
     int height_bits = (int)hbi_take_bits(&bits, 4) + 1;
     *format = (hbi_tile_format){(int)hbi_take_bits(&bits, width_bits) + 1};
     format->height = (int)hbi_take_bits(&bits, height_bits) + 1;
+    format->decoded_pixels = (int64_t)format->width * format->height;
     if (is_reduced)
         hbi_take_bits(&bits, 3);
     else

@@ -62,7 +62,8 @@ void hbi_close_bands(hbi_band_reader *reader) {
 /* Tiles */
 
 static bool have_same_samples(const hbi_tile_format *a, const hbi_tile_format *b) {
-    return a->width == b->width && a->height == b->height && a->depth == b->depth &&
+    return a->width == b->width && a->height == b->height &&
+           a->decoded_pixels == b->decoded_pixels && a->depth == b->depth &&
            a->plane_count == b->plane_count && a->shift_x == b->shift_x && a->shift_y == b->shift_y;
 }
 

@@ -56,8 +56,9 @@ static uint64_t take_header(hbi_fields *fields, uint64_t room, uint32_t *type) {
 bool hbi_take_box(hbi_fields *boxes, hbi_heif_box *box) {
     if (boxes->left == 0)
         return false;
-    uint64_t size = take_header(boxes, boxes->left, &box->type);
-    box->body = hbi_take_fields(boxes, size);
+    uint32_t type;
+    uint64_t size = take_header(boxes, boxes->left, &type);
+    *box = (hbi_heif_box){type, hbi_take_fields(boxes, size)};
     return !boxes->is_overrun;
 }
 

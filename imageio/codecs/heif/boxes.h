@@ -25,6 +25,7 @@ bool hbi_fields_say(hbi_fields fields, const char *text);
 typedef struct {
     uint32_t type;
     hbi_fields body;
+    bool is_essential; /* of a property: a reader that does not know it must not show the item */
 } hbi_heif_box;
 
 static inline bool hbi_is_type(uint32_t type, const char name[4]) {
@@ -38,10 +39,12 @@ hbi_fields hbi_find_box(hbi_fields boxes, const char *path);
 
 /* Items */
 
-typedef struct {
+typedef struct hbi_heif_item {
     uint32_t id, type;
-    hbi_fields content_type; /* of a `mime` item */
-    bool is_used;            /* it reaches the output, or is a preview */
+    hbi_fields content_type;     /* of a `mime` item */
+    bool is_used;                /* it reaches the output, or is a preview */
+    struct hbi_heif_item *alpha; /* may be NULL */
+    bool is_premultiplied;
 
     hbi_fields associations; /* the numbers of its properties */
     int association_size;
@@ -69,9 +72,6 @@ typedef struct {
     hbi_fields references, inline_data;
     int id_size;                              /* in the references */
     int index_size, offset_size, length_size; /* in an extent */
-
-    hbi_heif_item *track_alpha; /* may be NULL */
-    bool is_track_premultiplied;
 } hbi_heif_file;
 
 /* Reads all but the items' data. Close the file even if this fails. */

@@ -114,10 +114,11 @@ static void close_heif(hbi_decoder *decoder) {
 
 /* Previews */
 
+/* Writers round a preview's side down to an even number, so it may be nearly 2 pixels out. */
 static bool has_shape_of(hbi_rectangle preview, hbi_rectangle whole) {
     int64_t skew =
         preview.columns.count * whole.rows.count - preview.rows.count * whole.columns.count;
-    return llabs(skew) < MAX(whole.rows.count, whole.columns.count);
+    return llabs(skew) < 2 * MAX(whole.rows.count, whole.columns.count);
 }
 
 static bool agrees_with(int own_code, int code) {

@@ -16,7 +16,7 @@
 #define DE265_FUNCTIONS(X)                                                                         \
     X(de265_new_decoder) X(de265_free_decoder) X(de265_reset) X(de265_push_NAL)                    \
     X(de265_flush_data) X(de265_decode) X(de265_get_warning) X(de265_get_next_picture)             \
-    X(de265_set_image_plane) X(de265_set_image_allocation_functions)    \
+    X(de265_set_image_plane) X(de265_set_image_allocation_functions)                               \
     X(de265_set_parameter_bool)
 // clang-format on
 

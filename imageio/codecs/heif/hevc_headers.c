@@ -89,8 +89,8 @@ static hbi_size read_samples(hbi_bits *bits, hbi_tile_format *format) {
     hbi_size coded;
     format->width = coded.width = take_at_most(bits, UINT16_MAX);
     format->height = coded.height = take_at_most(bits, UINT16_MAX);
-    /* The margins are decoded too, so large ones would evade the limits. */
-    enum { WIDEST_MARGIN = 64 };
+    format->decoded_pixels = (int64_t)coded.width * coded.height;
+    enum { WIDEST_MARGIN = 256 }; /* an encoder may pad a tiny picture to 160 x 64 */
     if (hbi_take_bits(bits, 1)) {
         for (int side = 0; side < 2; side++)
             format->width -= take_at_most(bits, WIDEST_MARGIN) << format->shift_x;
@@ -161,11 +161,10 @@ static void skip_coding_tools(hbi_bits *bits, int order_bits) {
     hbi_take_bits(bits, 2);
 }
 
-/* They are in the video usability information. Where nothing is said, HEIF means full range. */
+/* They are in the video usability information. Where nothing is said, the range is narrow. */
 static hbi_colour_codes read_colour_codes(hbi_bits *bits) {
     enum { STATED_ASPECT = 255 };
-    hbi_colour_codes codes = {HBI_UNSPECIFIED_CODE, HBI_UNSPECIFIED_CODE, HBI_UNSPECIFIED_CODE,
-                              true};
+    hbi_colour_codes codes = {HBI_UNSPECIFIED_CODE, HBI_UNSPECIFIED_CODE, HBI_UNSPECIFIED_CODE};
     if (!hbi_take_bits(bits, 1))
         return codes;
     if (hbi_take_bits(bits, 1) && hbi_take_bits(bits, 8) == STATED_ASPECT)

@@ -19,6 +19,17 @@ hbi_heif_item *hbi_heif_item_of(const hbi_heif_file *file, uint64_t id) {
     return bsearch(&key, file->items, file->item_count, sizeof key, compare_ids);
 }
 
+static bool take_reference(const hbi_heif_file *file, hbi_fields *rest, const char *type,
+                           uint64_t *from, hbi_fields *targets) {
+    for (hbi_heif_box box; hbi_take_box(rest, &box);)
+        if (hbi_is_type(box.type, type)) {
+            *from = hbi_take_number(&box.body, file->id_size);
+            *targets = hbi_take_fields(&box.body, hbi_take_number(&box.body, 2) * file->id_size);
+            return true;
+        }
+    return false;
+}
+
 /* Reading the tables. Each of the `read` functions returns whether its box makes sense. */
 
 static size_t count_boxes(hbi_fields boxes) {
@@ -95,6 +106,37 @@ static bool read_tables(hbi_heif_file *file, hbi_fields boxes) {
     return read_locations(file, hbi_find_box(boxes, "iloc"));
 }
 
+static bool is_alpha(const hbi_heif_file *file, const hbi_heif_item *item) {
+    hbi_fields kind = hbi_heif_property(file, item, "auxC");
+    hbi_take_version(&kind);
+    return hbi_fields_say(kind, "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha") ||
+           hbi_fields_say(kind, "urn:mpeg:hevc:2015:auxid:1");
+}
+
+static void give_alpha(const hbi_heif_file *file, hbi_heif_item *alpha, hbi_fields ids) {
+    while (ids.left > 0) {
+        hbi_heif_item *item = hbi_heif_item_of(file, hbi_take_number(&ids, file->id_size));
+        if (item && !item->alpha)
+            item->alpha = alpha;
+    }
+}
+
+/* Every tile may have an alpha of its own, so a search for each would take too long. */
+static void link_alphas(const hbi_heif_file *file) {
+    hbi_fields rest = file->references, targets;
+    for (uint64_t from; take_reference(file, &rest, "auxl", &from, &targets);) {
+        hbi_heif_item *item = hbi_heif_item_of(file, from);
+        if (item && is_alpha(file, item))
+            give_alpha(file, item, targets);
+    }
+    rest = file->references;
+    for (uint64_t from; take_reference(file, &rest, "prem", &from, &targets);) {
+        hbi_heif_item *item = hbi_heif_item_of(file, from);
+        if (item)
+            item->is_premultiplied = true;
+    }
+}
+
 bool hbi_heif_read_items(hbi_heif_file *file) {
     hbi_decoder *decoder = file->decoder;
     hbi_fields boxes = {file->meta.bytes, file->meta.size};
@@ -113,22 +155,13 @@ bool hbi_heif_read_items(hbi_heif_file *file) {
     list_items(file, entries, properties);
     int id_size = hbi_take_version(&primary) == 0 ? 2 : 4;
     file->primary = hbi_heif_item_of(file, hbi_take_number(&primary, id_size));
-    return (file->primary && read_tables(file, boxes)) ||
-           hbi_heif_fail(file, decoder->error, "its headers are corrupt");
+    if (!file->primary || !read_tables(file, boxes))
+        return hbi_heif_fail(file, decoder->error, "its headers are corrupt");
+    link_alphas(file);
+    return true;
 }
 
 /* References */
-
-static bool take_reference(const hbi_heif_file *file, hbi_fields *rest, const char *type,
-                           uint64_t *from, hbi_fields *targets) {
-    for (hbi_heif_box box; hbi_take_box(rest, &box);)
-        if (hbi_is_type(box.type, type)) {
-            *from = hbi_take_number(&box.body, file->id_size);
-            *targets = hbi_take_fields(&box.body, hbi_take_number(&box.body, 2) * file->id_size);
-            return true;
-        }
-    return false;
-}
 
 hbi_fields hbi_heif_targets(const hbi_heif_file *file, const hbi_heif_item *item,
                             const char *type) {
@@ -152,14 +185,16 @@ hbi_heif_item *hbi_heif_next_referrer(const hbi_heif_file *file, hbi_fields *res
 
 /* Properties */
 
-/* They are numbered from 1. The top bit of a number marks one that a reader must understand. */
+/* They are numbered from 1. The top bit of a number marks one that is essential. */
 bool hbi_heif_take_property(const hbi_heif_file *file, hbi_heif_item *rest,
                             hbi_heif_box *property) {
     while (rest->associations.left > 0) {
         uint64_t mask = rest->association_size == 1 ? INT8_MAX : INT16_MAX;
-        uint64_t number = hbi_take_number(&rest->associations, rest->association_size) & mask;
+        uint64_t entry = hbi_take_number(&rest->associations, rest->association_size);
+        uint64_t number = entry & mask;
         if (number >= 1 && number <= file->property_count) {
             *property = file->properties[number - 1];
+            property->is_essential = entry > mask;
             return true;
         }
     }

@@ -29,7 +29,9 @@ hbi_heif_item *hbi_tile_item(const hbi_layer *layer, int index) {
     if (!ids.next)
         return layer->item;
     hbi_take_fields(&ids, (size_t)index * layer->file->id_size);
-    return hbi_heif_item_of(layer->file, hbi_take_number(&ids, layer->file->id_size));
+    hbi_heif_item *tile =
+        hbi_heif_item_of(layer->file, hbi_take_number(&ids, layer->file->id_size));
+    return tile && layer->is_alpha_of_tiles ? tile->alpha : tile;
 }
 
 bool hbi_read_tile(const hbi_layer *layer, const hbi_heif_item *item, hbi_blob *data,
@@ -80,18 +82,53 @@ static bool find_tiles(hbi_layer *layer, hbc_error *error) {
     return true;
 }
 
+typedef struct {
+    char text[5];
+} type_name;
+
+static type_name name_of(uint32_t type) {
+    type_name name = {""};
+    for (int i = 0; i < 4; i++) {
+        int letter = (int)(type >> (24 - 8 * i) & INT8_MAX);
+        name.text[i] = (char)(isprint(letter) ? letter : '?');
+    }
+    return name;
+}
+
 static bool choose_codec(hbi_layer *layer, uint32_t type, hbc_error *error) {
     layer->codec = hbi_is_type(type, hbi_hevc_codec.item_type)  ? &hbi_hevc_codec
                    : hbi_is_type(type, hbi_av1_codec.item_type) ? &hbi_av1_codec
                                                                 : NULL;
-    char name[5] = "";
-    for (int i = 0; i < 4; i++) {
-        int letter = (int)(type >> (24 - 8 * i) & INT8_MAX);
-        name[i] = (char)(isprint(letter) ? letter : '?');
-    }
     return layer->codec ||
            hbc_fail(error, HBC_ERROR_DATA,
-                    "its picture is of the type '%s', and only HEVC and AV1 can be read", name);
+                    "its picture is of the type '%s', and only HEVC and AV1 can be read",
+                    name_of(type).text);
+}
+
+/* Cameras call even a mere description essential, so the list has those that are not read too. */
+static bool is_known_property(uint32_t type) {
+    // clang-format off
+    static const char *const known[] = {
+        "auxC", "av1C", "clap", "clli", "colr", "hvcC", "imir", "irot", "ispe", "mdcv",
+        "a1lx", "a1op", "lsel", /* a picture in layers gives its last */
+        "altt", "amve", "cclv", "cmex", "cmin", "crtt", "itai", "mdft", "ndwt", "pasp", "pixi",
+        "prfr", "reve", "rloc", "taic", "udes",
+    };
+    // clang-format on
+    for (size_t i = 0; i < HBC_COUNT(known); i++)
+        if (hbi_is_type(type, known[i]))
+            return true;
+    return false;
+}
+
+static bool check_properties(const hbi_layer *layer, const hbi_heif_item *item, hbc_error *error) {
+    hbi_heif_item rest = *item;
+    for (hbi_heif_box property; hbi_heif_take_property(layer->file, &rest, &property);)
+        if (property.is_essential && !is_known_property(property.type))
+            return hbc_fail(error, HBC_ERROR_DATA,
+                            "its picture needs the property '%s', which cannot be read",
+                            name_of(property.type).text);
+    return true;
 }
 
 static bool read_format(hbi_layer *layer, const hbi_heif_item *item, hbc_error *error) {
@@ -128,25 +165,45 @@ static bool is_covered(int side, int tile_side, int count, int shift) {
            (count == 1 || tile_side % (1 << shift) == 0);
 }
 
+/* What overhangs the picture is decoded too, so a great deal of it would evade the limits. */
+static bool decodes_little_spare(const hbi_layer *layer) {
+    enum { MOST_SPARE_PIXELS = 1 << 24 };
+    int64_t decoded = layer->format.decoded_pixels * layer->rows * layer->columns;
+    return (decoded - MOST_SPARE_PIXELS) / 4 <= (int64_t)layer->size.width * layer->size.height;
+}
+
 static bool check_sizes(const hbi_layer *layer, hbc_error *error) {
     enum { LARGEST_USUAL_TILE = 1024 * 1024 };
     const hbi_options *options = layer->file->decoder->options;
     hbi_size tile = layer->tile_size;
     if (!is_covered(layer->size.width, tile.width, layer->columns, layer->format.shift_x) ||
-        !is_covered(layer->size.height, tile.height, layer->rows, layer->format.shift_y))
+        !is_covered(layer->size.height, tile.height, layer->rows, layer->format.shift_y) ||
+        !decodes_little_spare(layer))
         return hbi_heif_fail(layer->file, error, "its tiles do not fit its size");
     return hbi_check_size("the picture", layer->size.width, layer->size.height, options, error) &&
            ((int64_t)tile.width * tile.height <= LARGEST_USUAL_TILE ||
             hbi_check_size("each tile", tile.width, tile.height, options, error));
 }
 
+static bool describe_tiles(hbi_layer *layer, hbc_error *error) {
+    if (!find_tiles(layer, error))
+        return false;
+    const hbi_heif_item *first = hbi_tile_item(layer, 0);
+    return choose_codec(layer, first->type, error) && check_properties(layer, layer->item, error) &&
+           check_properties(layer, first, error) && read_format(layer, first, error) &&
+           find_tile_size(layer, first, error) && check_sizes(layer, error);
+}
+
 bool hbi_describe_layer(const hbi_heif_file *file, hbi_heif_item *item, hbi_layer *layer,
                         hbc_error *error) {
     *layer = (hbi_layer){file, item, .columns = 1, .rows = 1};
     item->is_used = true;
-    if ((hbi_is_type(item->type, "grid") && !read_grid(layer, error)) || !find_tiles(layer, error))
-        return false;
-    const hbi_heif_item *first = hbi_tile_item(layer, 0);
-    return choose_codec(layer, first->type, error) && read_format(layer, first, error) &&
-           find_tile_size(layer, first, error) && check_sizes(layer, error);
+    return (!hbi_is_type(item->type, "grid") || read_grid(layer, error)) &&
+           describe_tiles(layer, error);
+}
+
+bool hbi_describe_alpha_of_tiles(const hbi_layer *grid, hbi_layer *layer, hbc_error *error) {
+    *layer = *grid;
+    layer->is_alpha_of_tiles = true;
+    return describe_tiles(layer, error);
 }

@@ -176,8 +176,7 @@ bool hbi_take_heif_metadata(const hbi_heif_picture *picture) {
     hbi_decoder *decoder = file->decoder;
     if (!take_colour(picture, decoder) || !take_items(file, picture->colour.item))
         return false;
-    /* The boxes alone turn the picture. EXIF that reaches an unturned output must agree with them.
-     */
+    /* The boxes alone turn the picture, so EXIF that reaches an unturned output must agree. */
     decoder->own_orientation = picture->orientation;
     hbi_exif_set(&decoder->metadata.exif, HBI_TAG_ORIENTATION, picture->orientation);
     keep_coding(picture, decoder);

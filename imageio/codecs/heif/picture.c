@@ -88,6 +88,10 @@ static bool find_colour(hbi_heif_picture *picture, hbc_error *error) {
     picture->codes = layer->format.colour;
     read_colour(picture, hbi_tile_item(layer, 0));
     read_colour(picture, layer->item);
+    /* Sony's cameras put the narrow range in the box of a picture that has the full one. Their own
+     * JPEG previews show that the coded data is right. */
+    if (layer->codec == &hbi_hevc_codec && layer->format.colour.is_full_range)
+        picture->codes.is_full_range = true;
     return layer->format.plane_count == 1 || hbi_is_known_matrix(picture->codes.matrix) ||
            hbc_fail(error, HBC_ERROR_DATA, "its colour matrix, number %d, cannot be read",
                     picture->codes.matrix);
@@ -95,23 +99,15 @@ static bool find_colour(hbi_heif_picture *picture, hbc_error *error) {
 
 /* Alpha */
 
-static bool is_alpha(const hbi_heif_file *file, const hbi_heif_item *item) {
-    hbi_fields kind = hbi_heif_property(file, item, "auxC");
-    hbi_take_version(&kind);
-    return hbi_fields_say(kind, "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha") ||
-           hbi_fields_say(kind, "urn:mpeg:hevc:2015:auxid:1");
-}
-
+/* A grid has an alpha for the whole, or one for each tile. */
 static bool find_alpha(hbi_heif_picture *picture, hbc_error *error) {
-    const hbi_heif_file *file = picture->colour.file;
-    const hbi_heif_item *item = picture->colour.item;
-    hbi_heif_item *alpha = file->track_alpha, *other;
-    hbi_fields rest = file->references;
-    while (!alpha && (other = hbi_heif_next_referrer(file, &rest, "auxl", item)))
-        alpha = is_alpha(file, other) ? other : NULL;
-    picture->is_premultiplied =
-        alpha && (file->is_track_premultiplied || hbi_heif_targets(file, item, "prem").left > 0);
-    return !alpha || hbi_describe_layer(file, alpha, &picture->alpha, error);
+    const hbi_layer *colour = &picture->colour;
+    const hbi_heif_item *item = colour->item, *tile = hbi_tile_item(colour, 0);
+    if (!item->alpha && !tile->alpha)
+        return true;
+    picture->is_premultiplied = item->is_premultiplied || tile->is_premultiplied;
+    return item->alpha ? hbi_describe_layer(colour->file, item->alpha, &picture->alpha, error)
+                       : hbi_describe_alpha_of_tiles(colour, &picture->alpha, error);
 }
 
 bool hbi_describe_picture(const hbi_heif_file *file, hbi_heif_item *item, hbi_heif_picture *picture,

@@ -1,5 +1,4 @@
-/* A picture of a HEIC or AVIF: what its boxes say of it, and its way from tiles to rows of pixels.
- */
+/* A picture in a HEIC or AVIF: what its boxes say, and its way from tiles to rows of pixels. */
 #ifndef IMAGEIO_HEIF_PICTURE_H
 #define IMAGEIO_HEIF_PICTURE_H
 
@@ -12,7 +11,8 @@ typedef struct {
     hbi_heif_item *item; /* NULL if there is no such layer */
     hbi_size size;
     int columns, rows;
-    hbi_fields tile_ids; /* empty unless the item is a grid */
+    hbi_fields tile_ids;    /* empty unless the item is a grid */
+    bool is_alpha_of_tiles; /* its tiles are not those items, but their alphas */
     hbi_size tile_size;
     bool is_truncated;
     const hbi_tile_codec *codec;
@@ -22,6 +22,8 @@ typedef struct {
 /* Decodes nothing. Errors go to `error`. */
 bool hbi_describe_layer(const hbi_heif_file *file, hbi_heif_item *item, hbi_layer *layer,
                         hbc_error *error);
+/* The same, for the layer that the alphas of a grid's tiles make up. */
+bool hbi_describe_alpha_of_tiles(const hbi_layer *grid, hbi_layer *layer, hbc_error *error);
 /* Returns NULL if it is missing. */
 hbi_heif_item *hbi_tile_item(const hbi_layer *layer, int index);
 /* Reads a tile into `data`, to which the result then points. */

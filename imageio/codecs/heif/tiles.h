@@ -17,6 +17,7 @@ typedef struct {
     int depth, plane_count; /* 8 to 12 bits; luma alone, or with two of chroma */
     int shift_x, shift_y;   /* 1 where chroma has half as many samples */
     hbi_colour_codes colour;
+    int64_t decoded_pixels; /* with the margins that the decoder cuts off */
 } hbi_tile_format;
 
 /* Over 8 bits, a sample takes two bytes. */
@@ -32,8 +33,7 @@ typedef struct {
 
 typedef enum {
     HBI_TILE_WHOLE,
-    HBI_TILE_DAMAGED, /* under `salvage`, the planes have what could be had, and are grey elsewhere
-                       */
+    HBI_TILE_DAMAGED, /* under `salvage`, the planes are grey where nothing could be had */
     HBI_TILE_LOST,
     HBI_TILE_FAILED, /* not by the file's fault; the decoder has the error */
 } hbi_tile_outcome;

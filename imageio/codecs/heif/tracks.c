@@ -53,7 +53,7 @@ bool hbi_heif_read_tracks(hbi_heif_file *file) {
         return true;
     file->primary = &file->items[0];
     if (find_track(file, file->primary->id, &file->items[1]).next)
-        file->track_alpha = &file->items[1];
-    file->is_track_premultiplied = hbi_find_box(track, "tref/prem").next != NULL;
+        file->primary->alpha = &file->items[1];
+    file->primary->is_premultiplied = hbi_find_box(track, "tref/prem").next != NULL;
     return true;
 }

@@ -101,9 +101,12 @@ void add_colour_codes(heif_parts *parts, int id, int primaries, int transfer, in
     add_property(parts, id, "colr", JOINED(BYTES("nclx"), codes));
 }
 
-void make_auxiliary(heif_parts *parts, int id, const char *kind) {
+void make_alpha(heif_parts *parts, int id, int of) {
+    bool is_av1 = strcmp(parts->items[id].type, "av01") == 0;
+    const char *kind =
+        is_av1 ? "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha" : "urn:mpeg:hevc:2015:auxid:1";
     add_property(parts, id, "auxC", JOINED(NUMBERS(4, 0), with_zero(kind)));
-    add_reference(parts, "auxl", id, parts->primary);
+    add_reference(parts, "auxl", id, of);
 }
 
 static int add_tile(heif_parts *parts, hbi_blob file) {
@@ -179,23 +182,45 @@ static hbi_blob properties_of(const heif_parts *parts) {
     hbi_blob all = {0}, links = NUMBERS(4, parts->count);
     for (int id = 1, number = 1; id <= parts->count; id++) {
         hbi_blob own = parts->items[id].properties, numbers = {0};
-        for (size_t at = 0; at < own.size; at += size_of_box(own.bytes + at), number++)
-            append(&numbers, NUMBERS(1, number));
+        for (size_t at = 0; at < own.size; at += size_of_box(own.bytes + at), number++) {
+            bool is_essential =
+                parts->essential && !memcmp(own.bytes + at + 4, parts->essential, 4);
+            append(&numbers, NUMBERS(1, is_essential << 7 | number));
+        }
         append(&links, JOINED(NUMBERS(2, id), NUMBERS(1, numbers.size), numbers));
         append(&all, own);
     }
     return boxed("iprp", JOINED(boxed("ipco", all), boxed_in_version("ipma", 0, links)));
 }
 
-static hbi_blob headers_of(const heif_parts *parts, size_t place) {
+static hbi_blob scattered_places(const heif_parts *parts, size_t place) {
+    hbi_blob places = NUMBERS(2, 0x4480, parts->count), grids = {0};
+    for (int id = 1; id <= parts->count; place += parts->items[id++].data.size) {
+        hbi_blob data = parts->items[id].data;
+        bool is_grid = strcmp(parts->items[id].type, "grid") == 0;
+        append(&places,
+               JOINED(NUMBERS(2, id, is_grid, 0), NUMBERS(8, is_grid ? grids.size : place)));
+        append(&places, JOINED(NUMBERS(2, 2), WORDS(0, 5, 5, data.size - 5)));
+        if (is_grid)
+            append(&grids, data);
+    }
+    return JOINED(boxed_in_version("iloc", 1, places), boxed("idat", grids));
+}
+
+static hbi_blob plain_places(const heif_parts *parts, size_t place) {
     hbi_blob places = NUMBERS(2, 0x4400, parts->count);
     for (int id = 1; id <= parts->count; place += parts->items[id++].data.size)
         append(&places,
                JOINED(NUMBERS(2, id, 0, 1), NUMBERS(4, place, parts->items[id].data.size)));
+    return boxed_in_version("iloc", 0, places);
+}
+
+static hbi_blob headers_of(const heif_parts *parts, size_t place) {
+    hbi_blob places = (parts->is_scattered ? scattered_places : plain_places)(parts, place);
     hbi_blob boxes = boxed_in_version("hdlr", 0, JOINED(BYTES("\0\0\0\0pict"), new_bytes(13)));
     append(&boxes, boxed_in_version("pitm", 0, NUMBERS(2, parts->primary)));
     append(&boxes, JOINED(list_of_items(parts), boxed_in_version("iref", 0, parts->references)));
-    append(&boxes, JOINED(properties_of(parts), boxed_in_version("iloc", 0, places)));
+    append(&boxes, JOINED(properties_of(parts), places));
     return JOINED(brands_of(parts), boxed_in_version("meta", 0, boxes));
 }
 

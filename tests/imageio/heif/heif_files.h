@@ -26,21 +26,22 @@ typedef struct {
     } items[32];
     int count, primary;
     hbi_blob references;
+    const char *essential; /* the type of the properties that are marked so; may be NULL */
+    bool is_scattered; /* a grid's data is in the `idat` box, and any other's is in two extents */
 } heif_parts;
 
 /* These return the new item's id. The first picture is the primary one. */
 int add_item(heif_parts *parts, const char *type, hbi_blob data);
 /* It takes the only picture of a file from libheif, with its size but without its colour. */
 int add_coded(heif_parts *parts, hbi_blob file);
-/* Tiles have a side of 64. `flags` are for heif-enc. */
+/* Tiles have a side of 64, and follow the grid. `flags` are for heif-enc. */
 int add_grid(heif_parts *parts, const hbi_image *picture, const char *flags);
 
 void add_property(heif_parts *parts, int id, const char *type, hbi_blob body);
 void add_reference(heif_parts *parts, const char *type, int from, int to);
 void add_colour_codes(heif_parts *parts, int id, int primaries, int transfer, int matrix,
                       bool is_full_range);
-/* `kind` is the name of what the item is to the primary one. */
-void make_auxiliary(heif_parts *parts, int id, const char *kind);
+void make_alpha(heif_parts *parts, int id, int of);
 
 hbi_blob assembled(const heif_parts *parts);
 /* Gives a sequence with no still picture, whose one frame is the primary item. */

@@ -8,8 +8,6 @@
 enum { BT_709 = 1, BT_601 = 6, BT_2020 = 9, DISPLAY_P3 = 12, SRGB_CURVE = 13, PQ = 16 };
 enum { ORIENTATION_TAG = 0x0112, WIDTH = 150, HEIGHT = 100 };
 
-#define ALPHA_KIND "urn:mpeg:hevc:2015:auxid:1"
-
 /* libheif repeats chroma where we interpolate it, so only full chroma gives the same pixels. */
 #define FULL_CHROMA "-p chroma=444"
 
@@ -109,6 +107,13 @@ START_TEST(a_grid_has_no_seams) {
 }
 END_TEST
 
+START_TEST(data_may_lie_among_the_headers_or_in_several_extents) {
+    heif_parts parts = grid_of_photo(FULL_CHROMA);
+    parts.is_scattered = true;
+    assert_as_libheif(&parts, 1);
+}
+END_TEST
+
 /* Samples */
 
 static const struct {
@@ -154,10 +159,56 @@ START_TEST(without_a_box_for_colour_the_coded_data_gives_the_matrix_and_range) {
 }
 END_TEST
 
+/* heif-enc writes neither so wide a margin nor so little of the colour. x265 coded this flat colour
+ * at 160 x 64 in the narrow range. Its sequence set was then cropped, and its range taken out. */
+START_TEST(hevc_may_have_wide_margins_and_has_the_narrow_range_unless_it_says_otherwise) {
+    hbi_blob sequence_set = BYTES("\x42\x01\x01\x04\x08\x00\x00\x03\x00\x9f\xa8\x00\x00\x03\x00\x00"
+                                  "\x1e\xa0\x14\x20\x41\xc0\xa1\x04\x19\x6e\xa4\x93\x2b\xc0\x40\x40"
+                                  "\x00\x00\x03\x00\x40\x00\x00\x06\x42");
+    hbi_blob picture_set = BYTES("\x44\x01\xc1\x71\x81\x12");
+    hbi_blob slice = BYTES("\x28\x01\xaf\x04\xf8\x41\xaa\x2c\xfd\xc4\x7b\xff\xfe\xb5\x23\xb2"
+                           "\xfc\x2e\xee\xa3\x4d\xf3\xa4\xc9\x4e\x4b\x8b\x4e\xe3\xf0\x60");
+    heif_parts parts = {.primary = 1};
+    add_item(&parts, "hvc1",
+             JOINED(WORDS(sequence_set.size), sequence_set, WORDS(picture_set.size), picture_set,
+                    WORDS(slice.size), slice));
+    add_property(&parts, 1, "hvcC", JOINED(WORDS(0, 0, 0, 0, 0), NUMBERS(1, 0, 3, 0)));
+    hbi_image ours = decoded_heif(assembled(&parts));
+    ASSERT_SIZE(ours, 2, 2);
+    assert_colour(&ours, (hbi_colour){200, 60, 30}, 3);
+}
+END_TEST
+
+/* As from Sony's cameras. */
+START_TEST(hevc_of_the_full_range_overrules_a_box_that_denies_it) {
+    hbi_colour colour = {200, 60, 30};
+    hbi_image picture = flat_colour(64, 64, colour);
+    heif_parts parts = parts_of(&picture, "");
+    add_colour_codes(&parts, parts.primary, BT_709, SRGB_CURVE, BT_601, false);
+    hbi_image ours = decoded_heif(assembled(&parts));
+    assert_colour(&ours, colour, 2);
+}
+END_TEST
+
+START_TEST(each_tile_may_have_an_alpha_of_its_own) {
+    const char *flags = _i ? "-A" : "";
+    heif_parts parts = grid_of_photo(flags);
+    int tiles = parts.count - 1;
+    for (int i = tiles - 1; i >= 0; i--) {
+        hbi_image alpha = flat_picture(64, 64, 1, 40 * i);
+        make_alpha(&parts, add_coded(&parts, encoded_by_libheif(&alpha, flags)), 2 + i);
+    }
+    hbi_image ours = decoded_heif(assembled(&parts));
+    ck_assert_int_eq(ours.channels, 4);
+    for (int i = 0; i < tiles; i++)
+        ck_assert_double_eq_tol(pixel_at(&ours, i % 3 * 64, i / 3 * 64)[3], 40 * i, 2);
+}
+END_TEST
+
 START_TEST(a_grid_takes_its_alpha_from_another_grid) {
     heif_parts parts = grid_of_photo(FULL_CHROMA);
     hbi_image alpha = photo_like(WIDTH, HEIGHT, 1, 4);
-    make_auxiliary(&parts, add_grid(&parts, &alpha, "-L"), ALPHA_KIND);
+    make_alpha(&parts, add_grid(&parts, &alpha, "-L"), parts.primary);
     hbi_image ours = decoded_heif(assembled(&parts));
     ck_assert_int_eq(ours.channels, 4);
     for (int i = 0; i < WIDTH * HEIGHT; i++)
@@ -170,7 +221,7 @@ START_TEST(premultiplied_colours_are_divided_by_an_alpha_of_another_size) {
     hbi_image alpha = flat_picture(64, 64, 1, 128);
     heif_parts parts = parts_of(&picture, "-L");
     int id = add_coded(&parts, encoded_by_libheif(&alpha, "-L"));
-    make_auxiliary(&parts, id, ALPHA_KIND);
+    make_alpha(&parts, id, parts.primary);
     add_reference(&parts, "prem", parts.primary, id);
     hbi_image ours = decoded_heif(assembled(&parts));
     for (int c = 0; c < 4; c++)
@@ -293,6 +344,12 @@ START_TEST(a_small_thumbnail_skips_the_filters_unless_it_is_exact) {
     hbi_image slow = try_shrinking(file.bytes, file.size, 128, &exact).image;
     ck_assert_double_ge(psnr_from_exact(&quick, &whole), 45);
     ck_assert_double_gt(psnr_from_exact(&slow, &whole), psnr_from_exact(&quick, &whole));
+
+    hbi_options nearest = hbi_default_options();
+    nearest.filter = exact.filter = HBI_FILTER_NEAREST;
+    quick = try_shrinking(file.bytes, file.size, 128, &nearest).image;
+    slow = try_shrinking(file.bytes, file.size, 128, &exact).image;
+    ck_assert_int_eq(largest_difference(&quick, &slow), 0);
 }
 END_TEST
 
@@ -325,6 +382,8 @@ START_TEST(a_preview_is_used_only_on_request_and_if_it_is_large_enough) {
     ck_assert(!uses_preview(&parts, "97", HBI_FIT_INSIDE));
     ck_assert(uses_preview(&parts, "72", HBI_FIT_COVER));
     ck_assert(!uses_preview(&parts, "73", HBI_FIT_COVER));
+    heif_parts rounded = with_preview(98, 72); /* from 73.5 */
+    ck_assert(uses_preview(&rounded, "64", HBI_FIT_INSIDE));
 }
 END_TEST
 
@@ -356,10 +415,15 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_crop_applies_before_or_after_a_turn);
     tcase_add_test(tests, an_unturned_picture_keeps_exif_that_turns_it_as_its_boxes_would);
     tcase_add_loop_test(tests, a_grid_has_no_seams, 0, 2);
+    tcase_add_test(tests, data_may_lie_among_the_headers_or_in_several_extents);
     tcase_add_loop_test(tests, each_kind_of_file_from_libheif_reads_as_it_does_there, 0,
                         2 * HBC_COUNT(kinds));
     tcase_add_loop_test(tests, without_a_box_for_colour_the_coded_data_gives_the_matrix_and_range,
                         0, 2);
+    tcase_add_test(tests,
+                   hevc_may_have_wide_margins_and_has_the_narrow_range_unless_it_says_otherwise);
+    tcase_add_test(tests, hevc_of_the_full_range_overrules_a_box_that_denies_it);
+    tcase_add_loop_test(tests, each_tile_may_have_an_alpha_of_its_own, 0, 2);
     tcase_add_test(tests, a_grid_takes_its_alpha_from_another_grid);
     tcase_add_test(tests, premultiplied_colours_are_divided_by_an_alpha_of_another_size);
     tcase_add_loop_test(tests, display_p3_becomes_srgb_from_a_profile_or_from_codes, 0, 2);

@@ -108,6 +108,32 @@ START_TEST(sizes_are_checked_before_decoding) {
 }
 END_TEST
 
+/* One tile is decoded 8192 times, and 4 of its pixels show each time. */
+START_TEST(a_small_picture_cannot_hide_a_great_deal_of_decoding) {
+    enum { COLUMNS = 128, ROWS = 64 };
+    heif_parts parts = grid_of_four(codings[_i]);
+    parts.items[1].data =
+        JOINED(NUMBERS(1, 0, 0, ROWS - 1, COLUMNS - 1), NUMBERS(2, 2 * COLUMNS, 2 * ROWS));
+    parts.items[2].properties = JOINED(boxed("ispe", WORDS(0, 2, 2)), parts.items[2].properties);
+    hbi_blob ids = NUMBERS(2, 2);
+    while (ids.size / 2 < COLUMNS * ROWS)
+        ids = JOINED(ids, ids);
+    parts.references = boxed("dimg", JOINED(NUMBERS(2, 1, COLUMNS * ROWS), ids));
+    assert_refused(assembled(&parts), NULL, "its tiles do not fit");
+}
+END_TEST
+
+START_TEST(an_unknown_property_is_refused_by_name_only_if_it_is_essential) {
+    heif_parts parts = grid_of_four("");
+    add_property(&parts, 1 + _i, "iscl", NUMBERS(2, 0, 0, 1, 2, 1, 1));
+    add_property(&parts, 1 + _i, "pixi", NUMBERS(1, 0, 0, 0, 0, 3, 8, 8, 8));
+    parts.essential = "pixi";
+    decoded_heif(assembled(&parts));
+    parts.essential = "iscl";
+    assert_refused(assembled(&parts), NULL, "needs the property 'iscl'");
+}
+END_TEST
+
 START_TEST(other_codings_are_refused_by_name) {
     heif_parts parts = {.primary = 1};
     add_item(&parts, "vvc1", WORDS(0));
@@ -118,9 +144,8 @@ END_TEST
 static hbi_blob file_with_everything(const char *flags) {
     heif_parts parts = grid_of_four(text_of("%s -q 20", flags));
     hbi_image alpha = photo_like(64, 64, 1, 4);
-    make_auxiliary(&parts,
-                   add_coded(&parts, encoded_by_libheif(&alpha, text_of("%s -q 20", flags))),
-                   "urn:mpeg:mpegB:cicp:systems:auxiliary:alpha");
+    int id = add_coded(&parts, encoded_by_libheif(&alpha, text_of("%s -q 20", flags)));
+    make_alpha(&parts, id, parts.primary);
     add_colour_codes(&parts, parts.primary, 1, 13, 6, true);
     add_property(&parts, parts.primary, "clap", WORDS(100, 1, 90, 1, 0, 1, 0, 1));
     add_property(&parts, parts.primary, "irot", NUMBERS(1, 1));
@@ -164,6 +189,9 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, corrupt_coded_data_is_found, 0, 2);
     tcase_add_test(tests, a_slice_that_stops_early_is_found_and_salvaged_with_grey);
     tcase_add_loop_test(tests, sizes_are_checked_before_decoding, 0, 2);
+    tcase_add_loop_test(tests, a_small_picture_cannot_hide_a_great_deal_of_decoding, 0, 2);
+    tcase_add_loop_test(tests, an_unknown_property_is_refused_by_name_only_if_it_is_essential, 0,
+                        2);
     tcase_add_test(tests, other_codings_are_refused_by_name);
     tcase_add_loop_test(tests, damaged_copies_do_no_harm_and_print_nothing, 0, 6);
     tcase_add_loop_test(tests, a_missing_library_is_named_by_its_package, 0, 2);
