@@ -70,6 +70,7 @@ static void take_entry(parser *file, const uint8_t *entry, hbi_tiff_directory *d
     case TIFFTAG_SUBFILETYPE: directory->kind = value_of(file, entry, 0); break;
     case TIFFTAG_IMAGEWIDTH: directory->width = value_of(file, entry, 0); break;
     case TIFFTAG_IMAGELENGTH: directory->height = value_of(file, entry, 0); break;
+    case TIFFTAG_IMAGEDEPTH: directory->slices = value_of(file, entry, 0); break;
     case TIFFTAG_COMPRESSION: directory->compression = value_of(file, entry, 0); break;
     case TIFFTAG_PHOTOMETRIC: directory->photometric = value_of(file, entry, 0); break;
     case TIFFTAG_SAMPLESPERPIXEL: directory->samples = value_of(file, entry, 0); break;
@@ -233,7 +234,7 @@ bool hbi_tiff_choose_directory(hbi_decoder *decoder, int64_t file_size, hbi_tiff
             return false;
         hbi_decoder_note(decoder, HBI_ODD_ENDING);
     }
-    if (found.has_pages)
+    if (found.has_pages || found.picture.slices > 1)
         hbi_decoder_note(decoder, "it has several pages, and only the first is used");
     /* Pillow takes the first directory, even if that is a preview. */
     bool takes_first = decoder->reading == HBI_READ_AS_PILLOW || !has_size(&found.picture);

@@ -18,6 +18,7 @@ typedef struct {
     int64_t place, next;
     int64_t described_at; /* the directory with its EXIF, which for a subdirectory is the parent */
     int64_t width, height;
+    int64_t slices;      /* of a volume; otherwise 0 or 1 */
     int64_t kind;        /* the bits of NewSubfileType */
     int64_t photometric; /* may be HBI_TIFF_UNSTATED */
     int64_t compression, samples;

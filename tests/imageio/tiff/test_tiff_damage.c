@@ -52,8 +52,6 @@ START_TEST(a_damaged_strip_fails_quietly_and_the_others_can_be_salvaged) {
 }
 END_TEST
 
-#define NUMBER(tag, number)                                                                        \
-    { tag, EXIF_LONG, WORDS(number) }
 #define GREY_FIELDS(width, height, compression)                                                    \
     NUMBER(TIFFTAG_IMAGEWIDTH, width), NUMBER(TIFFTAG_IMAGELENGTH, height),                        \
         NUMBER(TIFFTAG_BITSPERSAMPLE, 8), NUMBER(TIFFTAG_COMPRESSION, compression),                \

@@ -40,6 +40,16 @@ START_TEST(of_several_pages_the_first_is_read_with_a_note) {
 }
 END_TEST
 
+START_TEST(the_slices_of_a_volume_count_as_pages) {
+    TIFF *tiff = begin_file();
+    TIFFSetField(tiff, TIFFTAG_IMAGEDEPTH, 2);
+    add(tiff, photo);
+    attempt result = try_tiff(end_file(tiff));
+    ASSERT_DONE(result);
+    ASSERT_CONTAINS(result.findings.notes, "several pages");
+}
+END_TEST
+
 START_TEST(the_levels_of_a_pyramid_are_not_pages) {
     TIFF *tiff = begin_file();
     tiff_form base = photo, level = preview;
@@ -105,8 +115,6 @@ START_TEST(a_preview_does_not_stand_in_for_a_picture_that_is_cut_off) {
 }
 END_TEST
 
-#define NUMBER(tag, number)                                                                        \
-    { tag, EXIF_LONG, WORDS(number) }
 #define SIZE NUMBER(TIFFTAG_IMAGEWIDTH, 160), NUMBER(TIFFTAG_IMAGELENGTH, 120)
 #define REDUCED NUMBER(TIFFTAG_SUBFILETYPE, FILETYPE_REDUCEDIMAGE)
 #define MAKE                                                                                       \
@@ -238,6 +246,7 @@ END_TEST
 
 void add_tests(TCase *tests) {
     tcase_add_test(tests, of_several_pages_the_first_is_read_with_a_note);
+    tcase_add_test(tests, the_slices_of_a_volume_count_as_pages);
     tcase_add_loop_test(tests, the_levels_of_a_pyramid_are_not_pages, 0, 2);
     tcase_add_test(tests, a_thumbnail_comes_from_a_level_only_on_request);
     tcase_add_loop_test(tests, a_preview_that_comes_first_is_passed_over_except_by_pillow, 0, 2);

@@ -10,6 +10,10 @@
 /* Neither is a multiple of a tile's side, nor of the pixels in a byte. */
 enum { TIFF_WIDTH = 37, TIFF_HEIGHT = 29, TIFF_PIXELS = TIFF_WIDTH * TIFF_HEIGHT };
 
+/* An entry of one number, for a directory that exif_of lays out. */
+#define NUMBER(tag, number)                                                                        \
+    { tag, EXIF_LONG, WORDS(number) }
+
 /* Any field but the first three may be 0, for what is usual. */
 typedef struct {
     int photometric, samples, bits;
