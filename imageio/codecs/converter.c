@@ -113,8 +113,10 @@ typedef struct {
 /* Leaves a profile for the space in `implied`. */
 static bool try_space(search *work, hbi_colour_space space, hbi_blob *implied) {
     const hbi_decoder *decoder = work->decoder;
-    if (space.bad_chunk)
+    if (space.bad_chunk && decoder->format == HBI_FORMAT_PNG)
         hbi_decoder_note(decoder, "its %s chunk makes no sense, and is ignored", space.bad_chunk);
+    else if (space.bad_chunk) /* HEIC and AVIF only pass their codes on as a chunk */
+        hbi_decoder_note(decoder, "its colour space is not known, and is ignored");
     work->is_found = space.is_stated;
     /* sRGB needs no profile, unless that must stand in for one that it overrides. */
     if (!space.is_stated || (hbi_is_srgb(&space) && decoder->metadata.profile.size == 0))

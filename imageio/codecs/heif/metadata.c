@@ -158,7 +158,7 @@ static void find_losses(const hbi_heif_picture *picture) {
         hbi_record_loss(decoder, "the frames of its animation");
     }
     record_unused_items(file, picture->colour.item);
-    if (has_more_pictures(file))
+    if (!file->movie.bytes && has_more_pictures(file))
         hbi_decoder_note(decoder, "it holds several pictures, and only the main one is used");
     if (file->has_other_boxes)
         hbi_record_loss(decoder, "the data that follows its picture");

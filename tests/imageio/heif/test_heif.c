@@ -200,8 +200,10 @@ START_TEST(each_tile_may_have_an_alpha_of_its_own) {
     }
     hbi_image ours = decoded_heif(assembled(&parts));
     ck_assert_int_eq(ours.channels, 4);
-    for (int i = 0; i < tiles; i++)
-        ck_assert_double_eq_tol(pixel_at(&ours, i % 3 * 64, i / 3 * 64)[3], 40 * i, 2);
+    for (int i = 0; i < tiles; i++) {
+        int alpha = pixel_at(&ours, i % 3 * 64, i / 3 * 64)[3];
+        ck_assert_double_eq_tol(alpha, 40 * i, 2);
+    }
 }
 END_TEST
 
@@ -254,6 +256,17 @@ START_TEST(display_p3_becomes_srgb_from_a_profile_or_from_codes) {
         add_property(&parts, parts.primary, "colr", JOINED(BYTES("prof"), display_p3_profile()));
     hbi_image ours = decoded_heif(assembled(&parts));
     assert_colour(&ours, (hbi_colour){215, 93, 31}, 2);
+}
+END_TEST
+
+START_TEST(an_unknown_colour_space_is_noted_and_taken_for_srgb) {
+    hbi_colour colour = {200, 100, 50};
+    hbi_image picture = flat_colour(64, 64, colour);
+    heif_parts parts = parts_of(&picture, "");
+    add_colour_codes(&parts, parts.primary, 99, SRGB_CURVE, BT_601, true);
+    attempt result = try_heif(assembled(&parts), NULL);
+    ck_assert_str_eq(result.findings.notes, "its colour space is not known, and is ignored");
+    assert_colour(&result.image, colour, 2);
 }
 END_TEST
 
@@ -427,6 +440,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_grid_takes_its_alpha_from_another_grid);
     tcase_add_test(tests, premultiplied_colours_are_divided_by_an_alpha_of_another_size);
     tcase_add_loop_test(tests, display_p3_becomes_srgb_from_a_profile_or_from_codes, 0, 2);
+    tcase_add_test(tests, an_unknown_colour_space_is_noted_and_taken_for_srgb);
     tcase_add_test(tests, pq_is_tone_mapped_to_the_stated_peak);
     tcase_add_test(tests, gain_maps_and_further_pictures_are_left_behind_and_bar_replacing);
     tcase_add_loop_test(tests, a_sequence_without_a_still_picture_gives_its_first_frame, 0, 2);
