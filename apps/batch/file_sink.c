@@ -136,15 +136,11 @@ static bool vet_in_place(batch_job *job, hbc_error *error) {
 }
 
 /* An app with a source has its own rules for the files that share a stem. */
-static bool names_follow_inputs(const batch_run *run) {
-    return !takes_one_input(&run->outputs) && !run->app->source;
-}
-
 /* Names the outputs, and fails if one would replace what it may not. Those that an earlier run has
  * made are marked as kept; if all are, the item is marked as done earlier. */
 static bool vet_outputs(batch_job *job, hbc_error *error) {
     job->time = time_for_outputs(job);
-    if (names_follow_inputs(job->run) && is_plain_file(job->item) && !job->item->is_in_place)
+    if (!takes_one_input(&job->run->outputs) && is_plain_file(job->item) && !job->item->is_in_place)
         job->origin = find_origin(&job->worker->origins, job->run->app->name, job->item);
     if (job->run->history.journals)
         job->fingerprint = take_fingerprint(job->item, &job->input, EMPTY_DIGEST);
@@ -249,7 +245,7 @@ static bool plan_files(batch_run *run, hbc_error *error) {
         hold_pipes(&run->list, settings->image.max_memory);
     if (names_have_sides(&run->outputs))
         measure_inputs(&run->outputs, &run->list, settings, &run->console);
-    if (names_follow_inputs(run))
+    if (!takes_one_input(&run->outputs))
         part_namesakes(&run->outputs, &run->list, settings);
     fail_clashing_items(&run->outputs, &run->list, settings->overwrite);
     return settings->medium != HBI_IMAGES || !withholds_position(&settings->image) ||

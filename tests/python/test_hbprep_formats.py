@@ -1,7 +1,6 @@
 """hbprep and the loaders on formats other than JPEG, PNG and WebP, which Pillow writes."""
 
 import io
-import json
 import shutil
 
 import numpy as np
@@ -54,15 +53,20 @@ def test_files_get_the_formats_that_every_loader_reads(tmp_path, container):
 
 
 @CONTAINERS
-def test_a_photo_in_two_formats_is_one_sample(tmp_path, container):
-    files = {"a.avif": AVIF, "a.jpg": JPEG, "a.mov": b"film", "a.txt": b"one", "b.avif": AVIF}
-    source, out, rows = packed(tmp_path, files, container), tmp_path / "out", tmp_path / "rows"
+def test_two_photos_of_one_stem_are_two_samples(tmp_path, container):
+    files = {"a.avif": file_of(255 - PHOTO, "AVIF"), "a.jpg": JPEG, "a.txt": b"one"}
+    source, out = packed(tmp_path, files, container), tmp_path / "out"
     for _ in range(2):
-        run_app("hbprep", source, "-o", out, "--resume", "--manifest", rows)
-    assert [name for name in files_in(out) if name != "a.mov"] == ["a.jpg", "a.txt", "b.jpg"]
+        run_app("hbprep", source, "-o", out, "--resume")
+    assert files_in(out) == ["a.avif.jpg", "a.avif.txt", "a.jpg", "a.txt"]
     assert_same(pixels_of((out / "a.jpg").read_bytes()), pixels_of(JPEG))
-    (row,) = (json.loads(it) for it in rows.read_text().splitlines() if "a.avif" in it)
-    assert row["status"] == "skipped" and "JPEG of the same name" in row["message"]
+    run_app("hbprep", source, "-o", tmp_path / "shards", "--to", "webdataset")
+    assert [name[8:] for name, _ in members_of(tmp_path / "shards")] == [
+        "0.jpg",
+        "0.txt",
+        "1.jpg",
+        "1.txt",
+    ]
 
 
 @CONTAINERS
@@ -126,12 +130,21 @@ def test_the_options_of_coding_reach_a_sample_and_its_further_pictures(tmp_path)
     assert main.getexif()[COPYRIGHT] == right.getexif()[COPYRIGHT] == "A. Person"
 
 
-def test_a_converted_image_does_not_take_the_name_of_another(tmp_path):
-    source = packed(
-        tmp_path, {"a.bmp": file_of(255 - PHOTO, "BMP"), "a.png": file_of(PHOTO, "PNG")}
-    )
-    run_app("hbprep", source, "-o", tmp_path / "out", status=1)
-    assert_same(pixels_of((tmp_path / "out/a.png").read_bytes()), PHOTO)
+def test_a_converted_image_keeps_its_extension_beside_a_namesake(tmp_path):
+    small = PHOTO[:20]
+    files = {"a.bmp": file_of(small, "BMP"), "a.png": file_of(PHOTO, "PNG")}
+    source, out = packed(tmp_path, files), tmp_path / "out"
+    run_app("hbprep", source, "-o", out)
+    assert_same(pixels_of((out / "a.png").read_bytes()), PHOTO)
+    assert_same(pixels_of((out / "a.bmp.png").read_bytes()), small)
+    run_app("hbprep", source, "-o", out, "--min-size", "25")
+    assert files_in(out) == ["a.png"]
+
+
+def test_a_namesake_that_comes_later_leaves_no_sample_twice(tmp_path):
+    for files in {"a.avif": AVIF}, {"a.JPG": JPEG}:
+        run_app("hbprep", packed(tmp_path, files), "-o", tmp_path / "out", "--resume")
+    assert files_in(tmp_path / "out") == ["a.JPG.jpg", "a.jpg"]
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-rotate"], ["--like", "pillow"]], ids=str)

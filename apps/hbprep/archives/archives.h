@@ -33,7 +33,7 @@ typedef struct {
     uint32_t scope;
     hbi_format format;
     bool is_picture; /* by its name or by its bytes */
-    bool is_sidecar, is_duplicate;
+    bool is_sidecar;
 } listed_member;
 
 typedef struct {

@@ -200,7 +200,6 @@ static void pair_members(sampling *own, bool has_classes) {
     for (const paired_name *name = own->names; name < own->names + own->name_count; name++) {
         listed_member *paired = &own->listing.members[name->index];
         paired->is_sidecar |= name->is_sidecar;
-        paired->is_duplicate = name->is_duplicate;
         /* A mask that --companions leaves behind is no sample either. */
         paired->is_picture &= !(own->fields && name->is_further);
     }
@@ -232,9 +231,7 @@ static void add_member(const indexing *all, expansion *own, const listed_member 
     added->is_archive = false;
     added->is_member = true;
     hbc_error error = {0};
-    if (listed->is_duplicate)
-        filter_out(added, DUPLICATE_REASON);
-    else if (listed->problem && (listed->is_picture || is_metadata_table(place->path)))
+    if (listed->problem && (listed->is_picture || is_metadata_table(place->path)))
         fail_item(added, "%s", listed->problem);
     else if (!listed->is_picture)
         added->state = ITEM_PASSED_OVER;

@@ -64,11 +64,6 @@ static void remove_other_formats(batch_job *job) {
     free(output);
 }
 
-/* A duplicate has no size noted, and the output of its name is its JPEG's. */
-static bool is_filtered_by_size(const item *input) {
-    return is_filtered_out(input) && input->details->original.width > 0;
-}
-
 /* The recorded size shows that the output is of an image that the filters now drop, and not of
  * another input with the same name. With no sidecars held, the job then removes their copies. */
 static bool remove_filtered_output(batch_run *run, item *input, hbc_error *error) {
@@ -89,47 +84,12 @@ static bool remove_filtered_output(batch_run *run, item *input, hbc_error *error
     return is_done;
 }
 
-/* Clashes */
-
-typedef struct {
-    const destination *outputs;
-    const char *name;
-} wanted_output;
-
-static bool has_output(const item *candidate, const void *key) {
-    const wanted_output *wanted = key;
-    char *name = output_name(wanted->outputs, candidate);
-    bool is_same = strcmp(name, wanted->name) == 0;
-    free(name);
-    return is_same;
-}
-
-static void give_way(const destination *outputs, const item_table *owners, item *input) {
-    char *name = output_name(outputs, input), *path = output_path(outputs, input, 0);
-    const item *owner = find_in_table(owners, digest_of_output_name(outputs, input), has_output,
-                                      &(wanted_output){outputs, name});
-    if (owner)
-        fail_item(input, "its output %s is also that of %s", path, item_name(owner));
-    free(path);
-    free(name);
-}
-
-/* The runner gives a name to the first input that wants it. But "a.png" should stay the output of
- * "a.png", and not become that of "a.bmp". */
-static void fail_converted_rivals(const destination *outputs, item_list *list) {
-    item *end = list->items + list->count, *first = list->items;
-    while (first < end && !(first->state == ITEM_WAITING && is_converted(first->format)))
-        first++;
-    if (first == end || takes_one_input(outputs))
-        return;
-    item_table owners = new_item_table(list, 1);
-    for (const item *input = first; input < end; input++)
-        if (input->state == ITEM_WAITING && !is_converted(input->format))
-            add_to_table(&owners, digest_of_output_name(outputs, input), input);
-    for (item *input = first; input < end; input++)
-        if (input->state == ITEM_WAITING && is_converted(input->format))
-            give_way(outputs, &owners, input);
-    free_item_table(&owners);
+/* The runner names only the waiting inputs, so this one's output may have had either name. */
+static bool remove_filtered_outputs(batch_run *run, item *input, hbc_error *error) {
+    item with_long_name = *input;
+    with_long_name.keeps_extension = true;
+    return remove_filtered_output(run, input, error) &&
+           remove_filtered_output(run, &with_long_name, error);
 }
 
 /* The sink */
@@ -141,7 +101,6 @@ static const batch_sink *plain_sink(const batch_run *run) {
 
 static bool plan_files(batch_run *run, hbc_error *error) {
     run->sink_state = new_claims();
-    fail_converted_rivals(&run->outputs, &run->list);
     return plain_sink(run)->plan(run, error);
 }
 
@@ -149,8 +108,8 @@ static bool open_files(batch_run *run, hbc_error *error) {
     bool is_open = plain_sink(run)->open(run, error);
     bool has_records = is_open && run->history.journals && !takes_one_input(&run->outputs);
     for (size_t i = 0; is_open && has_records && i < run->list.count; i++)
-        if (is_filtered_by_size(&run->list.items[i]))
-            is_open = remove_filtered_output(run, &run->list.items[i], error);
+        if (is_filtered_out(&run->list.items[i]))
+            is_open = remove_filtered_outputs(run, &run->list.items[i], error);
     return is_open;
 }
 

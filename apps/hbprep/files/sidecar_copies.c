@@ -125,7 +125,8 @@ static bool is_earlier_copy(const copying *work, const char *field, const occupa
 static bool plan_copy(copying *work, const sidecar_file *sidecar, const char *path,
                       planned_copy *plan, hbc_error *error) {
     if (strcmp(path, work->job->worker->outputs->path) == 0)
-        return hbc_fail(error, HBC_ERROR_DATA, "its output and a companion would both be %s", path);
+        return hbc_fail(error, HBC_ERROR_DATA,
+                        "its output and a companion would both be %s; give another --format", path);
     uint64_t content = checksum_of_bytes(sidecar->bytes, sidecar->size);
     occupant found = {hbi_entry_at(path)};
     bool is_there = is_occupied(&found) && file_holds(path, sidecar->bytes, sidecar->size);

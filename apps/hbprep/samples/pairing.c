@@ -9,8 +9,7 @@
  *
  * The pictures are sorted by stem, so that each question is a binary search. Then, in turn:
  *
- * 1. Duplicates are set aside, such as "s0.heic" beside "s0.jpg", and so are sidecars that only
- *    start as a picture does.
+ * 1. Sidecars that only start as a picture does are set aside.
  * 2. A picture with a caption or a label of its own is marked, since that makes it a sample.
  * 3. In a tar, "s1.left.jpg" takes the stem s1 if it has "s1.right.jpg" beside it and no "s1.jpg".
  * 4. An unmarked picture whose name extends the stem of another becomes a further picture.
@@ -195,18 +194,6 @@ bool is_doubtful_picture(const char *path, hbi_format format) {
     return is_converted(format) && !is_named_like(HBI_IMAGES, path);
 }
 
-bool may_be_duplicate(const char *path) {
-    hbi_format format = hbi_format_of_path(path);
-    return format == HBI_FORMAT_HEIC || format == HBI_FORMAT_AVIF;
-}
-
-/* Phones and cameras export a photo in both formats, and a dataset should not hold it twice. */
-static bool is_duplicate(const pairer *all, const paired_name *picture) {
-    const paired_name *fittest = *first_from_stem(all, picture->path, picture->stem);
-    return may_be_duplicate(picture->path) && !picture->is_described &&
-           hbi_format_of_path(fittest->path) == HBI_FORMAT_JPEG;
-}
-
 static bool is_field_of_another(const pairer *all, const paired_name *name) {
     for (size_t stem = name->stem; stem > 0; stem = shorter_stem(name->path, stem)) {
         picture_range owners = with_stem(all, name->path, stem);
@@ -217,14 +204,12 @@ static bool is_field_of_another(const pairer *all, const paired_name *name) {
 }
 
 static void set_aside_false_pictures(pairer *all) {
-    for (size_t i = 0; i < all->picture_count; i++) {
-        paired_name *picture = all->pictures[i];
-        picture->is_duplicate = is_duplicate(all, picture);
-        picture->is_picture = !(picture->is_doubtful && is_field_of_another(all, picture));
-    }
+    for (size_t i = 0; i < all->picture_count; i++)
+        if (all->pictures[i]->is_doubtful)
+            all->pictures[i]->is_picture = !is_field_of_another(all, all->pictures[i]);
     size_t kept = 0;
     for (size_t i = 0; i < all->picture_count; i++)
-        if (all->pictures[i]->is_picture && !all->pictures[i]->is_duplicate)
+        if (all->pictures[i]->is_picture)
             all->pictures[kept++] = all->pictures[i];
     all->picture_count = kept;
 }
@@ -298,10 +283,16 @@ static bool extends_a_stem(const pairer *all, const paired_name *picture) {
            (is_word_of_field(all, field) || (may_be_mask && !is_chosen));
 }
 
+/* "s0.heic" beside "s0.jpg" is another photo or a copy, and as a field it too would be jpg. */
+static bool is_second_photo(const paired_name *picture) {
+    hbi_format format = hbi_format_of_path(picture->path);
+    return is_converted(format) && !is_lossless(format);
+}
+
 static bool shares_a_key(const pairer *all, const paired_name *picture) {
     const char *path = picture->path;
     size_t key = key_length(path);
-    return *first_from_stem(all, path, picture->stem) != picture ||
+    return (*first_from_stem(all, path, picture->stem) != picture && !is_second_photo(picture)) ||
            (key < picture->stem && isalpha((unsigned char)path[key + 1]) &&
             has_stem(all, path, key));
 }

@@ -15,7 +15,6 @@ typedef struct {
     uint16_t stem;  /* the length of a first picture's */
     bool is_picture : 1;
     bool is_doubtful : 1;  /* see is_doubtful_picture */
-    bool is_duplicate : 1; /* it is a second coding of a JPEG, and no part of any sample */
     bool is_described : 1; /* it has a caption, a label or a row of its own, so it is a sample */
     bool is_further : 1;   /* it is no sample, even if it is not wanted as a sidecar */
     bool is_sidecar : 1;   /* it goes with some first picture */
@@ -36,13 +35,9 @@ typedef struct {
     void *user;
 } pairing_rules;
 
-#define DUPLICATE_REASON "it is taken for a copy of the JPEG of the same name"
-
 /* Other data may start as a TIFF or a bitmap does, as a microscope's slide and some captions do.
  * So a file of such a format and of another name is a picture only if it is no sidecar. */
 bool is_doubtful_picture(const char *path, hbi_format format);
-/* Whether its name says that it could be a duplicate. */
-bool may_be_duplicate(const char *path);
 
 /* Sorts by path. The caller has set `path`, `index`, `is_picture` and `is_doubtful`. */
 void sort_names(paired_name *names, size_t count);

@@ -103,7 +103,6 @@ static void add_name(finder *all, paired_name added) {
     all->names = with_room(all->names, all->count, &all->capacity, sizeof *all->names);
     all->names[all->count++] = added;
     all->may_pair = all->may_pair || !added.is_picture || added.is_doubtful ||
-                    may_be_duplicate(added.path) ||
                     key_length(added.path) < length_without_extension(added.path);
 }
 
@@ -197,12 +196,6 @@ static void pass_over_sidecars(const finder *all) {
             left_behind);
 }
 
-static void pass_over_duplicates(const finder *all) {
-    for (const paired_name *name = all->names; name < all->names + all->count; name++)
-        if (name->is_duplicate && name->index != NO_ITEM)
-            filter_out(&all->list->items[name->index], DUPLICATE_REASON);
-}
-
 /* `index` is that of its item. Returns whether it was used, and had no fault. */
 static bool take_table(const finder *all, metadata_table table, uint32_t index) {
     table.stream = fopen(table.path, "rbe");
@@ -268,7 +261,6 @@ void find_sidecars(dataset *data) {
                    &(pairing_rules){&settings->sidecar_fields, settings->has_sidecar_fields,
                                     .visit = attach, .user = &all});
         pass_over_sidecars(&all);
-        pass_over_duplicates(&all);
     }
     free_tables(&all.above);
     tdestroy(all.listed, free);
