@@ -49,6 +49,9 @@ class LoadOptions(TypedDict, total=False):
 
 
 _OPTION_NAMES = frozenset(LoadOptions.__annotations__)
+# The extension would refuse another type too, but could not name the option.
+_TEXTS = ("background", "filter", "format", "gravity")
+_NUMBERS = ("ignore_index", "max_memory", "max_pixels", "max_scans", "quality")
 
 
 def _is_one_number(size: Size) -> bool:
@@ -71,13 +74,18 @@ def _switch(value: bool | None) -> int:
     return _DEFAULT if value is None else bool(value)
 
 
-def check_names(options: Mapping[str, object], known: frozenset[str]) -> None:
-    if not known.issuperset(options):
-        raise TypeError(f"there is no option {min(options.keys() - known)!r}")
+def check_keywords(options: Mapping[str, object], known: frozenset[str]) -> None:
+    for name, value in options.items():
+        if name not in known:
+            raise TypeError(f"there is no option {name!r}")
+        if name in _TEXTS and not (value is None or isinstance(value, str)):
+            raise TypeError(f"{name} must be a str, not {value!r}")
+        if name in _NUMBERS and not (value is None or hasattr(value, "__index__")):
+            raise TypeError(f"{name} must be a whole number, not {value!r}")
 
 
 def _check_options(like: str | None, options: LoadOptions) -> None:
-    check_names(options, _OPTION_NAMES)
+    check_keywords(options, _OPTION_NAMES)
     if options.get("icc") not in _PROFILE_USES:
         raise ValueError(f"icc can be 'convert' or 'ignore', not {options['icc']!r}")
     if options.get("linear") and (like or options.get("mask")):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, Union, cast, overload
 import numpy as np
 
 from . import _native
-from ._options import LoadOptions, check_names, load_settings, sides
+from ._options import LoadOptions, check_keywords, load_settings, sides
 from ._pictures import Filter, coding_of
 from ._preparation import ImageWarning
 from ._sources import Source, about, input_of, named_error
@@ -52,7 +52,7 @@ class ThumbnailOptions(TypedDict, total=False):
     threads: int
 
 
-_OPTION_NAMES = frozenset(ThumbnailOptions.__annotations__)
+_OPTION_NAMES = frozenset([*ThumbnailOptions.__annotations__, "format"])
 _AS_IN_LOAD = _OPTION_NAMES.intersection(LoadOptions.__annotations__) - {"fit"}
 
 
@@ -82,6 +82,8 @@ def _framing_of(size: ThumbnailSize, options: ThumbnailOptions) -> _native.Frami
         raise ValueError(f"fit can be 'inside', 'cover', 'pad' or 'stretch', not {fit!r}")
     if fit not in ("cover", "pad") and (options.get("gravity") or options.get("focus") is not None):
         raise ValueError("gravity= and focus= need fit='cover' or fit='pad'")
+    if size is None:
+        raise TypeError("a thumbnail needs a size, not None")
     return (
         size if isinstance(size, str) else "{}x{}".format(*sides(size, "the size")),
         _FITS.index(fit),
@@ -106,14 +108,17 @@ def _settings_of(options: ThumbnailOptions) -> _native.LoadSettings:
 
 
 def _check_fit_for_pixels(options: ThumbnailOptions) -> None:
-    for name in filter(options.get, _ONLY_FOR_FILES):
-        raise ValueError(f"{name}= is for a file's bytes, so give format=")
+    for name in _ONLY_FOR_FILES:
+        if options.get(name):
+            raise ValueError(f"{name}= is for a file's bytes, so give format=")
     if options.get("icc") == "keep":
         raise ValueError("an array has no place for a profile, so give format=, or icc='ignore'")
 
 
 def _kinds_to_keep(options: ThumbnailOptions) -> str:
     kinds = options.get("keep") or ""
+    if not isinstance(kinds, Iterable):
+        raise TypeError(f"keep names kinds of metadata, as in 'copyright,exif', not {kinds!r}")
     return kinds if isinstance(kinds, str) else ",".join(kinds)
 
 
@@ -168,7 +173,7 @@ def thumbnail(
     of the file that hbthumb would write. Whatever is wrong with the source's contents is a
     BadImageError, and anything odd about them is an ImageWarning.
     """
-    check_names(options, _OPTION_NAMES)
+    check_keywords({**options, "format": format}, _OPTION_NAMES)
     if format is None:
         _check_fit_for_pixels(options)
     result, (_, _, notes) = _make(source, size, format, options)

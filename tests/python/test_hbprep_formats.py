@@ -61,12 +61,8 @@ def test_two_photos_of_one_stem_are_two_samples(tmp_path, container):
     assert files_in(out) == ["a.avif.jpg", "a.avif.txt", "a.jpg", "a.txt"]
     assert_same(pixels_of((out / "a.jpg").read_bytes()), pixels_of(JPEG))
     run_app("hbprep", source, "-o", tmp_path / "shards", "--to", "webdataset")
-    assert [name[8:] for name, _ in members_of(tmp_path / "shards")] == [
-        "0.jpg",
-        "0.txt",
-        "1.jpg",
-        "1.txt",
-    ]
+    names = [name[8:] for name, _ in members_of(tmp_path / "shards")]
+    assert names == ["0.jpg", "0.txt", "1.jpg", "1.txt"]
 
 
 @CONTAINERS
