@@ -12,7 +12,7 @@ from support import assert_same, file_of, members_of, noise, photo, pixels_of, r
 import hbimage
 
 PHOTO = photo(40, 30)
-JPEG, TIFF, AVIF = (file_of(PHOTO, format) for format in ("JPEG", "TIFF", "AVIF"))
+JPEG, TIFF, AVIF, BMP = (file_of(PHOTO, format) for format in ("JPEG", "TIFF", "AVIF", "BMP"))
 CLASSES = noise(30, 40) % 5
 ORIENTATION, COPYRIGHT = 0x0112, 0x8298
 CONTAINERS = pytest.mark.parametrize("container", ["folder", "tar", "zip"])
@@ -141,6 +141,16 @@ def test_a_namesake_that_comes_later_leaves_no_sample_twice(tmp_path):
     for files in {"a.avif": AVIF}, {"a.JPG": JPEG}:
         run_app("hbprep", packed(tmp_path, files), "-o", tmp_path / "out", "--resume")
     assert files_in(tmp_path / "out") == ["a.JPG.jpg", "a.jpg"]
+
+
+@CONTAINERS
+def test_namesakes_leave_no_output_in_an_earlier_format(tmp_path, container):
+    files = {"cat/a.avif": AVIF, "cat/a.jpe": JPEG, "cat/a.jpg": JPEG, "dog/b.bmp": BMP}
+    source = packed(tmp_path, files | {"dog/b.jpg": JPEG}, container)
+    for options in [], ["--format", "webp"], []:
+        run_app("hbprep", source, "-o", tmp_path / "out", *options)
+        names = files_in(tmp_path / "out")
+        assert [name.endswith("webp") for name in names] == [bool(options)] * 5, names
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-rotate"], ["--like", "pillow"]], ids=str)
