@@ -11,7 +11,7 @@ add_library(batch STATIC batch.c dry_run.c file_sink.c idle_options.c job_calls.
   report/manifest.c report/report.c
   resume/fingerprint.c resume/history.c resume/in_place.c resume/journal.c resume/journal_index.c
   resume/namesakes.c resume/options_hash.c resume/origins.c resume/orphans.c resume/ownership.c
-  resume/record.c resume/tuned_schedules.c
+  resume/record.c resume/trails.c resume/tuned_schedules.c
   support/console.c support/file_ranges.c support/interruption.c support/parallel.c)
 target_include_directories(batch PUBLIC .)
 target_link_libraries(batch PUBLIC arguments hbimage

@@ -68,8 +68,9 @@ static bool plan_run(batch_run *run, hbc_error *error) {
 static bool open_outputs(batch_run *run, hbc_error *error) {
     return (!run->sink->open || run->sink->open(run, error)) &&
            (!run->app->source || run->app->source->open(run, error)) &&
-           (run->settings->dry_run ||
-            open_manifest(&run->report.rows, run->manifest_path, &run->outputs, error));
+           (run->settings->dry_run
+                ? check_manifest_opens(run->manifest_path, error)
+                : open_manifest(&run->report.rows, run->manifest_path, &run->outputs, error));
 }
 
 /* Returns the exit status. */

@@ -1,6 +1,7 @@
 /* A dry run plans and vets as a real one does, and then only says what it would do. */
 #include "runner.h"
 
+#include "folders.h"
 #include "printable.h"
 
 #include <stdlib.h>
@@ -23,9 +24,18 @@ static const char *action_on(const pending_output *output) {
     return is_occupied(&output->found) ? "replace" : "write";
 }
 
+static bool check_makeable(const pending_output *output, hbc_error *error) {
+    bool needs_folder =
+        output->path && !output->is_kept && !(output->is_typed && is_occupied(&output->found));
+    int cause = needs_folder ? obstacle_to_making(output->path) : 0;
+    return cause == 0 || fail_to_write(output->path, strerror(cause), error);
+}
+
 bool announce_outputs(batch_job *job, hbc_error *error) {
-    (void)error;
     const destination *outputs = &job->run->outputs;
+    for (size_t slot = 0; slot < outputs->slot_count; slot++)
+        if (!check_makeable(&job->worker->outputs[slot], error))
+            return false;
     for (size_t slot = 0; slot < outputs->slot_count; slot++) {
         const pending_output *output = &job->worker->outputs[slot];
         if (!is_twin(outputs, job->item, slot))

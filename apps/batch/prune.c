@@ -13,8 +13,8 @@
 
 typedef struct {
     batch_run *run;
-    orphan_test orphans;
     item_table inputs;
+    orphan_test orphans;
     bool has_failed;
 
     /* These are of the folder at hand. */
@@ -105,7 +105,7 @@ static void visit_file(pruning *work, const char *name) {
     record_search search = search_records(index, digest_text(EMPTY_DIGEST, name));
     record newest = {0};
     if (!work->is_wanted[search.entry] && next_record(&search, &newest) &&
-        is_orphan(&work->orphans, &newest, index))
+        is_orphan(&work->orphans, name, &newest, index))
         prune_orphan(work, name, &newest);
     release_record(&newest);
 }
@@ -126,7 +126,8 @@ static void walk_outputs(pruning *work) {
 }
 
 bool prune_outputs(batch_run *run) {
-    pruning work = {run, begin_orphan_test(&run->history), table_of_files(&run->list)};
+    pruning work = {run, table_of_files(&run->list)};
+    work.orphans = begin_orphan_test(&run->history, &work.inputs);
     for (size_t i = 0; run->history.journals && i < run->outputs.folder_count; i++) {
         work.log = &run->history.journals[i];
         work.folder = variant_folder(&run->outputs, i);

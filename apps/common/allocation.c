@@ -42,8 +42,12 @@ static int compare_texts(const void *first, const void *second) {
     return strcmp(first, second);
 }
 
+bool set_has(void *const *set, const char *text) {
+    return tfind(text, set, compare_texts) != NULL;
+}
+
 bool add_to_set(void **set, const char *text) {
-    if (tfind(text, set, compare_texts))
+    if (set_has(set, text))
         return false;
     allocated(tsearch(formatted("%s", text), set, compare_texts));
     return true;

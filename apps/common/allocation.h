@@ -21,6 +21,7 @@ char *appended(char *text, const char *separator, const char *more);
 /* Adds a copy of the text to a tree of tsearch, and returns whether it was new there. The set
  * starts from NULL. Release it with tdestroy(set, free). */
 bool add_to_set(void **set, const char *text);
+bool set_has(void *const *set, const char *text);
 
 /* In items that are sorted by `compare`, the index of the first that is not before the key. It is
  * inline so that the comparison can be too. */

@@ -3,6 +3,7 @@
 #include "allocation.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -30,6 +31,25 @@ bool make_folders_for(const char *path, hbc_error *error) {
     }
     free(folder);
     return made;
+}
+
+int obstacle_to_making(const char *path) {
+    if (strlen(basename(path)) > NAME_MAX)
+        return ENAMETOOLONG;
+    char *nearest = formatted("%s", path);
+    struct stat status;
+    for (bool is_absent = true; is_absent;) {
+        *basename(nearest) = '\0';
+        size_t length = strlen(nearest);
+        if (length <= 1)
+            break;
+        nearest[length - 1] = '\0'; /* with its slash, a link to nothing would seem absent */
+        is_absent = lstat(nearest, &status) != 0 && errno == ENOENT;
+        nearest[length - 1] = is_absent ? '\0' : '/';
+    }
+    int cause = access(*nearest ? nearest : ".", W_OK | X_OK) == 0 ? 0 : errno;
+    free(nearest);
+    return cause;
 }
 
 char *path_with_real_folder(const char *path) {

@@ -3,8 +3,8 @@
  *     *.gif       a name, at any depth
  *     drafts/     the same, but only a folder
  *     2019/raw    the last parts of a path
- *     /raw        a path from the top of the input; so is ./raw, and photos/raw for the input
- * photos
+ *     /raw        a path from the top of the input, as is ./raw
+ *     photos/raw  the same, for the input photos
  *
  * Two stars between slashes stand for any number of folders. All that lies below a folder that
  * matches is left out too. */

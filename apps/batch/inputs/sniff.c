@@ -34,6 +34,8 @@ static bool read_signature(item *input, opened_input *file, struct stat *status,
     file->stream = is_standard_input(input) ? stdin : fopen(input->path, "rbe");
     if (!file->stream)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));
+    if (file->stream != stdin && S_ISREG(status->st_mode)) /* a buffer would cost a system call */
+        setbuf(file->stream, NULL);
     file->size = fread(file->bytes, 1, sizeof file->bytes, file->stream);
     if (ferror(file->stream))
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s", strerror(errno));

@@ -168,23 +168,13 @@ char *variant_folder(const destination *outputs, size_t folder) {
     return formatted("%s%s/", outputs->folder, outputs->variants[folder]);
 }
 
-static bool check_writable(const char *folder, hbc_error *error) {
-    return access(folder, W_OK | X_OK) == 0 ||
-           hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(errno));
+bool check_destination(const destination *outputs, hbc_error *error) {
+    const char *folder = *outputs->folder ? outputs->folder : "./";
+    int cause = obstacle_to_making(folder);
+    return cause == 0 ||
+           hbc_fail(error, HBC_ERROR_SYSTEM, "cannot write in %s: %s", folder, strerror(cause));
 }
 
 bool prepare_destination(const destination *outputs, hbc_error *error) {
-    const char *folder = *outputs->folder ? outputs->folder : "./";
-    return make_folders_for(folder, error) && check_writable(folder, error);
-}
-
-bool check_destination(const destination *outputs, hbc_error *error) {
-    char *nearest = formatted("%s", outputs->folder);
-    while (*nearest && access(nearest, F_OK) != 0 && errno == ENOENT) {
-        nearest[strlen(nearest) - 1] = '\0';
-        *basename(nearest) = '\0';
-    }
-    bool is_writable = check_writable(*nearest ? nearest : "./", error);
-    free(nearest);
-    return is_writable;
+    return make_folders_for(outputs->folder, error) && check_destination(outputs, error);
 }

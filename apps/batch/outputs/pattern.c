@@ -31,8 +31,7 @@ static size_t existing_length(const char *text) {
     return length;
 }
 
-/* The length of what looks like a field, of this tool or another, such as "%w" or "%03d"; else 0.
- */
+/* The length of what looks like any tool's field, such as "%w" or "%03d"; else 0. */
 static int length_of_field(const char *at) {
     const unsigned char *next = (const unsigned char *)at + 1;
     if (*at != '%')

@@ -83,6 +83,16 @@ static bool fail_manifest(const manifest *rows, int cause, hbc_error *error) {
                     strerror(cause));
 }
 
+bool check_manifest_opens(const char *path, hbc_error *error) {
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    struct stat status;
+    int cause = stat(path, &status) != 0  ? obstacle_to_making(path)
+                : S_ISDIR(status.st_mode) ? EISDIR
+                                          : 0;
+    return cause == 0 || fail_manifest(&(manifest){.path = path}, cause, error);
+}
+
 bool open_manifest(manifest *rows, const char *path, const destination *outputs, hbc_error *error) {
     *rows = (manifest){.path = path, .outputs = outputs};
     if (!path)

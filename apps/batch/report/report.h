@@ -22,6 +22,8 @@ bool check_manifest(const batch_settings *settings, item_list *list, hbc_error *
 
 /* Replaces the file. Close it even if this fails; one that is zeroed may be closed too. */
 bool open_manifest(manifest *rows, const char *path, const destination *outputs, hbc_error *error);
+/* Fails as that would, but makes nothing. */
+bool check_manifest_opens(const char *path, hbc_error *error);
 void add_to_manifest(manifest *rows, const item *input);
 /* Returns whether every row was written; if not, see its `error`. */
 bool close_manifest(manifest *rows);

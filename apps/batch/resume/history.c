@@ -88,14 +88,14 @@ void close_history(run_history *history, bool is_finished) {
     history->hashes = NULL;
 }
 
-static uint64_t options_of(const run_history *history, const item *input, size_t slot) {
+uint64_t options_in_slot(const run_history *history, const item *input, size_t slot) {
     return options_for(&history->hashes[variant_of(history->outputs, slot)], history->settings,
                        output_format(history->outputs, input, slot), input);
 }
 
 bool is_up_to_date(const run_history *history, const item *input, size_t slot, fingerprint *print,
                    const record *made) {
-    return made->options == options_of(history, input, slot) && made->content != 0 &&
+    return made->options == options_in_slot(history, input, slot) && made->content != 0 &&
            (!made->is_salvaged || history->settings->image.salvage) && matches_record(print, made);
 }
 
@@ -110,7 +110,7 @@ void mark_done_earlier(item *input, record *made) {
 record record_for(const run_history *history, const item *input, size_t slot) {
     return (record){
         .name = digest_of_name_in_slot(history->outputs, input, slot),
-        .options = options_of(history, input, slot),
+        .options = options_in_slot(history, input, slot),
         .size = input->details->sizes[slot],
         .original = input->details->original,
         .is_salvaged = input->details->is_salvaged,

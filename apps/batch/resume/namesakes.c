@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 typedef struct {
-    bool exists, is_read;
+    bool is_read;
     journal_index index;
 } lazy_journal;
 
@@ -31,39 +31,63 @@ static bool has_extension(const item *input) {
 
 typedef enum { HELD_BY_NOBODY, HELD_BY_ITSELF, HELD_BY_NAMESAKE } name_holder;
 
-static const journal_index *index_for(const name_register *names, size_t folder) {
+static void read_journal(const name_register *names, size_t folder) {
     lazy_journal *held = &names->journals[folder];
-    if (!held->is_read) {
-        char *path = path_of_journal(names->outputs, folder);
-        held->index = open_index(path);
-        held->is_read = true;
-        free(path);
-    }
-    return &held->index;
+    if (held->is_read)
+        return;
+    char *path = path_of_journal(names->outputs, folder);
+    held->index = open_index(path);
+    held->is_read = true;
+    free(path);
+}
+
+/* Asking the journal about a name is faster than asking the disk. But one of many short runs, as
+ * from xargs, must not read all of a large journal for the sake of a few new names. */
+static void read_journal_if_short(const name_register *names, size_t folder, size_t input_count) {
+    enum { BYTES_AN_INPUT = 1024 };
+    char *path = path_of_journal(names->outputs, folder);
+    size_t size = hbi_entry_at(path).st_size;
+    free(path);
+    if (size <= BYTES_AN_INPUT * input_count * slots_in_a_folder(names->outputs))
+        read_journal(names, folder);
+}
+
+static bool is_origin_of(const record *made, const char *mirrored) {
+    char *names = tags_of_names(mirrored);
+    bool is_same = strcmp(names, made->origin.names) == 0;
+    free(names);
+    return is_same;
 }
 
 static name_holder holder_by(const record *made, const item *input) {
-    const char *held = made->origin.path, *own = mirrored_part(input);
-    if (!held || !have_same_stem(held, own))
+    if (made->origin.root == 0)
         return HELD_BY_NOBODY;
-    if (strcmp(held, own) == 0)
+    if (is_origin_of(made, mirrored_part(input)))
         return HELD_BY_ITSELF;
-    char *path = formatted("%.*s%s", (int)input->mirrored_from, input->path, held);
+    char *namesake = formatted("%.*s%s", (int)length_without_extension(input->path), input->path,
+                               strchrnul(made->origin.names, '.'));
+    bool holds_it =
+        is_origin_of(made, namesake + input->mirrored_from) && access(namesake, F_OK) == 0;
+    free(namesake);
+    return holds_it ? HELD_BY_NAMESAKE : HELD_BY_NOBODY;
+}
+
+static bool has_output(const destination *outputs, const item *input, size_t slot) {
+    char *path = output_path(outputs, input, slot);
     bool exists = access(path, F_OK) == 0;
     free(path);
-    return exists ? HELD_BY_NAMESAKE : HELD_BY_NOBODY;
+    return exists;
 }
 
 static name_holder holder_of_slot(const name_register *names, const item *input, size_t slot) {
-    const destination *outputs = names->outputs;
-    size_t folder = folder_of_slot(outputs, slot);
-    char *path = names->journals[folder].exists ? output_path(outputs, input, slot) : NULL;
-    bool exists = path && access(path, F_OK) == 0;
-    free(path);
-    if (!exists)
+    size_t folder = folder_of_slot(names->outputs, slot);
+    const lazy_journal *held = &names->journals[folder];
+    uint64_t name = digest_of_name_in_slot(names->outputs, input, slot);
+    if ((held->is_read && !has_record(&held->index, name)) ||
+        !has_output(names->outputs, input, slot))
         return HELD_BY_NOBODY;
-    record_search search =
-        search_records(index_for(names, folder), digest_of_name_in_slot(outputs, input, slot));
+    read_journal(names, folder);
+    record_search search = search_records(&held->index, name);
     record newest = {0};
     name_holder holder = next_record(&search, &newest) ? holder_by(&newest, input) : HELD_BY_NOBODY;
     release_record(&newest);
@@ -133,11 +157,8 @@ static void claim_short_name(const name_register *names, item_table *claimed, it
 
 void part_namesakes(const destination *outputs, item_list *list, const batch_settings *settings) {
     name_register names = {outputs, allocated(calloc(outputs->folder_count, sizeof(lazy_journal)))};
-    for (size_t i = 0; i < outputs->folder_count; i++) {
-        char *path = path_of_journal(outputs, i);
-        names.journals[i].exists = access(path, R_OK) == 0;
-        free(path);
-    }
+    for (size_t i = 0; i < outputs->folder_count; i++)
+        read_journal_if_short(&names, i, list->count);
     item_table claimed = new_item_table(list, 1);
     for (item *input = list->items; input < list->items + list->count; input++) {
         if (input->state != ITEM_WAITING || is_standard_input(input))

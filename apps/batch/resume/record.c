@@ -1,6 +1,5 @@
 #include "resume.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,34 +37,9 @@ static char *text_of_rare_fields(const record *made) {
     return text;
 }
 
-/* A path may hold any bytes and JSON may not, so some are written as in a URL. */
-static char *encoded_path(const char *path) {
-    char *text = allocated(calloc(strlen(path) + 1, strlen("%ff"))), *end = text;
-    for (const unsigned char *at = (const unsigned char *)path; *at; at++) {
-        if (*at < ' ' || *at > '~' || strchr("\"\\%", *at))
-            end += sprintf(end, "%%%02x", *at);
-        else
-            *end++ = (char)*at;
-    }
-    return text;
-}
-
-static char *decoded_path(const char *text) {
-    char *path = allocated(calloc(strlen(text) + 1, 1)), *end = path;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        bool is_code = *at == '%' && isxdigit(at[1]) && isxdigit(at[2]);
-        *end++ = (char)(is_code ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : *at);
-        at += is_code ? 2 : 0;
-    }
-    return path;
-}
-
 static char *text_of_origin(input_origin origin) {
-    char *path = encoded_path(origin.path);
-    char *text = formatted(",\"root\":\"%016" PRIx64 "\",\"path\":\"%s\",\"folders\":\"%s\"",
-                           origin.root, path, origin.folders);
-    free(path);
-    return text;
+    return formatted(",\"root\":\"%016" PRIx64 "\",\"names\":\"%s\",\"folders\":\"%s\"",
+                     origin.root, origin.names, origin.folders);
 }
 
 /* The usual fields need no escaping, and Jansson takes long enough to show on small pictures. */
@@ -99,13 +73,18 @@ static output_size size_in(const json_t *object, const char *width, const char *
                          (int)json_integer_value(json_object_get(object, height))};
 }
 
+static bool are_tags(const char *text) {
+    return text && count_tags(text) > 0 && strspn(text, "0123456789abcdef") == strcspn(text, ".");
+}
+
 static input_origin origin_in(const json_t *object) {
     uint64_t root = digest_in(object, "root");
-    const char *path = json_string_value(json_object_get(object, "path")),
+    const char *names = json_string_value(json_object_get(object, "names")),
                *folders = json_string_value(json_object_get(object, "folders"));
-    if (root == 0 || !path || !folders)
+    if (root == 0 || !are_tags(names) || !are_tags(folders) ||
+        count_tags(names) != count_tags(folders))
         return (input_origin){0};
-    return (input_origin){root, decoded_path(path), formatted("%s", folders)};
+    return (input_origin){root, allocated(strdup(names)), allocated(strdup(folders))};
 }
 
 bool parse_record(const char *line, record *parsed) {
@@ -144,7 +123,7 @@ bool is_from_first_release(const record *made) {
 }
 
 void release_record(record *parsed) {
-    free((char *)parsed->origin.path);
+    free((char *)parsed->origin.names);
     free((char *)parsed->origin.folders);
     free(parsed->message);
     json_decref(parsed->work);

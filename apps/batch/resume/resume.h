@@ -10,16 +10,32 @@
 
 /* Where an output's input lay, of which origins.c gives an account */
 
+/* A tag is a short digest in hexadecimal. Those of a path lie end to end. */
+enum { TAG_LENGTH = 8 };
+
+static inline size_t count_tags(const char *tags) {
+    return strcspn(tags, ".") / TAG_LENGTH;
+}
+
+static inline const char *tag_at(const char *tags, size_t level) {
+    return tags + level * TAG_LENGTH;
+}
+
+/* The name ends at a slash, if there is one. */
+void tag_name(const char *name, char tag[TAG_LENGTH]);
+/* The tags are followed by the path's extension, if it is a format's. Release them with free(). */
+char *tags_of_names(const char *path);
+
 /* It is all 0 if that is not known. */
 typedef struct {
     uint64_t root;       /* a digest of the app's name and the input folder's real path */
-    const char *path;    /* below that folder */
-    const char *folders; /* a tag for the root, and for each folder on that path */
+    const char *names;   /* tags_of_names for the input's path below that folder */
+    const char *folders; /* for each of those names, a tag of the folder that held it */
 } input_origin;
 
 /* What the last input's origin may share with the next one's. It starts from {0}. */
 typedef struct {
-    char *root_path, *folder_path, *folders;
+    char *root_path, *folder_path, *names, *folders;
     uint64_t root;
 } origin_cache;
 
@@ -31,11 +47,20 @@ uint64_t digest_of_root(const char *app_name, const char *root_path);
 input_origin find_origin(origin_cache *cache, const char *app_name, const item *input);
 void release_origin_cache(origin_cache *cache);
 bool is_same_origin(input_origin first, input_origin second);
-
-enum { FOLDER_TAG_LENGTH = 8 };
-
 /* Whether the folder is the one that lay `level` below the origin's root, and not only its name. */
 bool is_folder_of_origin(const char *path, input_origin origin, size_t level);
+
+/* What is left on disk of an origin's path. */
+typedef struct {
+    string_list folders; /* from the root down; each is empty, or ends with a slash */
+    char *input;         /* NULL if it was not found */
+    bool is_missing;     /* the last folder has no such name, rather than being unreadable */
+} trail;
+
+/* `listings` keeps the folders that have been read, and starts from NULL. */
+trail follow_origin(void **listings, const char *root_path, input_origin origin);
+void release_trail(trail *found);
+void free_listings(void *listings);
 
 /* A record is a line of a journal, and says how one output was made. */
 
@@ -276,6 +301,8 @@ bool open_history(run_history *history, hbc_error *error);
 /* Warns if a journal could not be written. */
 void close_history(run_history *history, bool is_finished);
 
+/* The `options` that the record of this output gets. */
+uint64_t options_in_slot(const run_history *history, const item *input, size_t slot);
 /* Whether the record is of an output that this run would make alike. */
 bool is_up_to_date(const run_history *history, const item *input, size_t slot, fingerprint *print,
                    const record *made);
@@ -294,16 +321,19 @@ typedef struct input_root input_root;
 
 typedef struct {
     const run_history *history;
+    const item_table *inputs; /* from table_of_files */
     input_root *roots; /* the input folders in which the run did a picture, by their digests */
     size_t root_count;
+    void *listings; /* for follow_origin */
     /* These are sets, as for add_to_set. */
-    void *folders_with_pictures, *copied_roots, *other_roots, *doubted_folders;
+    void *folders_with_pictures, *judged_folders, *copied_folders, *doubted_folders;
 } orphan_test;
 
 /* Call it once the items are done. */
-orphan_test begin_orphan_test(const run_history *history);
-/* `index` is of the record's journal. It says so if an input is missing but may not be deleted. */
-bool is_orphan(orphan_test *test, const record *made, const journal_index *index);
+orphan_test begin_orphan_test(const run_history *history, const item_table *inputs);
+/* `name` is the output's path below the folder of the journal that has `index`. It warns if an
+ * input is missing but may not have been deleted. */
+bool is_orphan(orphan_test *test, const char *name, const record *made, const journal_index *index);
 void end_orphan_test(orphan_test *test);
 
 /* Inputs whose names differ only in their extensions, of which namesakes.c gives an account */

@@ -79,6 +79,30 @@ START_TEST(a_dry_run_foretells_the_real_one) {
 }
 END_TEST
 
+static const struct {
+    const char *arguments, *cause;
+    int status;
+} obstacles[] = {
+    {"-o out", "Not a directory", 1},
+    {"-o new/%s$(printf %0255d 0).png", "File name too long", 1},
+    {"-o out/0/new", "Not a directory", 2},
+    {"-o dangling", "No such file", 2},
+    {"-o new --manifest out/0/m.jsonl", "Not a directory", 2},
+    {"-o new --manifest out", "Is a directory", 2},
+};
+
+START_TEST(a_dry_run_meets_the_obstacles_of_the_real_one) {
+    enter_temporary_folder();
+    make_pictures(2);
+    assert_success(SCRIPT("mkdir out && touch out/0 && ln -s absent dangling"));
+    for (int is_real = 0; is_real < 2; is_real++) {
+        outcome result =
+            SCRIPT("hbthumb in %s %s", obstacles[_i].arguments, is_real ? "" : "--dry-run");
+        ASSERT_CONTAINS(errors_of(result, obstacles[_i].status), obstacles[_i].cause);
+    }
+}
+END_TEST
+
 START_TEST(a_dry_run_leaves_originals_and_standard_output_alone) {
     enter_temporary_folder();
     make_pictures(1);
@@ -94,5 +118,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, what_is_excluded_is_counted_and_cannot_fail);
     tcase_add_loop_test(tests, a_first_dry_run_makes_nothing, 0, HBC_COUNT(commands));
     tcase_add_test(tests, a_dry_run_foretells_the_real_one);
+    tcase_add_loop_test(tests, a_dry_run_meets_the_obstacles_of_the_real_one, 0,
+                        HBC_COUNT(obstacles));
     tcase_add_test(tests, a_dry_run_leaves_originals_and_standard_output_alone);
 }

@@ -35,14 +35,27 @@ static const struct {
     {"mv in new; hbthumb new -o out --resume; rm new/b.png; hbthumb new -o out --prune",
      "a.png x/c.png x/y/d.png ", "1 pruned"},
 
+    {"mv in/x old; mkdir in/x; cp other/e.png in/x; " PRUNE, "a.png b.png x/e.png ", "2 pruned"},
+    {"mv in/x disk; cp -r disk copy; rm copy/c.png; ln -s ../copy in/x; " PRUNE,
+     "a.png b.png x/y/d.png ", "1 pruned"},
+    {"hbthumb in -o out --format jpg; rm in/b.png; " PRUNE " --exclude '*.jpg'",
+     "a.jpg a.png x/c.jpg x/c.png x/y/d.jpg x/y/d.png ", "2 pruned"},
+
+    /* Another disk in the same place */
+    {"mv in/x old; ln -s ../other in/x; " PRUNE "; " PRUNE,
+     "a.png b.png x/c.png x/e.png x/y/d.png ", "in/x/: not pruned, since another folder"},
+    {"mv in old; mkdir -p in/x; for name in a b x/c; do cp other/e.png in/$name.png; done; " PRUNE
+     "; " PRUNE,
+     ALL, "in/: not pruned, since another folder"},
+
     /* Disks that are not mounted */
     {"mv in old; " PRUNE, ALL, "--prune needs a folder", 2},
     {"mv in old; mkdir in; " PRUNE, ALL, "no images were found", 2},
     {"rm -r in/*; " PRUNE " other", "a.png b.png e.png x/c.png x/y/d.png ", ""},
     {"mv in old; mkdir in; cp old/a.png in; " PRUNE "; " PRUNE, ALL, "in/: not pruned"},
     {"mv in/x old; mkdir in/x; touch in/x/.keep; " PRUNE, ALL,
-     "in/x: not pruned, since it may be a disk"},
-    {"mv in/x old; ln -s absent in/x; " PRUNE, ALL, "in/x: not pruned", 1},
+     "in/x/: not pruned, since it may be a disk"},
+    {"mv in/x old; ln -s absent in/x; " PRUNE, ALL, "in/x/: not pruned", 1},
     {"ln -sf absent in/b.png; " PRUNE, ALL, "in/b.png: No such file", 1},
 
     /* Runs on some of the inputs, or on others */
@@ -53,6 +66,7 @@ static const struct {
      "a.png b.png e.png x/c.png x/y/d.png ", ""},
     {PRUNE " --exclude x", ALL, "1 excluded"},
     {"rm -r in/x; " PRUNE " --exclude x/", ALL, "2 done"},
+    {"rm -r in/x; " PRUNE " --exclude in/x", ALL, "2 done"},
     {"hbiir in -o out --gaussian 1; rm in/b.png; " PRUNE, ALL, "3 done"},
 
     /* Outputs that are the user's now */
@@ -114,6 +128,34 @@ START_TEST(a_name_that_passes_to_another_input_stays) {
 }
 END_TEST
 
+START_TEST(an_edit_that_changes_the_sides_takes_the_former_output_along) {
+    enter_temporary_folder();
+    make_png("in/a.png", 40, 20);
+    make_png("in/b.png", 40, 20);
+    const char *command = "hbthumb in --resume --prune -o out/%s-%w";
+    assert_success(SCRIPT("%s -s 6 && %s -s 16 && %sw -s 16", command, command, command));
+    make_png("in/a.png", 10, 20);
+    assert_success(SCRIPT("touch in/b.png && %s -s 16", command));
+    ck_assert_str_eq(files_in("out"), "a-6.png a-8.png b-16.png b-16w.png b-6.png ");
+}
+END_TEST
+
+START_TEST(the_journal_shows_no_name_that_a_pattern_leaves_out) {
+    enter_temporary_folder();
+    make_png("in/a.png", 8, 8);
+    make_png("in/secret/b.png", 8, 8);
+    make_png("in/secret/c.secret", 8, 8);
+    make_png("in/J.secret/d.png", 8, 8);
+    const char *command = "hbthumb in -o out/%s.png --prune";
+    assert_success(run_script(command));
+    ck_assert_ptr_null(strstr(read_file("out/" JOURNAL, NULL), "secret"));
+    assert_success(SCRIPT("rm in/secret/b.png && %s --exclude secret", command));
+    ck_assert_str_eq(files_in("out"), "a.png b.png c.png d.png ");
+    assert_success(SCRIPT("rm -r in/J.secret && %s", command));
+    ck_assert_str_eq(files_in("out"), "a.png c.png ");
+}
+END_TEST
+
 START_TEST(a_stopped_run_prunes_nothing) {
     make_library();
     make_jpeg("slow.jpg", 200, 200);
@@ -132,5 +174,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, a_folder_that_cannot_be_read_keeps_its_outputs);
     tcase_add_test(tests, every_size_and_format_goes_with_its_record);
     tcase_add_test(tests, a_name_that_passes_to_another_input_stays);
+    tcase_add_test(tests, an_edit_that_changes_the_sides_takes_the_former_output_along);
+    tcase_add_test(tests, the_journal_shows_no_name_that_a_pattern_leaves_out);
     tcase_add_test(tests, a_stopped_run_prunes_nothing);
 }
