@@ -1,6 +1,7 @@
 #include "resume.h"
 
 #include <inttypes.h>
+#include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,6 +17,8 @@ json_t *json_of_digest(uint64_t digest) {
 uint64_t digest_of_json(const json_t *text) {
     return json_is_string(text) ? strtoull(json_string_value(text), NULL, 16) : 0;
 }
+
+/* Writing */
 
 /* put_digest and put_number return the new end of the text. */
 
@@ -64,50 +67,116 @@ char *line_of_record(const record *made) {
     return line;
 }
 
-static uint64_t digest_in(const json_t *object, const char *key) {
-    return digest_of_json(json_object_get(object, key));
+/* Reading. Jansson gets only the rare fields, since it would take most of the time of a --resume
+ * that has nothing to do. Each reader returns the end of its value, or NULL if that is unsound. */
+
+typedef const char *value_reader(const char *text, void *value);
+
+static const char *read_digest(const char *text, void *value) {
+    char *end = NULL;
+    if (*text != '"')
+        return NULL;
+    *(uint64_t *)value = strtoull(text + 1, &end, 16);
+    return *end == '"' ? end + 1 : NULL;
 }
 
-static output_size size_in(const json_t *object, const char *width, const char *height) {
-    return (output_size){(int)json_integer_value(json_object_get(object, width)),
-                         (int)json_integer_value(json_object_get(object, height))};
+static const char *read_offset(const char *text, void *value) {
+    char *end = NULL;
+    *(off_t *)value = strtoll(text, &end, 10);
+    return end > text ? end : NULL;
 }
 
-static bool are_tags(const char *text) {
-    return text && count_tags(text) > 0 && strspn(text, "0123456789abcdef") == strcspn(text, ".");
+static const char *read_side(const char *text, void *value) {
+    off_t side = 0;
+    const char *end = read_offset(text, &side);
+    *(int *)value = (int)side;
+    return end;
 }
 
-static input_origin origin_in(const json_t *object) {
-    uint64_t root = digest_in(object, "root");
-    const char *names = json_string_value(json_object_get(object, "names")),
-               *folders = json_string_value(json_object_get(object, "folders"));
-    if (root == 0 || !are_tags(names) || !are_tags(folders) ||
-        count_tags(names) != count_tags(folders))
-        return (input_origin){0};
-    return (input_origin){root, allocated(strdup(names)), allocated(strdup(folders))};
+static const char *read_tags(const char *text, void *value) {
+    const char **tags = value, *end = *text == '"' ? strchr(text + 1, '"') : NULL;
+    if (!end || *tags)
+        return NULL;
+    *tags = allocated(strndup(text + 1, end - text - 1));
+    return end + 1;
+}
+
+static const char *read_json(const char *text, void *value) {
+    json_t **held = value;
+    json_error_t place;
+    json_decref(*held);
+    *held = json_loads(text, JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &place);
+    return *held ? text + place.position : NULL;
+}
+
+static const char *read_flag(const char *text, void *value) {
+    json_t *flag = NULL;
+    const char *end = read_json(text, &flag);
+    *(bool *)value = json_is_true(flag);
+    json_decref(flag);
+    return end;
+}
+
+static const char *read_text(const char *text, void *value) {
+    json_t *string = NULL;
+    char **held = value;
+    const char *end = read_json(text, &string);
+    free(*held);
+    *held = json_is_string(string) ? formatted("%s", json_string_value(string)) : NULL;
+    json_decref(string);
+    return end;
+}
+
+static const struct {
+    const char *key;
+    value_reader *read;
+    size_t offset;
+} fields[] = {
+    {"name", read_digest, offsetof(record, name)},
+    {"source", read_digest, offsetof(record, source)},
+    {"options", read_digest, offsetof(record, options)},
+    {"content", read_digest, offsetof(record, content)},
+    {"input", read_digest, offsetof(record, input)},
+    {"width", read_side, offsetof(record, size.width)},
+    {"height", read_side, offsetof(record, size.height)},
+    {"root", read_digest, offsetof(record, origin.root)},
+    {"names", read_tags, offsetof(record, origin.names)},
+    {"folders", read_tags, offsetof(record, origin.folders)},
+    {"offset", read_offset, offsetof(record, offset)},
+    {"original_width", read_side, offsetof(record, original.width)},
+    {"original_height", read_side, offsetof(record, original.height)},
+    {"replaces", read_digest, offsetof(record, replaces)},
+    {"salvaged", read_flag, offsetof(record, is_salvaged)},
+    {"message", read_text, offsetof(record, message)},
+    {"work", read_json, offsetof(record, work)},
+    {"companions", read_json, offsetof(record, sidecars)},
+};
+
+/* A field that a later release has added is stepped over. */
+static const char *read_field(const char *text, record *parsed) {
+    const char *key = text + 1, *end = *text == '"' ? strchr(key, '"') : NULL;
+    if (!end || end[1] != ':')
+        return NULL;
+    size_t length = end - key;
+    for (size_t i = 0; i < HBC_COUNT(fields); i++)
+        if (strncmp(fields[i].key, key, length) == 0 && fields[i].key[length] == '\0')
+            return fields[i].read(end + 2, (char *)parsed + fields[i].offset);
+    return read_flag(end + 2, &(bool){false});
+}
+
+static bool is_whole_origin(input_origin origin) {
+    return origin.root != 0 && origin.names && origin.folders && count_tags(origin.names) > 0 &&
+           count_tags(origin.names) == count_tags(origin.folders);
 }
 
 bool parse_record(const char *line, record *parsed) {
-    json_t *object = json_loads(line, 0, NULL);
-    const char *message = json_string_value(json_object_get(object, "message"));
-    *parsed = (record){
-        .name = digest_in(object, "name"),
-        .source = digest_in(object, "source"),
-        .input = digest_in(object, "input"),
-        .options = digest_in(object, "options"),
-        .content = digest_in(object, "content"),
-        .replaces = digest_in(object, "replaces"),
-        .offset = json_integer_value(json_object_get(object, "offset")),
-        .size = size_in(object, "width", "height"),
-        .original = size_in(object, "original_width", "original_height"),
-        .is_salvaged = json_is_true(json_object_get(object, "salvaged")),
-        .origin = origin_in(object),
-        .message = message ? formatted("%s", message) : NULL,
-        .work = json_incref(json_object_get(object, "work")),
-        .sidecars = json_incref(json_object_get(object, "companions")),
-    };
-    json_decref(object);
-    if (parsed->name == 0)
+    *parsed = (record){0};
+    const char *at = *line == '{' ? read_field(line + 1, parsed) : NULL;
+    while (at && *at == ',')
+        at = read_field(at + 1, parsed);
+    if (!is_whole_origin(parsed->origin))
+        parsed->origin.root = 0;
+    if (!at || strcmp(at, "}\n") != 0 || parsed->name == 0)
         release_record(parsed);
     return parsed->name != 0;
 }

@@ -26,6 +26,7 @@ static const struct {
     {"chmod -R go= in", "-s 10 -q 80", 6},
     {"cp -al in backup", "-s 10 -q 80", 6},
     {"mv in old; cp -r old in", "-s 10 -q 80", 6},
+    {"sed -i '3s/$/}/; 4s/,\"input/,{\"name/' out/" JOURNAL, "-s 10 -q 80 --overwrite", 4},
     {"head -c 5000 /dev/zero >> out/" JOURNAL, "-s 10 -q 80", 6},
     {"rm out/" JOURNAL, "-s 10 -q 80 --overwrite", 0},
 };
@@ -116,6 +117,16 @@ START_TEST(reruns_do_not_make_the_journal_grow) {
 }
 END_TEST
 
+START_TEST(a_field_of_a_later_release_is_stepped_over) {
+    enter_temporary_folder();
+    make_pictures(1);
+    assert_success(HBTHUMB("in", "-o", "out"));
+    assert_success(
+        RUN("sed", "-i", "2s/}$/,\"later\":[{\"options\":\"1\"}],\"next\":7}/", "out/" JOURNAL));
+    ck_assert_str_eq(HBTHUMB("in", "-o", "out", "--resume", "--dry-run").out, "keep out/0/0.png\n");
+}
+END_TEST
+
 START_TEST(a_typed_name_gets_no_journal) {
     enter_temporary_folder();
     make_pictures(1);
@@ -168,6 +179,7 @@ void add_tests(TCase *tests) {
     tcase_add_test(tests, another_app_does_not_resume_from_these_outputs);
     tcase_add_test(tests, runs_may_share_an_output_folder);
     tcase_add_test(tests, reruns_do_not_make_the_journal_grow);
+    tcase_add_test(tests, a_field_of_a_later_release_is_stepped_over);
     tcase_add_test(tests, a_typed_name_gets_no_journal);
     tcase_add_test(tests, a_journal_of_version_1_is_read);
     tcase_add_loop_test(tests, an_unknown_journal_stops_the_run, 0, HBC_COUNT(strangers));
