@@ -96,7 +96,7 @@ static const option_spec shared_options[] = {
      ALSO_SETS(batch_settings, has_profile_use)},
     {0, "keep", "KINDS",
      "copy any of %s, with commas between; only gps tells where a picture was taken",
-     .set = add_kept_kinds, .words = kept_kind, .repeats = true},
+     .set = add_kept_kinds, .words = kept_kind, .takes_list = true, .repeats = true},
     {0, "keep-metadata", NULL, "copy EXIF, with its GPS position, and XMP",
      AS_FLAG(batch_settings, image.keep_metadata)},
     {0, "salvage", NULL, "make what can be made of a damaged picture, and warn",
@@ -174,7 +174,10 @@ static bool parse(const batch_app *app, int argc, char **argv, batch_settings *s
     option_spec shared[HBC_COUNT(shared_options)];
     for (size_t i = 0; i < HBC_COUNT(shared); i++) {
         shared[i] = shared_options[i];
-        if (shared[i].set == set_format && app->format_help)
+        if (shared[i].set != set_format)
+            continue;
+        shared[i].takes_list = app->makes_sets;
+        if (app->format_help)
             shared[i].help = app->format_help;
     }
     char *purpose =

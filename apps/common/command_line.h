@@ -50,6 +50,7 @@ typedef struct {
      * only guide --help and completion. */
     bool (*set)(void *settings, const char *text, hbc_error *error);
     word_lister *words;
+    bool takes_list; /* of those words, with commas between */
 
     size_t also_sets; /* see ALSO_SETS */
     bool repeats;     /* its values add up, so a second one does not contradict the first */

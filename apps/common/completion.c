@@ -20,6 +20,8 @@ static void print_value_case(const option_spec *option) {
     else
         printf("    --%s) ", option->name);
     print_words(choices_of(option));
+    if (option->takes_list)
+        fputs("; listed=${2%\"${2##*,}\"}", stdout);
     puts(option->kind == OPTION_PATH ? " ;;" : "; compopt +o default 2>/dev/null ;;");
 }
 
@@ -45,7 +47,7 @@ static void print_operand_case(const program_spec *program) {
  * default is to offer files, which is switched off for a value that is no path. */
 void print_bash_completion(const program_spec *program) {
     printf("_%s() {\n"
-           "    local word words= previous=$3\n"
+           "    local word words= listed= previous=$3\n"
            "    [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD-2]}\n"
            "    case $previous in\n",
            program->name);
@@ -63,7 +65,8 @@ void print_bash_completion(const program_spec *program) {
     print_words(names);
     printf(" ;;\n"
            "    esac\n"
-           "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n"
+           "    mapfile -t COMPREPLY < <(compgen -P \"$listed\" -W \"$words\" -- "
+           "\"${2#\"$listed\"}\")\n"
            "}\n"
            "complete -o default -F _%s %s\n",
            program->name, program->name);
@@ -81,15 +84,18 @@ static void print_zsh_description(const char *text) {
     }
 }
 
-/* Takes the list. An action of one space offers nothing, and shows the message before it. */
-static void print_zsh_action(const char *message, string_list words, bool is_path) {
+/* Takes the list. `option` is NULL for a command. An action of one space offers nothing, and
+ * shows the message before it. */
+static void print_zsh_action(const char *message, string_list words, const option_spec *option) {
     char *text = joined_words(words, " ", " ");
     putchar(':');
     print_zsh_description(message);
-    if (*text)
+    if (option && option->takes_list)
+        printf(":_sequence compadd - %s", text);
+    else if (*text)
         printf(":(%s)", text);
     else
-        printf(":%s", is_path ? "_files" : " ");
+        printf(":%s", option && option->kind == OPTION_PATH ? "_files" : " ");
     free(text);
 }
 
@@ -108,14 +114,14 @@ static void print_zsh_option(const option_spec *option) {
     free(help);
     putchar(']');
     if (option->argument)
-        print_zsh_action(option->argument, choices_of(option), option->kind == OPTION_PATH);
+        print_zsh_action(option->argument, choices_of(option), option);
     puts("' \\");
 }
 
 /* An operand is one of its command's words, or a file, which may follow a name as in "in=a.npy". */
 static void print_zsh_commands(const program_spec *program) {
     fputs("        '1", stdout);
-    print_zsh_action("command", commands_of(program), false);
+    print_zsh_action("command", commands_of(program), NULL);
     puts("' '*:operand:->operand' && return\n"
          "    [[ $state == operand ]] || return\n"
          "    compset -P '*=' || case $line[1] in");

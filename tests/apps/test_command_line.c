@@ -1,5 +1,4 @@
-/* The option parser, and the help and completion that come from its tables, as the apps show them.
- */
+/* The option parser, and the help and completion that come from its tables. */
 #include "app_harness.h"
 
 static const char bin_folder[] = HB_BUILD_DIR "/bin/";
@@ -10,6 +9,8 @@ static const char *const completions[][2] = {
     {"hbthumb --max-", "--max-pixels --max-memory --max-scans"},
     {"hbthumb photos --fit ''", "inside cover pad stretch"},
     {"hbthumb --filter = bi", "bicubic bilinear"},
+    {"hbthumb --format jpg,w", "jpg,webp"},
+    {"hbprep --format jpg,w", ""},
     {"hbthumb --linear ph", "files"},
     {"hbthumb -o ''", "files"},
     {"hbthumb -q ''", ""},
@@ -42,6 +43,7 @@ static const char *const zsh_completions[][2] = {
     {"hbthumb --filter=bic", "hbthumb --filter=bicubic "},
     {"hbthumb --linear ph", "hbthumb --linear photo.jpg "},
     {"hbthumb -o ph", "hbthumb -o photo.jpg "},
+    {"hbthumb --keep exif,mt", "hbthumb --keep exif,mtime,"},
     {"hbthumb -j ph", "hbthumb -j ph"},
     {"hbc ex", "hbc explain "},
     {"hbc --schedule portable emit matm", "hbc --schedule portable emit matmul "},
