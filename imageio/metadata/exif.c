@@ -4,6 +4,7 @@
 #include "metadata/metadata.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
@@ -142,6 +143,50 @@ void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag) {
     memset(exif->bytes + end - ENTRY_SIZE, 0, ENTRY_SIZE);
     hbi_exif_put_integer(exif, entries.first - COUNT_SIZE, COUNT_SIZE,
                          (entries.end - entries.first) / ENTRY_SIZE - 1);
+}
+
+/* IFD0 must have room after it. Its entries stay in the order of their tags. */
+static void insert_entry(const hbi_blob *exif, hbi_exif_tag tag, int type, size_t value) {
+    directory entries = find_directory(exif, HBI_IFD0);
+    size_t entry = entries.first;
+    while (entry < entries.end && integer_at(exif, entry, 2) < tag)
+        entry += ENTRY_SIZE;
+    memmove(exif->bytes + entry + ENTRY_SIZE, exif->bytes + entry, entries.end - entry);
+    hbi_exif_put_integer(exif, entry, 2, tag);
+    hbi_exif_put_integer(exif, entry + 2, 2, type);
+    hbi_exif_put_integer(exif, entry + 4, 4, 1);
+    hbi_exif_put_integer(exif, entry + 8, 4, value);
+    hbi_exif_put_integer(exif, entries.first - COUNT_SIZE, COUNT_SIZE,
+                         (entries.end - entries.first) / ENTRY_SIZE + 1);
+}
+
+/* IFD0 can grow only at the end of the EXIF, so it moves there. The two fractions follow it. */
+bool hbi_exif_renew_resolution(hbi_blob *exif, hbc_error *error) {
+    enum { SHORT = 3, FRACTION = 5, ADDED = 3 };
+    static const char no_tags[] = "MM\0*\0\0\0\x08\0\0";
+    if (find_directory(exif, HBI_IFD0).first == 0 &&
+        !hbi_blob_set(exif, no_tags, sizeof no_tags - 1, error))
+        return false;
+    hbi_exif_remove(exif, HBI_TAG_X_RESOLUTION);
+    hbi_exif_remove(exif, HBI_TAG_Y_RESOLUTION);
+    hbi_exif_remove(exif, HBI_TAG_RESOLUTION_UNIT);
+    directory old = find_directory(exif, HBI_IFD0);
+    size_t start = old.end == exif->size ? old.first - COUNT_SIZE : roundup(exif->size, 2);
+    size_t kept = old.end - old.first;
+    size_t fractions = start + COUNT_SIZE + kept + (size_t)ADDED * ENTRY_SIZE + LINK_SIZE;
+    size_t size = fractions + 2 * (size_t)FRACTION_SIZE;
+    uint8_t *grown = realloc(exif->bytes, size);
+    if (!grown)
+        return hbc_fail(error, HBC_ERROR_SYSTEM, "out of memory");
+    memset(grown + exif->size, 0, size - exif->size);
+    memmove(grown + start + COUNT_SIZE, grown + old.first, kept);
+    *exif = (hbi_blob){grown, size};
+    hbi_exif_put_integer(exif, HEADER_SIZE - LINK_SIZE, LINK_SIZE, start);
+    hbi_exif_put_integer(exif, start, COUNT_SIZE, kept / ENTRY_SIZE);
+    insert_entry(exif, HBI_TAG_X_RESOLUTION, FRACTION, fractions);
+    insert_entry(exif, HBI_TAG_Y_RESOLUTION, FRACTION, fractions + FRACTION_SIZE);
+    insert_entry(exif, HBI_TAG_RESOLUTION_UNIT, SHORT, 0);
+    return true;
 }
 
 void hbi_exif_unlink_preview(const hbi_blob *exif) {

@@ -167,6 +167,8 @@ void hbi_exif_set(const hbi_blob *exif, hbi_exif_tag tag, double value);
 /* Writes up to 4 bytes, in the order that the header states. */
 void hbi_exif_put_integer(const hbi_blob *exif, size_t offset, size_t size, size_t number);
 void hbi_exif_remove(const hbi_blob *exif, hbi_exif_tag tag);
+/* Gives it the three tags of the resolution, ready to be set. EXIF with no IFD0 starts afresh. */
+bool hbi_exif_renew_resolution(hbi_blob *exif, hbc_error *error);
 /* Cuts the link to IFD1. */
 void hbi_exif_unlink_preview(const hbi_blob *exif);
 
@@ -250,9 +252,8 @@ void hbi_change_resolution(hbi_metadata *metadata, hbi_resolution resolution);
  * `metadata` may be NULL. */
 void hbi_scale_resolution(hbi_metadata *metadata, double factor);
 
-enum { HBI_RESOLUTION_EXIF_SIZE = 66 };
-/* Builds EXIF in `room` that states only the resolution. It is empty if there is nothing to state.
- */
-hbi_blob hbi_resolution_as_exif(hbi_resolution resolution, uint8_t room[HBI_RESOLUTION_EXIF_SIZE]);
+/* Copies the EXIF, and makes the copy state the resolution, for a format with no other place for
+ * it. The caller clears `exif`, even if this fails. */
+bool hbi_exif_with_resolution(const hbi_metadata *metadata, hbi_blob *exif, hbc_error *error);
 
 #endif

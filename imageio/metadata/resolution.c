@@ -1,7 +1,6 @@
 #include "metadata/metadata.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { EXIF_NO_UNIT = 1, EXIF_INCH = 2, EXIF_CENTIMETRE = 3, EXIF_DEFAULT_DPI = 72 };
 
@@ -41,17 +40,21 @@ void hbi_scale_resolution(hbi_metadata *metadata, double factor) {
         hbi_change_resolution(metadata, (hbi_resolution){old.x * factor, old.y * factor});
 }
 
-hbi_blob hbi_resolution_as_exif(hbi_resolution resolution, uint8_t room[HBI_RESOLUTION_EXIF_SIZE]) {
-    /* The header, three entries and no link. The two fractions follow, at 0x32 and 0x3a. */
-    static const char blank[HBI_RESOLUTION_EXIF_SIZE] = "MM\0*\0\0\0\x08\0\3"
-                                                        "\x01\x1a\0\5\0\0\0\1\0\0\0\x32"
-                                                        "\x01\x1b\0\5\0\0\0\1\0\0\0\x3a"
-                                                        "\x01\x28\0\3\0\0\0\1\0\0\0\0";
-    bool is_default =
-        round(resolution.x) == EXIF_DEFAULT_DPI && round(resolution.y) == EXIF_DEFAULT_DPI;
-    if (resolution.x == 0 || is_default)
-        return (hbi_blob){0};
-    hbi_blob exif = {memcpy(room, blank, sizeof blank), sizeof blank};
-    set_in_exif(&exif, resolution);
-    return exif;
+/* PNG counts pixels a metre, so its 300 dpi are not quite EXIF's. */
+static bool is_stated_in(const hbi_blob *exif, hbi_resolution resolution) {
+    hbi_resolution stated = hbi_exif_resolution(exif);
+    if (stated.x == 0)
+        stated = (hbi_resolution){EXIF_DEFAULT_DPI, EXIF_DEFAULT_DPI};
+    return round(stated.x) == round(resolution.x) && round(stated.y) == round(resolution.y);
+}
+
+bool hbi_exif_with_resolution(const hbi_metadata *metadata, hbi_blob *exif, hbc_error *error) {
+    if (!hbi_blob_set(exif, metadata->exif.bytes, metadata->exif.size, error))
+        return false;
+    if (metadata->resolution.x == 0 || is_stated_in(exif, metadata->resolution))
+        return true;
+    if (!hbi_exif_renew_resolution(exif, error))
+        return false;
+    set_in_exif(exif, metadata->resolution);
+    return true;
 }

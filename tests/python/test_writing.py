@@ -4,12 +4,14 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import ExifTags, Image, ImageCms
 from support import ROOT, assert_same, file_of, noise, photo, pixels_of
 
 import hbimage
 
 ORIENTATION, COPYRIGHT = 0x0112, 0x8298
+X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT = 0x011A, 0x011B, 0x0128
+MAKE, EXPOSURE_TIME = 0x010F, 0x829A
 
 
 def sample(name, width):
@@ -97,3 +99,19 @@ def test_avif_keeps_its_metadata_and_is_turned_once():
     assert image.getexif()[COPYRIGHT] == "A. Person"
     assert image.info["icc_profile"] == profile
     assert b"A lake" in image.info["xmp"]
+
+
+@pytest.mark.parametrize("format", ["webp", "avif"])
+@pytest.mark.parametrize("endian", "<>")
+@pytest.mark.parametrize("stated", [{}, {X_RESOLUTION: 72, Y_RESOLUTION: 72}], ids=len)
+def test_the_resolution_of_a_jpegs_header_joins_the_kept_exif(format, endian, stated):
+    exif = Image.Exif()
+    exif.endian = endian
+    exif.update({MAKE: "A maker", COPYRIGHT: "A. Person", **stated})
+    exif[ExifTags.IFD.Exif] = {EXPOSURE_TIME: 0.25}
+    source = file_of(photo(40, 20), "JPEG", exif=exif, dpi=(300, 150))
+    file = hbimage.thumbnail(source, 40, format=format, keep="exif")
+    kept = Image.open(io.BytesIO(file)).getexif()
+    assert [kept[tag] for tag in (X_RESOLUTION, Y_RESOLUTION, RESOLUTION_UNIT)] == [300, 150, 2]
+    assert (kept[MAKE], kept[COPYRIGHT]) == ("A maker", "A. Person")
+    assert kept.get_ifd(ExifTags.IFD.Exif)[EXPOSURE_TIME] == 0.25

@@ -52,6 +52,7 @@ typedef struct {
 
     bool is_lossless;
     hbi_av1_picture picture;
+    hbi_blob exif;
 } avif_state;
 
 static bool succeeds(struct heif_error result, hbc_error *error) {
@@ -240,13 +241,12 @@ static bool keep_avif_row(hbi_encoder *encoder, const uint8_t *row) {
 /* Viewers ignore an orientation in this EXIF. It cannot be stated as `irot`, which libheif 1.15 and
  * 1.19 both write in a way that libavif refuses. */
 static bool add_metadata(const hbi_encoder *encoder) {
-    const avif_state *state = encoder->state;
+    avif_state *state = encoder->state;
     const encoding_functions *lib = &state->lib;
     hbi_metadata metadata = hbi_metadata_to_write(&encoder->shape, HBI_FORMAT_AVIF);
-    hbi_blob exif = metadata.exif, xmp = metadata.xmp;
-    uint8_t room[HBI_RESOLUTION_EXIF_SIZE];
-    if (exif.size == 0) /* AVIF has no other place for it */
-        exif = hbi_resolution_as_exif(metadata.resolution, room);
+    if (!hbi_exif_with_resolution(&metadata, &state->exif, encoder->error))
+        return false;
+    hbi_blob exif = state->exif, xmp = metadata.xmp;
     return (exif.size == 0 ||
             succeeds(lib->heif_context_add_exif_metadata(state->context, state->coded, exif.bytes,
                                                          (int)exif.size),
@@ -284,6 +284,7 @@ static void close_avif(hbi_encoder *encoder) {
     avif_state *state = encoder->state;
     const encoding_functions *lib = &state->lib;
     free(state->picture.upper_row);
+    hbi_blob_clear(&state->exif);
     if (state->coded)
         lib->heif_image_handle_release(state->coded);
     if (state->image)

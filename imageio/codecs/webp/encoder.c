@@ -1,5 +1,4 @@
-/* Lossy WebP with lossless alpha, or lossless WebP. libwebp takes the whole picture
- * at once. */
+/* Lossy WebP with lossless alpha, or lossless WebP. libwebp takes the whole picture at once. */
 #include "codecs/webp/webp.h"
 
 #include <endian.h>
@@ -25,6 +24,7 @@ typedef struct {
     WebPMemoryWriter coded_alpha; /* of a lossy picture, as a lossless file of its own */
     hbi_image rgb; /* for lossy colour without alpha, which libwebp converts faster than ARGB */
     int next_row;
+    hbi_blob exif;
 } webp_state;
 
 static bool start_webp(hbi_encoder *encoder) {
@@ -161,13 +161,12 @@ static void write_chunks(FILE *stream, const chunk *chunks, size_t count) {
     }
 }
 
-static void write_file(const hbi_encoder *encoder, bool has_alpha) {
-    const webp_state *state = encoder->state;
+static bool write_file(const hbi_encoder *encoder, bool has_alpha) {
+    webp_state *state = encoder->state;
     hbi_metadata metadata = hbi_metadata_to_write(&encoder->shape, HBI_FORMAT_WEBP);
-    uint8_t room[HBI_RESOLUTION_EXIF_SIZE];
-    if (metadata.exif.size == 0) /* WebP has no other place for it */
-        metadata.exif = hbi_resolution_as_exif(metadata.resolution, room);
-    int flags = (metadata.profile.size ? ICCP_FLAG : 0) | (metadata.exif.size ? EXIF_FLAG : 0) |
+    if (!hbi_exif_with_resolution(&metadata, &state->exif, encoder->error))
+        return false;
+    int flags = (metadata.profile.size ? ICCP_FLAG : 0) | (state->exif.size ? EXIF_FLAG : 0) |
                 (metadata.xmp.size ? XMP_FLAG : 0);
     bool is_extended = flags || state->coded_alpha.size;
     int right = encoder->shape.width - 1, bottom = encoder->shape.height - 1;
@@ -177,9 +176,10 @@ static void write_file(const hbi_encoder *encoder, bool has_alpha) {
                       {"ICCP", metadata.profile},
                       {"ALPH", alpha_body(&state->coded_alpha)},
                       chunk_in(&state->coded),
-                      {"EXIF", metadata.exif},
+                      {"EXIF", state->exif},
                       {"XMP ", metadata.xmp}};
     write_chunks(encoder->stream, chunks, HBC_COUNT(chunks));
+    return true;
 }
 
 static bool finish_webp(hbi_encoder *encoder) {
@@ -193,14 +193,13 @@ static bool finish_webp(hbi_encoder *encoder) {
     bool is_coded = has_alpha && !state->config.lossless
                         ? encode_alpha(state, error) && encode_colour(state, error)
                         : encode(&state->config, &state->picture, error);
-    if (is_coded)
-        write_file(encoder, has_alpha);
-    return is_coded;
+    return is_coded && write_file(encoder, has_alpha);
 }
 
 static void close_webp(hbi_encoder *encoder) {
     webp_state *state = encoder->state;
     hbi_image_free(&state->rgb);
+    hbi_blob_clear(&state->exif);
     WebPPictureFree(&state->picture);
     WebPMemoryWriterClear(&state->coded);
     WebPMemoryWriterClear(&state->coded_alpha);
