@@ -27,6 +27,10 @@ static bool keeps_sampling(j_compress_ptr jpeg, const hbi_coding *coding) {
     return jpeg->num_components == coding->component_count && blocks <= C_MAX_BLOCKS_IN_MCU;
 }
 
+/* libjpeg-turbo keeps 8 times each step in 16 bits, and divides by whatever is left of a larger
+ * one. This step already makes every coefficient zero. */
+enum { COARSEST_STEP = UINT16_MAX / DCTSIZE };
+
 void hbi_jpeg_code_as(j_compress_ptr jpeg, const hbi_coding *coding) {
     if (coding->is_rgb && jpeg->num_components == coding->component_count)
         jpeg_set_colorspace(jpeg, JCS_RGB);
@@ -37,7 +41,7 @@ void hbi_jpeg_code_as(j_compress_ptr jpeg, const hbi_coding *coding) {
         jpeg_component_info *to = &jpeg->comp_info[i];
         unsigned steps[DCTSIZE2];
         for (int k = 0; k < DCTSIZE2; k++)
-            steps[k] = from->steps[k];
+            steps[k] = MIN(from->steps[k], COARSEST_STEP);
         jpeg_add_quant_table(jpeg, from->table, steps, 100, FALSE);
         to->quant_tbl_no = from->table;
         to->h_samp_factor = is_sampled_alike ? from->across : 1;

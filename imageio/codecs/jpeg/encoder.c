@@ -33,12 +33,19 @@ static bool is_progressive(const hbi_encoder *encoder) {
     return encoder->options->progressive || (kept && kept->is_progressive);
 }
 
-/* libjpeg holds the coefficients of a progressive file, which are at most one for each sample. */
-static bool check_memory(const hbi_encoder *encoder) {
-    const hbi_image *shape = &encoder->shape;
-    int64_t bytes = (int64_t)sizeof(JCOEF) * shape->width * shape->height * shape->channels;
-    return !is_progressive(encoder) ||
-           hbi_check_memory("writing progressive JPEG", bytes, encoder->options, encoder->error);
+/* libjpeg holds every coefficient of a progressive file. */
+static bool check_progressive_memory(j_compress_ptr file, const hbi_encoder *encoder) {
+    int blocks = 0, across = 1, down = 1; /* of an MCU */
+    for (const jpeg_component_info *plane = file->comp_info;
+         plane < file->comp_info + file->num_components; plane++) {
+        blocks += plane->h_samp_factor * plane->v_samp_factor;
+        across = MAX(across, plane->h_samp_factor);
+        down = MAX(down, plane->v_samp_factor);
+    }
+    int64_t mcus = (int64_t)howmany(encoder->shape.width, across * DCTSIZE) *
+                   howmany(encoder->shape.height, down * DCTSIZE);
+    return hbi_check_memory("writing progressive JPEG", mcus * blocks * (int64_t)sizeof(JBLOCK),
+                            encoder->options, encoder->error);
 }
 
 static void create_compressor(j_compress_ptr jpeg, const hbi_encoder *encoder) {
@@ -53,7 +60,6 @@ static void create_compressor(j_compress_ptr jpeg, const hbi_encoder *encoder) {
 }
 
 static void write_header(j_compress_ptr file, const hbi_encoder *encoder) {
-    create_compressor(file, encoder);
     jpeg_stdio_dest(file, encoder->stream);
     if (is_progressive(encoder))
         jpeg_simple_progression(file);
@@ -72,10 +78,13 @@ static void start_sequential(jpeg_state *state, const hbi_encoder *encoder) {
 
 static bool start_jpeg(hbi_encoder *encoder) {
     jpeg_state *state = encoder->state;
-    if (!hbi_check_quality(encoder) || !check_memory(encoder))
+    if (!hbi_check_quality(encoder))
         return false;
     state->file.err = hbi_jpeg_catch(&state->failure, NULL, encoder->error);
     if (setjmp(state->failure.escape))
+        return false;
+    create_compressor(&state->file, encoder);
+    if (is_progressive(encoder) && !check_progressive_memory(&state->file, encoder))
         return false;
     write_header(&state->file, encoder);
     if (!state->file.progressive_mode)

@@ -93,16 +93,28 @@ START_TEST(a_replaced_file_of_any_sampling_gets_fitted_tables) {
 }
 END_TEST
 
-START_TEST(grey_with_sampling_factors_keeps_its_blocks_in_order) {
-    hbi_image photo = photo_like(70, 37, 1, 1);
-    hbi_metadata metadata = {.coding = {HBI_FORMAT_JPEG, .component_count = 1, {{2, 2}}}};
+/* Replaces a grey JPEG whose steps are all 1, but for the last. */
+static int error_in_replacing(hbi_image grey, int sampling, uint16_t last_step) {
+    hbi_metadata metadata = {
+        .coding = {HBI_FORMAT_JPEG, .component_count = 1, {{sampling, sampling}}}};
     for (int k = 0; k < DCTSIZE2; k++)
-        metadata.coding.components[0].steps[k] = 1;
-    photo.metadata = &metadata;
+        metadata.coding.components[0].steps[k] = k < DCTSIZE2 - 1 ? 1 : last_step;
+    grey.metadata = &metadata;
     hbi_options options = options_for(HBI_FORMAT_JPEG, HBI_UNSET_QUALITY);
     options.replaces_input = true;
-    hbi_image result = read_back(encoded(&photo, options));
-    ck_assert_int_le(largest_difference(&result, &photo), 2);
+    hbi_image result = read_back(encoded(&grey, options));
+    return largest_difference(&result, &grey);
+}
+
+START_TEST(grey_with_sampling_factors_keeps_its_blocks_in_order) {
+    ck_assert_int_le(error_in_replacing(photo_like(70, 37, 1, 1), 2, 1), 2);
+}
+END_TEST
+
+START_TEST(any_vast_step_only_drops_its_frequency) {
+    static const uint16_t steps[] = {8191, 8192, 8193, 16384, UINT16_MAX};
+    hbi_image photo = photo_like(70, 37, 1, 1);
+    ck_assert_int_eq(error_in_replacing(photo, 1, steps[_i]), error_in_replacing(photo, 1, 4000));
 }
 END_TEST
 
@@ -111,8 +123,9 @@ START_TEST(progressive_is_written_on_request_and_counts_its_memory) {
     hbi_image photo = photo_like(99, 66, _i ? 3 : 1, 1);
     hbi_options options = options_for(HBI_FORMAT_JPEG, 85);
     options.progressive = true;
+    options.max_memory = _i ? 112 * 80 * 3 : 104 * 72 * 2; /* in whole MCUs */
     assert_as_libjpeg(&photo, options, PROGRESSIVE);
-    options.max_memory = 1000;
+    options.max_memory--;
     encoding refused = try_encoding(&photo, options);
     ASSERT_CONTAINS(refused.error.message, "writing progressive JPEG needs");
 }
@@ -136,6 +149,7 @@ void add_tests(TCase *tests) {
     tcase_add_loop_test(tests, a_picture_too_large_to_hold_streams_with_the_usual_tables, 0, 4);
     tcase_add_loop_test(tests, a_replaced_file_of_any_sampling_gets_fitted_tables, 0, 5);
     tcase_add_test(tests, grey_with_sampling_factors_keeps_its_blocks_in_order);
+    tcase_add_loop_test(tests, any_vast_step_only_drops_its_frequency, 0, 5);
     tcase_add_loop_test(tests, progressive_is_written_on_request_and_counts_its_memory, 0, 2);
     tcase_add_loop_test(tests, a_full_disk_is_an_error, 0, 2);
 }
