@@ -68,7 +68,7 @@ static const option_spec options[] = {
      AS_FLAG(thumb_settings, enlarges)},
     {0, "filter", "F", "%s (default lanczos3)",
      AS_CHOICE(thumb_settings, batch.image.filter, filter_names)},
-    {0, "exact", NULL, "decode all of a JPEG's pixels first, as other programs do; slower",
+    {0, "exact", NULL, "take no shortcut in decoding a JPEG, HEIC or WebP; slower",
      AS_FLAG(thumb_settings, batch.image.exact)},
     {0, "linear", NULL, "resize in linear light", AS_FLAG(thumb_settings, batch.image.linear)},
     {0, "use-preview", NULL,

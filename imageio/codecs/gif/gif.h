@@ -9,12 +9,14 @@
 
 /* The file's records */
 
+// clang-format off
 #define HBI_GIF_FUNCTIONS(X)                                                                       \
     X(DGifOpen)                                                                                    \
     X(DGifCloseFile)                                                                               \
     X(DGifGetRecordType)                                                                           \
     X(DGifGetImageDesc) X(DGifGetExtension) X(DGifGetExtensionNext) X(DGifGetCode)                 \
         X(DGifGetCodeNext)
+// clang-format on
 
 typedef struct {
     struct {
