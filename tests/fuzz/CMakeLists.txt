@@ -1,16 +1,25 @@
 # A target is linked with libFuzzer under HB_FUZZ, and otherwise into a suite that replays its
-# seeds. It compiles the parser itself, so that fuzzing needs no codec and no kernel.
+# seeds. It compiles the parser itself, so that fuzzing needs no codec and no kernel. This sets
+# `program` to its name.
 function(hb_add_fuzz_target name)
   list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE parser)
   if(HB_FUZZ)
     set(program fuzz_${name})
-    add_executable(${program} fuzz_${name}.c ${parser})
+    add_executable(${program} fuzz_${name}.c)
     target_link_options(${program} PRIVATE -fsanitize=fuzzer)
   else()
     set(program test_parser_${name})
-    hb_add_suite(parser_${name} SOURCES fuzz_${name}.c test_${name}.c ${parser} LIBRARIES replay)
+    hb_add_suite(parser_${name} SOURCES fuzz_${name}.c test_${name}.c LIBRARIES replay)
   endif()
   target_link_libraries(${program} PRIVATE parser_headers)
+  if(parser)
+    # clang-tidy would check a file once for each time that it is compiled, and misjudge the second.
+    add_library(${program}_objects OBJECT ${parser})
+    set_target_properties(${program}_objects PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+    target_link_libraries(${program}_objects PRIVATE $<TARGET_PROPERTY:${program},LINK_LIBRARIES>)
+    target_sources(${program} PRIVATE $<TARGET_OBJECTS:${program}_objects>)
+  endif()
+  set(program ${program} PARENT_SCOPE)
 endfunction()
 
 add_library(parser_headers INTERFACE)
@@ -36,11 +45,9 @@ set(entropy bands.c decoder.c delivery.c lanes.c lookups.c states.c window.c)
 list(TRANSFORM entropy PREPEND imageio/codecs/jpeg/entropy/)
 hb_add_fuzz_target(entropy ${entropy} tests/fuzz/entropy_oracle.c
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
-if(HB_FUZZ)
-  target_link_libraries(fuzz_entropy PRIVATE JPEG::JPEG)
-else()
-  target_sources(test_parser_entropy PRIVATE random_jpeg.c)
-  target_link_libraries(test_parser_entropy PRIVATE JPEG::JPEG)
+target_link_libraries(${program} PRIVATE JPEG::JPEG)
+if(NOT HB_FUZZ)
+  target_sources(${program} PRIVATE random_jpeg.c)
 endif()
 
 # PNG's fast path is compared with zlib and libpng.
@@ -50,11 +57,6 @@ set(png chunks.c deflate_header.c inflater.c rows.c unfilter.c)
 list(TRANSFORM png PREPEND imageio/codecs/png/)
 hb_add_fuzz_target(png ${png} tests/imageio/support/png_parts.c
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
-if(HB_FUZZ)
-  set(program fuzz_png)
-else()
-  set(program test_parser_png)
-endif()
 target_include_directories(${program} PRIVATE ../imageio/support)
 target_link_libraries(${program} PRIVATE PkgConfig::PNG_CODECS)
 
@@ -64,11 +66,7 @@ set(metadata exif.c exif_rules.c exif_selection.c iptc.c metadata.c metering.c p
 list(TRANSFORM metadata PREPEND imageio/metadata/)
 hb_add_fuzz_target(metadata ${metadata}
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
-if(HB_FUZZ)
-  target_link_libraries(fuzz_metadata PRIVATE PkgConfig::EXPAT)
-else()
-  target_link_libraries(test_parser_metadata PRIVATE PkgConfig::EXPAT)
-endif()
+target_link_libraries(${program} PRIVATE PkgConfig::EXPAT)
 
 set(heif av1_headers.c bits.c boxes.c colouring.c hevc_headers.c items.c layer.c picture.c tracks.c)
 list(TRANSFORM heif PREPEND imageio/codecs/heif/)
@@ -84,8 +82,4 @@ list(TRANSFORM bitmaps PREPEND imageio/codecs/)
 hb_add_fuzz_target(bitmaps ${bitmaps} ${metadata} imageio/metadata/resolution.c
   imageio/image/image.c imageio/image/options.c imageio/io/lazy_library.c pipelines/pictures.c
   imageio/io/source.c imageio/io/streams.c imageio/io/temporary_file.c)
-if(HB_FUZZ)
-  target_link_libraries(fuzz_bitmaps PRIVATE PkgConfig::EXPAT)
-else()
-  target_link_libraries(test_parser_bitmaps PRIVATE PkgConfig::EXPAT)
-endif()
+target_link_libraries(${program} PRIVATE PkgConfig::EXPAT)

@@ -6,11 +6,12 @@
 #include <string.h>
 
 static void check_size(const char *text, hbi_fit fit) {
-    const hbi_box before = {-1, -1, fit};
-    hbi_box box = before;
+    hbi_box box = {-1, -1, fit};
     hbc_error error = {0};
     if (!hbi_parse_size(text, &box, &error)) {
-        assert(error.status == HBC_ERROR_ARGUMENT && memcmp(&box, &before, sizeof box) == 0);
+        assert(error.status == HBC_ERROR_ARGUMENT);
+        assert(box.width == -1 && box.height == -1 && box.fit == fit &&
+               box.scaling == HBI_SCALE_BY_FIT);
         return;
     }
     assert(box.width >= 0 && box.width <= HBI_MAX_SIDE);

@@ -29,7 +29,9 @@ START_TEST(a_box_that_is_written_out_reads_back) {
                     side_text(meant.height), suffixes[meant.scaling]);
         hbi_box read = {0};
         ck_assert_msg(hbi_parse_size(text, &read, &(hbc_error){0}), "%s", text);
-        ck_assert_msg(memcmp(&read, &meant, sizeof read) == 0, "%s", text);
+        ck_assert_msg(read.width == meant.width && read.height == meant.height &&
+                          read.fit == meant.fit && read.scaling == meant.scaling,
+                      "%s", text);
     }
 }
 END_TEST

@@ -37,7 +37,7 @@ static bool work_out_answer(const char *path, extent box, const extent *size, an
 static bool fill(corpus *photos, const string_list *paths, const char *folder, hbc_error *error) {
     if (mkdir(folder, 0777) != 0)
         return hbc_fail(error, HBC_ERROR_SYSTEM, "%s: %s", folder, strerror(errno));
-    for (char **path = paths->items; *path; path++) {
+    for (char **path = paths->items; path && *path; path++) {
         size_t index = photos->links.count;
         if (!work_out_answer(*path, photos->box, NULL, &photos->answers[index]))
             continue;

@@ -121,8 +121,9 @@ START_TEST(a_field_of_a_later_release_is_stepped_over) {
     enter_temporary_folder();
     make_pictures(1);
     assert_success(HBTHUMB("in", "-o", "out"));
+    const char *journal = "out/" JOURNAL;
     assert_success(
-        RUN("sed", "-i", "2s/}$/,\"later\":[{\"options\":\"1\"}],\"next\":7}/", "out/" JOURNAL));
+        RUN("sed", "-i", "2s/}$/,\"later\":[{\"options\":\"1\"}],\"next\":7}/", journal));
     ck_assert_str_eq(HBTHUMB("in", "-o", "out", "--resume", "--dry-run").out, "keep out/0/0.png\n");
 }
 END_TEST

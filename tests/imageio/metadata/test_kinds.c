@@ -6,6 +6,7 @@
 #include "suite.h"
 #include "tagged_files.h"
 
+#include <ctype.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -46,11 +47,12 @@ static hbi_blob searchable(const char *path) {
     static const char start[] = "Raw profile type 8bim\0\n8bim\n";
     hbi_blob file = file_blob(path), decoded = JOINED(file);
     const char *at = memmem(file.bytes, file.size, start, sizeof start - 1);
-    int length = 0;
     decoded.size = 0;
-    for (at = at ? strchr(at + sizeof start, '\n') : "";
-         sscanf(at, "%2hhx%n", &decoded.bytes[decoded.size], &length) == 1; at += length)
-        decoded.size++;
+    for (at = at ? strchr(at + sizeof start, '\n') : ""; isxdigit((uint8_t)at[*at == '\n']);
+         at += 2) {
+        at += *at == '\n';
+        decoded.bytes[decoded.size++] = strtoul((char[]){at[0], at[1], 0}, NULL, 16);
+    }
     return JOINED(file, decoded);
 }
 
