@@ -2,6 +2,7 @@
  * and camera apps write coordinates into these, and some hide whole files there. */
 #include "metadata/selection.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,10 +25,6 @@ typedef struct {
 } number;
 
 /* Unlike those of ctype.h, these do not depend on the locale. */
-static bool is_digit(uint8_t c) {
-    return c >= '0' && c <= '9';
-}
-
 static bool is_letter(uint8_t c) {
     return (c | ' ') >= 'a' && (c | ' ') <= 'z';
 }
@@ -50,7 +47,7 @@ static bool is_encoded_data(hbi_blob text) {
         uint8_t c = text.bytes[i];
         if (c < ' ' && !is_among(c, "\t\n\v\f\r\x1b"))
             return true;
-        if (is_letter(c) || is_digit(c) || (!has_url && is_among(c, "+/"))) {
+        if (is_letter(c) || isdigit(c) || (!has_url && is_among(c, "+/"))) {
             run++;
             line++;
             continue;
@@ -63,14 +60,14 @@ static bool is_encoded_data(hbi_blob text) {
 }
 
 static size_t end_of_digits(hbi_blob text, size_t at) {
-    while (is_digit(byte_at(text, at)))
+    while (isdigit(byte_at(text, at)))
         at++;
     return at;
 }
 
 /* A comma counts as a decimal point only before many digits, since it also parts numbers. */
 static bool find_number(hbi_blob text, size_t from, number *found) {
-    while (from < text.size && !is_digit(text.bytes[from]))
+    while (from < text.size && !isdigit(text.bytes[from]))
         from++;
     size_t point = end_of_digits(text, from), decimals = end_of_digits(text, point + 1) - point - 1;
     if (!is_among(byte_at(text, point), decimals >= PRECISE_DECIMALS ? ".," : "."))

@@ -2,6 +2,7 @@
  * samples in decimal, which is called plain. 4 to 6 are the same in binary, and 7 is PAM. */
 #include "codecs/bitmap/bitmap.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <string.h>
 #include <sys/param.h>
@@ -12,10 +13,6 @@ enum { PLAIN_PBM = '1', PLAIN_PGM, PLAIN_PPM, PBM, PGM, PPM, PAM };
 
 static bool is_blank(int byte) {
     return byte == ' ' || (byte >= '\t' && byte <= '\r');
-}
-
-static bool is_digit(int byte) {
-    return byte >= '0' && byte <= '9';
 }
 
 static bool ends_line(int byte) {
@@ -45,9 +42,9 @@ bool hbi_starts_as_netpbm(const uint8_t *bytes, size_t size) {
         is_in_comment = bytes[i] == '#' || (is_in_comment && !ends_line(bytes[i]));
         if (is_in_comment)
             continue;
-        if (!is_digit(bytes[i]) && !is_blank(bytes[i]))
+        if (!isdigit(bytes[i]) && !is_blank(bytes[i]))
             return numbers > in_header;
-        numbers += is_digit(bytes[i]) && !is_digit(bytes[i - 1]);
+        numbers += isdigit(bytes[i]) && !isdigit(bytes[i - 1]);
         if (numbers == in_header && is_blank(bytes[i]) && bytes[1] >= PBM)
             return true;
     }
@@ -88,9 +85,9 @@ static int fail_as_bad(hbi_bitmap *bitmap, const char *problem) {
 static int next_number(hbi_decoder *decoder, hbi_bitmap *bitmap) {
     int64_t number = 0;
     int byte = next_mark(decoder, bitmap);
-    if (!is_digit(byte))
+    if (!isdigit(byte))
         return fail_as_bad(bitmap, "a number is malformed");
-    for (; is_digit(byte); byte = next_character(decoder, bitmap)) {
+    for (; isdigit(byte); byte = next_character(decoder, bitmap)) {
         number = MIN(number * 10 + byte - '0', INT_MAX);
         if (decoder->source->available == 0 && !hbi_source_has_more(decoder->source)) {
             hbi_decoder_note(decoder, "it ends in a digit, so its last sample may be cut short");
