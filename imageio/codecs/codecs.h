@@ -59,10 +59,6 @@ typedef struct {
      * asks for exact pixels. */
     double shrink;
 
-    /* A reader that decodes all at once does so into this, and reads with hbi_read_held_rows. */
-    hbi_image held;
-    int held_rows_read;
-
     /* Known once read. Its coded data may run on past the last pixel, although no note says so. */
     bool may_have_spare_data;
 } hbi_decoder;
@@ -286,12 +282,6 @@ bool hbi_check_writable(hbi_medium medium, hbi_format format, hbc_error *error);
 hbi_format hbi_format_to_write(hbi_format asked, const hbi_output *output, hbi_format of_input);
 
 /* Helpers for codecs */
-
-/* Gives the decoder's `held` zeroed room for the whole picture. `what` and `other_bytes`, which the
- * reader will hold beside it, are for the limit on memory. */
-bool hbi_hold_picture(hbi_decoder *decoder, const char *what, int64_t other_bytes);
-/* Releases the picture once its last row has been read. */
-bool hbi_read_held_rows(hbi_decoder *decoder, const hbi_image *rows);
 
 /* These are for the writers that have a quality. */
 bool hbi_check_quality(const hbi_encoder *encoder);

@@ -172,7 +172,6 @@ void hbi_picture_close(hbi_picture_reader *reader) {
     if (decoder->state)
         decoder->reader->close(decoder);
     free(decoder->state);
-    hbi_image_free(&decoder->held);
     hbi_metadata_clear(&decoder->metadata);
     hbi_source_close(decoder->source);
     hbi_converter_release(&reader->own_converter);

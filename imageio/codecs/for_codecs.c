@@ -1,4 +1,4 @@
-/* What readers do about damage and whole pictures, and how every writer chooses its quality. */
+/* What every reader does about damage, and how every writer chooses its quality. */
 #include "codecs/codecs.h"
 
 #include <string.h>
@@ -34,24 +34,6 @@ void hbi_fill_lost_rows(const hbi_decoder *decoder, const hbi_image *rows, int f
         if (hbi_has_alpha(rows) && !decoder->is_cmyk)
             clear_alpha(rows, y);
     }
-}
-
-/* Whole pictures */
-
-bool hbi_hold_picture(hbi_decoder *decoder, const char *what, int64_t other_bytes) {
-    hbi_image shape = hbi_decoder_shape(decoder);
-    int64_t bytes = (int64_t)hbi_row_size(&shape) * shape.height + other_bytes;
-    return hbi_check_memory(what, bytes, decoder->options, decoder->error) &&
-           hbi_image_like(&shape, shape.height, &decoder->held, decoder->error);
-}
-
-bool hbi_read_held_rows(hbi_decoder *decoder, const hbi_image *rows) {
-    hbi_image next = hbi_rows(&decoder->held, decoder->held_rows_read, rows->height);
-    hbi_copy_rows(&next, rows, 0);
-    decoder->held_rows_read += rows->height;
-    if (decoder->held_rows_read == decoder->held.height)
-        hbi_image_free(&decoder->held);
-    return true;
 }
 
 /* Quality */

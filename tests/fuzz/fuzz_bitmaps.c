@@ -23,12 +23,13 @@ bool hbi_rotates(const hbi_decoder *decoder) {
     return !decoder->options->no_rotate;
 }
 
-static bool read_picture(hbi_decoder *decoder, const hbi_reader *reader) {
-    return reader->open(decoder) &&
-           hbi_check_size("it", decoder->width, decoder->height, decoder->options,
-                          decoder->error) &&
-           hbi_hold_picture(decoder, "it", 0) && reader->start(decoder) &&
-           reader->read(decoder, &decoder->held) && reader->finish(decoder);
+static bool read_picture(hbi_decoder *decoder, const hbi_reader *reader, hbi_image *picture) {
+    if (!reader->open(decoder) ||
+        !hbi_check_size("it", decoder->width, decoder->height, decoder->options, decoder->error))
+        return false;
+    hbi_image shape = hbi_decoder_shape(decoder);
+    return hbi_image_like(&shape, shape.height, picture, decoder->error) &&
+           reader->start(decoder) && reader->read(decoder, picture) && reader->finish(decoder);
 }
 
 /* The picture has no pixels if the file is refused. */
@@ -43,15 +44,16 @@ static hbi_image decode(hbi_input input, hbi_format format, hbi_reading reading,
                            .reading = reading,
                            .error = &error,
                            .format = format};
-    bool is_read = read_picture(&decoder, reader);
+    hbi_image picture = {0};
+    bool is_read = read_picture(&decoder, reader, &picture);
     assert(error.status == (is_read ? HBC_OK : HBC_ERROR_DATA));
     if (!is_read)
-        hbi_image_free(&decoder.held);
+        hbi_image_free(&picture);
     reader->close(&decoder);
     free(decoder.state);
     hbi_metadata_clear(&decoder.metadata);
     hbi_source_close(decoder.source);
-    return decoder.held;
+    return picture;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

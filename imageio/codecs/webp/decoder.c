@@ -18,6 +18,8 @@ typedef struct {
     hbc_error cause;
     WebPDemuxer *demuxer;
     WebPIterator frame;
+    hbi_image whole;
+    int next_row;
 } webp_state;
 
 static bool is_lossless(const WebPIterator *frame) {
@@ -123,10 +125,10 @@ static bool open_webp(hbi_decoder *decoder) {
 }
 
 /* For lossless data, which alpha is too, libwebp has a copy of its own. */
-static int64_t memory_beside_picture(const hbi_decoder *decoder, const webp_state *state) {
+static int64_t memory_needed(const hbi_decoder *decoder, const webp_state *state) {
     enum { COPY_PIXEL_SIZE = 4 };
     bool has_copy = is_lossless(&state->frame) || state->frame.has_alpha;
-    int pixel_size = has_copy ? COPY_PIXEL_SIZE : 0;
+    int pixel_size = decoder->channels + (has_copy ? COPY_PIXEL_SIZE : 0);
     return (int64_t)decoder->width * decoder->height * pixel_size + (int64_t)state->file.size;
 }
 
@@ -184,7 +186,7 @@ static VP8StatusCode decode_into(hbi_decoder *decoder, const hbi_image *area) {
 }
 
 static bool decode_frame(hbi_decoder *decoder, webp_state *state) {
-    hbi_image area = area_of(&state->frame, &decoder->held);
+    hbi_image area = area_of(&state->frame, &state->whole);
     if (decoder->options->salvage)
         hbi_fill_lost_rows(decoder, &area, 0);
     VP8StatusCode status = decode_into(decoder, &area);
@@ -204,8 +206,24 @@ static bool decode_frame(hbi_decoder *decoder, webp_state *state) {
 
 static bool start_webp(hbi_decoder *decoder) {
     webp_state *state = decoder->state;
-    return hbi_hold_picture(decoder, "reading WebP", memory_beside_picture(decoder, state)) &&
+    hbi_image shape = hbi_decoder_shape(decoder);
+    return hbi_check_memory("reading WebP", memory_needed(decoder, state), decoder->options,
+                            decoder->error) &&
+           hbi_image_like(&shape, shape.height, &state->whole, decoder->error) &&
            decode_frame(decoder, state);
+}
+
+static bool read_webp(hbi_decoder *decoder, const hbi_image *rows) {
+    webp_state *state = decoder->state;
+    hbi_image next = hbi_rows(&state->whole, state->next_row, rows->height);
+    hbi_copy_rows(&next, rows, 0);
+    state->next_row += rows->height;
+    return true;
+}
+
+static bool finish_webp(hbi_decoder *decoder) {
+    hbi_image_free(&((webp_state *)decoder->state)->whole);
+    return true;
 }
 
 static void close_webp(hbi_decoder *decoder) {
@@ -213,8 +231,9 @@ static void close_webp(hbi_decoder *decoder) {
     WebPDemuxReleaseIterator(&state->frame);
     WebPDemuxDelete(state->demuxer);
     free(state->file.bytes);
+    hbi_image_free(&state->whole);
 }
 
 const hbi_reader hbi_webp_reader = {
-    sizeof(webp_state), open_webp, start_webp, hbi_read_held_rows, NULL, close_webp, hbi_webp_strip,
+    sizeof(webp_state), open_webp, start_webp, read_webp, finish_webp, close_webp, hbi_webp_strip,
 };
