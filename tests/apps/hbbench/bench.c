@@ -61,3 +61,12 @@ double stored(const char *suite, const char *contender, const char *key) {
     json_decref(results);
     return figure;
 }
+
+double tabulated(const char *suite, const char *table, const char *row, const char *column) {
+    json_t *results = json_load_file("out.json", 0, NULL);
+    double cell = NAN;
+    json_unpack(results, "{s:{s:{s:{s:{s:{s:F}}}}}}", "suites", suite, "tables", table, row, column,
+                &cell);
+    json_decref(results);
+    return cell;
+}

@@ -25,4 +25,7 @@ void install_vipsthumbnail(const char *size);
 /* What is stored for a contender in a suite's first case; NAN if there is no such figure. */
 double stored(const char *suite, const char *contender, const char *key);
 
+/* Gives a cell of a table in out.json, or NAN if there is none. */
+double tabulated(const char *suite, const char *table, const char *row, const char *column);
+
 #endif

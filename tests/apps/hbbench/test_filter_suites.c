@@ -4,8 +4,8 @@
 #include "hbcore.h"
 #include "suite.h"
 
-#include <jansson.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #define RUN_BIQUAD(...) RUN_WITHOUT_PHOTOS("biquad", "--samples=5001", __VA_ARGS__)
@@ -84,15 +84,6 @@ static void install_dctdnoiz(const char *command) {
     install_peer("ffmpeg", command);
     install_peer("dctdnoiz", "PATH=\"$PWD/peers:$PATH\" exec python3 -B '" HB_SOURCE_DIR
                              "/apps/hbbench/peers/dctdnoiz_peer.py'");
-}
-
-static double tabulated(const char *suite, const char *table, const char *row, const char *column) {
-    json_t *results = json_load_file("out.json", 0, NULL);
-    double cell = NAN;
-    json_unpack(results, "{s:{s:{s:{s:{s:{s:F}}}}}}", "suites", suite, "tables", table, row, column,
-                &cell);
-    json_decref(results);
-    return cell;
 }
 
 START_TEST(dctdnoiz_is_tuned_and_timed_by_its_own_clock) {

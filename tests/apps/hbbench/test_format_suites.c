@@ -4,7 +4,6 @@
 #include "pictures.h"
 #include "suite.h"
 
-#include <jansson.h>
 #include <math.h>
 
 #define SAME_SETTING "Our bytes at the same setting, % of Pillow's"
@@ -13,16 +12,6 @@
 static void install_encoders(int quality_shift) {
     install_peer("encoders", text_of("exec python3 -B '%s' '%s' %d", HERE "/fake_encoders.py",
                                      APP_PATH("hbthumb"), quality_shift));
-}
-
-/* Gives NAN if there is no such cell. */
-static double cell(const char *suite, const char *table, const char *row, const char *column) {
-    json_t *results = json_load_file("out.json", 0, NULL);
-    double figure = NAN;
-    json_unpack(results, "{s{s{s{s{s{sF}}}}}}", "suites", suite, "tables", table, row, column,
-                &figure);
-    json_decref(results);
-    return figure;
 }
 
 START_TEST(formats_that_a_peer_cannot_read_or_write_are_named) {
@@ -40,7 +29,7 @@ START_TEST(formats_that_a_peer_cannot_read_or_write_are_named) {
     ck_assert_double_gt(stored("formats", "hbthumb portable", "speedup"), 0);
     ck_assert(isnan(stored("formats", "hbthumb --use-preview portable", "db")));
     ASSERT_CONTAINS(result.out, "| hbthumb --use-preview portable |");
-    ck_assert_double_gt(cell("formats", "Inputs", "TGA", "MB in all"), 0);
+    ck_assert_double_gt(tabulated("formats", "Inputs", "TGA", "MB in all"), 0);
     ck_assert_msg(remove("scratch") == 0, "scratch files were left behind");
 }
 
@@ -55,8 +44,8 @@ START_TEST(a_set_has_the_bytes_and_fidelity_of_each_part) {
     double kilobytes = 0;
     for (size_t i = 0; i < 2 * HBC_COUNT(widths); i++) {
         const char *row = text_of("%d wide, %s", widths[i / 2], i % 2 ? "webp" : "jpg");
-        kilobytes += cell("sets", "1 baseline photo", row, "hbthumb portable, kB");
-        ck_assert_double_gt(cell("sets", "1 baseline photo", row, "vipsthumbnail, dB"), 30);
+        kilobytes += tabulated("sets", "1 baseline photo", row, "hbthumb portable, kB");
+        ck_assert_double_gt(tabulated("sets", "1 baseline photo", row, "vipsthumbnail, dB"), 30);
     }
     ck_assert_double_eq_tol(1000 * kilobytes, stored("sets", "hbthumb portable", "output_bytes"),
                             1);
@@ -74,15 +63,15 @@ START_TEST(sizes_are_compared_at_the_same_setting_and_at_the_same_fidelity) {
     install_encoders(shift);
     ASSERT_STATUS(RUN_BENCH("sizes"), 0);
     const char *jpeg = "JPEG at 85, 1 of 256 pixels", *png = "PNG, 1 of 256 pixels";
-    double percent = cell("sizes", SAME_SETTING, jpeg, "All files");
+    double percent = tabulated("sizes", SAME_SETTING, jpeg, "All files");
     ck_assert_double_gt(shift > 0 ? 100 - percent : percent - 100, 4);
     ck_assert_double_eq_tol(percent,
                             100 * stored("sizes", "hbimage", "output_bytes") /
                                 stored("sizes", "pillow", "output_bytes"),
                             0.01);
-    ck_assert_double_eq_tol(cell("sizes", SAME_DB, jpeg, "Worst file"), 100, 2);
-    ck_assert_double_eq(cell("sizes", SAME_SETTING, png, "Worst file"), 100);
-    ck_assert(isnan(cell("sizes", SAME_DB, png, "All files")));
+    ck_assert_double_eq_tol(tabulated("sizes", SAME_DB, jpeg, "Worst file"), 100, 2);
+    ck_assert_double_eq(tabulated("sizes", SAME_SETTING, png, "Worst file"), 100);
+    ck_assert(isnan(tabulated("sizes", SAME_DB, png, "All files")));
 }
 
 START_TEST(a_missing_peer_is_listed_and_a_set_of_other_widths_is_wrong) {
